@@ -1,0 +1,131 @@
+"""Dates as people and programs write them, into ISO 8601. Nothing is guessed."""
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, timedelta, timezone
+from functools import lru_cache
+
+from simlib.read.options import DateOrder
+
+# Rows share few dates, and the general parser takes 100 µs for each.
+CACHED_DATES = 1 << 14
+# Smaller numbers would be times before March 1973; they are far more likely years or spreadsheet day counts.
+FIRST_UNIX_TIME = 10**8
+# As seconds this is the year 5138, so larger numbers count thousandths, millionths or billionths.
+LAST_UNIX_TIME = 10**11
+# As in POSIX: 69 is 1969, and 68 is 2068.
+CENTURY_PIVOT = 69
+# CST, IST and BST are left out: each names several zones, China's among them.
+ZONE_HOURS = {
+    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+
+NUMBER = re.compile(r"\d+(\.\d+)?")
+COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{4}|\d{6})?(?:\.0)?")
+WEEK_ONLY = re.compile(r"\d{4}-?W\d\d")
+YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+SHORT_YEAR = re.compile(r"(?<![\d:])(\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9}\.? \d\d?, )(\d\d)(?![\d:])")
+REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"\(?(星期|周|週)[一二三四五六日天]\)?", " "),
+        (r"(\d{4}) *年 *(\d+) *月 *(\d+) *[日号號]?", r"\1-\2-\3 "),
+        (r"(\d+)[时時点點](\d+)分(\d+)秒", r"\1:\2:\3"),
+        (r"(\d+)[时時点點](\d+)分?", r"\1:\2"),
+        (r"(\d+)[时時点點]", r"\1:00"),
+        (r"(?:上午|凌晨|早上) *([\d:]+)", r"\1 AM"),
+        (r"(?:下午|晚上) *([\d:]+)", r"\1 PM"),
+        # dateutil reads GMT+8 as POSIX does, eight hours behind; people mean ahead.
+        (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),
+        (r"(?<=\d) *\([^()]*\)$", ""),
+        # RFC 2822 settles what CST means in dates of its form.
+        (r"^((?:\w{3}, )?\d\d? \w{3} \d+ [\d:]+) CST$", r"\1 -0600"),
+    ]
+]
+
+
+def parse_date(value: object, order: DateOrder | None = None) -> str:
+    """`YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. A time with no zone counts as UTC.
+
+    Raises ValueError with a message for the user.
+    """
+    return _parse(str(value), order)
+
+
+@lru_cache(CACHED_DATES)
+def _parse(written: str, order: DateOrder | None) -> str:
+    try:
+        moment = _moment(unicodedata.normalize("NFKC", written).strip(), order)
+        if not isinstance(moment, datetime):
+            return moment.isoformat()
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return moment.isoformat(timespec="seconds")
+    except _UnclearError as error:
+        raise ValueError(f"the date {written!r} {error}") from None
+    except (ValueError, ArithmeticError, OSError):
+        raise ValueError(f"{written[:60]!r} is not a date; write it like 2021-03-04") from None
+
+
+class _UnclearError(Exception):
+    """A date that could mean several things. The message continues the sentence "the date … "."""
+
+
+def _moment(text: str, order: DateOrder | None) -> date:
+    if compact := COMPACT.fullmatch(text):
+        text = "T".join(filter(None, compact.groups()))
+    elif NUMBER.fullmatch(text):
+        return _unix_time(float(text))
+    try:
+        if not WEEK_ONLY.fullmatch(text):
+            return (date if len(text) <= len("2021-03-04") else datetime).fromisoformat(text)
+    except ValueError:
+        pass
+    for pattern, replacement in REWRITES:
+        text = pattern.sub(replacement, text)
+    text = YEAR_LAST.sub(lambda found: _year_first(found, order), text)
+    return _free_form(SHORT_YEAR.sub(lambda found: found[1] + _full_year(found[2]), text))
+
+
+def _unix_time(count: float) -> datetime:
+    if count < FIRST_UNIX_TIME:
+        raise _UnclearError("is a bare number, with no month and day; write it like 2021-03-04")
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if count < LAST_UNIX_TIME * per_second:
+            return datetime.fromtimestamp(count / per_second, UTC)
+    raise OverflowError
+
+
+def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
+    first, second = int(found[1]), int(found[3])
+    if order is None and first != second and max(first, second) <= 12:
+        raise _UnclearError("may have the day or the month first; say which with --date-order dmy or --date-order mdy")
+    day, month = (first, second) if order == "dmy" or (order is None and first > 12) else (second, first)
+    if order and month > 12:
+        raise _UnclearError(f"does not fit --date-order {order}")
+    return date(int(_full_year(found[4])), month, day).isoformat()
+
+
+def _full_year(digits: str) -> str:
+    return digits if len(digits) == 4 else ("19" if int(digits) >= CENTURY_PIVOT else "20") + digits
+
+
+def _free_form(text: str) -> date:
+    from dateutil import parser
+
+    # Whatever differs under two defaults was not in the text. Both are leap years and long months, so any day fits.
+    one, other = (
+        parser.parse(text, default=default, tzinfos=_zone)
+        for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 20, 1))
+    )
+    if one.date() != other.date():
+        raise _UnclearError("lacks a year, month or day; write it like 2021-03-04")
+    return one if one.hour == other.hour else one.date()
+
+
+def _zone(name: str | None, seconds: int | None) -> timezone:
+    if seconds is not None or name is None:
+        return timezone(timedelta(seconds=seconds or 0))
+    if name not in ZONE_HOURS:
+        raise _UnclearError(f"has the unclear time zone {name}; write an offset such as +08:00")
+    return timezone(timedelta(hours=ZONE_HOURS[name]))

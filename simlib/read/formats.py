@@ -1,0 +1,55 @@
+"""What a file's name says about its format."""
+
+from pathlib import PurePath
+
+from simlib.read.streams import COMPRESSED_SUFFIXES
+
+DOCUMENT_FORMATS = ("txt", "md", "html", "docx", "pdf")
+ROW_FORMATS = ("jsonl", "csv", "tsv", "parquet")
+FORMATS = DOCUMENT_FORMATS + ROW_FORMATS
+ALIASES = {"text": "txt", "markdown": "md", "htm": "html", "xhtml": "html", "shtml": "html", "ndjson": "jsonl"}
+
+# Only these are passed over in a folder. Anything unknown might be someone's essay, so it is reported.
+NOT_DOCUMENTS = frozenset(
+    suffix
+    for group in (
+        "png jpg jpeg gif webp avif bmp ico svg heic psd emf wmf",
+        "mp3 wav flac ogg m4a mp4 m4v mov avi mkv webm",
+        "css scss less js mjs ts map wasm woff woff2 ttf otf eot",
+        "py pyc sh bat ps1 c h cpp java class jar go rs o so dll dylib exe",
+        "ini cfg toml yaml yml lock db sqlite crc tmp swp lnk",
+    )
+    for suffix in group.split()
+)
+# Hadoop and Spark leave the first in every output folder.
+MARKER_FILES = ("_SUCCESS", "_metadata", "_common_metadata")
+
+ADVICE = {
+    suffix: advice
+    for group, advice in {
+        "doc rtf odt wps pages": "save it as .docx",
+        "xls xlsx ods et numbers": "save it as .csv",
+        "ppt pptx odp epub caj": "save it as .pdf",
+        "zip rar 7z tar tgz bz2": "unpack it first",
+        "json": "if it has one object a line, pass --input-format jsonl",
+    }.items()
+    for suffix in group.split()
+}
+
+
+def format_of(name: str) -> str:
+    """The format that a file name stands for; for an unknown one, the suffix itself."""
+    parts = name.lower().split(".")
+    if len(parts) > 1 and parts[-1] in COMPRESSED_SUFFIXES:
+        parts.pop()
+    suffix = parts[-1] if len(parts) > 1 else ""
+    return ALIASES.get(suffix, suffix)
+
+
+def is_clutter(path: PurePath) -> bool:
+    return path.name in MARKER_FILES or format_of(path.name) in NOT_DOCUMENTS
+
+
+def unsupported(suffix: str) -> str:
+    advice = ADVICE.get(suffix, f"convert it, or name its format with --input-format ({', '.join(FORMATS)})")
+    return f"{f'.{suffix} files' if suffix else 'files with no suffix'} can't be read; {advice}"

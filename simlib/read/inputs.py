@@ -1,0 +1,165 @@
+"""The one reader: files, folders and standard input, as a stream of documents and problems."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from msgspec.structs import replace
+
+from simlib.model import DEFAULT, FILES, Document, Problem, Progress, SimlibError
+from simlib.read.content import Opened, document_of, rows_of
+from simlib.read.encoding import codec
+from simlib.read.folders import files_under
+from simlib.read.formats import FORMATS, ROW_FORMATS, format_of, unsupported
+from simlib.read.jsonl import is_row
+from simlib.read.limits import UnreadableError
+from simlib.read.options import DEFAULTS, ReadOptions
+from simlib.read.rows import documents, text_id
+
+STDIN = "-"
+# A few reports a second for the slow formats, and no measurable cost for the fast ones.
+PROGRESS_BYTES = 1 << 20
+
+
+def read(
+    paths: Iterable[str | os.PathLike[str]], options: ReadOptions = DEFAULTS, progress: Progress | None = None
+) -> Iterator[Document | Problem]:
+    """Every document in `paths`, and a problem for whatever could not be read in full.
+
+    A wrong path or option raises SimlibError at the call. Memory does not grow with the size of a file of rows.
+    """
+    names = [os.fspath(path) for path in paths]
+    _check_options(options)
+    for name in names:
+        _check_path(name)
+    return _read_all(names, options, progress)
+
+
+def _check_options(options: ReadOptions) -> None:
+    if options.input_format and _named_format(options) not in FORMATS:
+        raise SimlibError(f"--input-format must be one of {', '.join(FORMATS)}, not {options.input_format!r}")
+    if options.date_order not in (None, "dmy", "mdy"):
+        raise SimlibError(f"--date-order must be dmy or mdy, not {options.date_order!r}")
+    try:
+        codec(options.encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise SimlibError(f"--encoding {options.encoding!r} is unknown; try utf-8, gb18030 or big5") from None
+
+
+def _check_path(name: str) -> None:
+    try:
+        if name != STDIN:
+            os.stat(name)  # noqa: PTH116 - Path("") would mean the current folder.
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise SimlibError(f"{_printable(name) or repr(name)} does not exist") from None
+    except OSError as error:
+        raise SimlibError(f"{_printable(name)}: {_cause(error)}") from None
+
+
+def _read_all(names: list[str], options: ReadOptions, progress: Progress | None) -> Iterator[Document | Problem]:
+    meter = _Meter(progress, _total_bytes(names) if progress else None)
+    meter.report()
+    for name, error in _files(names):
+        if error:
+            yield Problem(_printable(name), None, _cause(error), collection=options.collection)
+        else:
+            yield from _read_file(name, options, meter.advance)
+    meter.finish()
+
+
+def _files(names: list[str]) -> Iterator[tuple[str, OSError | None]]:
+    for name in names:
+        if name != STDIN and Path(name).is_dir():
+            # A file named "-" in "." must not be taken for standard input.
+            yield from (("./-" if str(path) == STDIN else str(path), error) for path, error in files_under(Path(name)))
+        else:
+            yield name, None
+
+
+def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Document | Problem]:
+    file = _printable(name)
+    path = None if name == STDIN else _printable(os.path.abspath(name))  # noqa: PTH100 - resolve() follows links.
+    kind = _named_format(options) or format_of(Path(name).name)
+    try:
+        with _open(name) as stream:
+            opened = Opened(stream, advance, options.encoding)
+            if not path and not kind:
+                kind = "jsonl" if is_row(opened.first_line()) else "txt"
+            if kind not in FORMATS:
+                raise UnreadableError(unsupported(kind))
+            collection = _collection(path, kind, options)
+            if kind in ROW_FORMATS:
+                yield from documents(rows_of(opened, kind, options), file, collection, options)
+                return
+            found = document_of(opened, kind)
+        document = replace(found, id=path or text_id(found.text), collection=collection, file=file)
+        if document.missing:
+            yield Problem(file, None, document.missing, lost=False, id=document.id, collection=collection)
+        yield document
+    except (UnreadableError, OSError) as error:
+        line = error.line if isinstance(error, UnreadableError) else None
+        identifier = None if kind in ROW_FORMATS else path or STDIN
+        yield Problem(file, line, _cause(error), id=identifier, collection=_collection(path, kind, options))
+
+
+def _open(name: str) -> AbstractContextManager[io.BufferedIOBase]:
+    if name != STDIN:
+        return Path(name).open("rb")
+    if sys.stdin is None:
+        raise UnreadableError("standard input is closed")
+    return nullcontext(cast(io.BufferedIOBase, sys.stdin.buffer))
+
+
+def _named_format(options: ReadOptions) -> str | None:
+    return format_of(f".{options.input_format}") if options.input_format else None
+
+
+def _collection(path: str | None, kind: str, options: ReadOptions) -> str:
+    return options.collection or (DEFAULT if path is None else path if kind in ROW_FORMATS else FILES)
+
+
+def _printable(name: str) -> str:
+    """Bytes that are not UTF-8 are spelled out, as in \\xb5, so that different names stay different."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _cause(error: Exception) -> str:
+    return f"can't be read ({error.strerror or error})" if isinstance(error, OSError) else str(error)
+
+
+def _total_bytes(names: list[str]) -> int | None:
+    total = 0
+    for name, _ in _files(names):
+        with suppress(OSError):
+            if name == STDIN or Path(name).is_fifo():
+                return None
+            total += Path(name).stat().st_size
+    return total
+
+
+@dataclass
+class _Meter:
+    progress: Progress | None
+    total: int | None
+    done: int = 0
+    reported: int = 0
+
+    def advance(self, count: int) -> None:
+        self.done += count
+        if self.done - self.reported >= PROGRESS_BYTES:
+            self.report()
+
+    def report(self) -> None:
+        self.reported = self.done
+        if self.progress:
+            self.progress("Reading", self.done, self.total)
+
+    def finish(self) -> None:
+        # Files that were refused were not read to their ends.
+        self.done = self.total or self.done
+        self.report()

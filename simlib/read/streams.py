@@ -1,0 +1,122 @@
+"""Bytes in blocks and lines of bounded size, decompressed where they need it."""
+
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+from simlib.read.limits import MAX_BYTES, UnreadableError
+
+# Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
+BLOCK_BYTES = 256 << 10
+COMPRESSED_SUFFIXES = ("gz", "xz", "zst")
+GZIP_START = b"\x1f\x8b"
+XZ_START = b"\xfd7zXZ\x00"
+# The second is a skippable frame, which the parallel compressor writes first.
+ZSTD_STARTS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
+
+# Text compresses about 4 to 1 and files of repeated rows some 100 to 1; gzip's ceiling, on one repeated byte, is 1,030.
+MAX_EXPANSION = 1000
+# Anything smaller unpacks in a second or two, however well it is compressed.
+HARMLESS_BYTES = 8 * MAX_BYTES
+
+
+class Metered(io.RawIOBase):
+    """A stream that tells how many bytes each read takes from it."""
+
+    def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None]) -> None:
+        self.stream = stream
+        self.advance = advance
+        self.taken = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        count = self.stream.readinto(buffer)
+        self.taken += count
+        self.advance(count)
+        return count
+
+
+def is_compressed(head: bytes) -> bool:
+    return head.startswith((GZIP_START, XZ_START, *ZSTD_STARTS))
+
+
+def blocks(source: Metered) -> Iterator[bytes]:
+    """The content, known to be compressed by its first bytes. Damage raises after all that comes before it."""
+    stream, damage = _decompressed(io.BufferedReader(source))
+    parts: list[bytes] = []
+    held = unpacked = 0
+    try:
+        # Unlike read, read1 never discards good bytes on meeting bad ones.
+        while part := stream.read1(BLOCK_BYTES):
+            parts.append(part)
+            held += len(part)
+            if held >= BLOCK_BYTES:
+                yield b"".join(parts)
+                unpacked += held
+                parts, held = [], 0
+                if unpacked > HARMLESS_BYTES and unpacked > MAX_EXPANSION * source.taken:
+                    raise UnreadableError(
+                        f"unpacks to over {MAX_EXPANSION} times its size; if that is intended, decompress it first"
+                    )
+    except damage as error:
+        yield b"".join(parts)
+        fault = "cut short" if isinstance(error, EOFError) else f"damaged ({error})"
+        raise UnreadableError(f"the compressed file is {fault}, and the rest is lost; copy it again") from error
+    yield b"".join(parts)
+
+
+def _decompressed(stream: "io.BufferedReader[Metered]") -> tuple[io.BufferedIOBase, tuple[type[Exception], ...]]:
+    """The stream of content, and the errors that mean it is damaged."""
+    head = stream.peek()
+    if head.startswith(GZIP_START):
+        import gzip
+
+        return gzip.GzipFile(fileobj=stream), (EOFError, gzip.BadGzipFile, zlib.error)
+    if head.startswith(XZ_START):
+        return lzma.LZMAFile(stream), (EOFError, lzma.LZMAError)
+    if head.startswith(ZSTD_STARTS):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        return zstd.ZstdFile(stream), (EOFError, zstd.ZstdError)
+    return stream, ()
+
+
+def lines(content: Iterable[bytes]) -> Iterator[bytes | None]:
+    """Each line with its end (LF, CR LF or CR). None stands for a line over the limit, which is never held whole."""
+    started: list[bytes] = []
+    size = count = 0
+    try:
+        for block in _with_whole_line_ends(content):
+            found = block.splitlines(keepends=True) if b"\r" in block else io.BytesIO(block).readlines()
+            rest = b"" if block.endswith((b"\n", b"\r")) else found.pop()
+            if found:
+                count += len(found)
+                yield None if size + len(found[0]) > MAX_BYTES else b"".join([*started, found[0]])
+                yield from found[1:]
+                started, size = [], 0
+            size += len(rest)
+            if size <= MAX_BYTES:
+                started.append(rest)
+    except UnreadableError as error:
+        raise UnreadableError(str(error), count + 1 if count else None) from error
+    if size:
+        yield None if size > MAX_BYTES else b"".join(started)
+
+
+def _with_whole_line_ends(content: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, in blocks that are not empty and never part a CR from its LF."""
+    held = b""
+    for block in content:
+        block = held + block
+        block, held = (block[:-1], b"\r") if block.endswith(b"\r") else (block, b"")
+        if block:
+            yield block
+    if held:
+        yield held
