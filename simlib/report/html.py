@@ -1,0 +1,96 @@
+"""Reports as one HTML file that loads nothing."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from simlib.model import Report, Source
+from simlib.report import wording
+from simlib.report.printable import printable
+from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
+
+# A long feature article is still shown whole; a book is not, or each report that cites it would carry a copy.
+WHOLE_SOURCE_LIMIT = 30_000
+# A few paragraphs on each side of a passage, enough to judge how the source uses it.
+SOURCE_CONTEXT = 1_000
+# The opening of a text is enough to choose its fonts.
+LANGUAGE_SAMPLE = 1_000
+
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+
+
+def render(reports: Sequence[Report]) -> str:
+    """The whole page: each report with its texts side by side, under a summary if there are several."""
+    style, script = _asset("report.css"), _asset("report.js")
+    policy = (
+        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    page = environment().get_template("page.html")
+    return page.render(reports=sorted(reports, key=wording.rank), style=style, script=script, policy=policy)
+
+
+@cache
+def environment() -> Environment:
+    """Everything that the macros in `report.html` need, for any page that shows a report."""
+    templates = Environment(
+        loader=PackageLoader("simlib.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_displayable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        wording=wording,
+        document_runs=lambda report: runs(cut_document(report)),
+        source_runs=_source_runs,
+        passage_looks=_passage_looks,
+        language=_language,
+    )
+    templates.tests["web_address"] = _is_web_address
+    return templates
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("simlib.report") / "templates" / name).read_text(encoding="utf-8"))
+
+
+def _allowed(inline: str) -> str:
+    """Names one inline style or script by its hash, so that the browser runs no other."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
+
+
+def _displayable(value: object) -> object:
+    """Escaping leaves control characters alone, and a browser would drop a NUL or obey a bidi override."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _is_web_address(url: str) -> bool:
+    return url.isprintable() and _WEB_ADDRESS.fullmatch(url) is not None
+
+
+def _source_runs(source: Source, number: int) -> list[list[Stretch]]:
+    context = SOURCE_CONTEXT if len(source.text or "") > WHOLE_SOURCE_LIMIT else None
+    return runs(cut_source(source, number, context))
+
+
+def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:
+    """Each passage's kind and label, with which the script redraws the document for a chosen source."""
+    return {
+        mark.key: (mark.passage.kind, wording.passage_label(mark.source, mark.passage))
+        for mark in document_marks(report)
+    }
+
+
+def _language(text: str) -> str:
+    """Untold, a browser may draw Han characters in their Japanese forms. Empty means unknown."""
+    sample = text[:LANGUAGE_SAMPLE]
+    return "zh" if 2 * len(_HAN.findall(sample)) > len(sample) else ""
