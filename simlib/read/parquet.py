@@ -1,0 +1,73 @@
+"""Parquet, a few rows at a time. A row's line is its position from 1."""
+
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from simlib.read.columns import find_columns, require_columns
+from simlib.read.limits import UnreadableError
+from simlib.read.options import ReadOptions
+from simlib.read.rows import BrokenRow, Row
+
+# A batch is held twice, by Arrow and by Python. Larger ones are no faster.
+BATCH_BYTES = 4 << 20
+BATCH_ROWS = 256
+# Without a buffer, Arrow loads a whole row group, which may be the whole file.
+BUFFER_BYTES = 1 << 20
+UNCONVERTIBLE = (ValueError, OverflowError, pa.ArrowException)
+
+
+def parquet_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Row | BrokenRow]:
+    line = 0
+    try:
+        file = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)
+        require_columns(file.schema_arrow.names, options)
+        schema = _python_schema(file.schema_arrow, options)
+        for batch in _batches(file, advance):
+            for row in _rows(batch.cast(schema, safe=False), line + 1):
+                line += 1
+                yield row
+    except (pa.ArrowException, OSError) as error:
+        cause = f"is not a sound Parquet file ({str(error).strip()}); copy or export it again"
+        raise UnreadableError(cause, line + 1 if line else None) from error
+
+
+def _python_schema(schema: Any, options: ReadOptions) -> Any:
+    """Python's times stop at microseconds, and older writers store strings as bare bytes."""
+    read = find_columns(schema.names, options)
+    for place, column in enumerate(schema):
+        if pa.types.is_timestamp(column.type) and column.type.unit == "ns":
+            schema = schema.set(place, column.with_type(pa.timestamp("us", column.type.tz)))
+        elif column.name in read and column.name != read.id and column.type in (pa.binary(), pa.large_binary()):
+            schema = schema.set(place, column.with_type(pa.large_string()))
+    return schema
+
+
+def _batches(file: Any, advance: Callable[[int], None]) -> Iterator[Any]:
+    for number in range(file.num_row_groups):
+        group = file.metadata.row_group(number)
+        stored = sum(group.column(place).total_compressed_size for place in range(group.num_columns))
+        rows = max(1, min(BATCH_ROWS, BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)))
+        for batch in file.iter_batches(rows, row_groups=[number], use_threads=False):
+            advance(stored * batch.num_rows // group.num_rows)
+            yield batch
+
+
+def _rows(batch: Any, first: int) -> list[Row | BrokenRow]:
+    try:
+        return [(line, cells, None) for line, cells in enumerate(batch.to_pylist(), first)]
+    except UNCONVERTIBLE:
+        return [_row(batch, place, first + place) for place in range(batch.num_rows)]
+
+
+def _row(batch: Any, place: int, line: int) -> Row | BrokenRow:
+    cells: dict[str, Any] = {}
+    cause = None
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        try:
+            cells[name] = column[place].as_py()
+        except UNCONVERTIBLE as error:
+            cause = f"its {name!r} can't be read ({error})"
+    return BrokenRow(line, cause, cells=cells) if cause else (line, cells, None)
