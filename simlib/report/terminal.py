@@ -55,9 +55,9 @@ def print_summary(reports: Sequence[Report], console: Console) -> None:
             segments += _line(" " * (widths[0] + 2) + wording.status(report), WARNING)
     segments += [Segment.line(), *_line(wording.tally(ranked), STRONG)]
     if collection:
-        segments += _line(f"Documents are in {collection}", QUIET)
+        segments += _line(f"Documents are in collection {collection}", QUIET)
     if source_collection:
-        segments += _line(f"Sources are in {source_collection}", QUIET)
+        segments += _line(f"Sources are in collection {source_collection}", QUIET)
     segments += _line(wording.joint_coverage(ranked))
     console.print(Segments(segments), soft_wrap=True)
 

@@ -103,7 +103,7 @@ def name(document: Report | Source) -> str:
 
 
 def identity(id: Id, collection: str | None) -> str:
-    return str(id) if collection is None else f"{id} in {collection}"
+    return str(id) if collection is None else f"{id}, in collection {collection}"
 
 
 def source_details(source: Source) -> str:

@@ -53,7 +53,13 @@
     }
     report.querySelector(".show-all").hidden = !number;
     redraw(report, number);
-    highlight(report, `${number}.0`);
+  }
+
+  function press(button) {
+    const report = button.closest(".report");
+    const number = button.getAttribute("aria-pressed") === "true" ? "" : button.dataset.choose;
+    choose(report, number);
+    highlight(report, number && `${number}.0`);
     if (number) {
       openSource(report, number);
       report.querySelectorAll(".document, .source.open").forEach(scrollToCurrent);
@@ -84,7 +90,7 @@
     const button = event.target.closest(".report [data-choose]");
     const mark = passageAt(event);
     if (button) {
-      choose(button.closest(".report"), button.getAttribute("aria-pressed") === "true" ? "" : button.dataset.choose);
+      press(button);
     } else if (mark && getSelection().isCollapsed) {
       // A drag that selects words for copying also ends in a click.
       follow(mark);
