@@ -156,7 +156,8 @@ def pdf_of_glyph_numbers(path):
     """EN in a font with no table from glyphs to characters, numbered as most TrueType fonts are."""
     font = (
         "<</Type/Font/Subtype/Type0/BaseFont/Lost/Encoding/Identity-H/DescendantFonts[<</Type/Font"
-        "/Subtype/CIDFontType2/BaseFont/Lost/DW 500/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]>>"
+        "/Subtype/CIDFontType2/BaseFont/Lost/DW 500"
+        "/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]>>"
     )
     return _one_line_pdf(path, "".join(f"{ord(letter) - 29:04x}" for letter in EN), font)
 
@@ -165,7 +166,8 @@ def pdf_that_extracts_as(path, text):
     """One line in a font that maps its glyphs to any characters at all, up to 90 different ones."""
     codes = {character: f"{code:02x}" for code, character in enumerate(dict.fromkeys(text), 33)}
     pairs = "\n".join(f"<{code}> <{character.encode('utf-16-be').hex()}>" for character, code in codes.items())
-    cmap = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(codes)} beginbfchar\n{pairs}\nendbfchar endcmap"
+    cmap = "begincmap 1 begincodespacerange <00> <ff> endcodespacerange "
+    cmap += f"{len(codes)} beginbfchar\n{pairs}\nendbfchar endcmap"
     font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>"
     return _one_line_pdf(path, "".join(map(codes.get, text)), font, _stream(cmap))
 

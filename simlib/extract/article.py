@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from copy import deepcopy
 from typing import Any
 
@@ -12,7 +13,7 @@ BLOCKS = (
     *("h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "td", "th", "caption", "figcaption"),
 )
 NEVER_SHOWN = ("head", "script", "style", "template", "noscript")
-# The parser has already turned any real NUL into something else, so it can mark where blocks end.
+# A browser shows no NUL, so it is taken out of the page and is free to mark where blocks end.
 BLOCK_END = "\0"
 HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 NOT_LETTERS = re.compile(r"[\W_]+")
@@ -34,6 +35,8 @@ def extract_article(html: str, url: str | None = None) -> Article:
 
     Raises ValueError, with a cause for the user, for a page that can be parsed only in part.
     """
+    # Importing it warns of a proxy library that only its downloader would use.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     import trafilatura
 
     page = _parse(html)

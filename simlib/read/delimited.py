@@ -17,7 +17,7 @@ DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 # A title, a few notes and blank lines; further down, a cell that says "text" is data.
 HEADER_WITHIN_LINES = 30
-# After a quote that never closes, the lines that it swallowed are read again. Unchecked, that could take quadratic time.
+# The lines that an unclosed quote swallowed are read again. Unchecked, that could take quadratic time.
 REREAD_LINES = 2_000_000
 BAD_QUOTE = 'has a quote that is not closed where its cell ends; write a quote inside a cell as ""'
 
@@ -72,11 +72,12 @@ def _find_header(
     """The line that names the text column, or else the likeliest header; and the lines read from below it."""
     seen: list[bytes | None] = []
     above: list[_Header] = []
+    lone: _Header | None = None
     delimiters = usual + DELIMITERS
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
-        if line is None:
-            raise UnreadableError(too_large("the row"), number)
         seen.append(line)
+        if line is None or sum(len(each or b"") for each in seen) > MAX_BYTES:
+            break
         text = line.decode(errors="replace")
         if declared := DECLARED_DELIMITER.fullmatch(text):
             delimiters = declared[1]
@@ -84,13 +85,20 @@ def _find_header(
         readings = [_Header(number, next(csv.reader([text], delimiter=each)), each) for each in delimiters]
         for reading in readings:
             columns = find_columns(reading.names, options)
+            if columns.text is None:
+                continue
             # One telling name is not enough below a line that is as wide: that was the header, and this is data.
-            widest = not above or _filled(reading) > max(map(_filled, above)) or max(map(_filled, above)) == 1
-            if columns.text is not None and (widest or sum(name is not None for name in columns) > 1):
+            widest = max(map(_filled, above), default=0)
+            if len(set(columns) - {None}) > 1 or (not lone and _filled(reading) > max(1, widest)):
                 return reading, []
+            # The name alone on its line may yet prove to be a title.
+            if not lone and widest <= 1:
+                lone = reading
         if text.strip():
             above.append(max(readings, key=_filled))
-    likeliest = max(above, key=_filled, default=None)
+    likeliest = lone or max(above, key=_filled, default=None)
+    if likeliest is None and None in seen:
+        raise UnreadableError(too_large("the row"), len(seen))
     return likeliest, seen[likeliest.line :] if likeliest else []
 
 

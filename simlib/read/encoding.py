@@ -22,6 +22,12 @@ CHARACTERS_PER_ERROR = 2
 BINARY_CONTROL_SHARE = 0.05
 STRAY_CONTROLS = 4
 CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
+# As far as chardet looks for a page's own word on its encoding.
+DECLARED_WITHIN_BYTES = 4096
+NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+LONG_ASCII = re.compile(rb"([\0-\x7f]{4})[\0-\x7f]+([\0-\x7f]{4})")
+# Eight in a row do not arise by chance in another encoding, so they give away files that were joined unconverted.
+HAN_IN_UTF8 = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}(?:[\xe4-\xe9][\x80-\xbf]{2}){7}")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Undecodable bytes become 0xFF, which UTF-8 never holds: the row that has one is reported and the rest are read.
@@ -48,10 +54,13 @@ def as_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
         yield head
     else:
         return
+    if len(head) >= BLOCK_BYTES:
+        # What is not ASCII may start at the very end of the block.
+        head += next(blocks, b"")
     name = codec(encoding or _detect(head))
-    rest = chain([head], blocks)
+    rest: Iterator[bytes] = chain([head], blocks)
     if name not in ("utf-8", "utf-8-sig"):
-        rest = chain(_transcoded(rest, name))
+        rest = _transcoded(rest, name)
     first = next(rest)
     yield first.removeprefix(codecs.BOM_UTF8) if at_start else first
     yield from rest
@@ -98,10 +107,21 @@ def _detect(sample: bytes) -> str:
         return "utf-8"
     import chardet
 
+    sample = _telling_part(sample)
     name = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True, compat_names=False)["encoding"]
     if name is None:
         raise UnreadableError(BINARY)
     return name
+
+
+def _telling_part(sample: bytes) -> bytes:
+    """Chardet takes English with a little GBK or Big5 in it for Latin-1, unless most of the English is cut out."""
+    if b"\0" in sample or b"charset" in sample[:DECLARED_WITHIN_BYTES]:
+        return sample
+    runs = NOT_ASCII.findall(sample)
+    # Accented letters mostly stand alone, and it is the words around them that tell their encoding.
+    alone = sum(len(run) == 1 for run in runs)
+    return sample if alone * 2 > sum(map(len, runs)) else LONG_ASCII.sub(rb"\1\2", sample)
 
 
 def _is_utf8(sample: bytes) -> bool:
@@ -109,16 +129,18 @@ def _is_utf8(sample: bytes) -> bool:
     text, used = codecs.utf_8_decode(sample, "replace", False)
     errors = text.count("\ufffd") - sample.count("\ufffd".encode())
     characters = len(text) - len(text.encode("ascii", "ignore")) - errors
-    # A lone last byte is a character cut by the end of the block, or else the accent of "café" in Latin-1.
-    if not characters and used < len(sample) < BLOCK_BYTES:
+    # With nothing else to go on, an unfinished last character is the accent of "café" in Latin-1.
+    if not characters and used < len(sample):
         return False
-    return characters >= CHARACTERS_PER_ERROR * errors
+    return characters >= CHARACTERS_PER_ERROR * errors or bool(HAN_IN_UTF8.search(sample))
 
 
 def _transcoded(content: Iterable[bytes], name: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(name)(MARK_ERRORS)
     try:
         for block in content:
+            if HAN_IN_UTF8.search(block):
+                raise UnreadableError(f"holds UTF-8 text, so it is not all {name}; save it in one encoding")
             yield decoder.decode(block).encode(errors="surrogateescape")
         yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
     except UnicodeError as error:

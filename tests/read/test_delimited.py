@@ -36,6 +36,10 @@ def test_a_cell_is_kept_exactly_and_a_row_knows_its_first_line(path):
     assert found[2].row == {"Text": "", "Note": "z"}
 
 
+def test_a_table_of_one_column_is_read(path):
+    assert texts(saved(path, 'Essays\ntext\na; b\n\n""\ntext\n')) == ["a; b", "", "text"]
+
+
 def test_a_row_with_too_many_cells_is_reported(path):
     found, (problem,) = split(saved(path, "id,text\n1,a, b\n2,c\n"))
     assert [d.id for d in found] == ["2"]

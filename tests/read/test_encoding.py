@@ -16,6 +16,9 @@ TRADITIONAL = "圖書館從2021年起延長開放時間，讀者可以在晚上�
         *((RARE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gbk")),
         (TRADITIONAL, "big5"),
         (TRADITIONAL, "gbk"),
+        (f"{EN * 20} {ZH[:3]} {EN}", "gbk"),
+        (f"{EN * 20} {TRADITIONAL} {EN}", "big5"),
+        (f"“{EN}” That is the baker’s rule. {EN}", "gbk"),
         (EN, "utf-16-be"),
         (f"“{EN}” – café", "cp1252"),
         (f"{EN} Café", "cp1252"),
@@ -51,6 +54,14 @@ def test_an_undecodable_row_costs_only_itself(tmp_path, encoding):
     row = f'{{"text": "{ZH}"}}\n'.encode(encoding)
     found, (problem,) = split(saved(tmp_path / "a.jsonl", row + b'{"text": "\xff"}\n' + row), encoding=encoding)
     assert ([document.text for document in found], problem.line) == ([ZH, ZH], 2)
+
+
+@pytest.mark.parametrize("count", [20, 10_000])
+def test_files_joined_in_two_encodings_give_no_garbled_text(tmp_path, count):
+    row = f'{{"text": "{ZH}"}}\n'
+    found, problems = split(saved(tmp_path / "a.jsonl", row.encode("gbk") * count + row.encode()))
+    assert {document.text for document in found} == {ZH}
+    assert problems
 
 
 @pytest.mark.parametrize("junk", [random.Random(1).randbytes(3000), bytes(500), bytes(range(128))], ids=len)
