@@ -13,8 +13,11 @@ BLOCKS = (
     *("h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "td", "th", "caption", "figcaption"),
 )
 NEVER_SHOWN = ("head", "script", "style", "template", "noscript")
+FURNITURE = ("nav", "footer")
 # A browser shows no NUL, so it is taken out of the page and is free to mark where blocks end.
 BLOCK_END = "\0"
+# A browser also reads on past the end tags, where the parser would stop.
+IGNORED = re.compile(rf"{BLOCK_END}|</(?:body|html)\s*>", re.IGNORECASE)
 HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -42,12 +45,12 @@ def extract_article(html: str, url: str | None = None) -> Article:
     page = _parse(html)
     if page is None:
         return Article(None, "", None, None, url)
-    shown = _shown_blocks(page)
+    shown = _shown_blocks(page, NEVER_SHOWN)
     # The extensive search takes any year in the text, or a copyright line, for the date.
     dates = {"extensive_search": False, "original_date": True}
     about = trafilatura.extract_metadata(deepcopy(page), default_url=url, date_config=dates)
-    paragraphs = shown
-    if len(shown) > 1 and (main := trafilatura.extract(page, url=url, include_comments=False)):
+    paragraphs = _shown_blocks(page, NEVER_SHOWN + FURNITURE) or shown
+    if len(paragraphs) > 1 and (main := trafilatura.extract(page, url=url, include_comments=False, favor_recall=True)):
         paragraphs = _as_written(main.splitlines(), shown)
     return Article(about.title or None, "\n\n".join(paragraphs), about.author, about.date, about.url)
 
@@ -57,15 +60,15 @@ def _parse(html: str) -> Any:
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    page = lxml.etree.fromstring(html.replace(BLOCK_END, "").encode(errors="replace"), parser)
+    page = lxml.etree.fromstring(IGNORED.sub("", html).encode(errors="replace"), parser)
     # At its limit of depth the parser stops without raising, and the rest of the page would be lost unseen.
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise ValueError("is nested too deeply to parse; save its text as .txt")
     return page
 
 
-def _shown_blocks(page: Any) -> list[str]:
-    """All the text that a browser would show, a block at a time."""
+def _shown_blocks(page: Any, skipped: tuple[str, ...]) -> list[str]:
+    """The text outside the skipped tags, a block at a time, spaced as a browser shows it."""
     from lxml import etree
 
     pieces = []
@@ -75,7 +78,7 @@ def _shown_blocks(page: Any) -> list[str]:
             pieces.append(BLOCK_END)
         if event == "end":
             pieces.append(element.tail or "")
-        elif element.tag in NEVER_SHOWN:
+        elif element.tag in skipped:
             walk.skip_subtree()
         else:
             pieces.append(element.text or "")

@@ -28,6 +28,8 @@ NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 LONG_ASCII = re.compile(rb"([\0-\x7f]{4})[\0-\x7f]+([\0-\x7f]{4})")
 # Eight in a row do not arise by chance in another encoding, so they give away files that were joined unconverted.
 HAN_IN_UTF8 = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}(?:[\xe4-\xe9][\x80-\xbf]{2}){7}")
+# English saved on Chinese Windows has only these quotes, dashes and stops beyond ASCII, and chardet goes by letters.
+GBK_PUNCTUATION = re.compile(rb"\xa1[\xa1-\xa3\xaa\xad-\xb1]|\xa3[\xa1\xa8\xa9\xac\xba\xbb\xbf]")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Undecodable bytes become 0xFF, which UTF-8 never holds: the row that has one is reported and the rest are read.
@@ -105,10 +107,16 @@ def _is_wide(sample: bytes) -> bool:
 def _detect(sample: bytes) -> str:
     if sample.startswith(codecs.BOM_UTF8) or (not _is_wide(sample) and _is_utf8(sample)):
         return "utf-8"
-    import chardet
+    if not _is_wide(sample) and GBK_PUNCTUATION.sub(b"", sample).isascii():
+        return "gb18030"
+    from chardet import EncodingEra, detect
 
+    # The mainframe and DOS code pages fit almost any bytes, and nobody saves prose in them.
+    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
     sample = _telling_part(sample)
-    name = chardet.detect(sample, max_bytes=len(sample), prefer_superset=True, compat_names=False)["encoding"]
+    name = detect(sample, encoding_era=eras, max_bytes=len(sample), prefer_superset=True, compat_names=False)[
+        "encoding"
+    ]
     if name is None:
         raise UnreadableError(BINARY)
     return name

@@ -30,6 +30,14 @@ def test_menus_and_comments_are_left_out_and_hidden_characters_kept(count):
     assert (article.text, article.title, article.author) == ("\n\n".join(paragraphs), "Bread", "Ann Lee")
 
 
+def test_one_paragraph_between_a_menu_and_a_footer_is_read_alone():
+    assert extract_article(page(f'<nav><a href="/">首页</a></nav><p>{ZH}</p><footer>版权所有</footer>')).text == ZH
+
+
+def test_text_after_the_closing_tags_is_read():
+    assert extract_article(page(f"<p>{EN}</p>") + f"<p>{ZH}</p>").text == f"{EN}\n\n{ZH}"
+
+
 def test_a_year_in_the_text_is_not_the_date():
     assert extract_article(page(f"<p>{ZH}</p><footer>© 2019</footer>")).published is None
 

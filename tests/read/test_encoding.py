@@ -19,6 +19,7 @@ TRADITIONAL = "圖書館從2021年起延長開放時間，讀者可以在晚上�
         (f"{EN * 20} {ZH[:3]} {EN}", "gbk"),
         (f"{EN * 20} {TRADITIONAL} {EN}", "big5"),
         (f"“{EN}” That is the baker’s rule. {EN}", "gbk"),
+        (EN.replace("The night", "The baker’s night"), "gbk"),
         (EN, "utf-16-be"),
         (f"“{EN}” – café", "cp1252"),
         (f"{EN} Café", "cp1252"),
