@@ -1,6 +1,7 @@
 """The types that every stage shares. Their fields are the JSON that the commands write."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -18,6 +19,12 @@ FILES = "files"
 """The collection of documents that are a file each, unless the user names another."""
 DEFAULT = "default"
 """The collection of documents from standard input or from Python, unless the user names another."""
+
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+
+
+def no_progress(step: str, done: float, total: float | None) -> None:
+    """The `Progress` of a caller who doesn't watch."""
 
 
 class SimlibError(Exception):
@@ -41,6 +48,34 @@ class Document(Struct, frozen=True, gc=False):
     line: int | None = None
     row: bytes | dict[str, Any] | None = None
     """The whole row that it came from: a JSON object in UTF-8, or the cells by column."""
+
+
+class Stored(Struct, frozen=True, gc=False):
+    """One version of a document in the corpus, without its text. Times are microseconds since 1970."""
+
+    number: int
+    id: Id
+    collection: str
+    version: int
+    first_seen: int | None
+    """None for a document that is only compared with."""
+    moment: int
+    """When it was published, or else first seen: what "earliest" goes by."""
+    title: str | None
+    url: str | None
+    published: str | None
+    label: str | None
+    missing: str | None
+
+    @property
+    def first_seen_date(self) -> str | None:
+        return None if self.first_seen is None else (_EPOCH + self.first_seen * _TICK).isoformat(timespec="seconds")
+
+
+def moment_of(date: str) -> int:
+    """An ISO 8601 date or time, in UTC unless it says otherwise, as microseconds since 1970."""
+    time = datetime.fromisoformat(date)
+    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // _TICK
 
 
 class Problem(Struct, frozen=True):
@@ -145,3 +180,34 @@ class Report(Struct, frozen=True, kw_only=True):
     excluded: list[Exclusion] = []
     sources: list[Source] = []
     """Best first; among equals, the earliest."""
+
+
+class Ingested(Struct):
+    """What an ingest did, in documents."""
+
+    added: int = 0
+    new_versions: int = 0
+    """Other texts under ids that were known."""
+    unchanged: int = 0
+    replaced: int = 0
+    """Older versions that were dropped, on request."""
+    repeated_ids: int = 0
+    """Rows whose id an earlier row of the same input had, with another text. Both are stored."""
+    unread: int = 0
+    """Files and rows that could not be read in full."""
+    problems: list[Problem] = []
+    """The causes of `unread` and `repeated_ids`, unless a callback took them."""
+
+
+class CorpusStatus(Struct, frozen=True):
+    database: str
+    documents: int
+    """Each version counts."""
+    pending: int
+    """Documents that are stored but not yet indexed."""
+    collections: dict[str, int]
+    segments: int
+    postings: int
+    size: int
+    """Bytes on disk."""
+    scheme: str

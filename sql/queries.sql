@@ -1,0 +1,104 @@
+-- Named queries, the same for SQLite and PostgreSQL. `IN :name` takes a list of integers.
+
+-- name: create_migrations
+CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY);
+
+-- name: last_migration
+SELECT coalesce(max(number), 0) FROM migrations;
+
+-- name: take_numbers
+UPDATE counters SET value = value + :count WHERE name = :name RETURNING value - :count + 1;
+
+-- name: count_in_collection
+INSERT INTO collections (number, name, documents) VALUES (:number, :name, :change)
+ON CONFLICT (number) DO UPDATE SET documents = collections.documents + :change;
+
+-- name: drop_empty_collections
+DELETE FROM collections WHERE documents = 0;
+
+-- name: collections
+SELECT number, name, documents FROM collections ORDER BY name;
+
+-- name: versions
+SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_keys ORDER BY number;
+
+-- name: documents
+SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing
+FROM documents d JOIN collections c ON c.number = d.collection
+WHERE d.number IN :numbers;
+
+-- name: texts
+SELECT number, text FROM texts WHERE number IN :numbers ORDER BY number;
+
+-- name: numbers_after
+SELECT number FROM documents WHERE number > :after AND (:collection IS NULL OR collection = :collection)
+ORDER BY number LIMIT :limit;
+
+-- name: numbers_by_age
+SELECT number FROM documents WHERE number BETWEEN :first AND :last ORDER BY moment, number;
+
+-- name: count_between
+SELECT count(*) FROM documents WHERE number BETWEEN :first AND :last;
+
+-- name: count_by_site
+SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
+
+-- name: update_details
+UPDATE documents
+SET moment = coalesce(:moment, first_seen), title = :title, url = :url, site = :site, published = :published,
+    label = :label
+WHERE number = :number;
+
+-- name: record_deletions
+INSERT INTO deletions (name_key) SELECT DISTINCT name_key FROM documents WHERE number IN :numbers
+ON CONFLICT DO NOTHING;
+
+-- name: delete_documents
+DELETE FROM documents WHERE number IN :numbers RETURNING collection;
+
+-- name: delete_texts
+DELETE FROM texts WHERE number IN :numbers;
+
+-- name: index_scheme
+SELECT scheme, folding FROM indexes WHERE name = :name;
+
+-- name: index_scheme_id
+SELECT scheme FROM indexes WHERE name = :name;
+
+-- name: set_index_scheme
+INSERT INTO indexes (name, scheme, folding) VALUES (:name, :scheme, :folding)
+ON CONFLICT (name) DO UPDATE SET scheme = :scheme, folding = :folding;
+
+-- name: make_all_pending
+INSERT INTO pending (stage, document) SELECT :stage, number FROM documents WHERE true ON CONFLICT DO NOTHING;
+
+-- name: count_pending
+SELECT count(*) FROM pending WHERE stage = :stage;
+
+-- name: first_pending
+SELECT document FROM pending WHERE stage = :stage ORDER BY document LIMIT :limit;
+
+-- name: finish_pending
+DELETE FROM pending WHERE stage = :stage AND document IN :numbers RETURNING document;
+
+-- name: delete_pending
+DELETE FROM pending WHERE stage IN (SELECT name FROM indexes) AND document IN :numbers;
+
+-- name: segments
+SELECT number, first_document, last_document, documents, postings, page_bits, cap
+FROM segments WHERE index_name = :index ORDER BY number;
+
+-- name: hot_keys
+SELECT hot FROM segments WHERE number IN :numbers;
+
+-- name: delete_segments
+DELETE FROM segments WHERE number IN :numbers;
+
+-- name: pages
+SELECT number, postings FROM pages WHERE number IN :numbers ORDER BY number;
+
+-- name: pages_between
+SELECT number, postings FROM pages WHERE number >= :first AND number < :last ORDER BY number;
+
+-- name: delete_pages_between
+DELETE FROM pages WHERE number >= :first AND number < :last;

@@ -22,6 +22,8 @@ SOURCE_CONTEXT = 1_000
 # The opening of a text is enough to choose its fonts.
 LANGUAGE_SAMPLE = 1_000
 
+SIGNATURE = Markup('<meta name="generator" content="simlib">')
+
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 
@@ -34,7 +36,8 @@ def render(reports: Sequence[Report]) -> str:
         "base-uri 'none'; form-action 'none'"
     )
     page = environment().get_template("page.html")
-    return page.render(reports=sorted(reports, key=wording.rank), style=style, script=script, policy=policy)
+    ranked = sorted(reports, key=wording.rank)
+    return page.render(reports=ranked, style=style, script=script, policy=policy, signature=SIGNATURE)
 
 
 @cache

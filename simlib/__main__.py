@@ -1,0 +1,3 @@
+from simlib.cli.main import run
+
+run()

@@ -1,0 +1,53 @@
+"""Flags and exit statuses that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from simlib.read.options import ReadOptions
+
+DONE, ABOVE_LIMIT, WRONG_CALL, INCOMPLETE = range(4)
+PATHS_HELP = "files, folders, or - for standard input: .txt .md .html .docx .pdf, or rows in .jsonl .csv .tsv .parquet"
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(commands: Commands, command: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
+    """Named for its function, whose docstring's first line is its help."""
+    about = command.__doc__ or ""
+    parser = commands.add_parser(command.__name__, help=about.partition("\n")[0], description=about)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="write one JSON object per line")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--collection", metavar="NAME", help="the collection that the documents belong to")
+    group.add_argument("--encoding", help="such as gb18030 or big5 (default: detected)")
+    group.add_argument("--input-format", metavar="SUFFIX", help="such as csv, for standard input or odd file names")
+    group.add_argument("--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2024")
+    for column in ("text", "id", "title", "url", "published", "label"):
+        group.add_argument(f"--{column}-column", metavar="NAME", help=f"(default: {column})")
+    group.add_argument("--collection-column", metavar="NAME", help="take each row's collection from a column")
+
+
+def reading(options: argparse.Namespace) -> "ReadOptions":
+    from simlib.read.options import ReadOptions
+
+    given: dict[str, Any] = {name: getattr(options, name) for name in ReadOptions.__dataclass_fields__}
+    return ReadOptions(**given)
+
+
+def share(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = -1
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share; write 0.2 or 20%")
+    return value

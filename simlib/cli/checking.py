@@ -1,0 +1,106 @@
+"""The commands that write reports: check and compare."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import simlib
+from simlib.cli.arguments import PATHS_HELP, Commands, add_command, add_json, add_reading, reading, share
+
+if TYPE_CHECKING:
+    from simlib.pipeline.options import CheckOptions
+
+OWN_SITE = ""
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, check)
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=PATHS_HELP)
+    _add_reporting(parser)
+    group = parser.add_argument_group("narrowing the sources")
+    group.add_argument("--before", metavar="DATE", help="only those published, or else first seen, before this")
+    group.add_argument(
+        "--exclude-site",
+        action="append",
+        nargs="?",
+        const=OWN_SITE,
+        default=[],
+        metavar="SITE",
+        help="none from this site or its subdomains; with no SITE, none from the site of the document's own URL",
+    )
+    add_reading(parser)
+
+    parser = add_command(commands, compare)
+    parser.add_argument("a", metavar="A", help="the document to check")
+    parser.add_argument("b", metavar="B", help="what it may have been copied from")
+    _add_reporting(parser)
+    add_reading(parser)
+
+
+def _add_reporting(parser: argparse.ArgumentParser) -> None:
+    add_json(parser)
+    parser.add_argument("--html", type=Path, metavar="OUT", help="also write a self-contained HTML report")
+    parser.add_argument("--fail-above", type=share, metavar="X", help="exit with 1 if a score is above X (0 to 1)")
+    group = parser.add_argument_group("leaving text out of the score")
+    for name, about in (
+        ("quotations", "text in quotation marks"),
+        ("references", "the entries under a heading such as References or 参考文献"),
+        ("boilerplate", "passages that many different documents hold"),
+    ):
+        group.add_argument(f"--exclude-{name}", dest="exclude", action="append_const", const=name, help=about)
+    many: dict[str, Any] = {"action": "append", "default": []}
+    group.add_argument("--template", type=Path, metavar="PATH", help="set wording, such as a declaration", **many)
+    group.add_argument("--min-words", type=int, default=0, metavar="N", help="passages shorter than this")
+    group.add_argument("--exclude-source", metavar="ID", help="what only this source holds; an id or a URL", **many)
+
+
+def _checking(options: argparse.Namespace, **narrowing: Any) -> "CheckOptions":
+    from simlib.pipeline.options import CheckOptions
+
+    return CheckOptions(
+        exclude=options.exclude or (),
+        templates=options.template,
+        min_words=options.min_words,
+        exclude_sources=options.exclude_source,
+        source_texts=options.html is not None,
+        **narrowing,
+    )
+
+
+def check(options: argparse.Namespace) -> int:
+    """Report what each document shares with the corpus.
+
+    Nothing is stored.
+    """
+    from simlib.cli.console import Problems, progress_bars
+    from simlib.cli.presenting import present
+    from simlib.read.inputs import read
+
+    sites, paths = options.exclude_site, options.paths
+    if not paths and sites and sites[-1]:  # In `check --exclude-site draft.html` the flag has no value.
+        sites, paths = [*sites[:-1], OWN_SITE], sites[-1:]
+    if not paths:
+        raise simlib.SimlibError("name the files or folders to check")
+    narrowing = {"before": options.before, "exclude_sites": sites, "exclude_own_site": OWN_SITE in sites}
+    problems = Problems()
+    with progress_bars(streaming=options.json) as progress:
+        items = problems.watch(read(paths, reading(options), progress))
+        with simlib.Corpus.open() as corpus:
+            reports = corpus.check_all(items, progress=progress, **vars(_checking(options, **narrowing)))
+            return present(reports, options, problems, progress.stop)
+
+
+def compare(options: argparse.Namespace) -> int:
+    """Report what A shares with B alone, with no corpus."""
+    from simlib.cli.console import Problems, progress_bars
+    from simlib.cli.presenting import present
+    from simlib.pipeline.compare import compare
+    from simlib.read.inputs import read
+
+    if options.a == options.b == "-":
+        raise simlib.SimlibError("only one of A and B can be standard input")
+    problems = Problems()
+    with progress_bars(streaming=options.json) as progress:
+        a, b = read([options.a], reading(options), progress), read([options.b], reading(options))
+        reports = compare(problems.watch(a), problems.watch(b), _checking(options))
+        return present(reports, options, problems, progress.stop)

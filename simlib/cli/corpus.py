@@ -1,0 +1,97 @@
+"""The commands that keep the corpus: ingest, delete, status, export."""
+
+from argparse import Namespace
+
+import simlib
+from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, ingest)
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
+    parser.add_argument("--replace", action="store_true", help="drop the older versions of the ids that are read")
+    add_json(parser)
+    add_reading(parser)
+
+    parser = add_command(commands, delete)
+    parser.add_argument("ids", nargs="*", metavar="ID", help="an id, or the path of a file that was ingested")
+    parser.add_argument("--collection", metavar="NAME", help="where the ids are; with no ids, delete all of it")
+    add_json(parser)
+
+    add_json(add_command(commands, status))
+
+    parser = add_command(commands, export)
+    parser.add_argument("--collection", metavar="NAME", help="only this collection")
+    add_json(parser)
+
+
+def ingest(options: Namespace) -> int:
+    """Add documents to the corpus.
+
+    Running it again changes nothing. A known id with another text becomes a further version.
+    """
+    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.read.inputs import read
+
+    with progress_bars() as progress:
+        items = read(options.paths, reading(options), progress)
+        with simlib.Corpus.open() as corpus:
+            done = corpus.ingest(items, replace=options.replace, on_problem=say, progress=progress)
+    if options.json:
+        write_json({name: getattr(done, name) for name in done.__struct_fields__ if name != "problems"})
+    else:
+        kept = "" if options.replace else " (the older ones stay; --replace drops them)"
+        others = [
+            (done.new_versions, f"{counted(done.new_versions, 'new version')}{kept}"),
+            (done.replaced, f"{counted(done.replaced, 'older version')} dropped"),
+            (done.unchanged, f"{done.unchanged:,} unchanged"),
+            (done.unread, f"{done.unread:,} not read in full"),
+        ]
+        print("; ".join([f"Added {counted(done.added, 'document')}", *(text for count, text in others if count)]) + ".")
+    return INCOMPLETE if done.unread else DONE
+
+
+def delete(options: Namespace) -> int:
+    """Remove documents, with all their versions."""
+    from simlib.cli.console import counted, progress_bars, write_json
+
+    with progress_bars() as progress, simlib.Corpus.open() as corpus:
+        deleted = corpus.delete(*options.ids, collection=options.collection, progress=progress)
+    if options.json:
+        write_json({"deleted": deleted})
+    else:
+        print(f"Deleted {counted(deleted, 'document')}.")
+    return DONE
+
+
+def status(options: Namespace) -> int:
+    """Count what is stored and pending."""
+    from simlib.cli.console import counted, write_json
+    from simlib.report.printable import one_line
+
+    with simlib.Corpus.open() as corpus:
+        state = corpus.status()
+    if options.json:
+        write_json(state)
+        return DONE
+    print(f"{counted(state.documents, 'document')}, {state.pending:,} pending, {state.size / 1e6:,.1f} MB")
+    print(f"Database: {one_line(state.database)}")
+    print(f"Index: {counted(state.postings, 'posting')} in {counted(state.segments, 'segment')}")
+    if state.collections:
+        print("Collections:")
+    for name, count in state.collections.items():
+        print(f"{count:>12,}  {one_line(name)}")
+    return DONE
+
+
+def export(options: Namespace) -> int:
+    """Write the corpus to standard output as JSON Lines.
+
+    `simlib ingest FILE --collection-column collection` reads it back.
+    """
+    from simlib.cli.console import progress_bars, write_json
+
+    with progress_bars(streaming=True) as progress, simlib.Corpus.open() as corpus:
+        for row in corpus.export(options.collection, progress):
+            write_json(row)
+    return DONE

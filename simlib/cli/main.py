@@ -1,0 +1,80 @@
+"""The `simlib` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import gc
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from simlib.cli import checking, corpus, demo
+from simlib.cli.arguments import WRONG_CALL
+
+EPILOG = """\
+exit status:
+  0 done; 1 a score exceeded --fail-above; 2 wrong call, or the database can't be reached;
+  3 done, but some input could not be read or checked in full
+
+environment:
+  SIMLIB_HOME          where the corpus is kept (default: your data folder)
+  SIMLIB_DATABASE_URL  postgresql://... to keep it in PostgreSQL instead
+"""
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("simlib", version("simlib"))
+        parser.exit()
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="simlib",
+        description="Find reused text in Chinese and English. Start with `simlib demo`.",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (demo, checking, corpus):
+        module.add_commands(commands)
+    return root
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    from simlib.cli.console import say
+    from simlib.model import SimlibError
+
+    try:
+        return int(options.command(options))
+    except BrokenPipeError:
+        raise
+    except (SimlibError, OSError) as error:
+        say(f"simlib: {error}")
+        return WRONG_CALL
+
+
+def run() -> NoReturn:
+    """`main` as a process, which saves a third of a second of start-up and shut-down."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here uses them.
+    gc.set_threshold(200_000, 20, 100)  # Importing numba makes many objects, and no garbage.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = main()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        status = 128 + 13  # as if by SIGPIPE, which Windows lacks
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        status = WRONG_CALL  # Python's own 1 would read as a score above the limit.
+    sys.stderr.flush()
+    os._exit(status)

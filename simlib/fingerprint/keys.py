@@ -1,0 +1,147 @@
+"""The keys under which a text is indexed and looked up.
+
+A key is the top bits of a hash, then its kind. The bits below are free to hold a document's place in a batch.
+"""
+
+import numpy as np
+
+from simlib.fingerprint.shingles import GUARANTEE, SHINGLE, Sums, followed_by, mixed, run_hash, runs_of, sums_of, winnow
+from simlib.kernel import Array, inlined, kernel
+from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
+from simlib.text.units import unit_bounds
+
+KEY_BITS = 44  # at 80 million documents, a look-up meets another text's key once in 400 times, and the text decides
+PLACE_BITS = 64 - KEY_BITS
+PLACE_MASK = np.uint64((1 << PLACE_BITS) - 1)
+
+PROBE = np.uint64(0 << PLACE_BITS)
+"""A sample of very short runs. They survive heavy editing, and propose sources beyond the guarantee."""
+EXACT = np.uint64(1 << PLACE_BITS)
+"""A whole article, paragraph or sentence; or a whole window, where its shingle is hot."""
+WINNOWED = np.uint64(2 << PLACE_BITS)
+"""The least shingle of a window."""
+HOT = np.uint64(3 << PLACE_BITS)
+"""A winnowed shingle that many documents hold. It says that its windows have `EXACT` keys."""
+KIND_MASK = np.uint64(3 << PLACE_BITS)
+
+# With a quarter of its tokens edited, a passage of 40 words or 80 Han characters keeps about four probes.
+PROBE_WORDS, PROBE_HAN = 4, 5
+WORD_SAMPLE, HAN_SAMPLE = 3, 5  # one probe in so many is kept
+
+SCHEME = f"1/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{PROBE_WORDS}-{WORD_SAMPLE}/{PROBE_HAN}-{HAN_SAMPLE}"
+"""Names how keys are made. Raise its first number with any change to folding, tokens, units or hashes."""
+
+_HASH_MASK = ~(KIND_MASK | PLACE_MASK)
+MOST_KEYS_PER_TOKEN = 6  # a probe, a shingle, and a unit of each of four levels
+
+
+@inlined
+def key_of(value: np.uint64, kind: np.uint64) -> np.uint64:
+    return value & _HASH_MASK | kind
+
+
+@kernel
+def text_keys(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
+    """Write a text's keys, and count them. With each goes the range of tokens that it stands for."""
+    sums = sums_of(tokens)
+    count = _probes(tokens, keys, firsts, lasts)
+    count += _winnowed(sums, keys[count:], firsts[count:], lasts[count:])
+    units = whole_units(tokens, sums)
+    for unit in range(len(units)):
+        first, last = units[unit, 0], units[unit, 1]
+        keys[count], firsts[count], lasts[count] = key_of(run_hash(sums, first, last), EXACT), first, last
+        count += 1
+    return count
+
+
+@kernel
+def _probes(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
+    hashes, weights, count = tokens.hashes, tokens.weights, np.uint64(0)
+    for first in range(len(hashes) - PROBE_HAN + 1):
+        run = np.uint64(0)
+        for step in range(PROBE_WORDS):
+            run = followed_by(run, hashes[first + step])
+        han = weights[first] == HAN
+        value = mixed(followed_by(run, hashes[first + PROBE_WORDS] if han else np.uint64(0)))
+        keys[count], firsts[count], lasts[count] = key_of(value, PROBE), first, first + PROBE_WORDS + han
+        # The sample is drawn by bits that the key leaves out, so that keys still spread evenly over the pages.
+        count += np.uint64(value & PLACE_MASK < PLACE_MASK // np.uint64(HAN_SAMPLE if han else WORD_SAMPLE))
+    return int(np.int64(count))
+
+
+@inlined
+def _shingle_key(shingle: np.uint64) -> np.uint64:
+    return key_of(mixed(shingle), WINNOWED)  # Mixed again: the least of several hashes is mostly a small number.
+
+
+@kernel
+def _winnowed(sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
+    """A shingle stands for all the windows that chose it: `lasts` holds the place after the last one's start."""
+    shingles, chosen = winnow(sums)
+    count, previous = np.uint64(0), -1
+    for window in range(len(chosen)):
+        firsts[count] = window
+        count += np.uint64(chosen[window] != previous)
+        previous = chosen[window]
+    for at in range(np.int64(count)):
+        keys[at] = _shingle_key(shingles[chosen[firsts[at]]])
+        last = final = (firsts[at + 1] if at + 1 < np.int64(count) else len(chosen)) - 1
+        while sums.weights[last] - sums.weights[final] < GUARANTEE:
+            last += 1
+        lasts[at] = last
+    return int(np.int64(count))
+
+
+@kernel
+def whole_units(tokens: Tokens, sums: Sums) -> Array:
+    """The ranges of the article, its paragraphs and its sentences; and, so that a heading is found as well, the
+    stretches between doubtful breaks that are too short for the guarantee. Each range comes once."""
+    breaks, bounds = tokens.breaks, unit_bounds(tokens, np.int64(DOUBTFUL))
+    units, count = np.empty((4 * len(bounds), 2), np.int64), 0
+    opened = np.zeros(PARAGRAPH + 2, np.int64)
+    for last in bounds[1:]:
+        closed = breaks[last] if last < len(breaks) else PARAGRAPH + 1
+        previous = -1
+        for level in range(DOUBTFUL, closed + 1):
+            first, opened[level] = opened[level], last
+            if first != previous and (level >= SENTENCE or sums.weights[last] - sums.weights[first] < GUARANTEE):
+                units[count, 0], units[count, 1], previous = first, last, first
+                count += 1
+    return units[:count]
+
+
+@kernel
+def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
+    """The key and range of each window whose shingle's key is in `hot`, which is sorted."""
+    sums = sums_of(tokens)
+    shingles, chosen = winnow(sums)
+    windows, lengths = runs_of(sums, np.int64(GUARANTEE))
+    firsts, lasts = np.empty(len(chosen), np.int32), np.empty(len(chosen), np.int32)
+    count, previous, is_hot = 0, -1, False
+    for window in range(len(chosen)):
+        if chosen[window] != previous:
+            previous = chosen[window]
+            is_hot = holds(hot, _shingle_key(shingles[previous]))
+        if is_hot:
+            windows[count], firsts[count], lasts[count] = (
+                key_of(windows[window], EXACT),
+                window,
+                window + lengths[window],
+            )
+            count += 1
+    return windows[:count], firsts[:count], lasts[:count]
+
+
+@inlined
+def holds(ordered: Array, key: np.uint64) -> bool:
+    low, size = 0, len(ordered)
+    while size > 1:
+        low += size // 2 if ordered[low + size // 2] <= key else 0
+        size -= size // 2
+    return size > 0 and ordered[low] == key
+
+
+def hot_shingles(crowded: Array) -> Array:
+    """Of keys that have too many holders, the shingles: the windows of texts to come need keys of their own."""
+    shingles: Array = crowded[crowded & KIND_MASK >= WINNOWED] & ~KIND_MASK | WINNOWED
+    return shingles

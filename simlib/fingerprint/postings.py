@@ -1,0 +1,104 @@
+"""A batch of texts → sorted postings. A posting is a key with the place of a text that holds it in its low bits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.fingerprint.keys import (
+    HOT,
+    KIND_MASK,
+    MOST_KEYS_PER_TOKEN,
+    PLACE_MASK,
+    WINNOWED,
+    hot_window_keys,
+    text_keys,
+)
+from simlib.kernel import Array, distinct, kernel
+from simlib.text.tokens import MOST_TOKENS_PER_BYTE, Texts, longest, room_for, scan
+
+
+class Keyed(NamedTuple):
+    """Texts and their keys. Those of text `n` are `keys[bounds[n] : bounds[n + 1]]`."""
+
+    texts: Texts
+    keys: Array
+    bounds: Array
+
+
+def keyed(texts: Texts, folding: Array) -> Keyed:
+    keys, bounds = _keys_of(texts, folding)
+    return Keyed(texts, keys.copy(), bounds)
+
+
+@kernel
+def _keys_of(texts: Texts, folding: Array) -> tuple[Array, Array]:
+    most, size = MOST_KEYS_PER_TOKEN * MOST_TOKENS_PER_BYTE, longest(texts.bounds)
+    room, firsts, lasts = room_for(size), np.empty(most * size + 1, np.int32), np.empty(most * size + 1, np.int32)
+    keys, bounds = np.empty(most * len(texts.data) + 1, np.uint64), np.zeros(len(texts.bounds), np.int64)
+    for number in range(len(bounds) - 1):
+        tokens = scan(texts, number, folding, room)
+        bounds[number + 1] = bounds[number] + text_keys(tokens, keys[bounds[number] :], firsts, lasts)
+    return keys[: bounds[-1]], bounds
+
+
+def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: int, folding: Array) -> Array:
+    """The sorted postings of all the texts, of which the nth has `places[n]`.
+
+    A shingle is hot if it is in `known_hot`, or more than `cap` of these texts hold it. Each window that chose one
+    gets a key of its own, so that no check has to read through a hot shingle's holders.
+    """
+    places_by_part = np.split(places.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
+    postings, filled = np.empty(sum(len(part.keys) for part in parts), np.uint64), 0
+    for part, own in zip(parts, places_by_part, strict=True):
+        np.bitwise_or(part.keys, np.repeat(own, np.diff(part.bounds)), out=postings[filled : filled + len(part.keys)])
+        filled += len(part.keys)
+    postings.sort()
+    postings = distinct(postings)
+    affected = np.zeros(len(places), np.bool_)
+    hot = _mark_hot(postings, known_hot, cap, affected)
+    if not len(hot):
+        return postings
+    windows = np.concatenate(
+        [
+            _window_postings(part.texts, own, affected, hot, folding).copy()
+            for part, own in zip(parts, places_by_part, strict=True)
+        ]
+    )
+    windows.sort()
+    postings = np.concatenate([postings, windows])
+    postings.sort(kind="stable")  # merges the two sorted runs in one pass
+    return distinct(postings)
+
+
+@kernel
+def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array:
+    """Turn hot shingles' postings into `HOT` ones, note their holders in `affected`, and return their keys."""
+    hot, count, following, at = np.empty(len(postings), np.uint64), 0, 0, 0
+    while at < len(postings):
+        key = postings[at] & ~PLACE_MASK
+        while following < len(known) and known[following] < key:
+            following += 1
+        crowded = at + cap < len(postings) and postings[at + cap] & ~PLACE_MASK == key
+        if (crowded or (following < len(known) and known[following] == key)) and key & KIND_MASK == WINNOWED:
+            hot[count] = key
+            count += 1
+            while at < len(postings) and postings[at] & ~PLACE_MASK == key:
+                affected[postings[at] & PLACE_MASK] = True
+                postings[at] |= HOT
+                at += 1
+        else:
+            at += 1
+    return hot[:count]
+
+
+@kernel
+def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array) -> Array:
+    room = room_for(longest(texts.bounds))
+    postings, count = np.empty(MOST_TOKENS_PER_BYTE * len(texts.data), np.uint64), 0
+    for number in range(len(places)):
+        if affected[places[number]]:
+            for key in hot_window_keys(scan(texts, number, folding, room), hot)[0]:
+                postings[count] = key | places[number]
+                count += 1
+    return postings[:count]

@@ -1,0 +1,147 @@
+"""Aligning documents with their candidate sources. Fingerprints only propose the pairs; here the texts decide."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.fingerprint.keys import whole_units
+from simlib.fingerprint.shingles import GUARANTEE, sums_of
+from simlib.kernel import Array, kernel
+from simlib.match.passages import passages_of
+from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
+from simlib.match.queries import Queries, one_of
+from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
+from simlib.text.tokens import Texts, Tokens, longest, room_for, scan
+
+_RUN = -1  # in the place of `verbatim`, marks a row that is an exact run
+
+
+class Pairs(NamedTuple):
+    """Which tokens of which query to align with which source. Those of one source come together."""
+
+    sources: Array
+    queries: Array
+    firsts: Array
+    lasts: Array
+
+
+class Span(NamedTuple):
+    """A passage: tokens in the document, code points in the source."""
+
+    first: int
+    last: int
+    source_start: int
+    source_end: int
+    verbatim: int
+
+
+class Alignment(NamedTuple):
+    spans: list[Span]
+    runs: list[tuple[int, int]]
+    """The document's tokens that stand in the source exactly, as ranges."""
+    remainder: int
+    """A MinHash of the rest of the source. It tells copies of one text from different texts that share a passage."""
+
+
+def align_all(queries: Queries, sources: Texts, folding: Array) -> list[tuple[int, int, Alignment]]:
+    """Align every query with every source."""
+    lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
+    which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
+    return align(queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query]), folding)
+
+
+def align(queries: Queries, sources: Texts, pairs: Pairs, folding: Array) -> list[tuple[int, int, Alignment]]:
+    """The query, the source and the alignment of each pair that shares a passage."""
+    found = _align(queries, sources, pairs, folding)
+    starts = np.flatnonzero(np.diff(found[:, 0], prepend=-1)).tolist()
+    rows, aligned = found.tolist(), []
+    for start, end in pairwise([*starts, len(rows)]):
+        own = rows[start:end]
+        spans = [Span(*row[2:]) for row in own if row[-1] != _RUN]
+        runs = [(row[2], row[3]) for row in own if row[-1] == _RUN]
+        pair, remainder = own[0][:2]
+        aligned.append((int(pairs.queries[pair]), int(pairs.sources[pair]), Alignment(spans, runs, remainder)))
+    return aligned
+
+
+@kernel
+def _align(queries: Queries, sources: Texts, pairs: Pairs, folding: Array) -> Array:
+    room = room_for(longest(sources.bounds))
+    row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
+    found, count, pair = np.empty((1024, 7), np.int64), 0, 0
+    while pair < len(pairs.sources):
+        number = pairs.sources[pair]
+        source = scan(sources, number, folding, room)
+        seeds = seeds_of(source)
+        while pair < len(pairs.sources) and pairs.sources[pair] == number:
+            query, offset = one_of(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
+            runs = shared_runs(query.hashes, query.windows, pairs.firsts[pair], pairs.lasts[pair], source.hashes, seeds)
+            passages = _equal_unit(query, source)
+            if len(passages):
+                runs = passages
+            else:
+                pieces = pieces_of(query, source, runs, taken[offset : offset + len(query.hashes)], row)
+                passages = passages_of(query, source, pieces)
+            if len(passages):
+                found = _with_room(found, count + len(passages) + len(runs))
+                count += _record(found[count:], pair, source, passages, runs)
+            pair += 1
+    return found[:count]
+
+
+@kernel
+def _equal_unit(query: Queries, source: Tokens) -> Array:
+    """For a text too short for the guarantee: the sentence, paragraph or article that it equals, as a passage."""
+    length, passages = len(query.hashes), np.zeros((1, COLUMNS), np.int64)
+    if length < GUARANTEE and query.weights.sum() < GUARANTEE:
+        units = whole_units(source, sums_of(source))
+        for unit in range(len(units)):
+            first, last, same = units[unit, 0], units[unit, 1], 0
+            while last - first == length > same and source.hashes[first + same] == query.hashes[same]:
+                same += 1
+            if same == length == last - first:
+                passages[0, END], passages[0, VERBATIM] = length, True
+                passages[0, SOURCE_START], passages[0, SOURCE_END] = first, last
+                return passages
+    return passages[:0]
+
+
+@kernel
+def _with_room(found: Array, rows: int) -> Array:
+    if rows <= len(found):
+        return found
+    larger = np.empty((2 * rows, found.shape[1]), np.int64)
+    for row in range(len(found)):
+        for column in range(found.shape[1]):
+            larger[row, column] = found[row, column]
+    return larger
+
+
+@kernel
+def _record(rows: Array, pair: int, source: Tokens, passages: Array, runs: Array) -> int:
+    """Write rows of (pair, remainder, *Span), and count them."""
+    remainder, count = _remainder(source.hashes, passages), 0
+    for passage in passages:
+        rows[count, 2], rows[count, 3], rows[count, 6] = passage[START], passage[END], passage[VERBATIM]
+        rows[count, 4], rows[count, 5] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
+        count += 1
+    following = 0
+    for run in runs:
+        while following < len(passages) and passages[following, END] <= run[0]:
+            following += 1
+        if following < len(passages) and passages[following, START] < run[1]:
+            rows[count, 2], rows[count, 3], rows[count, 6] = run[0], run[1], _RUN
+            count += 1
+    rows[:count, 0], rows[:count, 1] = pair, remainder
+    return count
+
+
+@kernel
+def _remainder(source: Array, passages: Array) -> int:
+    shared, least = np.zeros(len(source), np.bool_), ~np.uint64(0)
+    for passage in passages:
+        shared[passage[SOURCE_START] : passage[SOURCE_END]] = True
+    for at in range(len(source) - SEED + 1):
+        least = least if shared[at] else min(least, seed_hash(source, at))
+    return int(np.int64(least))

@@ -1,0 +1,137 @@
+"""Which stored documents are worth aligning with a document, going by the keys that they share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, MOST_KEYS_PER_TOKEN, PROBE, WINNOWED, text_keys
+from simlib.fingerprint.shingles import GUARANTEE
+from simlib.kernel import Array, kernel
+from simlib.text.tokens import TokenBatch, between
+
+BLOCK = 24  # probes, which stand for about 70 words or 120 Han characters. Blocks overlap by half.
+BEST_PER_BLOCK = 3
+LEAST_SUPPORT = 0.45  # one probe that at most four documents hold, or two of any kind
+MOST_HOLDERS = 16  # beyond which a probe is simply common
+CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
+
+
+class Wanted(NamedTuple):
+    """Keys to look up, in order of query, each with the range of that query's tokens that it stands for."""
+
+    keys: Array
+    queries: Array
+    firsts: Array
+    lasts: Array
+
+    def where(self, chosen: Array | slice) -> "Wanted":
+        return Wanted(*(column[chosen] for column in self))
+
+
+class Holders(NamedTuple):
+    """The nth wanted key is held by `documents[starts[n] : ends[n]]`."""
+
+    starts: Array
+    ends: Array
+    documents: Array
+
+
+@kernel
+def wanted_keys(batch: TokenBatch) -> Wanted:
+    most = (MOST_KEYS_PER_TOKEN + 1) * len(batch.tokens.hashes) + 1
+    keys, queries = np.empty(most, np.uint64), np.empty(most, np.int32)
+    firsts, lasts, count = np.empty(most, np.int32), np.empty(most, np.int32), 0
+    for query in range(len(batch.bounds) - 1):
+        tokens, start = between(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count
+        for at in range(start, start + text_keys(tokens, keys[start:], firsts[start:], lasts[start:])):
+            # A short sentence in a longer text proves nothing, and so proposes nothing.
+            first, last = firsts[at], lasts[at]
+            short = last - first < min(GUARANTEE, len(tokens.hashes)) and tokens.weights[first:last].sum() < GUARANTEE
+            if keys[at] & KIND_MASK != EXACT or not short:
+                keys[count], firsts[count], lasts[count] = keys[at], first, last
+                count += 1
+        for at in range(start, count):
+            if keys[at] & KIND_MASK == WINNOWED:
+                keys[count], firsts[count], lasts[count] = keys[at] | HOT, firsts[at], lasts[at]
+                count += 1
+        queries[start:count] = query
+    return Wanted(keys[:count], queries[:count], firsts[:count], lasts[:count])
+
+
+@kernel
+def mark_common(wanted: Wanted, holders: Holders, bounds: Array, common: Array) -> None:
+    for at in range(len(wanted.keys)):
+        if wanted.keys[at] & KIND_MASK == PROBE and holders.ends[at] - holders.starts[at] >= MOST_HOLDERS:
+            offset = bounds[wanted.queries[at]]
+            common[offset + wanted.firsts[at] : offset + wanted.lasts[at]] = True
+
+
+@kernel
+def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
+    """Rows of (document, query, first token, last token). Documents are places in `refused`.
+
+    Every holder of a guaranteed key is proposed; and for each block of probes, the few that hold most of it.
+    """
+    total = 0
+    for key in range(len(wanted.keys)):
+        total += holders.ends[key] - holders.starts[key]
+    proposals, chosen, count = np.empty((total, 4), np.int64), np.empty(2 * total, np.int64), 0
+    row_of, support = np.full(len(refused), -1, np.int64), np.zeros(len(refused), np.float64)
+    start = 0
+    while start < len(wanted.keys):
+        query, end, first_row = wanted.queries[start], start, count
+        while end < len(wanted.keys) and wanted.queries[end] == query:
+            end += 1
+        for document in chosen[: _choose(wanted.keys, holders, start, end, refused, support, chosen)]:
+            if row_of[document] < first_row and not refused[document]:
+                proposals[count, 0], proposals[count, 1] = document, query
+                proposals[count, 2], proposals[count, 3], row_of[document] = 1 << 40, 0, count
+                count += 1
+        for at in range(start, end):
+            first, last = wanted.firsts[at] - CONTEXT, wanted.lasts[at] + CONTEXT
+            for hit in range(holders.starts[at], holders.ends[at]):
+                row = row_of[holders.documents[hit]]
+                if row >= first_row:
+                    proposals[row, 2], proposals[row, 3] = min(proposals[row, 2], first), max(proposals[row, 3], last)
+        start = end
+    return proposals[:count]
+
+
+@kernel
+def _choose(keys: Array, holders: Holders, start: int, end: int, refused: Array, support: Array, chosen: Array) -> int:
+    """Write the holders to align with one query, whose probes come first and in the text's order. Count them."""
+    probes_end, count = start, 0
+    while probes_end < end and keys[probes_end] & KIND_MASK == PROBE:
+        probes_end += 1
+    for block in range(start, max(probes_end - BLOCK // 2, start + 1), BLOCK // 2):
+        count += _choose_best(holders, block, min(block + BLOCK, probes_end), refused, support, chosen[count:])
+    for at in range(probes_end, end):
+        if keys[at] & KIND_MASK != HOT:
+            for document in holders.documents[holders.starts[at] : holders.ends[at]]:
+                chosen[count] = document
+                count += 1
+    return count
+
+
+@kernel
+def _choose_best(holders: Holders, first: int, last: int, refused: Array, support: Array, chosen: Array) -> int:
+    """Write the best holders of a block into `chosen`, and count them. `support` starts and ends as zeros."""
+    for at in range(first, last):
+        start, end = holders.starts[at], holders.ends[at]
+        for document in holders.documents[start:end]:
+            support[document] += 0.0 if refused[document] else min(end - start, MOST_HOLDERS) ** -0.5
+    count = 0
+    while count < BEST_PER_BLOCK:
+        best, most = np.int64(-1), LEAST_SUPPORT
+        for at in range(first, last):
+            for document in holders.documents[holders.starts[at] : holders.ends[at]]:
+                if support[document] > most:
+                    best, most = document, support[document]
+        if best < 0:
+            break
+        chosen[count], support[best] = best, 0.0
+        count += 1
+    for at in range(first, last):
+        for document in holders.documents[holders.starts[at] : holders.ends[at]]:
+            support[document] = 0.0
+    return count

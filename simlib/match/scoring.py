@@ -1,0 +1,183 @@
+"""A document's alignments → its report."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, get_args
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.kernel import Array
+from simlib.match.align import Alignment, Span
+from simlib.model import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source, Stored
+from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
+from simlib.text.units import unit_bounds
+
+EXCLUSIONS: tuple[ExclusionKind, ...] = get_args(ExclusionKind)
+MOST_SOURCES = 20  # named for any one token; a footer may have thousands
+BOILERPLATE_TEXTS = 8  # different texts, not copies of one, that must hold a passage
+BOILERPLATE_SHARE = 0.8  # of a passage's tokens
+
+
+class Match(NamedTuple):
+    source: Stored
+    text: bytes
+    alignment: Alignment
+    ignored: bool
+    """Whether the user chose to leave this source out."""
+
+
+def mark(kind: ExclusionKind) -> int:
+    """What stands for a kind in an array that says, token by token, why it is left out. Zero is for none."""
+    return EXCLUSIONS.index(kind) + 1
+
+
+def covered(size: int, spans: Iterable[Span]) -> Array:
+    inside = np.zeros(size, np.bool_)
+    for span in spans:
+        inside[span.first : span.last] = True
+    return inside
+
+
+def scored(
+    report: Report,
+    tokens: Tokens,
+    left_out: Array,
+    matches: Sequence[Match],
+    *,
+    min_words: int,
+    without_boilerplate: bool,
+    source_texts: bool,
+) -> Report:
+    """Complete a report that has all but the findings. Dropped passages are added to `left_out`."""
+    boilerplate = _boilerplate(len(left_out), matches)
+
+    def reason_to_drop(match: Match, span: Span) -> ExclusionKind | None:
+        if match.ignored:
+            return "source"
+        if without_boilerplate and span[:2] in boilerplate:
+            return "boilerplate"
+        return "small-match" if min_words and tokens.weights[span.first : span.last].sum() < min_words * WORD else None
+
+    kept = []
+    for match in matches:
+        spans = []
+        for span in match.alignment.spans:
+            if reason := reason_to_drop(match, span):
+                left_out[span.first : span.last] = mark(reason)
+            else:
+                spans.append(span)
+        if spans:
+            kept.append((match, spans))
+    inside = covered(len(left_out), (span for _, spans in kept for span in spans))
+    left_out[inside] = 0
+    counted = len(left_out) - int(np.count_nonzero(left_out))
+    report = replace(report, tokens=counted, excluded=_exclusions(tokens, left_out) if counted < len(left_out) else [])
+    if not counted:
+        return replace(report, status="unchecked", reason="all of its text is left out")
+    named = _worth_naming(len(left_out), kept)
+    return replace(
+        report,
+        score=int(np.count_nonzero(inside)) / counted,
+        sources=[_source(report, tokens, match, spans, boilerplate, source_texts) for match, spans in named],
+        copied_whole=_copied_whole(
+            tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
+        ),
+        order_uncertain=_order_is_uncertain([match.source for match, _ in named]),
+    )
+
+
+def _boilerplate(size: int, matches: Sequence[Match]) -> set[tuple[int, ...]]:
+    """The token ranges of those passages that many different texts hold."""
+    by_text = {match.alignment.remainder: match.alignment.spans for match in matches}
+    if len(by_text) < BOILERPLATE_TEXTS:
+        return set()
+    holders = np.zeros(size, np.int32)
+    for spans in by_text.values():
+        for span in spans:
+            holders[span.first : span.last] += 1
+    before = np.concatenate([[0], np.cumsum(holders >= BOILERPLATE_TEXTS)])
+    ranges = {(span.first, span.last) for match in matches for span in match.alignment.spans}
+    return {
+        (first, last) for first, last in ranges if before[last] - before[first] >= BOILERPLATE_SHARE * (last - first)
+    }
+
+
+def _size(spans: Iterable[Span]) -> int:
+    return sum(span.last - span.first for span in spans)
+
+
+def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tuple[Match, list[Span]]]:
+    """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
+    found = sorted(found, key=lambda pair: (-_size(pair[1]), pair[0].source.moment, pair[0].source.number))
+    if len(found) <= MOST_SOURCES:
+        return found
+    shown, named = np.zeros(size, np.int32), []
+    for match, spans in found:
+        if any(shown[span.first : span.last].min() < MOST_SOURCES for span in spans):
+            named.append((match, spans))
+            for span in spans:
+                shown[span.first : span.last] += 1
+    return named
+
+
+def _source(
+    report: Report, tokens: Tokens, match: Match, spans: list[Span], boilerplate: Collection[object], with_text: bool
+) -> Source:
+    stored, text, passages = match.source, match.text.decode(), []
+    for span in spans:
+        start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last - 1])
+        passages.append(
+            Passage(
+                "verbatim" if span.verbatim else "edited",
+                start,
+                end,
+                report.text[start:end],
+                span.source_start,
+                span.source_end,
+                text[span.source_start : span.source_end],
+                span[:2] in boilerplate,
+            )
+        )
+    return Source(
+        stored.id,
+        stored.collection,
+        stored.version,
+        stored.title,
+        stored.url,
+        stored.published,
+        stored.first_seen_date,
+        _size(spans) / report.tokens,
+        passages,
+        text if with_text else None,
+    )
+
+
+def _exclusions(tokens: Tokens, left_out: Array) -> list[Exclusion]:
+    changes = [0, *(np.flatnonzero(np.diff(left_out)) + 1).tolist(), len(left_out)]
+    return [
+        Exclusion(EXCLUSIONS[left_out[first] - 1], int(tokens.starts[first]), int(tokens.ends[last - 1]))
+        for first, last in pairwise(changes)
+        if left_out[first]
+    ]
+
+
+def _copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tuple[int, int]]) -> CopiedWhole:
+    """A unit is copied whole if it lies in one exact run, however the source breaks its lines."""
+    reach = np.zeros(len(inside), np.int64)
+    for first, last in sorted(runs):
+        reach[first] = last
+    reach = np.maximum.accumulate(reach) * inside
+    counts = []
+    for level in (PARAGRAPH, SENTENCE):
+        bounds = unit_bounds(tokens, level)
+        counted = np.minimum.reduceat(left_out, bounds[:-1]) == 0
+        counts += [int(np.count_nonzero(reach[bounds[:-1]] >= bounds[1:])), int(np.count_nonzero(counted))]
+    return CopiedWhole(bool(reach[0] == len(inside)), *counts)
+
+
+def _order_is_uncertain(sources: Sequence[Stored]) -> bool:
+    if len(sources) < 2:
+        return False
+    seen = [first_seen for _, first_seen in sorted((source.moment, source.first_seen or 0) for source in sources)]
+    return any(source.published is None for source in sources) or seen != sorted(seen)

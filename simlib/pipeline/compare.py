@@ -1,0 +1,47 @@
+"""Checking documents against others that are given with them, with no corpus."""
+
+from collections.abc import Iterable, Iterator
+
+from simlib.batching import batches
+from simlib.match.align import align_all
+from simlib.match.scoring import Match
+from simlib.model import Document, Problem, Report, Stored, moment_of
+from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
+from simlib.pipeline.folding import local_folding
+from simlib.pipeline.options import CheckOptions
+from simlib.text.tokens import joined, tokenize
+
+SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
+_UNDATED = 1 << 62  # later than any date
+
+
+def compare(
+    items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
+) -> Iterator[Report]:
+    folding, ignored = local_folding(), source_names(options)
+    sources: list[tuple[Stored, bytes]] = []
+    unread = []
+    for other in others:
+        if isinstance(other, Problem):
+            unread += [str(other)] if other.lost else []
+        elif len(tokenize([text := other.text.encode()], folding).tokens.hashes):
+            sources.append((_described(other, len(sources)), text))
+            unread += [f"{other.file}: {other.missing}"] if other.missing else []
+    missed = "; ".join(unread[:3]) or (None if sources else "the document to compare with has no words")
+
+    def search(drafts: Drafts) -> list[Findings]:
+        findings = [Findings([], len(sources), missed) for _ in drafts.documents]
+        for batch in batches(sources, lambda _: 1, SOURCES_PER_CALL):
+            for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), folding):
+                source, text = batch[at]
+                findings[query].matches.append(Match(source, text, alignment, is_named(source, ignored)))
+        return findings
+
+    blank = Report(id="", collection=None, status="unchecked", scope="comparison")
+    return reports(items, search, blank, folding, options)
+
+
+def _described(document: Document, number: int) -> Stored:
+    moment = moment_of(document.published) if document.published else _UNDATED
+    details = document.title, document.url, document.published, document.label, document.missing
+    return Stored(number, document.id, document.collection, 1, None, moment, *details)

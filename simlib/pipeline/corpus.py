@@ -1,0 +1,129 @@
+"""The corpus, as Python callers and the command line use it."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from simlib import settings
+from simlib.fingerprint.keys import SCHEME
+from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, Report, SimlibError, Stored, no_progress
+from simlib.pipeline.check import check
+from simlib.pipeline.compare import compare as compare_all
+from simlib.pipeline.delete import delete, known_collection
+from simlib.pipeline.given import Given, One, documents_in
+from simlib.pipeline.index import PASSAGES, PassageIndex
+from simlib.pipeline.ingest import ingest
+from simlib.pipeline.options import CheckOptions
+from simlib.read.options import ReadOptions
+from simlib.store import documents, texts
+from simlib.store.database import Database, open_database
+from simlib.store.segments import segments_of
+
+
+class Corpus:
+    """Stored documents and their index. Any number of processes may use one corpus; give each thread its own object."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @classmethod
+    def open(cls, url: str | None = None) -> Self:
+        """`url` is `postgresql://…` or `sqlite:///PATH`; by default, the environment's. A new store is set up."""
+        return cls(open_database(url or settings.database_url()))
+
+    @cached_property
+    def index(self) -> PassageIndex:
+        return PassageIndex.open(self.database)
+
+    def ingest(
+        self,
+        given: Given,
+        *,
+        replace: bool = False,
+        on_problem: Callable[[Problem], None] | None = None,
+        progress: Progress = no_progress,
+        **reading: Any,
+    ) -> Ingested:
+        """Add files, folders, rows or texts. A single `str` is a path. `reading` takes the fields of `ReadOptions`."""
+        items = documents_in(Path(given) if isinstance(given, str) else given, ReadOptions(**reading), progress)
+        return ingest(self.index, items, replace, on_problem, progress)
+
+    def check(self, given: One, **options: Any) -> Report:
+        """The report on one text, file or row. `options` are the fields of `CheckOptions` and `ReadOptions`."""
+        return _only(self.check_all(given, **options))
+
+    def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
+        """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
+        reading, checking = _parted(options)
+        return check(self.index, documents_in(given, reading, progress), checking, progress)
+
+    def delete(self, *ids: Id, collection: str | None = None, progress: Progress = no_progress) -> int:
+        """Remove documents, or with no ids a whole collection. Return how many versions went."""
+        return delete(self.database, ids, collection, progress)
+
+    def status(self) -> CorpusStatus:
+        index = self.index
+        with self.database.reading():
+            collections, segments = documents.collections(self.database), segments_of(self.database, PASSAGES)
+            return CorpusStatus(
+                database=self.database.location,
+                documents=sum(collections.values()),
+                pending=index.pending(),
+                collections=collections,
+                segments=len(segments),
+                postings=sum(segment.postings for segment in segments),
+                size=self.database.size(),
+                scheme=SCHEME,
+            )
+
+    def export(self, collection: str | None = None, progress: Progress = no_progress) -> Iterator[dict[str, Any]]:
+        """Every version as a row, in the order first seen. No transaction stays open between rows."""
+        database = self.database
+        with database.reading():
+            counts = documents.collections(database)
+        name = None if collection is None else known_collection(counts, collection)
+        total, done, numbers = sum(counts.values()) if name is None else counts[name], 0, [0]
+        while True:
+            with database.reading():
+                numbers = documents.numbers_after(database, name, numbers[-1], documents.ROWS_PER_READ)
+                stored, frames = documents.stored(database, numbers), dict(documents.frames(database, numbers))
+            if not numbers:
+                return
+            for number, frame in frames.items():
+                yield _exported(stored[number], texts.decompressed([frame])[0].decode())
+            done += len(numbers)
+            progress("Exporting", done, max(total, done))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()
+
+
+def compare(a: One, b: Given, **options: Any) -> Report:
+    """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
+    reading, checking = _parted(options)
+    return _only(compare_all(documents_in(a, reading), documents_in(b, reading), checking))
+
+
+def _parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
+    reading = {name: options.pop(name) for name in list(options) if name in ReadOptions.__dataclass_fields__}
+    return ReadOptions(**reading), CheckOptions(**options)
+
+
+def _only(reports: Iterator[Report]) -> Report:
+    first = next(reports, None)
+    if first is None or next(reports, None):
+        raise SimlibError(f"expected one document, and got {'several; use check_all' if first else 'none'}")
+    return first
+
+
+def _exported(stored: Stored, text: str) -> dict[str, Any]:
+    details = {name: getattr(stored, name) for name in ("id", "collection", "version", "title", "url", "published")}
+    return details | {"first_seen": stored.first_seen_date, "label": stored.label, "text": text}

@@ -1,0 +1,154 @@
+"""The documents being checked: their tokens, what is left out of them, and at last their reports.
+
+`check` and `compare` differ only in how they find the matches.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os.path import abspath
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.batching import batches
+from simlib.fingerprint.keys import whole_units
+from simlib.fingerprint.shingles import sums_of
+from simlib.kernel import Array
+from simlib.match.align import align_all
+from simlib.match.queries import Queries, queries_of
+from simlib.match.scoring import Match, mark, scored
+from simlib.model import Document, Problem, Report, SimlibError, Stored
+from simlib.pipeline.given import documents_in
+from simlib.pipeline.options import CheckOptions
+from simlib.text import citations
+from simlib.text.disguises import flags_in
+from simlib.text.tokens import TokenBatch, Tokens, joined, tokenize
+
+BATCH_CHARACTERS = 1 << 19  # checked together, so that they share reads of the index and of sources
+DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
+
+
+@dataclass(frozen=True)
+class Drafts:
+    documents: list[Document]
+    batch: TokenBatch
+    queries: Queries
+    left_out: Array
+    """For each token, why it is left out; see `scoring.mark`."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """One draft's matches, and what was searched for them."""
+
+    matches: list[Match]
+    searched: int
+    missed: str | None = None
+    """What could not be searched; or, if nothing was, why."""
+
+
+def reports(
+    items: Iterable[Document | Problem],
+    search: Callable[[Drafts], list[Findings]],
+    blank: Report,
+    folding: Array,
+    options: CheckOptions,
+) -> Iterator[Report]:
+    """A report for every document and for everything unreadable, in the input's order."""
+    templates = _templates(options)
+    for batch in batches(items, _size, BATCH_CHARACTERS):
+        drafts = _drafts([item for item in batch if isinstance(item, Document)], templates, folding, options)
+        findings = enumerate(search(drafts))
+        for item in batch:
+            if isinstance(item, Document):
+                yield _report(drafts, *next(findings), blank, folding, options)
+            elif item.lost:
+                name = item.file if item.id is None else item.id
+                yield replace(blank, id=name, collection=item.collection, reason=str(item))
+
+
+def source_names(options: CheckOptions) -> set[str]:
+    """The ids and URLs of the sources to leave out. A file may be named by a relative path."""
+    return {form for name in map(str, options.exclude_sources) for form in (name, abspath(name))}  # noqa: PTH100
+
+
+def is_named(source: Stored, names: set[str]) -> bool:
+    return bool(names) and (str(source.id) in names or source.url in names)
+
+
+def _size(item: Document | Problem) -> int:
+    return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
+
+
+def _templates(options: CheckOptions) -> list[bytes]:
+    templates = []
+    for item in documents_in(options.templates):
+        if isinstance(item, Problem):
+            raise SimlibError(f"can't read the template {item}")
+        templates.append(item.text.encode())
+    return templates
+
+
+def _drafts(documents: list[Document], templates: list[bytes], folding: Array, options: CheckOptions) -> Drafts:
+    batch = tokenize([document.text.encode() for document in documents], folding)
+    left_out = np.zeros(len(batch.tokens.hashes), np.uint8)
+    if templates:
+        _leave_out_templates(batch, templates, folding, left_out)
+    for option, kind, find in (
+        ("quotations", mark("quotation"), citations.quotations),
+        ("references", mark("references"), citations.references),
+    ):
+        for number, document in enumerate(documents if option in options.exclude else []):
+            starts, offset = batch.of(number).starts, batch.bounds[number]
+            for span in find(document.text):
+                first, last = starts.searchsorted(np.array(span, starts.dtype)) + offset
+                left_out[first:last] = kind
+    return Drafts(documents, batch, queries_of(batch, left_out > 0), left_out)
+
+
+def _leave_out_templates(batch: TokenBatch, templates: list[bytes], folding: Array, left_out: Array) -> None:
+    """Passages of a template, and its headings and short sentences where they stand alone."""
+    for query, _, alignment in align_all(queries_of(batch, left_out > 0), joined(templates), folding):
+        for span in alignment.spans:
+            left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = mark("template")
+    wording = tokenize(templates, folding)
+    known = {unit for number in range(len(templates)) for unit, _, _ in _units(wording.of(number))}
+    for number, offset in enumerate(batch.bounds[:-1]):
+        for unit, first, last in _units(batch.of(number)):
+            if unit in known:
+                left_out[offset + first : offset + last] = mark("template")
+
+
+def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
+    ranges = whole_units(tokens, sums_of(tokens)).tolist()
+    return [(tokens.hashes[first:last].tobytes(), first, last) for first, last in ranges]
+
+
+def _report(
+    drafts: Drafts, number: int, findings: Findings, blank: Report, folding: Array, options: CheckOptions
+) -> Report:
+    document, tokens = drafts.documents[number], drafts.batch.of(number)
+    missed = "; ".join(filter(None, [document.missing, findings.missed])) or None
+    report = replace(
+        blank,
+        id=document.id,
+        collection=document.collection,
+        title=document.title,
+        text=document.text,
+        reason=missed,
+        searched=findings.searched,
+        flags=flags_in(document.text, folding),
+    )
+    if not len(tokens.hashes):
+        return replace(report, reason="it has no words")
+    if not findings.searched:
+        return report
+    return scored(
+        replace(report, status="partial" if missed else "checked"),
+        tokens,
+        drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
+        findings.matches,
+        min_words=options.min_words,
+        without_boilerplate="boilerplate" in options.exclude,
+        source_texts=options.source_texts,
+    )

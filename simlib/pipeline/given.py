@@ -1,0 +1,43 @@
+"""What callers in Python give as documents: a `str` is a text, a `Path` a file or folder, a mapping a row."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any
+
+from simlib.model import Document, Problem, Progress, SimlibError
+from simlib.read.inputs import read
+from simlib.read.options import DEFAULTS, ReadOptions
+from simlib.read.rows import from_mappings
+
+One = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
+Given = One | Iterable[One]
+LONGEST_PATH = 4096
+
+
+def documents_in(
+    given: Given, options: ReadOptions = DEFAULTS, progress: Progress | None = None
+) -> Iterator[Document | Problem]:
+    items: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document | Problem) else given
+    for kind, group in groupby(items, _kind):
+        if kind == "files":
+            yield from read(group, options, progress)
+        elif kind == "read":
+            yield from group
+        else:
+            yield from from_mappings(map(_row, group), options)
+
+
+def _kind(item: object) -> str:
+    if isinstance(item, os.PathLike):
+        return "files"
+    return "read" if isinstance(item, Document | Problem) else "rows"
+
+
+def _row(item: Any) -> Any:
+    if not isinstance(item, str):
+        return item
+    # Checking a file's name instead of the file would call it original.
+    if len(item) < LONGEST_PATH and ("." in item[1:-1] or os.sep in item[1:]) and os.path.exists(item):  # noqa: PTH110
+        raise SimlibError(f"{item!r} is the name of a file: pass Path({item!r}) to read it, or a row to use it as text")
+    return {"text": item}

@@ -1,0 +1,39 @@
+"""What the user can say about a check."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, get_args
+
+from simlib.model import Id, SimlibError
+
+Excludable = Literal["quotations", "references", "boilerplate"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOptions:
+    """The first four leave text out of the score and its denominator. The next three narrow the sources."""
+
+    exclude: Collection[Excludable] = ()
+    templates: Sequence[str | os.PathLike[str]] = ()
+    """Texts or files of set wording."""
+    min_words: int = 0
+    """Leave out shorter passages. Two Han characters count as a word."""
+    exclude_sources: Collection[Id] = ()
+    """Ids or URLs. What only these sources hold is left out."""
+    before: str | date | None = None
+    exclude_sites: Collection[str] = ()
+    """Each with its subdomains."""
+    exclude_own_site: bool = False
+    source_texts: bool = False
+    """Give each source's whole text, as the HTML report needs."""
+
+    def __post_init__(self) -> None:
+        for name in ("exclude", "templates", "exclude_sources", "exclude_sites"):
+            if isinstance(getattr(self, name), str | os.PathLike):
+                raise SimlibError(f"{name} takes a list")
+        if unknown := set(self.exclude) - set(get_args(Excludable)):
+            raise SimlibError(f"can't exclude {unknown.pop()!r}; choose among {', '.join(get_args(Excludable))}")
+        if self.min_words < 0:
+            raise SimlibError("the least number of words can't be negative")

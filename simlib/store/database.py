@@ -1,0 +1,77 @@
+"""A connection to the corpus's database, whichever kind it is, with its schema up to date."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, Protocol
+
+from simlib.model import SimlibError
+from simlib.store import sql
+
+Lock = Literal["documents", "merging"]
+
+
+class Database(Protocol):
+    location: str
+    """Where it is, with no password."""
+
+    def reading(self) -> AbstractContextManager[None]:
+        """A transaction that sees the store as it was at one moment."""
+
+    def writing(self, lock: Lock = "documents") -> AbstractContextManager[None]:
+        """A transaction that waits for others under the same lock, and is stored whole or not at all."""
+
+    def lock(self, lock: Lock) -> None:
+        """Take "documents" as well, in a transaction that holds "merging"."""
+
+    def run(self, query: str, /, **parameters: Any) -> list[Any]:
+        """Run a query of `queries.sql`, and return its rows."""
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def has_schema(self) -> bool: ...
+
+    def migrate(self, script: str) -> None: ...
+
+    def erasing(self) -> AbstractContextManager[None]:
+        """Around transactions that delete text: leave as little of it on disk as the database allows."""
+
+    def size(self) -> int:
+        """Bytes on disk."""
+
+    def close(self) -> None: ...
+
+
+def open_database(url: str) -> Database:
+    database: Database
+    if url.startswith("sqlite:///"):
+        from simlib.store.sqlite import SQLite
+
+        database = SQLite(url.removeprefix("sqlite:///"))
+    elif url.startswith(("postgresql://", "postgres://")):
+        from simlib.store.postgresql import PostgreSQL
+
+        database = PostgreSQL(url)
+    else:
+        raise SimlibError("the database URL must start with postgresql:// or sqlite:///")
+    try:
+        _bring_up_to_date(database)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _bring_up_to_date(database: Database) -> None:
+    scripts = sql.migrations()
+    with database.reading():
+        done = database.run("last_migration")[0][0] if database.has_schema() else 0
+    if done > len(scripts):
+        raise SimlibError(f"{database.location} was written by a newer simlib; upgrade to open it")
+    if done == len(scripts):
+        return
+    with database.writing():
+        database.run("create_migrations")
+        [(done,)] = database.run("last_migration")  # Another process may have got here first.
+        for number, script in enumerate(scripts[done:], done + 1):
+            database.migrate(script.read_text("utf-8"))
+            database.insert("migrations", ["number"], [(number,)])

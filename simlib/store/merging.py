@@ -1,0 +1,91 @@
+"""Merging segments as they pile up, which also drops the postings of deleted documents."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from simlib.fingerprint.keys import PLACE_BITS
+from simlib.kernel import distinct
+from simlib.model import Progress
+from simlib.store.database import Database
+from simlib.store.pages import unpack
+from simlib.store.segments import (
+    Segment,
+    delete_pages,
+    hot_keys,
+    new_segment,
+    read_pages,
+    save_segment,
+    segments_of,
+    write_pages,
+)
+
+FAN_IN = 8  # a posting is written again once for each eightfold growth of the corpus
+SLICE_POSTINGS = 1 << 20  # merged in memory at a time
+LARGEST = 1 << 28  # postings, or about a million documents: larger segments are left alone, to bound a merge's time
+LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
+
+
+def merge_piled_up(database: Database, index: str, progress: Progress) -> None:
+    while True:
+        with database.reading():  # Most calls find nothing to do, and need not wait for the lock.
+            if not _piled_up(segments_of(database, index)):
+                return
+        with database.writing("merging"):
+            if segments := _piled_up(segments_of(database, index)):
+                _merge(database, index, segments, progress)
+
+
+def purge_deleted(database: Database, index: str, numbers: Sequence[int], progress: Progress) -> None:
+    """Write again those segments that hold some of `numbers`, and have lost much."""
+    with database.writing("merging"):
+        for segment in segments_of(database, index):
+            if any(segment.first_document <= number <= segment.last_document for number in numbers):
+                [(left,)] = database.run("count_between", first=segment.first_document, last=segment.last_document)
+                if left < LIVE_SHARE * segment.documents:
+                    _merge(database, index, [segment], progress)
+
+
+def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
+    for segment in segments:
+        delete_pages(database, segment, 0, 1 << segment.page_bits)
+    database.run("delete_segments", numbers=[segment.number for segment in segments])
+
+
+def _piled_up(segments: Sequence[Segment]) -> list[Segment]:
+    """Once there are enough segments of about one size: those, and all smaller ones."""
+    tiers = {
+        segment: segment.postings.bit_length() // (FAN_IN.bit_length() - 1)
+        for segment in segments
+        if segment.postings < LARGEST
+    }
+    full = max((tier for tier, count in Counter(tiers.values()).items() if count >= FAN_IN), default=-1)
+    return [segment for segment, tier in tiers.items() if tier <= full]
+
+
+def _merge(database: Database, index: str, old: Sequence[Segment], progress: Progress) -> None:
+    """One slice of the keys at a time, so that memory is bounded and the new pages take the old ones' space."""
+    first, last = min(segment.first_document for segment in old), max(segment.last_document for segment in old)
+    documents = np.array(database.run("numbers_by_age", first=first, last=last), np.int64).ravel()
+    if len(documents):
+        places = np.full(last - first + 1, -1)
+        places[documents - first] = np.arange(len(documents))
+        total = sum(segment.postings for segment in old)
+        bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
+        new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
+        hot, kept = [hot_keys(database, old)], 0
+        for prefix in range(1 << bits):
+            parts = []
+            for segment in old:
+                start, end = prefix << segment.page_bits >> bits, prefix + 1 << segment.page_bits >> bits
+                for pages in read_pages(database, segment, start, max(end, start + 1)):
+                    parts.append(unpack(pages, segment.layout, places, first, prefix, bits))
+                delete_pages(database, segment, start, end)
+            postings = np.concatenate(parts)
+            postings.sort()
+            hot.append(write_pages(database, new, postings, documents, prefix, bits))
+            kept += len(postings)
+            progress("Merging the index", prefix + 1, 1 << bits)
+        save_segment(database, index, new._replace(postings=kept), distinct(np.sort(np.concatenate(hot))))
+    drop_segments(database, old)

@@ -1,0 +1,132 @@
+"""The store on PostgreSQL: locks, `COPY` and storage settings."""
+
+import io
+import re
+import struct
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import chain, repeat
+from typing import Any
+
+import msgspec
+import psycopg2
+from psycopg2.extensions import parse_dsn
+
+from simlib.model import SimlibError
+from simlib.store import sql
+
+CONNECT_TIMEOUT_S = 10
+COPY_CHUNK = 1 << 20
+_COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff", b"\xff" * 4
+_INTEGERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii")}  # by type: bigint, integer
+_length = struct.Struct(">i").pack
+
+
+class PostgreSQL:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = parse_dsn(url)
+        except psycopg2.Error:  # Its message would quote the password.
+            raise SimlibError("the database URL is not of the form postgresql://user:password@host/name") from None
+        # An unescaped @ in a password would put the rest of it here.
+        if "@" in parts.get("host", "") + parts.get("port", "") + parts.get("dbname", ""):
+            raise SimlibError("write @ and / in the database URL's password as %40 and %2F")
+        self.location = f"postgresql://{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+        self._parts = {"connect_timeout": CONNECT_TIMEOUT_S} | parts | {"client_encoding": "UTF8"}
+        self._queries = {name: _with_parameters(query) for name, query in sql.queries().items()}
+        with self._errors():
+            self._connect()
+
+    def _connect(self) -> None:
+        self._connection = psycopg2.connect(**self._parts)
+        self._connection.autocommit = True
+        self._cursor = self._connection.cursor()
+        # Every query here is a look-up by key. Right after a load, the planner has no statistics to tell it so.
+        self._cursor.execute("SET jit = off; SET enable_seqscan = off")
+
+    def reading(self) -> AbstractContextManager[None]:
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    @contextmanager
+    def writing(self, lock: str = "documents") -> Iterator[None]:
+        with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED"):
+            self.lock(lock)
+            yield
+
+    def lock(self, lock: str) -> None:
+        self._cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(f"simlib {lock}".encode())])
+
+    def run(self, query: str, /, **parameters: Any) -> list[Any]:
+        values = {
+            name: f"{{{msgspec.json.encode(value).decode()[1:-1]}}}" if isinstance(value, list) else value
+            for name, value in parameters.items()
+        }
+        self._cursor.execute(self._queries[query], values)
+        return self._cursor.fetchall() if self._cursor.description else []
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        by_column = list(zip(*rows, strict=True))
+        if not by_column:
+            return
+        self._cursor.execute(f"SELECT {', '.join(columns)} FROM {table} LIMIT 0")
+        types = [column.type_code for column in self._cursor.description or ()]
+        fields = chain.from_iterable(map(_binary, by_column, types))
+        tuples = zip(repeat(struct.pack(">h", len(columns))), *fields, strict=False)
+        data = b"".join(chain([_COPY_HEADER], chain.from_iterable(tuples), [_COPY_TRAILER]))
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
+        self._cursor.copy_expert(statement, io.BytesIO(data), COPY_CHUNK)
+
+    def has_schema(self) -> bool:
+        self._cursor.execute("SELECT 1 WHERE to_regclass('migrations') IS NOT NULL")
+        return bool(self._cursor.fetchall())
+
+    def migrate(self, script: str) -> None:
+        if self._connection.get_parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
+            raise SimlibError(f"{self.location} can't hold Chinese; create the database with ENCODING 'UTF8'")
+        self._cursor.execute(script.replace("$key", "BIGINT PRIMARY KEY"))
+        self._cursor.execute((sql.FOLDER / "postgresql.sql").read_text("utf-8"))
+
+    def erasing(self) -> AbstractContextManager[None]:
+        return nullcontext()  # The server's own vacuum reclaims deleted rows.
+
+    def size(self) -> int:
+        self._cursor.execute("SELECT pg_database_size(current_database())")
+        return int(self._cursor.fetchall()[0][0])
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._errors():
+            if self._connection.closed:
+                self._connect()
+            try:
+                self._cursor.execute(begin)
+                yield
+            except BaseException:
+                with suppress(psycopg2.Error):
+                    self._cursor.execute("ROLLBACK")
+                raise
+            self._cursor.execute("COMMIT")
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg2.Error as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise SimlibError(f"can't use the corpus at {self.location}: {cause}") from error
+
+
+def _with_parameters(query: str) -> str:
+    return re.sub(r"\bIN (%\(\w+\)s)", r"= ANY(\1::bigint[])", re.sub(r":(\w+)", r"%(\1)s", query))
+
+
+def _binary(values: Sequence[Any], type_code: int) -> list[Iterable[bytes]]:
+    """One column's fields in `COPY`'s binary form, as one or two pieces a row."""
+    if integer := _INTEGERS.get(type_code):
+        return [[_NULL if value is None else integer.pack(integer.size - 4, value) for value in values]]
+    encoded = [value.encode() if type(value) is str else value for value in values]
+    return [[_NULL if value is None else _length(len(value)) for value in encoded], [value or b"" for value in encoded]]

@@ -1,0 +1,121 @@
+"""Segments: the immutable parts of an index from keys to documents."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simlib.fingerprint.keys import PLACE_BITS, PLACE_MASK, hot_shingles
+from simlib.kernel import Array, distinct
+from simlib.store.database import Database
+from simlib.store.pages import Layout, Pages, find, pack, split_overflow
+
+PAGE_POSTINGS = 384  # pages of 1–2 KB: a look-up reads little, and a load writes few rows
+PAGES_PER_READ = 8192
+_OVERFLOW_SHIFT, _SEGMENT_SHIFT = 32, 33  # in a page's number
+_COLUMNS = ("number", "first_document", "last_document", "documents", "postings", "page_bits", "cap")
+
+
+class Segment(NamedTuple):
+    number: int
+    first_document: int
+    last_document: int
+    documents: int
+    postings: int
+    page_bits: int
+    cap: int
+
+    @property
+    def layout(self) -> Layout:
+        document_bits = max((self.last_document - self.first_document).bit_length(), 1)
+        return Layout(self.page_bits, document_bits, self.first_document)
+
+    def first_page(self, overflow: bool) -> int:
+        return self.number << _SEGMENT_SHIFT | overflow << _OVERFLOW_SHIFT
+
+
+class Hits(NamedTuple):
+    """Postings that a look-up found: the place of each one's key among those asked for, and its document."""
+
+    keys: Array
+    documents: Array
+    crowded: Array
+    """For each key asked for, whether it may have further holders in the overflow."""
+
+
+def segments_of(database: Database, index: str) -> list[Segment]:
+    return [Segment(*row) for row in database.run("segments", index=index)]
+
+
+def new_segment(database: Database, documents: Array, postings: int, cap: int, least_page_bits: int = 0) -> Segment:
+    [(number,)] = database.run("take_numbers", name="segment", count=1)
+    page_bits = max((postings // PAGE_POSTINGS).bit_length(), least_page_bits)
+    return Segment(number, int(documents.min()), int(documents.max()), len(documents), postings, page_bits, cap)
+
+
+def add_segment(database: Database, index: str, postings: Array, documents: Array, cap: int) -> None:
+    """Store sorted postings, whose places point into `documents`. Those of a negative number are left out."""
+    if (documents < 0).any():
+        postings = postings[documents[postings & PLACE_MASK] >= 0]
+    if len(postings):
+        segment = new_segment(database, documents[documents >= 0], len(postings), cap)
+        save_segment(database, index, segment, write_pages(database, segment, postings, documents, 0, 0))
+
+
+def save_segment(database: Database, index: str, segment: Segment, hot: Array) -> None:
+    database.insert("segments", [*_COLUMNS, "index_name", "hot"], [(*segment, index, hot.astype("<u8").tobytes())])
+
+
+def write_pages(
+    database: Database, segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int
+) -> Array:
+    """Write the part of a segment whose keys start with `prefix`. Return the shingles in it that are hot."""
+    heads, tails = split_overflow(postings, PLACE_BITS + prefix_bits, segment.cap)
+    for overflow, part in ((False, heads), (True, tails)):
+        pages = pack(part, documents, prefix, prefix_bits, segment.layout)
+        data = pages.words.tobytes()
+        blobs = (data[start:end] for start, end in pairwise((pages.bounds * 8).tolist()))
+        numbers = (pages.numbers + segment.first_page(overflow)).tolist()
+        database.insert("pages", ["number", "postings"], zip(numbers, blobs, strict=True))
+    return hot_shingles(distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits))
+
+
+def delete_pages(database: Database, segment: Segment, first: int, last: int) -> None:
+    for start in (segment.first_page(False), segment.first_page(True)):
+        database.run("delete_pages_between", first=start + first, last=start + last)
+
+
+def read_pages(database: Database, segment: Segment, first: int, last: int) -> Iterator[Pages]:
+    for start in (segment.first_page(False), segment.first_page(True)):
+        yield _pages(database.run("pages_between", first=start + first, last=start + last), start)
+
+
+def hot_keys(database: Database, segments: Sequence[Segment]) -> Array:
+    rows = database.run("hot_keys", numbers=[segment.number for segment in segments])
+    return distinct(np.sort(np.frombuffer(b"".join(row[0] for row in rows), "<u8")))
+
+
+def look_up(database: Database, segments: Sequence[Segment], keys: Array, overflow: bool = False) -> Hits:
+    """The earliest holders in each segment of distinct, sorted keys; or, with `overflow`, all the others."""
+    places, documents = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    crowded = np.zeros(len(keys), np.bool_)
+    for segment in segments:
+        start = segment.first_page(overflow)
+        page_of_key = (keys >> np.uint64(1) >> np.uint64(63 - segment.page_bits)).view(np.int64)
+        wanted = distinct(page_of_key)
+        for at in range(0, len(wanted), PAGES_PER_READ):
+            part = wanted[at : at + PAGES_PER_READ]
+            first, last = page_of_key.searchsorted([part[0], part[-1] + 1])
+            pages = _pages(database.run("pages", numbers=(part + start).tolist()), start)
+            found, holders = find(pages, segment.layout, keys[first:last])
+            crowded[first:last] |= np.bincount(found, minlength=last - first) >= segment.cap
+            places.append(found + first)
+            documents.append(holders.copy())
+    return Hits(np.concatenate(places), np.concatenate(documents), crowded)
+
+
+def _pages(rows: list[Any], start: int) -> Pages:
+    blobs = [row[1] for row in rows]
+    numbers = np.array([row[0] for row in rows], np.int64) - start
+    return Pages(numbers, np.frombuffer(b"".join(blobs), "<u8"), np.cumsum([0, *map(len, blobs)]) // 8)

@@ -1,0 +1,22 @@
+"""The statements in the `sql` folder."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"  # a wheel, or a checkout
+
+
+@cache
+def queries() -> dict[str, str]:
+    _, *parts = re.split(r"^-- name: (\w+)\n", (FOLDER / "queries.sql").read_text("utf-8"), flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def migrations() -> list[Path]:
+    return sorted((FOLDER / "migrations").glob("*.sql"))
+
+
+def statements(script: str) -> list[str]:
+    return [statement for statement in re.sub(r"--.*", "", script).split(";") if statement.strip()]

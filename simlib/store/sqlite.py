@@ -1,0 +1,105 @@
+"""The store on SQLite."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from simlib.model import SimlibError
+from simlib.store import sql
+
+PAGE_SIZE = 32768  # rows of a few kilobytes leave a twentieth of such a page empty
+CACHE_KB = 32768
+LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a writer waits for as long as it takes
+
+
+class SQLite:
+    def __init__(self, path: str) -> None:
+        self.location = path
+        self._queries = {
+            name: re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", query)
+            for name, query in sql.queries().items()
+        }
+        with self._errors():
+            Path(path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
+            for pragma in (
+                f"page_size = {PAGE_SIZE}",
+                "journal_mode = WAL",
+                f"cache_size = -{CACHE_KB}",
+                "secure_delete = FAST",
+            ):
+                self._when_free(f"PRAGMA {pragma}")
+
+    def reading(self) -> AbstractContextManager[None]:
+        return self._transaction("BEGIN")
+
+    def writing(self, lock: str = "documents") -> AbstractContextManager[None]:
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def lock(self, lock: str) -> None:
+        """SQLite has one lock for all writers."""
+
+    def run(self, query: str, /, **parameters: Any) -> list[Any]:
+        values = {
+            name: msgspec.json.encode(value).decode() if isinstance(value, list) else value
+            for name, value in parameters.items()
+        }
+        return self._connection.execute(self._queries[query], values).fetchall()
+
+    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        self._connection.executemany(statement, rows)
+
+    def has_schema(self) -> bool:
+        return bool(self._connection.execute("PRAGMA table_info(migrations)").fetchall())
+
+    def migrate(self, script: str) -> None:
+        for statement in sql.statements(script.replace("$key", "INTEGER PRIMARY KEY")):
+            self._connection.execute(statement)
+
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        self._connection.execute("PRAGMA secure_delete = ON")
+        try:
+            yield
+        finally:
+            with self._errors():
+                self._connection.execute("PRAGMA secure_delete = FAST")
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def size(self) -> int:
+        return int(self._connection.execute("PRAGMA page_count").fetchone()[0]) * PAGE_SIZE
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._errors():
+            self._when_free(begin)
+            with self._connection:
+                yield
+
+    def _when_free(self, statement: str) -> None:
+        while True:
+            try:
+                self._connection.execute(statement)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.01)  # Turning on the write-ahead log fails at once if another process is doing so.
+            else:
+                return
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise SimlibError(f"can't use the corpus at {self.location}: {error}") from error

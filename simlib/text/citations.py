@@ -1,0 +1,61 @@
+"""Where a text quotes others, and where it lists its references. Ranges are in code points."""
+
+import re
+from collections.abc import Iterator
+
+LONGEST_QUOTATION = 3000  # characters; a mark with no partner must not swallow the text after it
+LONGEST_ENTRY = 500  # characters on a line; longer ones are prose
+MOST_WITHOUT_CUE = 300  # characters between two lines that look like entries
+
+
+def _quoted(opening: str, closing: str) -> str:
+    return rf"{opening}(?:(?!\n\s*\n|{opening}|{closing})[\s\S]){{1,{LONGEST_QUOTATION}}}+{closing}"
+
+
+_QUOTATION = re.compile(
+    "|".join(
+        [
+            *(_quoted(*marks) for marks in ("“”", "「」", "『』", "«»", "＂＂")),
+            r"(?<![0-9A-Za-z.,!?])(?!\"\s)" + _quoted('"', '"'),
+            _quoted("‘", "’(?![A-Za-z])"),
+            _quoted(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
+            r"^ {0,3}>.*",
+        ]
+    ),
+    re.MULTILINE,
+)
+_HEADING = re.compile(
+    r"^[ \t\u3000#*_\[【]*(?:[\dIVX一二三四五六七八九十]+[.、]? *)?"
+    r"(?:references?(?: list| cited)?|bibliography|works cited|literature cited"
+    r"|(?:主要)?[参參]\s?考\s?(?:文\s?[献獻]|[资資]料|[书書]目)|引用文[献獻])"
+    r"[ \t*_\]】]*(?:[:：]|\r?$)",
+    re.MULTILINE | re.IGNORECASE,
+)
+_ENTRY_CUE = re.compile(
+    r"^\s*(?:[\[［(（]\d+[\]］)）]|\d{1,3}[.．、](?!\d))"  # a number
+    r"|[,，.．(（:：]\s*(?:\w+\.? ){0,2}(?:1[5-9]|20)\d\d[a-z]?年?\s*(?:[,，.．。()（）;；:：]|$)"  # a year that stands alone
+    r"|https?://|\bdoi\b|\[[A-Z]{1,2}(?:/OL)?\]|\bpp?\. ?\d|^\s*[A-Z][\w'’-]+, [A-Z]\."
+)
+_NEXT_SECTION = re.compile(
+    r"[\s#*\d.]*(?:appendi|acknowledg|chapter\b|introduction\s*$|附\s?[录錄]|致\s?[谢謝]|第.{1,3}章)", re.IGNORECASE
+)
+_LINE = re.compile(r".+")
+
+
+def quotations(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _QUOTATION.finditer(text))
+
+
+def references(text: str) -> Iterator[tuple[int, int]]:
+    """From a heading to the last line after it that looks like an entry, so that prose further on still counts."""
+    at = 0
+    while heading := _HEADING.search(text, at):
+        at, wrapped = heading.end(), False
+        for line in _LINE.finditer(text, at):
+            content = line[0].rstrip()
+            if len(content) > LONGEST_ENTRY or line.start() - at > MOST_WITHOUT_CUE or _NEXT_SECTION.match(content):
+                break
+            if _ENTRY_CUE.search(content) or (wrapped and content and line.start() == at + 1):
+                at, wrapped = line.end(), bool(_ENTRY_CUE.search(content)) and not content.endswith((".", "。", "．"))
+        if at > heading.end():
+            yield heading.start(), at

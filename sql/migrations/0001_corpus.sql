@@ -1,0 +1,74 @@
+-- One schema for SQLite and PostgreSQL. The dialect fills in the type of a table's own key.
+
+CREATE TABLE counters (
+    name TEXT PRIMARY KEY,
+    value BIGINT NOT NULL
+);
+-- Numbers are never used twice, so a posting that outlives its document points at nothing.
+INSERT INTO counters (name, value) VALUES ('document', 0), ('segment', 0);
+
+CREATE TABLE collections (
+    number $key,  -- a hash of the name
+    name TEXT NOT NULL,
+    documents BIGINT NOT NULL
+);
+
+-- One row a version.
+CREATE TABLE documents (
+    number $key,  -- rises in the order first seen
+    collection BIGINT NOT NULL,
+    id TEXT NOT NULL,  -- as JSON, which keeps 7 a number and can spell NUL
+    name_key BIGINT NOT NULL,  -- a hash of collection and id: a long id would not fit an index
+    version INTEGER NOT NULL,
+    digest BYTEA NOT NULL,  -- the first half of the text's SHA-256
+    first_seen BIGINT NOT NULL,  -- microseconds since 1970
+    moment BIGINT NOT NULL,  -- publication in the same unit, else first seen: what "earliest" goes by
+    title TEXT,
+    url TEXT,
+    site TEXT,
+    published TEXT,
+    label TEXT,
+    missing TEXT  -- what could not be read of the file
+);
+CREATE INDEX documents_by_name ON documents (name_key);
+
+CREATE TABLE texts (
+    number $key,
+    text BYTEA NOT NULL  -- UTF-8 in a Zstandard frame
+);
+
+-- What users deleted, for scheduled runs to leave out.
+CREATE TABLE deletions (
+    name_key $key
+);
+
+-- Each index has its own keys, made by one scheme with one folding table.
+CREATE TABLE indexes (
+    name TEXT PRIMARY KEY,
+    scheme TEXT NOT NULL,
+    folding BYTEA NOT NULL
+);
+
+CREATE TABLE pending (
+    stage TEXT NOT NULL,
+    document BIGINT NOT NULL,
+    PRIMARY KEY (stage, document)
+);
+
+-- A segment holds the sorted postings of some documents, and never changes.
+CREATE TABLE segments (
+    number $key,
+    index_name TEXT NOT NULL,
+    first_document BIGINT NOT NULL,
+    last_document BIGINT NOT NULL,
+    documents BIGINT NOT NULL,
+    postings BIGINT NOT NULL,
+    page_bits INTEGER NOT NULL,
+    cap INTEGER NOT NULL,
+    hot BYTEA NOT NULL  -- sorted keys of the shingles that too many documents hold
+);
+
+CREATE TABLE pages (
+    number $key,  -- the segment's number, whether it is an overflow page, and the top bits of its keys
+    postings BYTEA NOT NULL
+);
