@@ -66,6 +66,8 @@ class Stored(Struct, frozen=True, gc=False):
     published: str | None
     label: str | None
     missing: str | None
+    block: int = 0
+    """Where the store keeps its text."""
 
     @property
     def first_seen_date(self) -> str | None:

@@ -23,12 +23,13 @@ SELECT number, name, documents FROM collections ORDER BY name;
 SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_keys ORDER BY number;
 
 -- name: documents
-SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing
+SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing,
+    d.block
 FROM documents d JOIN collections c ON c.number = d.collection
 WHERE d.number IN :numbers;
 
 -- name: texts
-SELECT number, text FROM texts WHERE number IN :numbers ORDER BY number;
+SELECT number, texts FROM texts WHERE number IN :numbers ORDER BY number;
 
 -- name: numbers_after
 SELECT number FROM documents WHERE number > :after AND (:collection IS NULL OR collection = :collection)
@@ -45,7 +46,7 @@ SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
 
 -- name: update_details
 UPDATE documents
-SET moment = coalesce(:moment, first_seen), title = :title, url = :url, site = :site, published = :published,
+SET moment = :moment, title = :title, url = :url, site = :site, published = :published,
     label = :label
 WHERE number = :number;
 
@@ -54,10 +55,10 @@ INSERT INTO deletions (name_key) SELECT DISTINCT name_key FROM documents WHERE n
 ON CONFLICT DO NOTHING;
 
 -- name: delete_documents
-DELETE FROM documents WHERE number IN :numbers RETURNING collection;
+DELETE FROM documents WHERE number IN :numbers;
 
 -- name: delete_texts
-DELETE FROM texts WHERE number IN :numbers;
+DELETE FROM texts WHERE number = :number;
 
 -- name: index_scheme
 SELECT scheme, folding FROM indexes WHERE name = :name;

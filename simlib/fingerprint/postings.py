@@ -14,7 +14,7 @@ from simlib.fingerprint.keys import (
     hot_window_keys,
     text_keys,
 )
-from simlib.kernel import Array, distinct, kernel
+from simlib.kernel import Array, kernel
 from simlib.text.tokens import MOST_TOKENS_PER_BYTE, Texts, longest, room_for, scan
 
 
@@ -27,8 +27,7 @@ class Keyed(NamedTuple):
 
 
 def keyed(texts: Texts, folding: Array) -> Keyed:
-    keys, bounds = _keys_of(texts, folding)
-    return Keyed(texts, keys.copy(), bounds)
+    return Keyed(texts, *_keys_of(texts, folding))
 
 
 @kernel
@@ -51,24 +50,43 @@ def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: in
     places_by_part = np.split(places.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
     postings, filled = np.empty(sum(len(part.keys) for part in parts), np.uint64), 0
     for part, own in zip(parts, places_by_part, strict=True):
-        np.bitwise_or(part.keys, np.repeat(own, np.diff(part.bounds)), out=postings[filled : filled + len(part.keys)])
+        _place(part, own, postings[filled:])
         filled += len(part.keys)
     postings.sort()
-    postings = distinct(postings)
+    postings = _without_repeats(postings)
     affected = np.zeros(len(places), np.bool_)
     hot = _mark_hot(postings, known_hot, cap, affected)
     if not len(hot):
         return postings
     windows = np.concatenate(
         [
-            _window_postings(part.texts, own, affected, hot, folding).copy()
+            _window_postings(part.texts, own, affected, hot, folding)
             for part, own in zip(parts, places_by_part, strict=True)
         ]
     )
     windows.sort()
     postings = np.concatenate([postings, windows])
     postings.sort(kind="stable")  # merges the two sorted runs in one pass
-    return distinct(postings)
+    return _without_repeats(postings)
+
+
+@kernel
+def _place(part: Keyed, places: Array, postings: Array) -> None:
+    for number in range(len(places)):
+        keys, placed = part.keys[part.bounds[number] : part.bounds[number + 1]], postings[part.bounds[number] :]
+        for at in range(len(keys)):
+            placed[at] = keys[at] | places[number]
+
+
+@kernel
+def _without_repeats(ordered: Array) -> Array:
+    """In place, which spares a batch's worth of memory."""
+    count, previous = np.uint64(0), np.uint64(0)
+    for at in range(len(ordered)):
+        ordered[count] = value = ordered[at]
+        count += np.uint64(value != previous or at == 0)
+        previous = value
+    return ordered[: int(np.int64(count))]
 
 
 @kernel

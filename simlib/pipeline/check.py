@@ -19,9 +19,10 @@ from simlib.pipeline.index import PASSAGES, PassageIndex
 from simlib.pipeline.options import CheckOptions
 from simlib.store import documents, texts
 from simlib.store.segments import Segment, look_up, segments_of
+from simlib.store.texts import Block
 from simlib.text.tokens import joined
 
-SOURCE_BYTES = 1 << 19  # for one core at a time
+SOURCE_BYTES = 1 << 21  # for one core at a time
 CHUNKS_IN_FLIGHT = 4 * CORES
 OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't do
 
@@ -124,23 +125,22 @@ class _Search:
         allowed = [allows(drafts[query], self.stored[number]) for number, query in proposals[:, :2].tolist()]
         proposals = proposals[np.array(allowed, np.bool_)]
         proposals = proposals[np.argsort(proposals[:, 0], kind="stable")]
-        frames = documents.frames(self.index.database, distinct(proposals[:, 0]).tolist())
-        chunks = batches(frames, lambda row: texts.size_of(row[1]), SOURCE_BYTES)
+        sources = [self.stored[number] for number in distinct(proposals[:, 0]).tolist()]
+        chunks = batches(texts.blocks_of(self.index.database, sources), lambda block: block.size, SOURCE_BYTES)
         for group in batches(chunks, lambda _: 1, CHUNKS_IN_FLIGHT):
             for aligned in self.pool.map(lambda chunk: self._align_chunk(chunk, proposals), group):
                 for query, number, text, alignment in aligned:
                     source = self.stored[number]
                     self.found[query][number] = Match(source, text, alignment, is_named(source, self.ignored))
 
-    def _align_chunk(self, chunk: list[tuple[int, bytes]], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
-        numbers, frames = zip(*chunk, strict=True)
-        start, end = proposals[:, 0].searchsorted([numbers[0], numbers[-1] + 1])
+    def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
+        found = texts.unpacked(blocks)
+        start, end = proposals[:, 0].searchsorted([min(found), max(found) + 1])
         sources, queries, firsts, lasts = proposals[start:end].T.copy()
-        lengths = np.diff(self.drafts.batch.bounds)[queries]
+        numbers, lengths = distinct(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
         pairs = Pairs(np.searchsorted(numbers, sources), queries, np.maximum(firsts, 0), np.minimum(lasts, lengths))
-        encoded = texts.decompressed(frames)
-        aligned = align(self.drafts.queries, joined(encoded), pairs, self.index.folding)
-        return [(query, numbers[at], encoded[at], alignment) for query, at, alignment in aligned]
+        aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.folding)
+        return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
     def _search_overflow(self, crowded: Wanted) -> None:
         """Keep the guarantee where a key's earliest holders are deleted, ruled out, or share only the key."""

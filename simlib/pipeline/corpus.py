@@ -21,6 +21,8 @@ from simlib.store import documents, texts
 from simlib.store.database import Database, open_database
 from simlib.store.segments import segments_of
 
+ROWS_PER_EXPORT = 256  # in memory at a time
+
 
 class Corpus:
     """Stored documents and their index. Any number of processes may use one corpus; give each thread its own object."""
@@ -87,12 +89,14 @@ class Corpus:
         total, done, numbers = sum(counts.values()) if name is None else counts[name], 0, [0]
         while True:
             with database.reading():
-                numbers = documents.numbers_after(database, name, numbers[-1], documents.ROWS_PER_READ)
-                stored, frames = documents.stored(database, numbers), dict(documents.frames(database, numbers))
+                numbers = documents.numbers_after(database, name, numbers[-1], ROWS_PER_EXPORT)
+                stored = documents.stored(database, numbers)
+                blocks = list(texts.blocks_of(database, stored.values()))
             if not numbers:
                 return
-            for number, frame in frames.items():
-                yield _exported(stored[number], texts.decompressed([frame])[0].decode())
+            for block in blocks:
+                found = texts.unpacked([block])
+                yield from (_exported(stored[number], found[number].decode()) for number in found if number in stored)
             done += len(numbers)
             progress("Exporting", done, max(total, done))
 

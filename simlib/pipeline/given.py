@@ -13,6 +13,7 @@ from simlib.read.rows import from_mappings
 One = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
 Given = One | Iterable[One]
 LONGEST_PATH = 4096
+_READ = Document, Problem
 
 
 def documents_in(
@@ -29,9 +30,7 @@ def documents_in(
 
 
 def _kind(item: object) -> str:
-    if isinstance(item, os.PathLike):
-        return "files"
-    return "read" if isinstance(item, Document | Problem) else "rows"
+    return "read" if type(item) in _READ else "files" if isinstance(item, os.PathLike) else "rows"
 
 
 def _row(item: Any) -> Any:

@@ -79,10 +79,10 @@ class PassageIndex:
         with self.database.reading():
             total, done = self.pending(), 0
         while total and (batch := self._next_pending()):
-            numbers, moments, frames = zip(*batch, strict=True)
+            numbers, moments, encoded = zip(*batch, strict=True)
             with ThreadPoolExecutor(CORES) as pool:
-                parts = list(pool.map(self._keyed, batches(frames, texts.size_of, CHUNK_BYTES)))
-            postings, order = self.postings(parts, moments, self.known_hot())
+                parts = pool.map(lambda chunk: keyed(joined(chunk), self.folding), batches(encoded, len, CHUNK_BYTES))
+                postings, order = self.postings(list(parts), moments, self.known_hot())
             with self.database.writing():
                 ours = [row[0] for row in self.database.run("finish_pending", stage=PASSAGES, numbers=list(numbers))]
                 self.add(postings, np.where(np.isin(numbers, ours), numbers, -1)[order])
@@ -90,13 +90,10 @@ class PassageIndex:
             progress("Indexing", done, max(total, done))
             merge_piled_up(self.database, PASSAGES, progress)
 
-    def _keyed(self, frames: list[bytes]) -> Keyed:
-        return keyed(joined(texts.decompressed(frames)), self.folding)
-
     def _next_pending(self) -> list[tuple[int, int, bytes]]:
         with self.database.reading():
             rows = self.database.run("first_pending", stage=PASSAGES, limit=self.batch_bytes // DOCUMENT_BYTES + 1)
-            frames = documents.frames(self.database, [row[0] for row in rows])
-            batch = next(batches(frames, lambda row: texts.size_of(row[1]), self.batch_bytes), [])
-            stored = documents.stored(self.database, [number for number, _ in batch])
-        return [(number, stored[number].moment, frame) for number, frame in batch]
+            stored = documents.stored(self.database, [row[0] for row in rows])
+            blocks = texts.blocks_of(self.database, stored.values())
+            found = texts.unpacked(next(batches(blocks, lambda block: block.size, self.batch_bytes), []))
+        return [(number, stored[number].moment, text) for number, text in found.items() if number in stored]

@@ -5,9 +5,11 @@ This thread reads and writes. The other cores compress and fingerprint, and need
 
 import time
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ from simlib.pipeline.index import CHUNK_BYTES, DOCUMENT_BYTES, PASSAGES, Passage
 from simlib.store import documents, texts
 from simlib.store.documents import Entry, Version
 from simlib.store.merging import merge_piled_up, purge_deleted
+from simlib.store.texts import Block
 from simlib.text.tokens import joined
 
 NAMES_PER_READ = 10_000
@@ -27,15 +30,16 @@ NAMES_PER_READ = 10_000
 
 class _Chunk(NamedTuple):
     entries: list[Entry]
-    fresh: list[bool]
-    """For each entry, whether the store lacked its text when it was read. Only those are prepared."""
+    fresh: list[Entry]
+    """Those whose text the store lacked when they were read. Only they are compressed and fingerprinted."""
     size: int
-    prepared: Future[tuple[list[bytes], Keyed]]
+    prepared: Future[tuple[list[tuple[int, bytes]], Keyed]]
 
 
 class _Batch(NamedTuple):
-    entries: list[tuple[Entry, bool]]
-    frames: list[bytes]
+    entries: list[Entry]
+    fresh: list[Entry]
+    frames: list[tuple[int, bytes]]
     postings: Array
     order: Array
 
@@ -77,7 +81,7 @@ class _Run:
     tell: Callable[[Problem], None]
     started: int = field(default_factory=lambda: time.time_ns() // 1000)
     met: bytearray = field(default_factory=bytearray)
-    """A bit for each stored version: whether this run's input holds it."""
+    """A byte for each stored version: whether this run's input holds it."""
     contested: "array[int]" = field(default_factory=lambda: array("q"))
     """The names that have more than one version."""
 
@@ -90,70 +94,73 @@ class _Run:
                 self.tell(item)
 
     def start(self, chunk: list[tuple[Document, bytes]], pool: ThreadPoolExecutor) -> _Chunk:
-        database = self.index.database
-        entries = [documents.entry_of(*item) for item in chunk]
+        database, size = self.index.database, sum(map(_size, chunk))
+        entries = [documents.entry_of(document, text, self.started) for document, text in chunk]
         with database.reading():
             known = documents.versions_of(database, [entry.name_key for entry in entries])
-        fresh = [entry.name_key not in known or not _same_text(entry, known[entry.name_key]) for entry in entries]
-        encoded = [text for (_, text), is_fresh in zip(chunk, fresh, strict=True) if is_fresh]
-        return _Chunk(entries, fresh, sum(map(_size, chunk)), pool.submit(self._prepare, encoded))
+        is_fresh = [entry.name_key not in known or not _same_text(entry, known[entry.name_key]) for entry in entries]
+        prepared = pool.submit(self._prepare, [text for _, text in compress(chunk, is_fresh)])
+        return _Chunk(entries, list(compress(entries, is_fresh)), size, prepared)
 
-    def _prepare(self, encoded: list[bytes]) -> tuple[list[bytes], Keyed]:
-        return texts.compressed(encoded), keyed(joined(encoded), self.index.folding)
+    def _prepare(self, encoded: list[bytes]) -> tuple[list[tuple[int, bytes]], Keyed]:
+        return texts.packed(encoded), keyed(joined(encoded), self.index.folding)
 
     def seal(self, chunks: list[_Chunk], hot: Array) -> _Batch:
-        entries = [pair for chunk in chunks for pair in zip(chunk.entries, chunk.fresh, strict=True)]
         frames, parts = zip(*(chunk.prepared.result() for chunk in chunks), strict=True)
-        moments = [self.started if entry.published is None else entry.published for entry, fresh in entries if fresh]
-        return _Batch(entries, [frame for part in frames for frame in part], *self.index.postings(parts, moments, hot))
+        entries, fresh = list(chain(*(c.entries for c in chunks))), list(chain(*(c.fresh for c in chunks)))
+        postings, order = self.index.postings(parts, [entry.moment for entry in fresh], hot)
+        return _Batch(entries, fresh, list(chain(*frames)), postings, order)
 
     def commit(self, batch: _Batch, progress: Progress) -> None:
         """Decide under the lock what is new: another ingest may have stored the same documents meanwhile."""
-        database, frames = self.index.database, iter(batch.frames)
-        new: list[tuple[Entry, Version, bytes]] = []
-        numbers, unchanged = [], {}
+        database = self.index.database
         with database.writing():
-            known = documents.versions_of(database, [entry.name_key for entry, _ in batch.entries])
-            first = documents.next_number(database)
-            self.met.extend(bytes(max((first + len(batch.frames)) // 8 + 1 - len(self.met), 0)))
-            for entry, fresh in batch.entries:
-                versions, frame = known[entry.name_key], next(frames) if fresh else None
-                version = _same_text(entry, versions) if versions else None
-                if frame is not None and not version:
-                    version = Version(first + len(new), versions[-1].version + 1 if versions else 1, entry.digest)
-                    new.append((entry, version, frame))
-                    numbers.append(version.number)
-                    versions.append(version)
-                elif fresh:
-                    numbers.append(-1)
-                if version:  # else deleted since it was read
-                    unchanged[version.number] = entry
-                    self._meet(entry, version, versions)
+            first = documents.take_numbers(database, len(batch.fresh))
+            self.met += bytes(first - len(self.met)) + b"\1" * len(batch.fresh)
+            blocks = _numbered(batch, first)
+            unchanged = self._settle_versions(batch.entries)
+            new = [entry for entry in batch.fresh if entry.number >= 0]
+            if twins := {number for number, entry in enumerate(batch.fresh, first) if entry.number < 0}:
+                blocks = list(texts.without(blocks, twins))
             documents.add(database, new, self.started)
-            self.index.add(batch.postings, np.array(numbers, np.int64)[batch.order])
+            texts.save(database, blocks)
+            self.index.add(batch.postings, np.array([entry.number for entry in batch.fresh], np.int64)[batch.order])
             if self.replace:
-                documents.update_details(database, {at: entry for at, entry in unchanged.items() if at < first})
-        added = sum(version.version == 1 for _, version, _ in new)
+                documents.update_details(database, unchanged)
+        added = sum(entry.version == 1 for entry in new)
         self.result.added += added
         self.result.new_versions += len(new) - added
         self.result.unchanged += len(batch.entries) - len(new)
         merge_piled_up(database, PASSAGES, progress)
 
-    def _meet(self, entry: Entry, version: Version, versions: list[Version]) -> None:
-        if len(versions) > 1 and not self._has_met(version):
-            self.contested.append(entry.name_key)
-            if any(map(self._has_met, versions)):
+    def _settle_versions(self, entries: list[Entry]) -> dict[int, Entry]:
+        """Give each entry its version; or, if its text is stored, take its number away. Return those first met so."""
+        keys = [entry.name_key for entry in entries]
+        known, counts = documents.versions_of(self.index.database, keys), Counter(keys)
+        unchanged = {}
+        for entry in (entry for entry in entries if entry.name_key in known or counts[entry.name_key] > 1):
+            versions = known[entry.name_key]
+            same, repeated = _same_text(entry, versions), any(map(self._has_met, versions))
+            if same:
+                entry.number = -1
+                if self._has_met(same):
+                    continue
+                self.met[same.number], unchanged[same.number] = True, entry
+            elif entry.number < 0:  # deleted since it was read
+                continue
+            else:
+                entry.version = versions[-1].version + 1 if versions else 1
+                versions.append(Version(entry.number, entry.version, entry.digest))
+            if len(versions) > 1:
+                self.contested.append(entry.name_key)
+            if repeated:
                 self.result.repeated_ids += 1
-                document = entry.document
-                cause = f"id {document.id!r} came earlier in the input with another text; both are kept, as versions"
-                self.tell(
-                    Problem(document.file or "rows", document.line, cause, False, document.id, document.collection)
-                )
-        self.met[version.number >> 3] |= 1 << (version.number & 7)
+                cause = f"id {entry.id!r} came earlier in the input with another text; both are kept, as versions"
+                self.tell(Problem(entry.file or "rows", entry.line, cause, False, entry.id, entry.collection))
+        return unchanged
 
     def _has_met(self, version: Version) -> bool:
-        at = version.number >> 3
-        return at < len(self.met) and bool(self.met[at] >> (version.number & 7) & 1)
+        return version.number < len(self.met) and bool(self.met[version.number])
 
     def drop_older_versions(self, progress: Progress) -> None:
         """Last of all, so that an id which the input repeats loses none of its texts."""
@@ -170,6 +177,17 @@ class _Run:
                 ]
                 self.result.replaced += documents.remove(database, older)
             purge_deleted(database, PASSAGES, older, progress)
+
+
+def _numbered(batch: _Batch, first: int) -> list[Block]:
+    """Number the fresh entries and their blocks."""
+    blocks, entries = [], enumerate(batch.fresh, first)
+    for count, frame in batch.frames:
+        blocks.append(Block(first, frame))
+        for number, entry in islice(entries, count):
+            entry.number, entry.block = number, first
+        first += count
+    return blocks
 
 
 def _same_text(entry: Entry, versions: list[Version]) -> Version | None:

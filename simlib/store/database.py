@@ -1,6 +1,6 @@
 """A connection to the corpus's database, whichever kind it is, with its schema up to date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Protocol
 
@@ -26,7 +26,8 @@ class Database(Protocol):
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
         """Run a query of `queries.sql`, and return its rows."""
 
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None: ...
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
+        """Add rows, given column by column."""
 
     def has_schema(self) -> bool: ...
 
@@ -74,4 +75,4 @@ def _bring_up_to_date(database: Database) -> None:
         [(done,)] = database.run("last_migration")  # Another process may have got here first.
         for number, script in enumerate(scripts[done:], done + 1):
             database.migrate(script.read_text("utf-8"))
-            database.insert("migrations", ["number"], [(number,)])
+            database.insert("migrations", {"number": [number]})

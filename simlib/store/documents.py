@@ -1,29 +1,39 @@
 """The stored documents and their versions. Callers hold the transaction."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
 from simlib.model import Document, Id, Stored, moment_of
+from simlib.store import texts
 from simlib.store.database import Database
 
-ROWS_PER_READ = 128  # texts in memory at a time
-_DETAILS = ("title", "url", "site", "published", "label")
-_COLUMNS = ("number", "version", "first_seen", "moment", "collection", "id", "name_key", "digest", "missing", *_DETAILS)
 
 
-class Entry(NamedTuple):
+class Entry(msgspec.Struct, gc=False):
     """A document on its way into the store, less its text."""
 
-    document: Document
+    id: Id
+    collection: str
+    title: str | None
+    url: str | None
+    published: str | None
+    label: str | None
+    missing: str | None
+    file: str | None
+    line: int | None
     name_key: int
     digest: bytes
-    published: int | None
+    moment: int
+    number: int = -1
+    block: int = -1
+    version: int = 1
 
 
 class Version(NamedTuple):
@@ -53,13 +63,11 @@ def site_of(url: str | None) -> str | None:
     return host and host.rstrip(".").removeprefix("www.")
 
 
-def entry_of(document: Document, text: bytes) -> Entry:
-    return Entry(
-        msgspec.structs.replace(document, text="", row=None),
-        name_key(document.collection, document.id),
-        sha256(text).digest()[:16],
-        moment_of(document.published) if document.published else None,
-    )
+def entry_of(document: Document, text: bytes, now: int) -> Entry:
+    d = document
+    key, moment = name_key(d.collection, d.id), moment_of(d.published) if d.published else now
+    details = d.title, d.url, d.published, d.label, d.missing
+    return Entry(d.id, d.collection, *details, d.file, d.line, key, sha256(text).digest()[:16], moment)
 
 
 def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:
@@ -70,50 +78,47 @@ def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Vers
     return versions
 
 
-def next_number(database: Database) -> int:
-    return int(database.run("take_numbers", name="document", count=0)[0][0])
+def take_numbers(database: Database, count: int) -> int:
+    """The first of `count` new document numbers."""
+    return int(database.run("take_numbers", name="document", count=count)[0][0])
 
 
-def add(database: Database, new: Sequence[tuple[Entry, Version, bytes]], first_seen: int) -> None:
-    """Store entries with their compressed texts. Their numbers run on from `next_number`."""
-    database.run("take_numbers", name="document", count=len(new))
-    rows = (
-        (
-            number,
-            version,
-            first_seen,
-            first_seen if published is None else published,
-            collection_key(document.collection),
-            msgspec.json.encode(document.id).decode(),
-            key,
-            digest,
-            document.missing,
-            *_details(document),
-        )
-        for (document, key, digest, published), (number, version, _), _ in new
-    )
-    database.insert("documents", _COLUMNS, rows)
-    database.insert("texts", ["number", "text"], ((version.number, frame) for _, version, frame in new))
-    for name, count in Counter(entry.document.collection for entry, _, _ in new).items():
-        database.run("count_in_collection", number=collection_key(name), name=_storable(name), change=count)
+def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
+    if not entries:
+        return
+    names = _column(entries, "collection")
+    columns = {name: _column(entries, name) for name in ("number", "block", "version", "name_key", "digest", "moment")}
+    columns |= {
+        "id": msgspec.json.Encoder().encode_lines(_column(entries, "id")).decode().split("\n")[:-1],
+        "collection": list(map(collection_key, names)),
+        "first_seen": [first_seen] * len(entries),
+        "missing": _column(entries, "missing"),
+    }
+    columns |= _details(entries)
+    database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
+    for name, count in Counter(names).items():
+        database.run("count_in_collection", number=collection_key(name), name=name, change=count)
 
 
 def update_details(database: Database, entries: dict[int, Entry]) -> None:
     """Give stored documents, by number, the titles, dates and so on of their entries."""
     for number, old in stored(database, list(entries)).items():
-        details = dict(zip(_DETAILS, _details(entries[number].document), strict=True))
+        entry = entries[number]
+        details = {name: value for name, (value,) in _details([entry]).items()}
         if any(getattr(old, name, value) != value for name, value in details.items()):
-            database.run("update_details", number=number, moment=entries[number].published, **details)
+            moment = entry.moment if entry.published else old.first_seen
+            database.run("update_details", number=number, moment=moment, **details)
 
 
 def remove(database: Database, numbers: list[int]) -> int:
-    collections = Counter(row[0] for row in database.run("delete_documents", numbers=numbers))
-    database.run("delete_texts", numbers=numbers)
+    found = stored(database, numbers)
+    texts.erase(database, found)
+    database.run("delete_documents", numbers=numbers)
     database.run("delete_pending", numbers=numbers)
-    for collection, count in collections.items():
-        database.run("count_in_collection", number=collection, name="", change=-count)
+    for name, count in Counter(document.collection for document in found.values()).items():
+        database.run("count_in_collection", number=collection_key(name), name=name, change=-count)
     database.run("drop_empty_collections")
-    return collections.total()
+    return len(found)
 
 
 def collections(database: Database) -> dict[str, int]:
@@ -126,22 +131,20 @@ def stored(database: Database, numbers: list[int]) -> dict[int, Stored]:
     return {number: Stored(number, msgspec.json.decode(id), *rest) for number, id, *rest in rows}
 
 
-def frames(database: Database, numbers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
-    """The compressed texts of those that still exist, in order if `numbers` are."""
-    for at in range(0, len(numbers), ROWS_PER_READ):
-        for number, frame in database.run("texts", numbers=list(numbers[at : at + ROWS_PER_READ])):
-            yield number, bytes(frame)
-
-
 def numbers_after(database: Database, collection: str | None, after: int, limit: int) -> list[int]:
     """The next documents of the corpus, or of one collection."""
     key = None if collection is None else collection_key(collection)
     return [row[0] for row in database.run("numbers_after", after=after, limit=limit, collection=key)]
 
 
-def _details(document: Document) -> tuple[str | None, ...]:
-    url = _storable(document.url)
-    return _storable(document.title), url, site_of(url), document.published, _storable(document.label)
+def _column(entries: Sequence[Entry], name: str) -> list[Any]:
+    return list(map(attrgetter(name), entries))
+
+
+def _details(entries: Sequence[Entry]) -> dict[str, list[Any]]:
+    columns = {name: _column(entries, name) for name in ("title", "url", "published", "label")}
+    columns = {name: list(map(_storable, values)) if any(values) else values for name, values in columns.items()}
+    return columns | {"site": [url and site_of(url) for url in columns["url"]]}
 
 
 def _storable(value: str | None) -> str | None:

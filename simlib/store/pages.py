@@ -56,11 +56,11 @@ def _write(words: Array, bit: int, value: np.uint64) -> None:
 
 @kernel
 def split_overflow(postings: Array, place_bits: int, cap: int) -> tuple[Array, Array]:
-    """Part sorted postings into each key's first `cap`, and the rest."""
-    heads, tails = np.empty(len(postings), np.uint64), np.empty(len(postings), np.uint64)
+    """Part sorted postings into each key's first `cap`, and the rest. The first part takes their place in memory."""
+    heads, tails = postings, np.empty(len(postings), np.uint64)
     head = tail = np.uint64(0)
     for at in range(len(postings)):
-        if at >= cap and (postings[at] ^ postings[np.uint64(at - cap)]) >> np.uint64(place_bits) == 0:
+        if np.int64(head) >= cap and (postings[at] ^ heads[head - np.uint64(cap)]) >> np.uint64(place_bits) == 0:
             tails[tail] = postings[at]
             tail += _ONE
         else:

@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import chain, repeat
 from typing import Any
@@ -65,13 +65,12 @@ class PostgreSQL:
         self._cursor.execute(self._queries[query], values)
         return self._cursor.fetchall() if self._cursor.description else []
 
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        by_column = list(zip(*rows, strict=True))
-        if not by_column:
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
+        if not any(columns.values()):
             return
         self._cursor.execute(f"SELECT {', '.join(columns)} FROM {table} LIMIT 0")
         types = [column.type_code for column in self._cursor.description or ()]
-        fields = chain.from_iterable(map(_binary, by_column, types))
+        fields = chain.from_iterable(map(_binary, columns.values(), types))
         tuples = zip(repeat(struct.pack(">h", len(columns))), *fields, strict=False)
         data = b"".join(chain([_COPY_HEADER], chain.from_iterable(tuples), [_COPY_TRAILER]))
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"

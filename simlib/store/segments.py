@@ -14,7 +14,6 @@ from simlib.store.pages import Layout, Pages, find, pack, split_overflow
 PAGE_POSTINGS = 384  # pages of 1–2 KB: a look-up reads little, and a load writes few rows
 PAGES_PER_READ = 8192
 _OVERFLOW_SHIFT, _SEGMENT_SHIFT = 32, 33  # in a page's number
-_COLUMNS = ("number", "first_document", "last_document", "documents", "postings", "page_bits", "cap")
 
 
 class Segment(NamedTuple):
@@ -64,7 +63,8 @@ def add_segment(database: Database, index: str, postings: Array, documents: Arra
 
 
 def save_segment(database: Database, index: str, segment: Segment, hot: Array) -> None:
-    database.insert("segments", [*_COLUMNS, "index_name", "hot"], [(*segment, index, hot.astype("<u8").tobytes())])
+    row = segment._asdict() | {"index_name": index, "hot": hot.astype("<u8").tobytes()}
+    database.insert("segments", {name: [value] for name, value in row.items()})
 
 
 def write_pages(
@@ -74,10 +74,9 @@ def write_pages(
     heads, tails = split_overflow(postings, PLACE_BITS + prefix_bits, segment.cap)
     for overflow, part in ((False, heads), (True, tails)):
         pages = pack(part, documents, prefix, prefix_bits, segment.layout)
-        data = pages.words.tobytes()
-        blobs = (data[start:end] for start, end in pairwise((pages.bounds * 8).tolist()))
-        numbers = (pages.numbers + segment.first_page(overflow)).tolist()
-        database.insert("pages", ["number", "postings"], zip(numbers, blobs, strict=True))
+        data = pages.words.view(np.uint8).data
+        blobs = [data[start:end] for start, end in pairwise((pages.bounds * 8).tolist())]
+        database.insert("pages", {"number": (pages.numbers + segment.first_page(overflow)).tolist(), "postings": blobs})
     return hot_shingles(distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits))
 
 

@@ -3,8 +3,9 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from simlib.store import sql
 
 PAGE_SIZE = 32768  # rows of a few kilobytes leave a twentieth of such a page empty
 CACHE_KB = 32768
+ROWS_PER_INSERT = 64  # each statement gives up the GIL. OR ROLLBACK spares it a journal of its own.
 LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a writer waits for as long as it takes
 
 
@@ -52,9 +54,12 @@ class SQLite:
         }
         return self._connection.execute(self._queries[query], values).fetchall()
 
-    def insert(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        self._connection.executemany(statement, rows)
+    def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
+        values, row = list(chain.from_iterable(zip(*columns.values(), strict=True))), ", ".join("?" * len(columns))
+        step = ROWS_PER_INSERT * len(columns)
+        for part in (values[at : at + step] for at in range(0, len(values), step)):
+            rows = ", ".join([f"({row})"] * (len(part) // len(columns)))
+            self._connection.execute(f"INSERT OR ROLLBACK INTO {table} ({', '.join(columns)}) VALUES {rows}", part)
 
     def has_schema(self) -> bool:
         return bool(self._connection.execute("PRAGMA table_info(migrations)").fetchall())

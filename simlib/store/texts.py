@@ -1,27 +1,92 @@
-"""Stored texts: a Zstandard frame each. A batch is packed or unpacked in one call, without the GIL."""
+"""Stored texts. Those of consecutive documents share a block: a MessagePack list in a Zstandard frame.
 
-from collections.abc import Sequence
+Short texts compress twice as fast together, and a fifth smaller. A deleted text's place in the list holds nil.
+"""
 
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
 import zstandard
 
-LEVEL = 1  # level 3 takes half as long again, and saves a fiftieth
+from simlib.model import Stored
+from simlib.store.database import Database
+
+BLOCK_BYTES = 12_000  # unpacks in a third of the time that its text takes to align
+BLOCKS_PER_READ = 64
+_PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=6, hash_log=13, write_content_size=True)
 
 
-def compressed(texts: Sequence[bytes]) -> list[bytes]:
-    compressor = zstandard.ZstdCompressor(level=LEVEL)
-    if not any(texts):  # The batch call refuses these.
-        return [compressor.compress(text) for text in texts]
-    frames = compressor.multi_compress_to_buffer(list(texts))
-    return [frames[at].tobytes() for at in range(len(texts))]
+class Block(NamedTuple):
+    first: int
+    """The number of its first document."""
+    frame: bytes
+
+    @property
+    def size(self) -> int:
+        return zstandard.frame_content_size(self.frame)
 
 
-def decompressed(frames: Sequence[bytes]) -> list[bytes]:
-    if not frames:
+def packed(texts: Sequence[bytes]) -> list[tuple[int, bytes]]:
+    """Frames, each with its number of texts."""
+    groups: list[list[bytes]] = []
+    room = 0
+    for text in texts:
+        if len(text) >= room:
+            groups.append([])
+            room = BLOCK_BYTES
+        groups[-1].append(text)
+        room -= len(text) + 1
+    return list(zip(map(len, groups), _compressed(groups), strict=True))
+
+
+def unpacked(blocks: Sequence[Block]) -> dict[int, bytes]:
+    """The texts in the blocks, by document number."""
+    return {
+        number: text
+        for block, texts in zip(blocks, _decompressed(blocks), strict=True)
+        for number, text in enumerate(texts, block.first)
+        if text is not None
+    }
+
+
+def without(blocks: Iterable[Block], numbers: Collection[int]) -> Iterator[Block]:
+    """The blocks less some documents' texts. One that would be empty is left out."""
+    for block in blocks:
+        left = [None if at in numbers else text for at, text in enumerate(_decompressed([block])[0], block.first)]
+        if any(text is not None for text in left):
+            yield Block(block.first, _compressed([left])[0])
+
+
+def blocks_of(database: Database, documents: Iterable[Stored]) -> Iterator[Block]:
+    """In order of number, a few in memory at a time."""
+    numbers = sorted({document.block for document in documents})
+    for at in range(0, len(numbers), BLOCKS_PER_READ):
+        for number, frame in database.run("texts", numbers=numbers[at : at + BLOCKS_PER_READ]):
+            yield Block(number, bytes(frame))
+
+
+def save(database: Database, blocks: Sequence[Block]) -> None:
+    database.insert("texts", {"number": [block.first for block in blocks], "texts": [block.frame for block in blocks]})
+
+
+def erase(database: Database, documents: dict[int, Stored]) -> None:
+    for block in blocks_of(database, documents.values()):
+        database.run("delete_texts", number=block.first)
+        save(database, list(without([block], documents)))
+
+
+# These two take many frames to a call, which lets go of the GIL once for all of them.
+def _compressed(groups: Sequence[Sequence[bytes | None]]) -> list[bytes]:
+    if not groups:
         return []
-    texts = zstandard.ZstdDecompressor().multi_decompress_to_buffer(list(frames))
-    return [texts[at].tobytes() for at in range(len(frames))]
+    compressor = zstandard.ZstdCompressor(compression_params=_PARAMETERS)
+    frames = compressor.multi_compress_to_buffer(list(map(msgspec.msgpack.encode, groups)))
+    return [frames[at].tobytes() for at in range(len(groups))]
 
 
-def size_of(frame: bytes) -> int:
-    """In bytes, once decompressed."""
-    return zstandard.frame_content_size(frame)
+def _decompressed(blocks: Sequence[Block]) -> list[list[bytes | None]]:
+    if not blocks:
+        return []
+    lists = zstandard.ZstdDecompressor().multi_decompress_to_buffer([block.frame for block in blocks])
+    return [msgspec.msgpack.decode(lists[at]) for at in range(len(blocks))]  # type: ignore[call-overload]

@@ -19,6 +19,7 @@ CREATE TABLE documents (
     collection BIGINT NOT NULL,
     id TEXT NOT NULL,  -- as JSON, which keeps 7 a number and can spell NUL
     name_key BIGINT NOT NULL,  -- a hash of collection and id: a long id would not fit an index
+    block BIGINT NOT NULL,  -- the row of `texts` that has its text
     version INTEGER NOT NULL,
     digest BYTEA NOT NULL,  -- the first half of the text's SHA-256
     first_seen BIGINT NOT NULL,  -- microseconds since 1970
@@ -33,8 +34,8 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_name ON documents (name_key);
 
 CREATE TABLE texts (
-    number $key,
-    text BYTEA NOT NULL  -- UTF-8 in a Zstandard frame
+    number $key,  -- of the first document in this block
+    texts BYTEA NOT NULL  -- a MessagePack list of UTF-8 texts, in a Zstandard frame
 );
 
 -- What users deleted, for scheduled runs to leave out.
