@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+signed = cast(Callable[[Any], int], np.int64)
+"""Makes a plain integer of an unsigned one; and of a constant, for which numba would compile a callee anew."""
+
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -1,7 +1,33 @@
-"""Two texts that many tests share."""
+"""Texts that many tests share."""
+
+import random
 
 EN = (
     "The night baker weighs the flour twice, because a damp sack can spoil every loaf "
     "in the first batch of the morning."
 )
 ZH = "图书馆从2021年起延长开放时间，读者可以在晚上借阅旧报纸，也可以预约三楼的安静书房。"
+
+
+def words(seed, count):
+    """Made-up words. Two seeds share no run of them."""
+    chance = random.Random(f"words {seed}")
+    return [
+        "".join(chance.choices("bcdfghjklmnpqrstvwz", k=3)) + chance.choice(["ar", "en", "ix"]) for _ in range(count)
+    ]
+
+
+def prose(seed, count=60):
+    return " ".join(words(seed, count))
+
+
+def han(seed, count=120):
+    return "".join(random.Random(f"han {seed}").choices([chr(code) for code in range(0x5400, 0x5700)], k=count))
+
+
+def passages(report):
+    return [passage for source in report.sources for passage in source.passages]
+
+
+def ids(report):
+    return [source.id for source in report.sources]

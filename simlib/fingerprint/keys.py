@@ -5,8 +5,18 @@ A key is the top bits of a hash, then its kind. The bits below are free to hold 
 
 import numpy as np
 
-from simlib.fingerprint.shingles import GUARANTEE, SHINGLE, Sums, followed_by, mixed, run_hash, runs_of, sums_of, winnow
-from simlib.kernel import Array, inlined, kernel
+from simlib.fingerprint.shingles import (
+    GUARANTEE,
+    SHINGLE,
+    Sums,
+    mixed,
+    run_end,
+    run_hash,
+    short_run_hash,
+    sums_of,
+    winnow,
+)
+from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
 from simlib.text.units import unit_bounds
 
@@ -31,6 +41,7 @@ WORD_SAMPLE, HAN_SAMPLE = 3, 5  # one probe in so many is kept
 SCHEME = f"1/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{PROBE_WORDS}-{WORD_SAMPLE}/{PROBE_HAN}-{HAN_SAMPLE}"
 """Names how keys are made. Raise its first number with any change to folding, tokens, units or hashes."""
 
+_WORDS_SAMPLED, _HAN_SAMPLED = PLACE_MASK // np.uint64(WORD_SAMPLE), PLACE_MASK // np.uint64(HAN_SAMPLE)
 _HASH_MASK = ~(KIND_MASK | PLACE_MASK)
 MOST_KEYS_PER_TOKEN = 6  # a probe, a shingle, and a unit of each of four levels
 
@@ -44,7 +55,7 @@ def key_of(value: np.uint64, kind: np.uint64) -> np.uint64:
 def text_keys(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
     """Write a text's keys, and count them. With each goes the range of tokens that it stands for."""
     sums = sums_of(tokens)
-    count = _probes(tokens, keys, firsts, lasts)
+    count = _probes(tokens, sums, keys, firsts, lasts)
     count += _winnowed(sums, keys[count:], firsts[count:], lasts[count:])
     units = whole_units(tokens, sums)
     for unit in range(len(units)):
@@ -55,18 +66,16 @@ def text_keys(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
 
 
 @kernel
-def _probes(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
-    hashes, weights, count = tokens.hashes, tokens.weights, np.uint64(0)
-    for first in range(len(hashes) - PROBE_HAN + 1):
-        run = np.uint64(0)
-        for step in range(PROBE_WORDS):
-            run = followed_by(run, hashes[first + step])
-        han = weights[first] == HAN
-        value = mixed(followed_by(run, hashes[first + PROBE_WORDS] if han else np.uint64(0)))
-        keys[count], firsts[count], lasts[count] = key_of(value, PROBE), first, first + PROBE_WORDS + han
+def _probes(tokens: Tokens, sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
+    count = np.uint64(0)
+    for first in range(len(tokens.hashes) - PROBE_HAN + 1):
+        han = tokens.weights[first] == HAN
+        last = first + (PROBE_HAN if han else PROBE_WORDS)
+        value = short_run_hash(sums, first, np.uint64(last))
+        keys[count], firsts[count], lasts[count] = key_of(value, PROBE), first, last
         # The sample is drawn by bits that the key leaves out, so that keys still spread evenly over the pages.
-        count += np.uint64(value & PLACE_MASK < PLACE_MASK // np.uint64(HAN_SAMPLE if han else WORD_SAMPLE))
-    return int(np.int64(count))
+        count += np.uint64(value & PLACE_MASK < (_HAN_SAMPLED if han else _WORDS_SAMPLED))
+    return signed(count)
 
 
 @inlined
@@ -76,27 +85,25 @@ def _shingle_key(shingle: np.uint64) -> np.uint64:
 
 @kernel
 def _winnowed(sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
-    """A shingle stands for all the windows that chose it: `lasts` holds the place after the last one's start."""
+    """A shingle stands for all the windows that chose it."""
     shingles, chosen = winnow(sums)
-    count, previous = np.uint64(0), -1
+    count, previous = np.uint64(0), np.uint32(2**32 - 1)
     for window in range(len(chosen)):
         firsts[count] = window
         count += np.uint64(chosen[window] != previous)
         previous = chosen[window]
-    for at in range(np.int64(count)):
-        keys[at] = _shingle_key(shingles[chosen[firsts[at]]])
-        last = final = (firsts[at + 1] if at + 1 < np.int64(count) else len(chosen)) - 1
-        while sums.weights[last] - sums.weights[final] < GUARANTEE:
-            last += 1
-        lasts[at] = last
-    return int(np.int64(count))
+    firsts[count] = len(chosen)
+    for at in range(signed(count)):
+        keys[at] = _shingle_key(shingles[chosen[np.uint64(firsts[at])]])
+        lasts[at] = run_end(sums, firsts[at + 1] - 1, GUARANTEE)
+    return signed(count)
 
 
 @kernel
 def whole_units(tokens: Tokens, sums: Sums) -> Array:
     """The ranges of the article, its paragraphs and its sentences; and, so that a heading is found as well, the
     stretches between doubtful breaks that are too short for the guarantee. Each range comes once."""
-    breaks, bounds = tokens.breaks, unit_bounds(tokens, np.int64(DOUBTFUL))
+    breaks, bounds = tokens.breaks, unit_bounds(tokens, signed(DOUBTFUL))
     units, count = np.empty((4 * len(bounds), 2), np.int64), 0
     opened = np.zeros(PARAGRAPH + 2, np.int64)
     for last in bounds[1:]:
@@ -115,25 +122,21 @@ def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
     """The key and range of each window whose shingle's key is in `hot`, which is sorted."""
     sums = sums_of(tokens)
     shingles, chosen = winnow(sums)
-    windows, lengths = runs_of(sums, np.int64(GUARANTEE))
+    keys = np.empty(len(chosen), np.uint64)
     firsts, lasts = np.empty(len(chosen), np.int32), np.empty(len(chosen), np.int32)
-    count, previous, is_hot = 0, -1, False
+    count, is_hot = 0, False
     for window in range(len(chosen)):
-        if chosen[window] != previous:
-            previous = chosen[window]
-            is_hot = holds(hot, _shingle_key(shingles[previous]))
+        if window == 0 or chosen[window] != chosen[window - 1]:
+            is_hot = _holds(hot, _shingle_key(shingles[chosen[window]]))
         if is_hot:
-            windows[count], firsts[count], lasts[count] = (
-                key_of(windows[window], EXACT),
-                window,
-                window + lengths[window],
-            )
+            last = run_end(sums, window, GUARANTEE)
+            keys[count], firsts[count], lasts[count] = key_of(short_run_hash(sums, window, last), EXACT), window, last
             count += 1
-    return windows[:count], firsts[:count], lasts[:count]
+    return keys[:count], firsts[:count], lasts[:count]
 
 
 @inlined
-def holds(ordered: Array, key: np.uint64) -> bool:
+def _holds(ordered: Array, key: np.uint64) -> bool:
     low, size = 0, len(ordered)
     while size > 1:
         low += size // 2 if ordered[low + size // 2] <= key else 0

@@ -14,7 +14,7 @@ from simlib.fingerprint.keys import (
     hot_window_keys,
     text_keys,
 )
-from simlib.kernel import Array, kernel
+from simlib.kernel import Array, kernel, signed
 from simlib.text.tokens import MOST_TOKENS_PER_BYTE, Texts, longest, room_for, scan
 
 
@@ -86,7 +86,7 @@ def _without_repeats(ordered: Array) -> Array:
         ordered[count] = value = ordered[at]
         count += np.uint64(value != previous or at == 0)
         previous = value
-    return ordered[: int(np.int64(count))]
+    return ordered[: signed(count)]
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel
+from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.tokens import WORD, Tokens
 
 GUARANTEE = 12 * WORD
@@ -12,6 +12,7 @@ GUARANTEE = 12 * WORD
 SHINGLE = 7 * WORD
 """Long enough that few shingles are common, and short enough that winnowing keeps under a third of them."""
 
+_ONE, _PLACE = np.uint64(1), np.uint64(2**32 - 1)
 _BASE = 0xD6E8FEB86659FD93
 _POWERS = np.array([pow(_BASE, exponent, 2**64) for exponent in range(GUARANTEE + 1)], np.uint64)
 
@@ -21,6 +22,8 @@ class Sums(NamedTuple):
 
     hashes: Array
     weights: Array
+    places: Array
+    """The inverse of `weights`: how many tokens it takes to reach each weight."""
 
 
 @inlined
@@ -36,13 +39,36 @@ def followed_by(run: np.uint64, token: np.uint64) -> np.uint64:
 
 @kernel
 def sums_of(tokens: Tokens) -> Sums:
-    hashes, weights = np.empty(len(tokens.hashes) + 1, np.uint64), np.empty(len(tokens.hashes) + 1, np.int32)
-    run, weight = np.uint64(0), 0
-    for at in range(len(tokens.hashes)):
+    count = len(tokens.hashes)
+    hashes, weights = np.empty(count + 1, np.uint64), np.empty(count + 1, np.uint32)
+    places = np.empty(WORD * count + 2, np.uint32)
+    run = weight = np.uint64(0)
+    places[0] = 0
+    for at in range(count):
         hashes[at], weights[at] = run, weight
+        places[weight + _ONE] = places[weight + _ONE + _ONE] = at + 1
         run, weight = followed_by(run, tokens.hashes[at]), weight + tokens.weights[at]
-    hashes[-1], weights[-1] = run, weight
-    return Sums(hashes, weights)
+    hashes[count], weights[count] = run, weight
+    return Sums(hashes, weights, places)
+
+
+@inlined
+def run_end(sums: Sums, first: int, weight: int) -> np.uint64:
+    """The end of the shortest run of `weight` from a token on."""
+    return np.uint64(sums.places[sums.weights[np.uint64(first)] + np.uint64(weight)])
+
+
+@inlined
+def run_count(sums: Sums, weight: int) -> int:
+    """How many tokens have a run of `weight` ahead of them."""
+    spare = signed(sums.weights[-1]) - weight
+    return signed(sums.places[spare + 1]) if spare >= 0 else 0
+
+
+@inlined
+def short_run_hash(sums: Sums, first: int, last: np.uint64) -> np.uint64:
+    """As `run_hash`, for a run that is no longer than a window."""
+    return mixed(sums.hashes[last] - sums.hashes[np.uint64(first)] * _POWERS[last - np.uint64(first)])
 
 
 @kernel
@@ -56,18 +82,12 @@ def run_hash(sums: Sums, first: int, last: int) -> np.uint64:
 
 
 @kernel
-def runs_of(sums: Sums, weight: int) -> tuple[Array, Array]:
-    """The hash and the length of the shortest run of `weight` from each token on, as far as there is one."""
-    totals, weights = sums
-    count, one = np.uint64(len(totals) - 1), np.uint64(1)
-    hashes, lengths = np.empty(len(totals), np.uint64), np.empty(len(totals), np.uint8)
-    first = last = np.uint64(0)
-    while weights[count] - weights[first] >= weight:
-        while weights[last] - weights[first] < weight:
-            last += one
-        hashes[first], lengths[first] = mixed(totals[last] - totals[first] * _POWERS[last - first]), last - first
-        first += one
-    return hashes[: int(np.int64(first))], lengths[: int(np.int64(first))]
+def runs_of(sums: Sums, weight: int) -> Array:
+    """The hash of the shortest run of `weight` from each token on, as far as there is one."""
+    hashes = np.empty(run_count(sums, weight), np.uint64)
+    for first in range(len(hashes)):
+        hashes[first] = short_run_hash(sums, first, run_end(sums, first, weight))
+    return hashes
 
 
 @kernel
@@ -76,20 +96,17 @@ def winnow(sums: Sums) -> tuple[Array, Array]:
 
     The choice depends on the window's tokens alone, so two texts that share a window choose the same shingle.
     """
-    shingles, lengths = runs_of(sums, SHINGLE)
-    weights, one = sums.weights, np.uint64(1)
-    chosen = np.empty(len(shingles), np.int32)
-    first = last = following = best = np.uint64(0)
-    least = ~np.uint64(0)
-    while weights[-1] - weights[first] >= GUARANTEE:
-        while weights[last] - weights[first] < GUARANTEE:
-            last += one
-        if best < first:
-            following, least = first, ~np.uint64(0)
-        while following < np.uint64(len(shingles)) and following + lengths[following] <= last:
-            best = following if shingles[following] <= least else best
-            least = min(least, shingles[following])
-            following += one
-        chosen[first] = best
-        first += one
-    return shingles, chosen[: int(np.int64(first))]
+    shingles = runs_of(sums, signed(SHINGLE))
+    # The least of each four shingles, with its place in the low bits. Three such fours cover any window's shingles.
+    fours = np.empty(len(shingles), np.uint64)
+    for at in range(len(fours)):
+        fours[at] = shingles[at] & ~_PLACE | np.uint64(at)
+    for step in (1, 2):
+        later = fours[step:]
+        for at in range(len(later)):
+            fours[at] = min(fours[at], later[at])
+    chosen = np.empty(run_count(sums, GUARANTEE), np.uint32)
+    for window in range(len(chosen)):
+        first, last = np.uint64(window), run_end(sums, window, GUARANTEE - SHINGLE + 1) - np.uint64(4)
+        chosen[window] = min(fours[first], fours[first + last >> _ONE], fours[last]) & _PLACE
+    return shingles, chosen

@@ -7,7 +7,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.kernel import Array, kernel
+from simlib.kernel import Array, kernel, signed
 from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.match.queries import Queries, one_of
@@ -144,4 +144,4 @@ def _remainder(source: Array, passages: Array) -> int:
         shared[passage[SOURCE_START] : passage[SOURCE_END]] = True
     for at in range(len(source) - SEED + 1):
         least = least if shared[at] else min(least, seed_hash(source, at))
-    return int(np.int64(least))
+    return signed(least)

@@ -6,7 +6,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, MOST_KEYS_PER_TOKEN, PROBE, WINNOWED, text_keys
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.kernel import Array, kernel
+from simlib.kernel import Array, kernel, signed
 from simlib.text.tokens import TokenBatch, between
 
 BLOCK = 24  # probes, which stand for about 70 words or 120 Han characters. Blocks overlap by half.
@@ -122,7 +122,7 @@ def _choose_best(holders: Holders, first: int, last: int, refused: Array, suppor
             support[document] += 0.0 if refused[document] else min(end - start, MOST_HOLDERS) ** -0.5
     count = 0
     while count < BEST_PER_BLOCK:
-        best, most = np.int64(-1), LEAST_SUPPORT
+        best, most = signed(-1), LEAST_SUPPORT
         for at in range(first, last):
             for document in holders.documents[holders.starts[at] : holders.ends[at]]:
                 if support[document] > most:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.kernel import Array, kernel, order_of
+from simlib.kernel import Array, kernel, order_of, signed
 from simlib.match.queries import Queries
 from simlib.match.worth import MISS, WORD_WORTH
 from simlib.text.tokens import WORD, Tokens
@@ -57,8 +57,8 @@ def pieces_of(query: Queries, source: Tokens, runs: Array, taken: Array, row: Ar
 def _grow(
     query: Queries, source: Tokens, start: int, end: int, shift: int, worth: int, taken: Array, row: Array, piece: Array
 ) -> None:
-    back, source_back, back_gain = _extend(query, source, start, start + shift, np.int64(-1), taken, row)
-    ahead, source_ahead, gain = _extend(query, source, end - 1, end - 1 + shift, np.int64(1), taken, row)
+    back, source_back, back_gain = _extend(query, source, start, start + shift, signed(-1), taken, row)
+    ahead, source_ahead, gain = _extend(query, source, end - 1, end - 1 + shift, signed(1), taken, row)
     if back_gain + gain < LEAST_GAIN:
         back = source_back = ahead = source_ahead = back_gain = gain = 0
     piece[START], piece[END] = start - back, end + ahead

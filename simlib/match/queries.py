@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE, runs_of, sums_of
-from simlib.kernel import Array, kernel
+from simlib.kernel import Array, kernel, signed
 from simlib.match.worth import worth_of
 from simlib.text.tokens import TokenBatch, between
 
@@ -40,7 +40,7 @@ def _windows(batch: TokenBatch) -> Array:
     windows = np.zeros(len(batch.tokens.hashes), np.uint64)
     for number in range(len(batch.bounds) - 1):
         first, last = batch.bounds[number], batch.bounds[number + 1]
-        for at, value in enumerate(runs_of(sums_of(between(batch.tokens, first, last)), np.int64(GUARANTEE))[0]):
+        for at, value in enumerate(runs_of(sums_of(between(batch.tokens, first, last)), signed(GUARANTEE))):
             windows[first + at] = value
     return windows
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE, followed_by, mixed, runs_of, sums_of
-from simlib.kernel import Array, inlined, kernel
+from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.tokens import Tokens
 
 SEED = 3  # tokens; shorter runs are only met while a passage grows
@@ -47,19 +47,19 @@ def seeds_of(source: Tokens) -> Seeds:
         deepest = max(deepest, depths[slot])
     if deepest <= MOST_TRIES:
         return Seeds(first, following, first[:0], hashes[:0])
-    window_hashes = runs_of(sums_of(source), np.int64(GUARANTEE))[0]
+    window_hashes = runs_of(sums_of(source), signed(GUARANTEE))
     windows = np.empty(2 * len(hashes), np.int32)
     windows[:] = -1
     for at in range(len(window_hashes)):
-        slot = _window_slot(windows, window_hashes, window_hashes[at])
-        if windows[slot] < 0:
-            windows[slot] = at
+        own = _window_slot(windows, window_hashes, window_hashes[at])
+        if windows[own] < 0:
+            windows[own] = at
     return Seeds(first, following, windows, window_hashes)
 
 
 @inlined
 def _window_slot(windows: Array, window_hashes: Array, value: np.uint64) -> int:
-    slot = int(np.int64(_slot(value, windows)))
+    slot = signed(_slot(value, windows))
     while windows[slot] >= 0 and window_hashes[windows[slot]] != value:
         slot = slot + 1 if slot + 1 < len(windows) else 0
     return slot

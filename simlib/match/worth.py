@@ -3,7 +3,8 @@
 import numpy as np
 
 from simlib.kernel import Array
-from simlib.text.tokens import HAN, Tokens, hash_of
+from simlib.text.characters import hash_of
+from simlib.text.tokens import HAN, Tokens
 
 WORD_WORTH, HAN_WORTH = 10, 5
 COMMON_WORD_WORTH, COMMON_HAN_WORTH = 4, 3

@@ -15,7 +15,6 @@ from simlib.store import texts
 from simlib.store.database import Database
 
 
-
 class Entry(msgspec.Struct, gc=False):
     """A document on its way into the store, less its text."""
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
-from simlib.kernel import Array, inlined, kernel
+from simlib.kernel import Array, inlined, kernel, signed
 
 _ONE = np.uint64(1)
 
@@ -37,7 +37,7 @@ def _mask(bits: int) -> np.uint64:
 
 @inlined
 def _top(value: np.uint64, bits: int) -> int:
-    return int(np.int64(value >> _ONE >> np.uint64(63 - bits)))  # in two steps, as a shift by 64 is undefined
+    return signed(value >> _ONE >> np.uint64(63 - bits))  # in two steps, as a shift by 64 is undefined
 
 
 @inlined
@@ -60,13 +60,13 @@ def split_overflow(postings: Array, place_bits: int, cap: int) -> tuple[Array, A
     heads, tails = postings, np.empty(len(postings), np.uint64)
     head = tail = np.uint64(0)
     for at in range(len(postings)):
-        if np.int64(head) >= cap and (postings[at] ^ heads[head - np.uint64(cap)]) >> np.uint64(place_bits) == 0:
+        if signed(head) >= cap and (postings[at] ^ heads[head - np.uint64(cap)]) >> np.uint64(place_bits) == 0:
             tails[tail] = postings[at]
             tail += _ONE
         else:
             heads[head] = postings[at]
             head += _ONE
-    return heads[: int(np.int64(head))], tails[: int(np.int64(tail))]
+    return heads[: signed(head)], tails[: signed(tail)]
 
 
 @kernel
@@ -103,18 +103,18 @@ def unpack(pages: Pages, layout: Layout, places: Array, first_document: int, pre
     """
     words, key_bits, total = pages.words, KEY_BITS - layout.page_bits, 0
     for page in range(len(pages.numbers)):
-        total += int(np.int64(words[pages.bounds[page]]))
+        total += signed(words[pages.bounds[page]])
     postings, count = np.empty(total, np.uint64), np.uint64(0)
     for page in range(len(pages.numbers)):
         top, bit = np.uint64(pages.numbers[page]) << np.uint64(key_bits), (pages.bounds[page] + 1) * 64
-        for _ in range(np.int64(words[pages.bounds[page]])):
+        for _ in range(signed(words[pages.bounds[page]])):
             key = (top | _read(words, bit, key_bits)) << np.uint64(PLACE_BITS)
             document = _read(words, bit + key_bits, layout.document_bits)
             place = places[document + np.uint64(layout.first_document - first_document)]
             postings[count] = key << np.uint64(prefix_bits) | np.uint64(place)
             count += np.uint64(place >= 0 and _top(key, prefix_bits) == prefix)
             bit += key_bits + layout.document_bits
-    return postings[: int(np.int64(count))]
+    return postings[: signed(count)]
 
 
 @kernel
@@ -131,14 +131,14 @@ def find(pages: Pages, layout: Layout, keys: Array) -> tuple[Array, Array]:
         if page == len(pages.numbers) or pages.numbers[page] != number:
             continue
         wanted, bit = keys[place] >> np.uint64(PLACE_BITS) & _mask(key_bits), (pages.bounds[page] + 1) * 64
-        size = int(np.int64(words[pages.bounds[page]]))
+        size = signed(words[pages.bounds[page]])
         end = bit + size * width
         while size > 1:
             bit += size // 2 * width if _read(words, bit + size // 2 * width, key_bits) < wanted else 0
             size -= size // 2
         while bit < end and _read(words, bit, key_bits) <= wanted:
             if _read(words, bit, key_bits) == wanted:
-                document = np.int64(_read(words, bit + key_bits, layout.document_bits))
+                document = signed(_read(words, bit + key_bits, layout.document_bits))
                 places[count], documents[count] = place, layout.first_document + document
                 count += 1
             bit += width

@@ -33,7 +33,7 @@ class PostgreSQL:
         if "@" in parts.get("host", "") + parts.get("port", "") + parts.get("dbname", ""):
             raise SimlibError("write @ and / in the database URL's password as %40 and %2F")
         self.location = f"postgresql://{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
-        self._parts = {"connect_timeout": CONNECT_TIMEOUT_S} | parts | {"client_encoding": "UTF8"}
+        self._parts: dict[str, Any] = {"connect_timeout": CONNECT_TIMEOUT_S} | parts | {"client_encoding": "UTF8"}
         self._queries = {name: _with_parameters(query) for name, query in sql.queries().items()}
         with self._errors():
             self._connect()

@@ -33,7 +33,7 @@ _HEADING = re.compile(
 )
 _ENTRY_CUE = re.compile(
     r"^\s*(?:[\[［(（]\d+[\]］)）]|\d{1,3}[.．、](?!\d))"  # a number
-    r"|[,，.．(（:：]\s*(?:\w+\.? ){0,2}(?:1[5-9]|20)\d\d[a-z]?年?\s*(?:[,，.．。()（）;；:：]|$)"  # a year that stands alone
+    r"|[,，.．(（:：]\s*(?:\w+\.? ){0,2}(?:1[5-9]|20)\d\d[a-z]?年?\s*(?:[,，.．。()（）;；:：]|$)"  # a year
     r"|https?://|\bdoi\b|\[[A-Z]{1,2}(?:/OL)?\]|\bpp?\. ?\d|^\s*[A-Z][\w'’-]+, [A-Z]\."
 )
 _NEXT_SECTION = re.compile(

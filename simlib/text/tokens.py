@@ -1,12 +1,21 @@
 """Text → tokens, each with its place in the original and the kind of break before it."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel
+from simlib.kernel import Array, kernel, signed
+from simlib.text.characters import (
+    ascii_word,
+    byte_at,
+    decode,
+    extended,
+    finished,
+    hash_of,
+    is_ascii_letter,
+    is_ascii_word,
+)
 from simlib.text.folding import (
     CLASS_SHIFT,
     DIGIT,
@@ -31,14 +40,8 @@ WORD, HAN = 2, 1
 NO_BREAK, DOUBTFUL, SENTENCE, PARAGRAPH = range(4)
 MOST_TOKENS_PER_BYTE = 2  # ㌖ is three bytes, and folds to six kana
 
-_MULTIPLIER = np.uint64(0x9FB21C651E98DF25)
 # What the open token has just been given, which decides whether the next character goes on with it.
 _CLOSED, _AFTER_IDEOGRAPH, _AFTER_DIGIT, _AFTER_LETTER, _AFTER_SOFT_HYPHEN, _AFTER_HYPHEN, _AFTER_WRAP = range(7)
-
-
-def hash_of(token: str) -> int:
-    """The hash of a token that is folded already."""
-    return reduce(lambda value, letter: (value ^ ord(letter)) * int(_MULTIPLIER) % 2**64, token, 0)
 
 
 _TITLES = np.array([hash_of(word) for word in ("mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "inc")], np.uint64)
@@ -115,36 +118,6 @@ def between(tokens: Tokens, first: int, last: int) -> Tokens:
     return Tokens(hashes[first:last], weights[first:last], breaks[first:last], starts[first:last], ends[first:last])
 
 
-@inlined
-def _byte(data: Array, at: int) -> int:
-    return int(data[np.uint64(at)])  # An unsigned index spares the test for a negative one.
-
-
-@inlined
-def _is_ascii_letter(byte: int) -> bool:
-    return bool(np.uint64((byte | 0x20) - 0x61) < np.uint64(26))
-
-
-@inlined
-def _decode(data: Array, at: int) -> tuple[int, int]:
-    """The code point at a place in valid UTF-8, and the place after it."""
-    lead = _byte(data, at)
-    if lead < 0x80:
-        return lead, at + 1
-    second = _byte(data, at + 1) & 0x3F
-    if lead < 0xE0:
-        return (lead & 0x1F) << 6 | second, at + 2
-    third = _byte(data, at + 2) & 0x3F
-    if lead < 0xF0:
-        return (lead & 0x0F) << 12 | second << 6 | third, at + 3
-    return (lead & 0x07) << 18 | second << 12 | third << 6 | _byte(data, at + 3) & 0x3F, at + 4
-
-
-@inlined
-def _extended(value: np.uint64, code_point: int) -> np.uint64:
-    return (value ^ np.uint64(code_point)) * _MULTIPLIER
-
-
 @kernel
 def _is_title(value: np.uint64) -> bool:
     for title in _TITLES:  # noqa: SIM110 - numba has no generators
@@ -163,18 +136,18 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
     hashes, weights, breaks, starts, ends = room
     one = np.uint64(1)
     last, value, state = np.uint64(0) - one, np.uint64(0), _CLOSED
-    point = pooled = lines = 0
+    code_point = point = pooled = lines = 0
     gap, period = PARAGRAPH, NO_BREAK
     while at < stop or pooled:
         if not pooled:
-            code_point, at = _decode(data, at)
+            code_point, at = decode(data, at)
             point += 1
             entry = int(folding[np.uint64(code_point)])
             if entry >> CLASS_SHIFT == SEVERAL:
                 pooled = entry & VALUE_MASK
             elif entry >> CLASS_SHIFT == TWO_FACED:
-                before = at > 2 and point > 1 and _is_ascii_letter(_byte(data, at - 3))
-                among_latin = before or (at < stop and _is_ascii_letter(_byte(data, at)))
+                before = at > 2 and point > 1 and is_ascii_letter(byte_at(data, at - 3))
+                among_latin = before or (at < stop and is_ascii_letter(byte_at(data, at)))
                 entry = int(folding[(entry & VALUE_MASK) + among_latin])
         if pooled:
             entry = int(folding[pooled])
@@ -182,8 +155,8 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
         kind, folded = entry >> CLASS_SHIFT, entry & VALUE_MASK
 
         if kind == IDEOGRAPH:
-            last, value, state = last + one, _extended(np.uint64(0), folded), _AFTER_IDEOGRAPH
-            hashes[last], weights[last], breaks[last] = value, HAN, max(gap, period)
+            last, value, state = last + one, extended(np.uint64(0), folded), _AFTER_IDEOGRAPH
+            hashes[last], weights[last], breaks[last] = finished(value), HAN, max(gap, period)
             starts[last], ends[last] = point - 1, point
             gap = period = lines = 0
         elif LETTER <= kind <= MARK:
@@ -194,28 +167,32 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
             if not goes_on:
                 last, value, state = last + one, np.uint64(0), _CLOSED
                 weights[last], breaks[last], starts[last] = WORD, gap, point - 1
-            if kind != MARK or state == _CLOSED:
-                state = _AFTER_DIGIT if kind == DIGIT else _AFTER_LETTER
-            value = _extended(value, folded)
             gap = period = lines = 0
-            # Most English is plain words with one space between them, and needs none of the tests above.
-            while kind == LETTER and not pooled:
-                first = at
-                while at < stop and _is_ascii_letter(_byte(data, at)):
-                    value = _extended(value, _byte(data, at) | 0x20)
-                    at += 1
-                point += at - first
-                if at + 1 >= stop or _byte(data, at) != 0x20 or not _is_ascii_letter(_byte(data, at + 1)):
+            if goes_on or code_point >= 0x80 or at + 8 >= stop:
+                if kind != MARK or state == _CLOSED:
+                    state = _AFTER_DIGIT if kind == DIGIT else _AFTER_LETTER
+                value = extended(value, folded)
+                hashes[last], ends[last] = finished(value), point
+                continue
+            # Most English is plain words with one space or line break between them: take those a word at a time.
+            at, point = at - 1, point - 1
+            while True:
+                value, length = ascii_word(data, at, stop)
+                at, point = at + length, point + length
+                hashes[last], ends[last] = finished(value), point
+                if at + 10 >= stop:
                     break
-                hashes[last], ends[last] = value, point
-                last, value, at, point = last + one, np.uint64(0), at + 1, point + 1
-                weights[last], breaks[last], starts[last] = WORD, NO_BREAK, point
-            hashes[last], ends[last] = value, point
+                space = byte_at(data, at)
+                if not ((space == 0x20) | (space == 0x0A)) & is_ascii_word(byte_at(data, at + 1)):
+                    break
+                last, at, point = last + one, at + 1, point + 1
+                weights[last], breaks[last], starts[last] = WORD, DOUBTFUL if space == 0x0A else NO_BREAK, point
+            state = _AFTER_LETTER if is_ascii_letter(byte_at(data, at - 1)) else _AFTER_DIGIT
         elif kind == SPACE:
             gap = max(gap, period)
             state = _AFTER_WRAP if state == _AFTER_WRAP else _CLOSED
         elif kind == LINE_BREAK:
-            if folded != 0x0D or at == stop or _byte(data, at) != 0x0A:
+            if folded != 0x0D or at == stop or byte_at(data, at) != 0x0A:
                 lines += 1
                 gap = PARAGRAPH if lines > 1 or max(gap, period) >= SENTENCE else DOUBTFUL
                 state = _AFTER_WRAP if _AFTER_SOFT_HYPHEN <= state <= _AFTER_HYPHEN else _CLOSED
@@ -225,9 +202,9 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
             state = _AFTER_SOFT_HYPHEN if state == _AFTER_LETTER else state
         elif kind != INVISIBLE:
             if kind == PERIOD:
-                shortened = state == _AFTER_LETTER and (ends[last] - starts[last] == 1 or _is_title(value))
+                shortened = state == _AFTER_LETTER and (ends[last] - starts[last] == 1 or _is_title(hashes[last]))
                 period = DOUBTFUL if shortened else SENTENCE
             elif kind == FULL_STOP:
                 gap = max(gap, SENTENCE)
             state = _CLOSED
-    return between(room, at - at, int(np.int64(last + one)))
+    return between(room, signed(0), signed(last + one))

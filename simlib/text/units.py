@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from simlib.kernel import Array, kernel
+from simlib.kernel import Array, kernel, signed
 from simlib.text.tokens import Tokens
 
 
 @kernel
 def unit_bounds(tokens: Tokens, level: int) -> Array:
-    """Where the text has a break of at least `level`, and where it ends: unit `n` lies between bounds `n` and `n + 1`."""
+    """The breaks of at least `level`, and the text's end: unit `n` lies between bounds `n` and `n + 1`."""
     breaks = tokens.breaks
     bounds, count = np.empty(len(breaks) + 1, np.int64), np.uint64(0)
     for at in range(len(breaks)):
         bounds[count] = at
         count += np.uint64(breaks[at] >= level)
     bounds[count] = len(breaks)
-    return bounds[: int(np.int64(count)) + 1]
+    return bounds[: signed(count) + 1]

@@ -1,0 +1,66 @@
+import os
+import uuid
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import psycopg2
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.services import missing
+
+ROOT = Path(__file__).parents[1]
+
+
+def _kernel_sources():
+    sources = (path.read_bytes() for path in sorted((ROOT / "simlib").rglob("*.py")))
+    return b"".join(source for source in sources if b"simlib.kernel" in source or b"numba" in source)
+
+
+# Kernels run with bounds checks here. numba notices a change to a kernel's own file only, so the cache goes by all.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".kernel_cache" / f"{zlib.crc32(_kernel_sources()):08x}")
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIMLIB_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("SIMLIB_DATABASE_URL", raising=False)
+
+
+@pytest.fixture(scope="session")
+def folding():
+    from simlib.pipeline.folding import local_folding
+
+    return local_folding()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/store/corpus.db"
+        return
+    server = os.environ.get("SIMLIB_TEST_POSTGRESQL")
+    if not server:
+        missing("PostgreSQL (see scripts/postgresql)")
+    schema = f"test_{uuid.uuid4().hex}"
+    with closing(psycopg2.connect(server)) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(f"CREATE SCHEMA {schema}")
+        yield f"{server}?options=-csearch_path%3D{schema}"
+        connection.cursor().execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture
+def corpus(url):
+    from simlib import Corpus
+
+    with Corpus.open(url) as opened:
+        yield opened
