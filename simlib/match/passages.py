@@ -14,7 +14,8 @@ NEAR_IN_SOURCE = 120 * WORD  # ...if they are this close in the source, in eithe
 LOOK_BACK = 6  # pieces
 
 CHANCE = 22  # the evidence of a piece that any two texts on one subject share; only what exceeds it adds up
-CONVINCING = 64  # for a group of pieces without a guaranteed run
+CONVINCING = 44  # for a group of pieces without a guaranteed run
+LEAST_SECOND = 3  # what must come from other pieces, beside one short exact run
 LEAST_PASSAGE = 36  # for a passage that stands apart within a convincing group
 
 
@@ -74,20 +75,27 @@ def _convincing(query: Queries, source: Tokens, pieces: Array) -> Array:
             near = _within(query.weights, pieces[other, END], pieces[piece, START], NEAR)
             if near and _within(source.weights, start, end, NEAR_IN_SOURCE):
                 groups[_root(groups, piece)] = _root(groups, other)
-    # A phrase that the document repeats is evidence once.
-    counted = 0
+    reach = 0
     for piece in _in_source_order(pieces):
-        end = pieces[piece, SOURCE_END]
-        repeated = end <= counted and pieces[piece, EVIDENCE] < CONVINCING + CHANCE
-        own = CONVINCING if pieces[piece, GUARANTEED] else 0 if repeated else max(pieces[piece, EVIDENCE] - CHANCE, 0)
-        evidence[_root(groups, piece)] += own
-        counted = max(counted, end)
+        evidence[_root(groups, piece)] += _support(pieces[piece], pieces[piece, SOURCE_END] <= reach)
+        reach = max(reach, pieces[piece, SOURCE_END])
     count = 0
     for piece in range(len(pieces)):
         if evidence[_root(groups, piece)] >= CONVINCING:
             _join(pieces, piece, piece + 1, pieces[count])
             count += 1
     return pieces[:count]
+
+
+@inlined
+def _support(piece: Array, repeated: bool) -> int:
+    """What a piece adds to its group. A short exact run may be a name or a title: it counts once, and never alone."""
+    if piece[GUARANTEED]:
+        return CONVINCING
+    own: int = max(piece[EVIDENCE] - CHANCE, 0)
+    if piece[VERBATIM]:
+        own = min(own, CONVINCING - LEAST_SECOND)
+    return 0 if repeated and own < CONVINCING else own
 
 
 @kernel

@@ -15,6 +15,8 @@ COLUMNS = 7
 LEAST_ANCHOR = 18  # three common words, or three Han characters, are everywhere
 MOST_LOSS = 9 * WORD * MISS  # growth gives up after nine words without a match
 LEAST_GAIN = WORD_WORTH  # past the end of an exact copy, one word may match by chance
+CHANGED_FIGURE = 20  # a copy keeps its source's numbers, and two reports on one form do not
+FIGURE_REACH = 40  # tokens from its place in which a figure is looked for
 _DEAD = -(1 << 40)
 
 
@@ -64,12 +66,27 @@ def _grow(
     piece[START], piece[END] = start - back, end + ahead
     piece[SOURCE_START], piece[SOURCE_END] = start + shift - source_back, end + shift + source_ahead
     piece[VERBATIM] = back + ahead == 0
-    common = 0
-    for at in range(piece[START], piece[END]):
+    piece[EVIDENCE] = _evidence(query, source.hashes, piece, worth + back_gain + gain)
+
+
+@kernel
+def _evidence(query: Queries, source: Array, piece: Array, score: int) -> int:
+    """A piece's score, less what speaks for a shared form: stock phrases count a third, and other figures against."""
+    start, length, source_start, source_end = (
+        piece[START],
+        piece[END] - piece[START],
+        piece[SOURCE_START],
+        piece[SOURCE_END],
+    )
+    common = changed = 0
+    for at in range(start, start + length):
         common += query.common[at]
-    # A stock phrase says little about where a text came from: it counts a third.
-    length = piece[END] - piece[START]
-    piece[EVIDENCE] = (worth + back_gain + gain) * (3 * length - 2 * common) // (3 * length)
+        if query.figures[at]:
+            opposite, kept = source_start + (at - start) * (source_end - source_start) // length, False
+            for place in range(max(opposite - FIGURE_REACH, source_start), min(opposite + FIGURE_REACH, source_end)):
+                kept |= source[place] == query.hashes[at]
+            changed += not kept
+    return score * (3 * length - 2 * common) // (3 * length) - CHANGED_FIGURE * changed  # type: ignore[no-any-return]
 
 
 @kernel

@@ -9,6 +9,7 @@ from simlib.kernel import Array, kernel, signed
 from simlib.match.worth import worth_of
 from simlib.text.tokens import TokenBatch, between
 
+RECENT = 12  # tokens
 _NOTHING = np.uint64(0xA0761D6478BD642F)  # times a token's place: a hash that no other token has
 
 
@@ -20,19 +21,32 @@ class Queries(NamedTuple):
     worth: Array
     windows: Array
     common: Array
-    """Whether it is part of a phrase that many documents hold."""
+    """Whether it is part of a phrase that many documents hold, or only repeats a recent token."""
+    figures: Array
+    """Whether it is a number."""
     blocked: Array
     """Whether it is left out, so that no passage may cover it."""
     bounds: Array
 
 
-def queries_of(batch: TokenBatch, blocked: Array) -> Queries:
+def queries_of(batch: TokenBatch, figures: Array, blocked: Array) -> Queries:
     """Also makes the blocked tokens of `batch` match nothing."""
     tokens = batch.tokens
     places = np.flatnonzero(blocked)
     tokens.hashes[places] = (places + 1).astype(np.uint64) * _NOTHING
-    common = np.zeros(len(blocked), np.bool_)
-    return Queries(tokens.hashes, tokens.weights, worth_of(tokens), _windows(batch), common, blocked, batch.bounds)
+    worth, common = worth_of(tokens), _recurring(tokens.hashes)
+    return Queries(tokens.hashes, tokens.weights, worth, _windows(batch), common, figures, blocked, batch.bounds)
+
+
+@kernel
+def _recurring(hashes: Array) -> Array:
+    """The tokens that stood a moment ago too, as the units and labels of a table do."""
+    recurring = np.zeros(len(hashes), np.bool_)
+    for distance in range(1, RECENT + 1):
+        later, marks = hashes[distance:], recurring[distance:]
+        for at in range(len(later)):
+            marks[at] |= later[at] == hashes[at]
+    return recurring
 
 
 @kernel
@@ -47,6 +61,6 @@ def _windows(batch: TokenBatch) -> Array:
 
 @kernel
 def one_of(queries: Queries, number: int) -> Queries:
-    hashes, weights, worth, windows, common, blocked, bounds = queries
+    hashes, weights, worth, windows, common, figures, blocked, bounds = queries
     a, b = bounds[number], bounds[number + 1]
-    return Queries(hashes[a:b], weights[a:b], worth[a:b], windows[a:b], common[a:b], blocked[a:b], bounds)
+    return Queries(hashes[a:b], weights[a:b], worth[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b], bounds)

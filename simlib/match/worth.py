@@ -16,7 +16,8 @@ _COMMON = (
     "their them then there these they this to up was we were what when which who will with would you your "
     "的 一 是 在 不 了 有 和 人 这 中 大 为 上 个 国 我 以 要 他 时 来 们 到 也 就 对 会 年 月 日"
 )
-_COMMON_HASHES = np.sort(np.array([hash_of(token) for token in _COMMON.split()], np.uint64))
+_SMALL_NUMBERS = [*map(str, range(100)), "000"]
+_COMMON_HASHES = np.sort(np.array([hash_of(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64))
 
 
 def worth_of(tokens: Tokens) -> Array:

@@ -22,7 +22,7 @@ from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
 from simlib.text import citations
 from simlib.text.disguises import flags_in
-from simlib.text.tokens import TokenBatch, Tokens, joined, tokenize
+from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
 BATCH_CHARACTERS = 1 << 19  # checked together, so that they share reads of the index and of sources
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
@@ -91,9 +91,10 @@ def _templates(options: CheckOptions) -> list[bytes]:
 
 def _drafts(documents: list[Document], templates: list[bytes], folding: Array, options: CheckOptions) -> Drafts:
     batch = tokenize([document.text.encode() for document in documents], folding)
-    left_out = np.zeros(len(batch.tokens.hashes), np.uint8)
+    figures = figures_in([document.text for document in documents], batch, folding)
+    left_out = np.zeros(len(figures), np.uint8)
     if templates:
-        _leave_out_templates(batch, templates, folding, left_out)
+        _leave_out_templates(batch, queries_of(batch, figures, left_out > 0), templates, folding, left_out)
     for option, kind, find in (
         ("quotations", mark("quotation"), citations.quotations),
         ("references", mark("references"), citations.references),
@@ -103,12 +104,14 @@ def _drafts(documents: list[Document], templates: list[bytes], folding: Array, o
             for span in find(document.text):
                 first, last = starts.searchsorted(np.array(span, starts.dtype)) + offset
                 left_out[first:last] = kind
-    return Drafts(documents, batch, queries_of(batch, left_out > 0), left_out)
+    return Drafts(documents, batch, queries_of(batch, figures, left_out > 0), left_out)
 
 
-def _leave_out_templates(batch: TokenBatch, templates: list[bytes], folding: Array, left_out: Array) -> None:
+def _leave_out_templates(
+    batch: TokenBatch, queries: Queries, templates: list[bytes], folding: Array, left_out: Array
+) -> None:
     """Passages of a template, and its headings and short sentences where they stand alone."""
-    for query, _, alignment in align_all(queries_of(batch, left_out > 0), joined(templates), folding):
+    for query, _, alignment in align_all(queries, joined(templates), folding):
         for span in alignment.spans:
             left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = mark("template")
     wording = tokenize(templates, folding)

@@ -81,6 +81,14 @@ def tokenize(encoded: Sequence[bytes], folding: Array) -> TokenBatch:
     return TokenBatch(*_tokenize(joined(encoded), folding))
 
 
+def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array:
+    """For each token, whether it starts with a digit."""
+    code_points = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
+    offsets = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(batch.bounds))
+    figures: Array = folding[code_points[batch.tokens.starts + offsets]] >> CLASS_SHIFT == DIGIT
+    return figures
+
+
 @kernel
 def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
     tokens = room_for(len(texts.data))
