@@ -23,6 +23,7 @@ def demo(options: argparse.Namespace) -> int:
 
     from simlib.cli.console import say
     from simlib.cli.presenting import check_destination, show, write_html
+    from simlib.pipeline.compiling import compile_rare_paths
 
     say("Checking two drafts against a small archive. The first run compiles for up to a minute.")
     out = options.html or Path(tempfile.mkdtemp(prefix="simlib-demo-")) / "report.html"
@@ -30,6 +31,7 @@ def demo(options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch, simlib.Corpus.open(f"sqlite:///{scratch}/corpus.db") as corpus:
         corpus.ingest(SAMPLE / "archive.jsonl", collection="archive")
         reports = list(corpus.check_all(SAMPLE / "drafts.jsonl", collection="drafts", source_texts=True))
+    compile_rare_paths()
     show(reports, [])
     write_html(reports, out)
     print(f"Open the report in a browser: {out.absolute()}")

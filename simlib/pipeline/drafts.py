@@ -24,7 +24,7 @@ from simlib.text import citations
 from simlib.text.disguises import flags_in
 from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
-BATCH_CHARACTERS = 1 << 19  # checked together, so that they share reads of the index and of sources
+BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
 
 

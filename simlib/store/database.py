@@ -26,6 +26,9 @@ class Database(Protocol):
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
         """Run a query of `queries.sql`, and return its rows."""
 
+    def blobs(self, query: str, /, **parameters: Any) -> list[tuple[int, bytes]]:
+        """`run` for a query whose rows are a number and a blob, by the quickest way that the database has."""
+
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         """Add rows, given column by column."""
 

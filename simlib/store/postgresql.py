@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import chain, repeat
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -20,6 +21,7 @@ CONNECT_TIMEOUT_S = 10
 COPY_CHUNK = 1 << 20
 _COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff", b"\xff" * 4
 _INTEGERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii")}  # by type: bigint, integer
+_NUMBER = struct.Struct(">6xq4x")  # amid the count of fields and the two lengths
 _length = struct.Struct(">i").pack
 
 
@@ -58,12 +60,23 @@ class PostgreSQL:
         self._cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(f"simlib {lock}".encode())])
 
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
+        self._cursor.execute(self._filled(query, parameters))
+        return self._cursor.fetchall() if self._cursor.description else []
+
+    def blobs(self, query: str, /, **parameters: Any) -> list[tuple[int, bytes]]:
+        """A plain query would send them in hexadecimal, which takes three times as long."""
+        rows: list[bytes] = []  # The server sends a row at a time, after the header and before the trailer.
+        statement = b"COPY (%b) TO STDOUT (FORMAT binary)" % self._filled(query, parameters).rstrip(b";\n")
+        self._cursor.copy_expert(statement, SimpleNamespace(write=rows.append))
+        rows[0] = rows[0].removeprefix(_COPY_HEADER)
+        return [(_NUMBER.unpack_from(row)[0], row[_NUMBER.size :]) for row in rows[:-1]]
+
+    def _filled(self, query: str, parameters: dict[str, Any]) -> bytes:
         values = {
             name: f"{{{msgspec.json.encode(value).decode()[1:-1]}}}" if isinstance(value, list) else value
             for name, value in parameters.items()
         }
-        self._cursor.execute(self._queries[query], values)
-        return self._cursor.fetchall() if self._cursor.description else []
+        return self._cursor.mogrify(self._queries[query], values)
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         if not any(columns.values()):

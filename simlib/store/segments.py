@@ -87,7 +87,7 @@ def delete_pages(database: Database, segment: Segment, first: int, last: int) ->
 
 def read_pages(database: Database, segment: Segment, first: int, last: int) -> Iterator[Pages]:
     for start in (segment.first_page(False), segment.first_page(True)):
-        yield _pages(database.run("pages_between", first=start + first, last=start + last), start)
+        yield _pages(database.blobs("pages_between", first=start + first, last=start + last), start)
 
 
 def hot_keys(database: Database, segments: Sequence[Segment]) -> Array:
@@ -106,7 +106,7 @@ def look_up(database: Database, segments: Sequence[Segment], keys: Array, overfl
         for at in range(0, len(wanted), PAGES_PER_READ):
             part = wanted[at : at + PAGES_PER_READ]
             first, last = page_of_key.searchsorted([part[0], part[-1] + 1])
-            pages = _pages(database.run("pages", numbers=(part + start).tolist()), start)
+            pages = _pages(database.blobs("pages", numbers=(part + start).tolist()), start)
             found, holders = find(pages, segment.layout, keys[first:last])
             crowded[first:last] |= np.bincount(found, minlength=last - first) >= segment.cap
             places.append(found + first)

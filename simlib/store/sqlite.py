@@ -54,6 +54,8 @@ class SQLite:
         }
         return self._connection.execute(self._queries[query], values).fetchall()
 
+    blobs = run
+
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         values, row = list(chain.from_iterable(zip(*columns.values(), strict=True))), ", ".join("?" * len(columns))
         step = ROWS_PER_INSERT * len(columns)

@@ -4,6 +4,7 @@ Short texts compress twice as fast together, and a fifth smaller. A deleted text
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 import msgspec
@@ -62,8 +63,7 @@ def blocks_of(database: Database, documents: Iterable[Stored]) -> Iterator[Block
     """In order of number, a few in memory at a time."""
     numbers = sorted({document.block for document in documents})
     for at in range(0, len(numbers), BLOCKS_PER_READ):
-        for number, frame in database.run("texts", numbers=numbers[at : at + BLOCKS_PER_READ]):
-            yield Block(number, bytes(frame))
+        yield from starmap(Block, database.blobs("texts", numbers=numbers[at : at + BLOCKS_PER_READ]))
 
 
 def save(database: Database, blocks: Sequence[Block]) -> None:

@@ -1,0 +1,14 @@
+"""Compiling ahead of time the kernels that only a large corpus calls for."""
+
+from simlib.pipeline.corpus import Corpus
+from simlib.store.merging import FAN_IN
+
+
+def compile_rare_paths() -> None:
+    """Go through hot keys, overflow and merging in miniature, so that no long job stops halfway to compile."""
+    text = " ".join(f"word{number}" for number in range(40))
+    with Corpus.open("sqlite:///:memory:") as corpus:
+        corpus.index.cap = 1
+        for batch in range(FAN_IN + 1):
+            corpus.ingest({"id": f"{batch}-{copy}", "text": text} for copy in range(2))
+        corpus.check(text)
