@@ -87,11 +87,12 @@ def _shingle_key(shingle: np.uint64) -> np.uint64:
 def _winnowed(sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
     """A shingle stands for all the windows that chose it."""
     shingles, chosen = winnow(sums)
-    count, previous = np.uint64(0), np.uint32(2**32 - 1)
+    count = previous = np.uint64(0)
     for window in range(len(chosen)):
         firsts[count] = window
-        count += np.uint64(chosen[window] != previous)
-        previous = chosen[window]
+        shingle = shingles[chosen[window]]
+        count += np.uint64((shingle != previous) | (window == 0))
+        previous = shingle
     firsts[count] = len(chosen)
     for at in range(signed(count)):
         keys[at] = _shingle_key(shingles[chosen[np.uint64(firsts[at])]])

@@ -26,6 +26,7 @@ from simlib.store.texts import Block
 from simlib.text.tokens import joined
 
 NAMES_PER_READ = 10_000
+LONG_CHUNK = 4 * CHUNK_BYTES  # It holds a very long text. Those are taken one at a time, to bound memory.
 
 
 class _Chunk(NamedTuple):
@@ -100,6 +101,8 @@ class _Run:
             known = documents.versions_of(database, [entry.name_key for entry in entries])
         is_fresh = [entry.name_key not in known or not _same_text(entry, known[entry.name_key]) for entry in entries]
         prepared = pool.submit(self._prepare, [text for _, text in compress(chunk, is_fresh)])
+        if size > LONG_CHUNK:
+            prepared.result()
         return _Chunk(entries, list(compress(entries, is_fresh)), size, prepared)
 
     def _prepare(self, encoded: list[bytes]) -> tuple[list[tuple[int, bytes]], Keyed]:

@@ -10,7 +10,7 @@ from simlib.model import Document
 from simlib.read.delimited import delimited_rows
 from simlib.read.encoding import as_utf8, whole_text
 from simlib.read.jsonl import jsonl_rows
-from simlib.read.limits import MAX_BYTES, UnreadableError, exceeds_limit, too_large
+from simlib.read.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.read.options import ReadOptions
 from simlib.read.rows import BrokenRow, Row
 from simlib.read.streams import Metered, blocks, is_compressed, lines
@@ -69,6 +69,13 @@ def rows_of(opened: Opened, kind: str, options: ReadOptions) -> Iterator[Row | B
 
 def document_of(opened: Opened, kind: str) -> Document:
     """What a one-document file says. Its id and collection are the caller's to set."""
+    document = _document(opened, kind)
+    if exceeds_limit(document.text):
+        raise UnreadableError(TEXT_TOO_LARGE)
+    return document
+
+
+def _document(opened: Opened, kind: str) -> Document:
     if kind in ("txt", "md"):
         return Document("", whole_text(opened.utf8))
     if kind == "html":
@@ -80,10 +87,7 @@ def document_of(opened: Opened, kind: str) -> Document:
     with opened.seekable() as stream:
         opened.advance(stream.seek(0, io.SEEK_END))
         stream.seek(0)
-        document = reader(stream)
-    if exceeds_limit(document.text):
-        raise UnreadableError(too_large("the text"))
-    return document
+        return reader(stream)
 
 
 def _page(html: str) -> Document:

@@ -14,22 +14,26 @@ BINARY = "holds binary data, not text; if it is text, name its encoding with --e
 
 # Files that go by the name on the left routinely hold characters that only the one on the right has.
 SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
-# Half the bytes of English in UTF-16 are NUL, and all of them are valid UTF-8. Other text has next to none.
-WIDE_NUL_SHARE = 0.1
-# Legacy Chinese read as UTF-8 gives about one accidental character to four errors; damaged UTF-8 gives many to one.
-CHARACTERS_PER_ERROR = 2
+# What Chinese and English are saved in, and their neighbours. Rarer code pages fit even damaged UTF-8.
+LIKELY = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "big5hkscs",
+    "cp1252",
+    "cp932",
+    "cp949",
+)
 # A tenth of random bytes are control characters; a text may have a stray few.
 BINARY_CONTROL_SHARE = 0.05
 STRAY_CONTROLS = 4
 CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
-# As far as chardet looks for a page's own word on its encoding.
-DECLARED_WITHIN_BYTES = 4096
-NOT_ASCII = re.compile(rb"[\x80-\xff]+")
-LONG_ASCII = re.compile(rb"([\0-\x7f]{4})[\0-\x7f]+([\0-\x7f]{4})")
-# Eight in a row do not arise by chance in another encoding, so they give away files that were joined unconverted.
-HAN_IN_UTF8 = re.compile(rb"[\xe4-\xe9][\x80-\xbf]{2}(?:[\xe4-\xe9][\x80-\xbf]{2}){7}")
-# English saved on Chinese Windows has only these quotes, dashes and stops beyond ASCII, and chardet goes by letters.
-GBK_PUNCTUATION = re.compile(rb"\xa1[\xa1-\xa3\xaa\xad-\xb1]|\xa3[\xa1\xa8\xa9\xac\xba\xbb\xbf]")
+# Cut short for the detector, which would take English with a little Chinese in it for Latin-1.
+LONG_ASCII = re.compile(rb"([\t-\r -~]{2})[\t-\r -~]+([\t-\r -~]{2})")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Undecodable bytes become 0xFF, which UTF-8 never holds: the row that has one is reported and the rest are read.
@@ -50,7 +54,7 @@ def as_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
     at_start = True
     for head in blocks:
         # ASCII says nothing of the encoding, so the choice waits for a block that does.
-        if encoding or not head.isascii() or (at_start and _is_wide(head)):
+        if encoding or not head.isascii() or (at_start and b"\0" in head):
             break
         at_start = False
         yield head
@@ -78,7 +82,7 @@ def whole_text(utf8: Iterable[bytes]) -> str:
     for block in utf8:
         data += block
         if len(data) > MAX_BYTES:
-            raise UnreadableError(too_large("the text"))
+            raise UnreadableError(too_large("the file"))
     if len(data) - len(data.translate(None, CONTROLS)) > max(STRAY_CONTROLS, BINARY_CONTROL_SHARE * len(data)):
         raise UnreadableError(BINARY)
     try:
@@ -100,55 +104,18 @@ def well_formed(value: Any) -> Any:
     return value
 
 
-def _is_wide(sample: bytes) -> bool:
-    return b"\0" in sample and sample.count(0) > WIDE_NUL_SHARE * len(sample)
-
-
 def _detect(sample: bytes) -> str:
-    if sample.startswith(codecs.BOM_UTF8) or (not _is_wide(sample) and _is_utf8(sample)):
-        return "utf-8"
-    if not _is_wide(sample) and GBK_PUNCTUATION.sub(b"", sample).isascii():
-        return "gb18030"
-    from chardet import EncodingEra, detect
+    from chardet import detect
 
-    # The mainframe and DOS code pages fit almost any bytes, and nobody saves prose in them.
-    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
-    sample = _telling_part(sample)
-    name = detect(sample, encoding_era=eras, max_bytes=len(sample), prefer_superset=True, compat_names=False)[
-        "encoding"
-    ]
-    if name is None:
-        raise UnreadableError(BINARY)
-    return name
-
-
-def _telling_part(sample: bytes) -> bytes:
-    """Chardet takes English with a little GBK or Big5 in it for Latin-1, unless most of the English is cut out."""
-    if b"\0" in sample or b"charset" in sample[:DECLARED_WITHIN_BYTES]:
-        return sample
-    runs = NOT_ASCII.findall(sample)
-    # Accented letters mostly stand alone, and it is the words around them that tell their encoding.
-    alone = sum(len(run) == 1 for run in runs)
-    return sample if alone * 2 > sum(map(len, runs)) else LONG_ASCII.sub(rb"\1\2", sample)
-
-
-def _is_utf8(sample: bytes) -> bool:
-    """Whether it is UTF-8, whole or a little damaged. A detector would take the latter for some other encoding."""
-    text, used = codecs.utf_8_decode(sample, "replace", False)
-    errors = text.count("\ufffd") - sample.count("\ufffd".encode())
-    characters = len(text) - len(text.encode("ascii", "ignore")) - errors
-    # With nothing else to go on, an unfinished last character is the accent of "café" in Latin-1.
-    if not characters and used < len(sample):
-        return False
-    return characters >= CHARACTERS_PER_ERROR * errors or bool(HAN_IN_UTF8.search(sample))
+    telling = sample if b"\0" in sample else LONG_ASCII.sub(rb"\1\2", sample)
+    name = detect(telling, include_encodings=LIKELY, no_match_encoding=None)["encoding"]
+    return "utf-8" if name in (None, "ascii") else str(name)  # What then fails to decode is reported, row by row.
 
 
 def _transcoded(content: Iterable[bytes], name: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(name)(MARK_ERRORS)
     try:
         for block in content:
-            if HAN_IN_UTF8.search(block):
-                raise UnreadableError(f"holds UTF-8 text, so it is not all {name}; save it in one encoding")
             yield decoder.decode(block).encode(errors="surrogateescape")
         yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
     except UnicodeError as error:

@@ -1,8 +1,7 @@
 """How much the reader accepts, and how it refuses."""
 
-# About twenty times the longest novels; matching a text takes many times its size in memory.
-MAX_MEGABYTES = 64
-MAX_BYTES = MAX_MEGABYTES << 20
+MAX_BYTES = 64 << 20  # of a row or a page as saved, with its escapes and markup
+MAX_TEXT_BYTES = 16 << 20  # five times the longest novels; fingerprinting a text takes up to 40 times its size in memory
 
 
 class UnreadableError(Exception):
@@ -13,10 +12,13 @@ class UnreadableError(Exception):
         self.line = line
 
 
-def too_large(what: str) -> str:
-    return f"{what} is larger than the limit of {MAX_MEGABYTES} MB; split it"
+def too_large(what: str, limit: int = MAX_BYTES) -> str:
+    return f"{what} is larger than the limit of {limit >> 20} MB; split it"
+
+
+TEXT_TOO_LARGE = too_large("the text", MAX_TEXT_BYTES)
 
 
 def exceeds_limit(text: str) -> bool:
     # A character takes at most four bytes, so most texts need not be encoded to tell.
-    return len(text) * 4 > MAX_BYTES and len(text.encode()) > MAX_BYTES
+    return len(text) * 4 > MAX_TEXT_BYTES and len(text.encode()) > MAX_TEXT_BYTES

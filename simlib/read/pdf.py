@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from simlib.model import Document
 from simlib.read.encoding import well_formed
-from simlib.read.limits import MAX_BYTES, UnreadableError, too_large
+from simlib.read.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, UnreadableError
 
 SCANNED = "no text layer"
 GARBLED = "unreadable fonts"
@@ -90,8 +90,8 @@ def _pages(pdf: Any) -> list[_Page]:
         except pdfium.PdfiumError:
             pages.append(_Page(fault=DAMAGED))
         size += len(pages[-1].text)
-        if size > MAX_BYTES:
-            raise UnreadableError(too_large("the text"))
+        if size > MAX_TEXT_BYTES:
+            raise UnreadableError(TEXT_TOO_LARGE)
     return pages
 
 

@@ -12,7 +12,7 @@ from simlib.model import DEFAULT, Document, Id, Problem
 from simlib.read.columns import Columns, absent, find_columns, named_columns
 from simlib.read.dates import parse_date
 from simlib.read.encoding import well_formed
-from simlib.read.limits import exceeds_limit, too_large
+from simlib.read.limits import TEXT_TOO_LARGE, exceeds_limit
 from simlib.read.options import DEFAULTS, ReadOptions
 
 # A file has a few sets of keys, unless its keys are data; then remembering them all would be a leak.
@@ -147,7 +147,7 @@ def _without_text(row: Row, column: str) -> BrokenRow:
     line, cells, raw = row
     value = cells[column]
     if isinstance(value, str):
-        return BrokenRow(line, too_large("the text"), None, cells)
+        return BrokenRow(line, TEXT_TOO_LARGE, None, cells)
     held = "null" if _is_null(value) else f"of type {type(value).__name__}"
     return BrokenRow(line, f"has no text: its {column!r} is {held}, not a string", raw or _json(cells), cells)
 
