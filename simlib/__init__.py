@@ -7,12 +7,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simlib.model import Document, Ingested, Passage, Problem, Report, SimlibError, Source
+    from simlib.model import Deduplicated, Document, Ingested, Passage, Problem, Removal, Report, SimlibError, Source
     from simlib.pipeline.corpus import Corpus, compare
+    from simlib.pipeline.dedup.files import dedup
 
-__all__ = ["Corpus", "Document", "Ingested", "Passage", "Problem", "Report", "SimlibError", "Source", "compare"]
+__all__ = [
+    "Corpus",
+    "Deduplicated",
+    "Document",
+    "Ingested",
+    "Passage",
+    "Problem",
+    "Removal",
+    "Report",
+    "SimlibError",
+    "Source",
+    "compare",
+    "dedup",
+]
 
-_JOBS = {"Corpus": "simlib.pipeline.corpus", "compare": "simlib.pipeline.corpus"}
+_JOBS = {
+    "Corpus": "simlib.pipeline.corpus",
+    "compare": "simlib.pipeline.corpus",
+    "dedup": "simlib.pipeline.dedup.files",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -42,3 +42,12 @@ def distinct(ordered: Array) -> Array:
 def order_of(values: Array) -> Array:
     """A stable `argsort`, compiled once for all the kernels that sort."""
     return np.argsort(values, kind="mergesort")
+
+
+@inlined
+def root_of(parents: Array, node: int) -> int:
+    """The root of a node in a forest of disjoint sets, whose path it shortens."""
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node

@@ -1,6 +1,6 @@
 """The types that every stage shares. Their fields are the JSON that the commands write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
@@ -71,7 +71,17 @@ class Stored(Struct, frozen=True, gc=False):
 
     @property
     def first_seen_date(self) -> str | None:
-        return None if self.first_seen is None else (_EPOCH + self.first_seen * _TICK).isoformat(timespec="seconds")
+        return None if self.first_seen is None else date_of(self.first_seen // 10**6 * 10**6)
+
+
+def date_of(moment: int) -> str:
+    return (_EPOCH + moment * _TICK).isoformat()
+
+
+def order_is_uncertain(documents: Sequence[Stored]) -> bool:
+    """Whether their dates are missing, or disagree with the order in which they were first seen."""
+    seen = [first_seen for _, first_seen in sorted((each.moment, each.first_seen or 0) for each in documents)]
+    return len(documents) > 1 and (any(each.published is None for each in documents) or seen != sorted(seen))
 
 
 def moment_of(date: str) -> int:
@@ -92,9 +102,16 @@ class Problem(Struct, frozen=True):
     collection: str | None = None
     raw: bytes | None = None
     """A broken row as it stood in the file."""
+    unread: bool = True
+    """False for a mere warning, about input that was read in full."""
 
     def __str__(self) -> str:
         return f"{place(self.file, self.line)}: {self.cause}"
+
+
+def repeated_id(id: Id, collection: str, file: str | None, line: int | None) -> Problem:
+    cause = f"id {id!r} came earlier in the input with another text; neither replaces the other"
+    return Problem(file or "rows", line, cause, lost=False, id=id, collection=collection, unread=False)
 
 
 def place(file: str, line: int | None) -> str:
@@ -199,6 +216,86 @@ class Ingested(Struct):
     """Files and rows that could not be read in full."""
     problems: list[Problem] = []
     """The causes of `unread` and `repeated_ids`, unless a callback took them."""
+
+
+class Removal(Struct, frozen=True):
+    """A document that `dedup` removed, and the one kept for it. Files and lines tell apart rows that share an id."""
+
+    id: Id
+    collection: str
+    kept_id: Id
+    kept_collection: str
+    similarity: float
+    file: str | None = None
+    line: int | None = None
+    kept_file: str | None = None
+    kept_line: int | None = None
+
+
+class LargeGroup(Struct, frozen=True):
+    kept_id: Id
+    kept_collection: str
+    size: int
+    """With the kept document."""
+    excerpt: str
+
+
+class Band(Struct, frozen=True):
+    """How many similarities lie from `low` up to `high`. The last band holds those that are exactly 1."""
+
+    low: float
+    high: float
+    count: int
+
+
+class Summary(Struct, frozen=True):
+    """Of one `dedup`. Where it groups the corpus, `kept` and `removed` are what a clean-up would leave and take."""
+
+    method: str
+    threshold: float
+    read: int
+    kept: int
+    removed: int
+    set_aside: int
+    groups: int
+    largest: list[LargeGroup]
+    spread: list[Band]
+
+
+class DuplicatePair(Struct, frozen=True):
+    """The two texts of a removal, each cut into stretches that are by turns shared and its own."""
+
+    removal: Removal
+    removed: list[str]
+    kept: list[str]
+
+
+class Deduplicated(Struct, frozen=True):
+    kept: list[Any]
+    """The rows that stay, as they were given."""
+    removed: list[Removal]
+    problems: list[Problem]
+
+
+class Member(Struct, frozen=True):
+    id: Id
+    collection: str
+    version: int
+    published: str | None
+    similarity: float
+    """To the earliest of its group."""
+
+
+class Group(Struct, frozen=True):
+    """Stored documents that are near-duplicates of their earliest."""
+
+    group: int
+    """Stays the same as members come and go."""
+    earliest_id: Id
+    earliest_collection: str
+    order_uncertain: bool
+    members: list[Member]
+    """Earliest first."""
 
 
 class CorpusStatus(Struct, frozen=True):

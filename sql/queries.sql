@@ -60,6 +60,9 @@ DELETE FROM documents WHERE number IN :numbers;
 -- name: delete_texts
 DELETE FROM texts WHERE number = :number;
 
+-- name: index_names
+SELECT name FROM indexes;
+
 -- name: index_scheme
 SELECT scheme, folding FROM indexes WHERE name = :name;
 
@@ -103,3 +106,29 @@ SELECT number, postings FROM pages WHERE number >= :first AND number < :last ORD
 
 -- name: delete_pages_between
 DELETE FROM pages WHERE number >= :first AND number < :last;
+
+-- name: make_pending_later
+INSERT INTO pending (stage, document)
+SELECT i.name, d.number FROM indexes i CROSS JOIN documents d
+WHERE i.name <> 'passages' AND d.number BETWEEN :first AND :last
+ON CONFLICT DO NOTHING;
+
+-- name: make_fellow_members_pending
+INSERT INTO pending (stage, document)
+SELECT 'duplicates', document FROM members
+WHERE group_number IN (SELECT group_number FROM members WHERE document IN :numbers)
+ON CONFLICT DO NOTHING;
+
+-- name: fellow_members
+SELECT document, group_number FROM members
+WHERE group_number IN (SELECT group_number FROM members WHERE document IN :numbers);
+
+-- name: delete_members
+DELETE FROM members WHERE document IN :numbers;
+
+-- name: members_of_groups_after
+SELECT m.group_number, m.document, m.similarity FROM members m JOIN documents d ON d.number = m.document
+WHERE m.group_number IN (
+    SELECT DISTINCT group_number FROM members WHERE group_number > :after ORDER BY group_number LIMIT :limit
+)
+ORDER BY m.group_number, d.moment, d.number;

@@ -44,9 +44,12 @@ class Problems:
     def watch(self, items: Iterable[Document | Problem]) -> Iterator[Document | Problem]:
         for item in items:
             if isinstance(item, Problem):
-                self.count += 1
-                say(item)
+                self.tell(item)
             yield item
+
+    def tell(self, problem: Problem) -> None:
+        self.count += problem.unread
+        say(problem)
 
 
 class _Bars:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from simlib.cli import checking, corpus, demo
+from simlib.cli import checking, corpus, demo, duplicates
 from simlib.cli.arguments import WRONG_CALL
 
 EPILOG = """\
@@ -40,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
     )
     root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, corpus):
+    for module in (demo, checking, duplicates, corpus):
         module.add_commands(commands)
     return root
 

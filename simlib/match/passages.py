@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, order_of
+from simlib.kernel import Array, inlined, kernel, order_of, root_of
 from simlib.match.pieces import COLUMNS, END, EVIDENCE, GUARANTEED, SOURCE_END, SOURCE_START, START, VERBATIM
 from simlib.match.queries import Queries
 from simlib.text.tokens import WORD, Tokens
@@ -57,14 +57,6 @@ def _stands(passage: Array) -> bool:
     return bool(passage[GUARANTEED] or passage[EVIDENCE] >= LEAST_PASSAGE)
 
 
-@inlined
-def _root(groups: Array, piece: int) -> int:
-    while groups[piece] != piece:
-        groups[piece] = groups[groups[piece]]
-        piece = groups[piece]
-    return piece
-
-
 @kernel
 def _convincing(query: Queries, source: Tokens, pieces: Array) -> Array:
     groups, evidence = np.arange(len(pieces)), np.zeros(len(pieces), np.int64)
@@ -74,14 +66,14 @@ def _convincing(query: Queries, source: Tokens, pieces: Array) -> Array:
             end = max(pieces[piece, SOURCE_START], pieces[other, SOURCE_START])
             near = _within(query.weights, pieces[other, END], pieces[piece, START], NEAR)
             if near and _within(source.weights, start, end, NEAR_IN_SOURCE):
-                groups[_root(groups, piece)] = _root(groups, other)
+                groups[root_of(groups, piece)] = root_of(groups, other)
     reach = 0
     for piece in _in_source_order(pieces):
-        evidence[_root(groups, piece)] += _support(pieces[piece], pieces[piece, SOURCE_END] <= reach)
+        evidence[root_of(groups, piece)] += _support(pieces[piece], pieces[piece, SOURCE_END] <= reach)
         reach = max(reach, pieces[piece, SOURCE_END])
     count = 0
     for piece in range(len(pieces)):
-        if evidence[_root(groups, piece)] >= CONVINCING:
+        if evidence[root_of(groups, piece)] >= CONVINCING:
             _join(pieces, piece, piece + 1, pieces[count])
             count += 1
     return pieces[:count]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from simlib.kernel import Array
 from simlib.match.align import Alignment, Span
-from simlib.model import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source, Stored
+from simlib.model import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source, Stored, order_is_uncertain
 from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
@@ -83,7 +83,7 @@ def scored(
         copied_whole=_copied_whole(
             tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
         ),
-        order_uncertain=_order_is_uncertain([match.source for match, _ in named]),
+        order_uncertain=order_is_uncertain([match.source for match, _ in named]),
     )
 
 
@@ -174,10 +174,3 @@ def _copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tup
         counted = np.minimum.reduceat(left_out, bounds[:-1]) == 0
         counts += [int(np.count_nonzero(reach[bounds[:-1]] >= bounds[1:])), int(np.count_nonzero(counted))]
     return CopiedWhole(bool(reach[0] == len(inside)), *counts)
-
-
-def _order_is_uncertain(sources: Sequence[Stored]) -> bool:
-    if len(sources) < 2:
-        return False
-    seen = [first_seen for _, first_seen in sorted((source.moment, source.first_seen or 0) for source in sources)]
-    return any(source.published is None for source in sources) or seen != sorted(seen)

@@ -15,10 +15,10 @@ from simlib.match.scoring import Match, covered
 from simlib.model import Document, Problem, Progress, Report, Stored
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
 from simlib.pipeline.eligibility import Eligibility
-from simlib.pipeline.index import PASSAGES, PassageIndex
 from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.passages import PassageIndex
 from simlib.store import documents, texts
-from simlib.store.segments import Segment, look_up, segments_of
+from simlib.store.segments import Segment, look_up
 from simlib.store.texts import Block
 from simlib.text.tokens import joined
 
@@ -35,8 +35,7 @@ def check(
 
     def search(drafts: Drafts) -> list[Findings]:
         with database.reading(), ThreadPoolExecutor(CORES) as pool:
-            index.confirm_scheme()
-            found = _Search(index, segments_of(database, PASSAGES), drafts, eligibility, ignored, pool).matches()
+            found = _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches()
             counts, pending = eligibility.counts(database, drafts.documents), index.pending()
         return [_findings(matches, count, pending) for matches, count in zip(found, counts, strict=True)]
 

@@ -7,19 +7,20 @@ from types import TracebackType
 from typing import Any, Self
 
 from simlib import settings
+from simlib.duplicates.method import method_of
 from simlib.fingerprint.keys import SCHEME
-from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, Report, SimlibError, Stored, no_progress
+from simlib.model import CorpusStatus, Group, Id, Ingested, Problem, Progress, Report, SimlibError, Stored, no_progress
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
+from simlib.pipeline.dedup.stored import DuplicateIndex
 from simlib.pipeline.delete import delete, known_collection
 from simlib.pipeline.given import Given, One, documents_in
-from simlib.pipeline.index import PASSAGES, PassageIndex
 from simlib.pipeline.ingest import ingest
 from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.passages import PassageIndex
 from simlib.read.options import ReadOptions
 from simlib.store import documents, texts
 from simlib.store.database import Database, open_database
-from simlib.store.segments import segments_of
 
 ROWS_PER_EXPORT = 256  # in memory at a time
 
@@ -37,7 +38,7 @@ class Corpus:
 
     @cached_property
     def index(self) -> PassageIndex:
-        return PassageIndex.open(self.database)
+        return PassageIndex(self.database)
 
     def ingest(
         self,
@@ -65,10 +66,14 @@ class Corpus:
         """Remove documents, or with no ids a whole collection. Return how many versions went."""
         return delete(self.database, ids, collection, progress)
 
+    def groups(self, threshold: float = 0.8, *, method: str = "jaccard") -> Iterator[Group]:
+        """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
+        return DuplicateIndex(self.database, method_of(method, threshold), no_progress).groups()
+
     def status(self) -> CorpusStatus:
         index = self.index
         with self.database.reading():
-            collections, segments = documents.collections(self.database), segments_of(self.database, PASSAGES)
+            collections, segments = documents.collections(self.database), index.segments()
             return CorpusStatus(
                 database=self.database.location,
                 documents=sum(collections.values()),
@@ -90,13 +95,10 @@ class Corpus:
         while True:
             with database.reading():
                 numbers = documents.numbers_after(database, name, numbers[-1], ROWS_PER_EXPORT)
-                stored = documents.stored(database, numbers)
-                blocks = list(texts.blocks_of(database, stored.values()))
+                found = list(texts.texts_of(database, documents.stored(database, numbers)))
             if not numbers:
                 return
-            for block in blocks:
-                found = texts.unpacked([block])
-                yield from (_exported(stored[number], found[number].decode()) for number in found if number in stored)
+            yield from (_exported(stored, text.decode()) for stored, text in found)
             done += len(numbers)
             progress("Exporting", done, max(total, done))
 

@@ -17,11 +17,12 @@ import numpy as np
 from simlib.batching import batches
 from simlib.fingerprint.postings import Keyed, keyed
 from simlib.kernel import CORES, Array
-from simlib.model import Document, Ingested, Problem, Progress
-from simlib.pipeline.index import CHUNK_BYTES, DOCUMENT_BYTES, PASSAGES, PassageIndex
+from simlib.model import Document, Ingested, Problem, Progress, repeated_id
+from simlib.pipeline.index import DOCUMENT_BYTES
+from simlib.pipeline.passages import CHUNK_BYTES, PassageIndex
 from simlib.store import documents, texts
 from simlib.store.documents import Entry, Version
-from simlib.store.merging import merge_piled_up, purge_deleted
+from simlib.store.merging import purge_deleted
 from simlib.store.texts import Block
 from simlib.text.tokens import joined
 
@@ -134,7 +135,7 @@ class _Run:
         self.result.added += added
         self.result.new_versions += len(new) - added
         self.result.unchanged += len(batch.entries) - len(new)
-        merge_piled_up(database, PASSAGES, progress)
+        self.index.merge(progress)
 
     def _settle_versions(self, entries: list[Entry]) -> dict[int, Entry]:
         """Give each entry its version; or, if its text is stored, take its number away. Return those first met so."""
@@ -158,8 +159,7 @@ class _Run:
                 self.contested.append(entry.name_key)
             if repeated:
                 self.result.repeated_ids += 1
-                cause = f"id {entry.id!r} came earlier in the input with another text; both are kept, as versions"
-                self.tell(Problem(entry.file or "rows", entry.line, cause, False, entry.id, entry.collection))
+                self.tell(repeated_id(entry.id, entry.collection, entry.file, entry.line))
         return unchanged
 
     def _has_met(self, version: Version) -> bool:
@@ -179,7 +179,7 @@ class _Run:
                     if not self._has_met(version)
                 ]
                 self.result.replaced += documents.remove(database, older)
-            purge_deleted(database, PASSAGES, older, progress)
+            purge_deleted(database, older, progress)
 
 
 def _numbered(batch: _Batch, first: int) -> list[Block]:

@@ -1,7 +1,7 @@
 """How much the reader accepts, and how it refuses."""
 
 MAX_BYTES = 64 << 20  # of a row or a page as saved, with its escapes and markup
-MAX_TEXT_BYTES = 16 << 20  # five times the longest novels; fingerprinting a text takes up to 40 times its size in memory
+MAX_TEXT_BYTES = 16 << 20  # five times the longest novels; fingerprinting takes up to 40 times as much memory
 
 
 class UnreadableError(Exception):

@@ -30,14 +30,18 @@ _HAN = re.compile(r"[\u4e00-\u9fff]")
 
 def render(reports: Sequence[Report]) -> str:
     """The whole page: each report with its texts side by side, under a summary if there are several."""
+    return page("page.html", reports=sorted(reports, key=wording.rank))
+
+
+def page(template: str, **values: object) -> str:
+    """A template that extends `frame.html`, filled in."""
     style, script = _asset("report.css"), _asset("report.js")
     policy = (
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
-    page = environment().get_template("page.html")
-    ranked = sorted(reports, key=wording.rank)
-    return page.render(reports=ranked, style=style, script=script, policy=policy, signature=SIGNATURE)
+    frame = {"style": style, "script": script, "policy": policy, "signature": SIGNATURE}
+    return environment().get_template(template).render(frame | values)
 
 
 @cache

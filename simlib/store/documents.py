@@ -95,6 +95,7 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
     }
     columns |= _details(entries)
     database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
+    database.run("make_pending_later", first=entries[0].number, last=entries[-1].number)
     for name, count in Counter(names).items():
         database.run("count_in_collection", number=collection_key(name), name=name, change=count)
 
@@ -107,11 +108,14 @@ def update_details(database: Database, entries: dict[int, Entry]) -> None:
         if any(getattr(old, name, value) != value for name, value in details.items()):
             moment = entry.moment if entry.published else old.first_seen
             database.run("update_details", number=number, moment=moment, **details)
+            database.run("make_pending_later", first=number, last=number)
 
 
 def remove(database: Database, numbers: list[int]) -> int:
     found = stored(database, numbers)
     texts.erase(database, found)
+    database.run("make_fellow_members_pending", numbers=numbers)
+    database.run("delete_members", numbers=numbers)
     database.run("delete_documents", numbers=numbers)
     database.run("delete_pending", numbers=numbers)
     for name, count in Counter(document.collection for document in found.values()).items():

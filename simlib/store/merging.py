@@ -37,14 +37,16 @@ def merge_piled_up(database: Database, index: str, progress: Progress) -> None:
                 _merge(database, index, segments, progress)
 
 
-def purge_deleted(database: Database, index: str, numbers: Sequence[int], progress: Progress) -> None:
+def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress) -> None:
     """Write again those segments that hold some of `numbers`, and have lost much."""
     with database.writing("merging"):
-        for segment in segments_of(database, index):
-            if any(segment.first_document <= number <= segment.last_document for number in numbers):
-                [(left,)] = database.run("count_between", first=segment.first_document, last=segment.last_document)
-                if left < LIVE_SHARE * segment.documents:
-                    _merge(database, index, [segment], progress)
+        for (index,) in database.run("index_names"):
+            for segment in segments_of(database, index):
+                first, last = segment.first_document, segment.last_document
+                if any(first <= number <= last for number in numbers):
+                    [(left,)] = database.run("count_between", first=first, last=last)
+                    if left < LIVE_SHARE * segment.documents:
+                        _merge(database, index, [segment], progress)
 
 
 def drop_segments(database: Database, segments: Sequence[Segment]) -> None:

@@ -20,8 +20,8 @@ from simlib.store import sql
 CONNECT_TIMEOUT_S = 10
 COPY_CHUNK = 1 << 20
 _COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff", b"\xff" * 4
-_INTEGERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii")}  # by type: bigint, integer
-_NUMBER = struct.Struct(">6xq4x")  # amid the count of fields and the two lengths
+_NUMBERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii"), 701: struct.Struct(">id")}  # bigint, integer, double
+_KEYED = struct.Struct(">6xq4x")  # amid the count of fields and the two lengths
 _length = struct.Struct(">i").pack
 
 
@@ -69,14 +69,14 @@ class PostgreSQL:
         statement = b"COPY (%b) TO STDOUT (FORMAT binary)" % self._filled(query, parameters).rstrip(b";\n")
         self._cursor.copy_expert(statement, SimpleNamespace(write=rows.append))
         rows[0] = rows[0].removeprefix(_COPY_HEADER)
-        return [(_NUMBER.unpack_from(row)[0], row[_NUMBER.size :]) for row in rows[:-1]]
+        return [(_KEYED.unpack_from(row)[0], row[_KEYED.size :]) for row in rows[:-1]]
 
     def _filled(self, query: str, parameters: dict[str, Any]) -> bytes:
         values = {
             name: f"{{{msgspec.json.encode(value).decode()[1:-1]}}}" if isinstance(value, list) else value
             for name, value in parameters.items()
         }
-        return self._cursor.mogrify(self._queries[query], values)
+        return bytes(self._cursor.mogrify(self._queries[query], values))
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         if not any(columns.values()):
@@ -138,7 +138,7 @@ def _with_parameters(query: str) -> str:
 
 def _binary(values: Sequence[Any], type_code: int) -> list[Iterable[bytes]]:
     """One column's fields in `COPY`'s binary form, as one or two pieces a row."""
-    if integer := _INTEGERS.get(type_code):
-        return [[_NULL if value is None else integer.pack(integer.size - 4, value) for value in values]]
+    if number := _NUMBERS.get(type_code):
+        return [[_NULL if value is None else number.pack(number.size - 4, value) for value in values]]
     encoded = [value.encode() if type(value) is str else value for value in values]
     return [[_NULL if value is None else _length(len(value)) for value in encoded], [value or b"" for value in encoded]]

@@ -66,6 +66,12 @@ def blocks_of(database: Database, documents: Iterable[Stored]) -> Iterator[Block
         yield from starmap(Block, database.blobs("texts", numbers=numbers[at : at + BLOCKS_PER_READ]))
 
 
+def texts_of(database: Database, documents: dict[int, Stored]) -> Iterator[tuple[Stored, bytes]]:
+    """In order of number."""
+    for block in blocks_of(database, documents.values()):
+        yield from ((documents[number], text) for number, text in unpacked([block]).items() if number in documents)
+
+
 def save(database: Database, blocks: Sequence[Block]) -> None:
     database.insert("texts", {"number": [block.first for block in blocks], "texts": [block.frame for block in blocks]})
 

@@ -5,7 +5,7 @@ CREATE TABLE counters (
     value BIGINT NOT NULL
 );
 -- Numbers are never used twice, so a posting that outlives its document points at nothing.
-INSERT INTO counters (name, value) VALUES ('document', 0), ('segment', 0);
+INSERT INTO counters (name, value) VALUES ('document', 0), ('segment', 0), ('group', 0);
 
 CREATE TABLE collections (
     number $key,  -- a hash of the name
@@ -73,3 +73,11 @@ CREATE TABLE pages (
     number $key,  -- the segment's number, whether it is an overflow page, and the top bits of its keys
     postings BYTEA NOT NULL
 );
+
+-- The documents that have near-duplicates. A group's earliest member is the one that the others are similar to.
+CREATE TABLE members (
+    document $key,
+    group_number BIGINT NOT NULL,
+    similarity DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX members_by_group ON members (group_number);

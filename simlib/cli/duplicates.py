@@ -1,0 +1,120 @@
+"""The command that removes or groups near-duplicates."""
+
+from argparse import Namespace
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import simlib
+from simlib.cli.arguments import (
+    DONE,
+    INCOMPLETE,
+    PATHS_HELP,
+    Commands,
+    add_command,
+    add_json,
+    add_reading,
+    reading,
+    share,
+)
+
+if TYPE_CHECKING:
+    from simlib.duplicates.method import Method
+    from simlib.model import Summary
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, dedup)
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=PATHS_HELP)
+    parser.add_argument("--out", metavar="DIR", help="where the results go; needed with paths")
+    parser.add_argument(
+        "--threshold", type=share, default=0.8, help="the least similarity of a duplicate (default: 0.8)"
+    )
+    parser.add_argument(
+        "--method",
+        choices=["jaccard", "paragraphs"],
+        default="jaccard",
+        help="jaccard compares whole documents; paragraphs finds reprints and excerpts (default: jaccard)",
+    )
+    parser.add_argument("--against-corpus", action="store_true", help="also remove what the corpus holds already")
+    parser.add_argument("--format", choices=["jsonl", "parquet", "csv"], default="jsonl", help="of the kept rows")
+    parser.add_argument("--overwrite", action="store_true", help="replace the results of an earlier run in DIR")
+    add_json(parser)
+    add_reading(parser)
+
+
+def dedup(options: Namespace) -> int:
+    """Remove near-duplicates from files, or group those of the corpus.
+
+    With paths, DIR gets kept.jsonl, removed.jsonl and summary.html. With none, nothing is removed.
+    """
+    from simlib.duplicates.method import method_of
+
+    method = method_of(options.method, options.threshold)
+    if not options.paths:
+        return _group_corpus(options, method)
+    if not options.out:
+        raise simlib.SimlibError("say where the results go, with --out DIR")
+    return _clean_files(options, method)
+
+
+def _clean_files(options: Namespace, method: "Method") -> int:
+    from simlib.cli.console import Problems, progress_bars
+    from simlib.pipeline.dedup.files import dedup_into
+    from simlib.pipeline.dedup.output import unfinished
+    from simlib.read.inputs import read
+
+    problems = Problems()
+    with progress_bars() as progress:
+        items = read(options.paths, reading(options), progress)
+        with (
+            simlib.Corpus.open() if options.against_corpus else nullcontext() as corpus,
+            unfinished(Path(options.out), options.paths, options.overwrite) as folder,
+        ):
+            summary = dedup_into(
+                folder,
+                items,
+                method,
+                reading(options),
+                output_format=options.format,
+                corpus=corpus,
+                on_problem=problems.tell,
+                progress=progress,
+            )
+    _show(summary, options, grouping=False)
+    return INCOMPLETE if problems.count else DONE
+
+
+def _group_corpus(options: Namespace, method: "Method") -> int:
+    from simlib.cli.console import progress_bars, write_json
+    from simlib.pipeline.dedup.output import unfinished
+    from simlib.pipeline.dedup.stored import DuplicateIndex
+
+    if options.against_corpus or options.format != "jsonl":
+        raise simlib.SimlibError("--against-corpus and --format need the paths of the files to clean")
+    with (
+        progress_bars() as progress,
+        simlib.Corpus.open() as corpus,
+        unfinished(Path(options.out), [], options.overwrite) if options.out else nullcontext() as folder,
+    ):
+        duplicates = DuplicateIndex(corpus.database, method, progress)
+        if options.json and not folder:
+            for group in duplicates.groups():
+                write_json(group)
+            return DONE
+        summary = duplicates.summary(folder)
+    _show(summary, options, grouping=True)
+    return DONE
+
+
+def _show(summary: "Summary", options: Namespace, grouping: bool) -> None:
+    from simlib.cli.console import write_json
+    from simlib.report.duplicates import summary_lines
+    from simlib.report.printable import one_line
+
+    if options.json:
+        write_json(summary)
+        return
+    print(*summary_lines(summary, grouping), sep="\n")
+    if options.out:
+        print(f"\nThe results are in {one_line(options.out)}; summary.html shows sample pairs.")

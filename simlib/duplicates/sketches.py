@@ -1,0 +1,78 @@
+"""Texts → the keys and tags that propose duplicates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.duplicates.method import Method
+from simlib.fingerprint.minhash import SHINGLE_TOKENS, band_keys, shingles_of, sign, tag_of
+from simlib.fingerprint.shingles import GUARANTEE
+from simlib.fingerprint.simhash import block_keys, simhash
+from simlib.kernel import Array, inlined, kernel, signed
+from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, longest, room_for, scan
+from simlib.text.units import unit_bounds
+
+LEAST_PARAGRAPH = GUARANTEE  # in weight; shorter ones are headings and captions
+
+
+class Sketches(NamedTuple):
+    """One row an item."""
+
+    owners: Array
+    """The text that it belongs to."""
+    keys: Array
+    """One 32-bit key a table: odd for a paragraph, even for a whole document."""
+    tags: Array
+
+
+@kernel
+def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
+    count, filled = len(texts.bounds) - 1, 0
+    room, most = room_for(longest(texts.bounds)), most_items(len(texts.data), count, method)
+    owners, keys = np.empty(most, np.int64), np.empty((most, method.tables), np.uint32)
+    tags = np.empty((most, method.tag_words), np.uint64)
+    for number in range(count):
+        tokens = scan(texts, number, folding, room)
+        items = sketch_one(tokens, shingles_of(texts, number, tokens), method, keys[filled:], tags[filled:])
+        owners[filled : filled + items] = number
+        filled += items
+    return Sketches(owners[:filled], keys[:filled], tags[:filled])
+
+
+@inlined
+def most_items(size: int, texts: int, method: Method) -> int:
+    return texts + (2 * WORD * size // LEAST_PARAGRAPH if method.paragraphs else 0)
+
+
+@kernel
+def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tags: Array) -> int:
+    """Write one text's items, and count them. The first stands for the whole text."""
+    if not method.paragraphs:
+        signature = np.empty(method.bins, np.uint64)
+        sign(shingles, signature)
+        band_keys(signature, method.rows, keys[0])
+        tag_of(signature, tags[0])
+        return 1
+    votes, size, count = np.empty(64, np.int64), len(tokens.hashes), 1
+    tags[0, 0] = shingles[0] if size < SHINGLE_TOKENS else simhash(tokens, signed(0), size, votes)
+    bounds = unit_bounds(tokens, signed(PARAGRAPH))
+    for unit in range(len(bounds) - 1):
+        if tokens.weights[bounds[unit] : bounds[unit + 1]].sum() >= LEAST_PARAGRAPH:
+            tags[count, 0] = simhash(tokens, bounds[unit], bounds[unit + 1], votes)
+            count += 1
+    for item in range(count):
+        block_keys(tags[item, 0], method.distance, item > 0, keys[item])
+    return count
+
+
+@inlined
+def near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
+    """Whether two tags differ in at most `distance` bits."""
+    bits = np.uint64(0)
+    for word in range(tags.shape[1]):  # The compiler knows this for a population count.
+        value = tags[item, word] ^ other_tags[other, word]
+        value -= value >> np.uint64(1) & np.uint64(0x5555555555555555)
+        value = (value & np.uint64(0x3333333333333333)) + (value >> np.uint64(2) & np.uint64(0x3333333333333333))
+        value = value + (value >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+        bits += value * np.uint64(0x0101010101010101) >> np.uint64(56)
+    return signed(bits) <= distance

@@ -1,0 +1,69 @@
+"""The 5-token shingles that similarity is defined on, and their MinHash signature."""
+
+import numpy as np
+
+from simlib.fingerprint.shingles import followed_by, mixed
+from simlib.kernel import Array, kernel
+from simlib.text.tokens import Texts, Tokens
+
+SHINGLE_TOKENS = 5
+TAG_WORDS = 8  # a tag has four bits of each of a signature's first 128 bins
+_EMPTY, _HALF, _LOW = np.uint64(2**64 - 1), np.uint64(32), np.uint64(2**32 - 1)
+_ROUND = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def shingles_of(texts: Texts, number: int, tokens: Tokens) -> Array:
+    """In the text's order, with repeats. A text too short for a shingle gets one hash of its very bytes."""
+    hashes = tokens.hashes
+    shingles = np.empty(max(len(hashes) - SHINGLE_TOKENS + 1, 1), np.uint64)
+    if len(hashes) < SHINGLE_TOKENS:
+        value = _ROUND
+        for byte in texts.data[texts.bounds[number] : texts.bounds[number + 1]]:
+            value = mixed(value + np.uint64(byte))
+        shingles[0] = value
+        return shingles
+    for at in range(len(shingles)):
+        run = hashes[at]
+        for step in range(1, SHINGLE_TOKENS):
+            run = followed_by(run, hashes[at + step])
+        shingles[at] = mixed(run)
+    return shingles
+
+
+@kernel
+def sign(shingles: Array, signature: Array) -> None:
+    """Two texts agree in a bin with a probability equal to their Jaccard similarity.
+
+    Each round throws every shingle into one bin, and a bin keeps the least of the first round to reach it. A long
+    text needs one round, where classic MinHash hashes it once for each bin.
+    """
+    signature[:] = _EMPTY
+    bins, turn, full = np.uint64(len(signature)), np.uint64(0), False
+    while not full:
+        for at in range(len(shingles)):
+            value = mixed(shingles[at] + turn * _ROUND)
+            place = (value >> _HALF) * bins >> _HALF
+            signature[place] = min(signature[place], turn << _HALF | (value ^ value >> _HALF) & _LOW)
+        turn, full = turn + np.uint64(1), True
+        for each in range(len(signature)):
+            full &= signature[each] != _EMPTY
+
+
+@kernel
+def band_keys(signature: Array, rows: int, keys: Array) -> None:
+    """One even 32-bit key for each band of `rows` bins."""
+    for band in range(len(keys)):
+        run = np.uint64(0)
+        for place in range(band * rows, band * rows + rows):
+            run = followed_by(run, signature[place])
+        keys[band] = mixed(run) >> np.uint64(33) << np.uint64(1)
+
+
+@kernel
+def tag_of(signature: Array, tag: Array) -> None:
+    for word in range(TAG_WORDS):
+        value = np.uint64(0)
+        for place in range(16 * word, 16 * word + 16):
+            value = value << np.uint64(4) | signature[place] & np.uint64(15)
+        tag[word] = value

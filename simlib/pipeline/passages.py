@@ -1,0 +1,55 @@
+"""The index of passages, which `ingest` fills and `check` reads."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from simlib.batching import batches
+from simlib.fingerprint.keys import SCHEME
+from simlib.fingerprint.postings import Keyed, keyed, postings_of
+from simlib.kernel import CORES, Array
+from simlib.model import Progress
+from simlib.pipeline.index import Index
+from simlib.store.database import Database
+from simlib.store.segments import hot_keys
+from simlib.text.tokens import joined
+
+CAP = 16
+CHUNK_BYTES = 1 << 20  # of text, for one core at a time
+
+
+class PassageIndex(Index):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database, "passages", SCHEME, CAP)
+        self._hot: tuple[object, Array] = None, np.empty(0, np.uint64)
+
+    def known_hot(self) -> Array:
+        with self.database.reading():
+            if (segments := self.segments()) != self._hot[0]:
+                self._hot = segments, hot_keys(self.database, segments)
+        return self._hot[1]
+
+    def postings(self, parts: Sequence[Keyed], moments: Sequence[int], hot: Array) -> tuple[Array, Array]:
+        """Sorted postings, and for each of their places the text that has it. The earliest text comes first."""
+        order = np.argsort(np.array(moments, np.int64), kind="stable")
+        return postings_of(parts, np.argsort(order), hot, self.cap, self.folding), order
+
+    def catch_up(self, progress: Progress) -> None:
+        """Index what is pending. Several processes may do so at once, and each document is indexed by one."""
+        with self.database.reading():
+            total, done = self.pending(), 0
+        while total:
+            with self.database.reading():
+                batch = self.next_pending()
+            if not batch:
+                return
+            numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
+            with ThreadPoolExecutor(CORES) as pool:
+                parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.folding), chunks))
+            postings, order = self.postings(parts, [stored.moment for stored, _ in batch], self.known_hot())
+            with self.database.writing():
+                self.add(postings, np.where(np.isin(numbers, self.finish(numbers)), numbers, -1)[order])
+            done += len(batch)
+            progress("Indexing", done, max(total, done))
+            self.merge(progress)

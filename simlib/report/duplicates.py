@@ -1,0 +1,49 @@
+"""The summary of a `dedup`, for the terminal and as a page."""
+
+from collections.abc import Iterator, Sequence
+
+from simlib.model import Band, DuplicatePair, Summary
+from simlib.report.printable import one_line
+from simlib.report.wording import count, percent
+
+BAR_WIDTH = 30
+MEASURES = {
+    "jaccard": "Similarity is the Jaccard index of the two documents' 5-token shingles",
+    "paragraphs": "Similarity is the share of a document that lies in paragraphs of the earlier one",
+}
+
+
+def facts(summary: Summary, grouping: bool) -> list[str]:
+    share = percent(summary.removed / summary.read if summary.read else 0)
+    read, groups = count(summary.read, "document"), count(summary.groups, "group")
+    if grouping:
+        lines = [f"Of {read}, {summary.removed:,} ({share}) repeat an earlier one, in {groups}. Nothing was removed."]
+    else:
+        lines = [f"Read {read}: kept {summary.kept:,} and removed {summary.removed:,} ({share}), in {groups}."]
+    if summary.set_aside:
+        lines.append(f"Could not read {summary.set_aside:,} more; see set_aside.jsonl.")
+    return [*lines, f"{MEASURES[summary.method]}; the threshold is {summary.threshold:g}."]
+
+
+def band_name(band: Band) -> str:
+    return "1" if band.low == 1 else f"{band.low:.3g} to {band.high:.3g}"
+
+
+def summary_lines(summary: Summary, grouping: bool) -> Iterator[str]:
+    yield from facts(summary, grouping)
+    if not summary.removed:
+        return
+    yield "\nSimilarity"
+    most = max(band.count for band in summary.spread)
+    for band in summary.spread:
+        yield f"{band_name(band):>16} {band.count:>11,}  {'█' * round(BAR_WIDTH * band.count / most)}"
+    yield "\nLargest groups"
+    for group in summary.largest:
+        yield f"{group.size:>9,}  {one_line(str(group.kept_id))}  {one_line(group.excerpt[:50])}"
+
+
+def render(summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool) -> str:
+    from simlib.report.html import page
+
+    details = {"summary": summary, "pairs": pairs, "grouping": grouping}
+    return page("duplicates.html", facts=facts(summary, grouping), band_name=band_name, **details)
