@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -105,6 +106,9 @@ def well_formed(value: Any) -> Any:
 
 
 def _detect(sample: bytes) -> str:
+    with suppress(UnicodeDecodeError):  # The detector would agree, but takes a tenth of a second to load.
+        if b"\0" not in sample and codecs.utf_8_decode(sample, "strict", len(sample) < BLOCK_BYTES):
+            return "utf-8"
     from chardet import detect
 
     telling = sample if b"\0" in sample else LONG_ASCII.sub(rb"\1\2", sample)

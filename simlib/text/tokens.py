@@ -182,7 +182,7 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
                 value = extended(value, folded)
                 hashes[last], ends[last] = finished(value), point
                 continue
-            # Most English is plain words with one space or line break between them: take those a word at a time.
+            # Most English is plain words with a space or line break between them, and perhaps a comma.
             at, point = at - 1, point - 1
             while True:
                 value, length = ascii_word(data, at, stop)
@@ -190,13 +190,17 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
                 hashes[last], ends[last] = finished(value), point
                 if at + 10 >= stop:
                     break
-                space = byte_at(data, at)
-                if not ((space == 0x20) | (space == 0x0A)) & is_ascii_word(byte_at(data, at + 1)):
+                space, step = byte_at(data, at), 1
+                if space == 0x2C:
+                    space, step = byte_at(data, at + 1), 2
+                if not ((space == 0x20) | (space == 0x0A)) & is_ascii_word(byte_at(data, at + step)):
                     break
-                last, at, point = last + one, at + 1, point + 1
+                last, at, point = last + one, at + step, point + step
                 weights[last], breaks[last], starts[last] = WORD, DOUBTFUL if space == 0x0A else NO_BREAK, point
             state = _AFTER_LETTER if is_ascii_letter(byte_at(data, at - 1)) else _AFTER_DIGIT
         elif kind == SPACE:
+            while not pooled and at < stop and byte_at(data, at) == 0x20:
+                at, point = at + 1, point + 1
             gap = max(gap, period)
             state = _AFTER_WRAP if state == _AFTER_WRAP else _CLOSED
         elif kind == LINE_BREAK:

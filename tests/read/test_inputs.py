@@ -96,4 +96,4 @@ def test_plain_input_loads_no_heavy_library(tmp_path):
     saved(tmp_path / "a.txt", ZH)
     saved(tmp_path / "b.jsonl", f'{{"text": "{ZH}", "published": "2021-03-04"}}')
     loaded = python(f"list(read([{str(tmp_path)!r}])); print(*sys.modules)").split()
-    assert not {"lxml", "pyarrow", "trafilatura", "pypdfium2", "dateutil"} & set(loaded)
+    assert not {"chardet", "lxml", "pyarrow", "trafilatura", "pypdfium2", "dateutil"} & set(loaded)
