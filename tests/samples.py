@@ -7,6 +7,7 @@ EN = (
     "in the first batch of the morning."
 )
 ZH = "图书馆从2021年起延长开放时间，读者可以在晚上借阅旧报纸，也可以预约三楼的安静书房。"
+TRADITIONAL = "圖書館從2021年起延長開放時間，讀者可以在晚上借閱舊報紙，也可以預約三樓的安靜書房。"
 
 
 def words(seed, count):

@@ -1,14 +1,16 @@
-"""Compiling ahead of time the kernels that only a large corpus calls for."""
+"""Compiling ahead of time the kernels that the demo's own job does not call for."""
 
 from simlib.pipeline.corpus import Corpus
+from simlib.pipeline.dedup.files import dedup
 from simlib.store.merging import FAN_IN
 
 
 def compile_rare_paths() -> None:
-    """Go through hot keys, overflow and merging in miniature, so that no long job stops halfway to compile."""
+    """Go through hot keys, overflow, merging and duplicates in miniature, so that no long job stops halfway to compile."""
     text = " ".join(f"word{number}" for number in range(40))
     with Corpus.open("sqlite:///:memory:") as corpus:
         corpus.index.cap = 1
         for batch in range(FAN_IN + 1):
             corpus.ingest({"id": f"{batch}-{copy}", "text": text} for copy in range(2))
         corpus.check(text)
+        dedup([text, text], against=corpus)

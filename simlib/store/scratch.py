@@ -3,7 +3,7 @@
 import mmap
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ SPILL_BYTES = 128 << 20  # larger arrays are files
 COPY_BYTES = 1 << 20
 
 
-def allocator(folder: Path) -> Any:
+def allocator(folder: Path) -> Callable[[Any, Any], Array]:
     """`np.empty`, except that a large array is a nameless file in `folder`, which the system pages as it needs."""
 
     def allocate(shape: tuple[int, ...], dtype: Any) -> Array:
@@ -80,8 +80,7 @@ class Lines:
 
     def keep_only(self, kept: Array) -> None:
         """Close up the file over the lines that are not `kept`, in place. They can't be read by number afterwards."""
-        bounds, handle, place = self.bounds(), self._file.fileno(), 0
-        first = 0
+        bounds, handle, place, first = self.bounds(), self._file.fileno(), 0, 0
         while first < len(kept):
             last = max(int(bounds.searchsorted(bounds[first] + COPY_BYTES)) - 1, first + 1)
             own = bounds[first : last + 1] - bounds[first]

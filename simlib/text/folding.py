@@ -55,9 +55,6 @@ PUNCTUATION = {
     **dict.fromkeys("!?。", FULL_STOP),
 }
 
-_is_invisible = re.compile(f"[{INVISIBLES}]").match
-_is_ideograph = re.compile(f"[{IDEOGRAPHS}]").match
-
 
 def build_table() -> Array:
     """Make the table from Unicode's and OpenCC's data. It takes a second or two."""
@@ -76,6 +73,19 @@ def build_table() -> Array:
         table[ord(character)] = kind << CLASS_SHIFT | CODE_POINTS + len(pool)
         pool += [*entries, 0]
     return np.concatenate([table, np.array(pool, np.uint32)])
+
+
+def _is_invisible(character: str) -> bool:
+    return bool(_class_of(INVISIBLES).match(character))
+
+
+def _is_ideograph(character: str) -> bool:
+    return bool(_class_of(IDEOGRAPHS).match(character))
+
+
+@cache
+def _class_of(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{characters}]")  # Not at import: wide ranges take milliseconds to compile.
 
 
 def _characters() -> Iterator[str]:

@@ -6,9 +6,7 @@ import json
 import pytest
 
 from tests import files
-from tests.samples import EN, ZH, prose
-
-TRADITIONAL = "圖書館從2021年起延長開放時間，讀者可以在晚上借閱舊報紙，也可以預約三樓的安靜書房。"
+from tests.samples import EN, TRADITIONAL, ZH, prose
 
 
 @pytest.fixture

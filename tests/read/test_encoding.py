@@ -4,10 +4,9 @@ import pytest
 
 from simlib.read.streams import BLOCK_BYTES
 from tests.read.reading import refusal, saved, split, texts
-from tests.samples import EN, ZH
+from tests.samples import EN, TRADITIONAL, ZH
 
 RARE = ZH + "这本书由喆堃书屋捐赠。"
-TRADITIONAL = "圖書館從2021年起延長開放時間，讀者可以在晚上借閱舊報紙，也可以預約三樓的安靜書房。"
 
 
 @pytest.mark.parametrize(

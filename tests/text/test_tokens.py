@@ -11,7 +11,7 @@ from simlib.text.characters import hash_of
 from simlib.text.folding import CODE_POINTS
 from simlib.text.tokens import MOST_TOKENS_PER_BYTE, PARAGRAPH, SENTENCE, tokenize
 from simlib.text.units import unit_bounds
-from tests.samples import EN, ZH
+from tests.samples import EN, TRADITIONAL, ZH
 
 TRICKY = "abXY09 \n\r\t-.,'\u00ad\u200bé\u0301ﬂ図書２ｱﾞ㍿½νо🎉𠮷\0"
 texts = st.text(TRICKY, max_size=60) | st.text(st.characters(codec="utf-8"), max_size=40)
@@ -67,7 +67,7 @@ def test_invisible_characters_change_nothing(folding, text, data):
 @pytest.mark.parametrize(
     ("disguised", "plain"),
     [
-        ("圖書館從2021年起延長開放時間，讀者可以在晚上借閱舊報紙，也可以預約三樓的安靜書房。", ZH),
+        (TRADITIONAL, ZH),
         ("沿著裡面走，乾淨", "沿着里面走，干净"),
         (EN.upper().translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)}), EN),
         (EN.translate(str.maketrans("aeopxcTB", "аеорхсТВ")), EN),

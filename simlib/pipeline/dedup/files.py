@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -12,7 +12,6 @@ import numpy as np
 from simlib.duplicates.method import Method, method_of
 from simlib.kernel import Array
 from simlib.model import Deduplicated, Document, Problem, Progress, Removal, Summary, no_progress, repeated_id
-from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.dedup.output import REMOVED, SET_ASIDE, set_aside
 from simlib.pipeline.dedup.pile import Pile, Verdicts
 from simlib.pipeline.dedup.rows import line_of, removal
@@ -22,6 +21,9 @@ from simlib.pipeline.dedup.tables import convert
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.given import Given, documents_in
 from simlib.read.options import ReadOptions
+
+if TYPE_CHECKING:
+    from simlib.pipeline.corpus import Corpus
 
 REMOVALS_PER_WRITE = 10_000
 
@@ -33,7 +35,7 @@ def dedup_into(
     options: ReadOptions,
     *,
     output_format: str = "jsonl",
-    corpus: Corpus | None = None,
+    corpus: "Corpus | None" = None,
     on_problem: Callable[[Problem], None],
     progress: Progress = no_progress,
 ) -> Summary:
@@ -62,7 +64,7 @@ def dedup_into(
 
 
 def dedup(
-    rows: Given, threshold: float = 0.8, *, method: str = "jaccard", against: Corpus | None = None, **reading: Any
+    rows: Given, threshold: float = 0.8, *, method: str = "jaccard", against: "Corpus | None" = None, **reading: Any
 ) -> Deduplicated:
     """Remove near-duplicates from rows, texts or files, and with `against` whatever that corpus holds already.
 
