@@ -107,7 +107,8 @@ def whole_units(tokens: Tokens, sums: Sums) -> Array:
     breaks, bounds = tokens.breaks, unit_bounds(tokens, signed(DOUBTFUL))
     units, count = np.empty((4 * len(bounds), 2), np.int64), 0
     opened = np.zeros(PARAGRAPH + 2, np.int64)
-    for last in bounds[1:]:
+    for unit in range(1, len(bounds)):
+        last = bounds[unit]
         closed = breaks[last] if last < len(breaks) else PARAGRAPH + 1
         previous = -1
         for level in range(DOUBTFUL, closed + 1):

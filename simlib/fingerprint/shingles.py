@@ -14,7 +14,7 @@ SHINGLE = 7 * WORD
 
 _ONE, _PLACE = np.uint64(1), np.uint64(2**32 - 1)
 _BASE = 0xD6E8FEB86659FD93
-_POWERS = np.array([pow(_BASE, exponent, 2**64) for exponent in range(GUARANTEE + 1)], np.uint64)
+_POWERS = np.array([pow(_BASE, exponent, 2**64) for exponent in range(256)], np.uint64)
 
 
 class Sums(NamedTuple):
@@ -71,13 +71,13 @@ def short_run_hash(sums: Sums, first: int, last: np.uint64) -> np.uint64:
     return mixed(sums.hashes[last] - sums.hashes[np.uint64(first)] * _POWERS[last - np.uint64(first)])
 
 
-@kernel
+@inlined
 def run_hash(sums: Sums, first: int, last: int) -> np.uint64:
     """The hash of tokens `first` up to `last`, the same wherever they stand."""
-    power, square, exponent = np.uint64(1), _POWERS[1], last - first
-    while exponent:
-        power *= square if exponent & 1 else np.uint64(1)
-        square, exponent = square * square, exponent >> 1
+    turns, rest = divmod(np.uint64(last - first), np.uint64(len(_POWERS) - 1))
+    power = _POWERS[rest]
+    for _ in range(turns):
+        power *= _POWERS[-1]
     return mixed(sums.hashes[last] - sums.hashes[first] * power)
 
 

@@ -87,6 +87,8 @@ def documents(
         if identifier is None:
             identifier = text_id(text)
         home = collection if collection_key is None else _string(cells[collection_key]) or collection
+        if collection_key is not None:
+            home = home.replace("\0", "\ufffd")  # No store can hold it in a name.
         published = None if published_key is None else _string(cells[published_key])
         if published is not None:
             try:

@@ -1,0 +1,31 @@
+#!/usr/bin/env python3
+"""Time `dedup` on a corpus grown to each size, on one core and on all. Linux only, for `taskset`."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from grow import grow
+from harness import run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--mb", type=float, nargs="+", default=[1000])
+    parser.add_argument("--method", default="jaccard")
+    options = parser.parse_args()
+    for megabytes in options.mb:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            source = grow(options.corpus, folder / "corpus.jsonl", megabytes)
+            for cores, command in (("one", "taskset -c 0 simlib"), ("all", "simlib")):
+                done = run(command, "dedup", source, "--method", options.method, "--out", folder / cores, home=folder)
+                figures = {"mb_per_cpu_s": megabytes / done.cpu_s, "mb_per_wall_s": megabytes / done.wall_s}
+                rounded = {name: round(value) for name, value in (figures | {"peak_mb": done.peak_mb}).items()}
+                print(json.dumps({"mb": megabytes, "cores": cores} | rounded), flush=True)
+
+
+if __name__ == "__main__":
+    main()
