@@ -17,6 +17,7 @@ from simlib.cli.arguments import (
     reading,
     share,
 )
+from simlib.cli.runners import CLUSTERS, add_runner, chosen_cluster
 
 if TYPE_CHECKING:
     from simlib.duplicates.method import Method
@@ -41,6 +42,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace the results of an earlier run in DIR")
     add_json(parser)
     add_reading(parser)
+    add_runner(parser, ("local", *CLUSTERS))
 
 
 def dedup(options: Namespace) -> int:
@@ -51,11 +53,39 @@ def dedup(options: Namespace) -> int:
     from simlib.duplicates.method import method_of
 
     method = method_of(options.method, options.threshold)
+    if options.runner in CLUSTERS and (options.against_corpus or not options.paths):
+        wanted = "--against-corpus" if options.against_corpus else "grouping the corpus"
+        raise simlib.SimlibError(f"{wanted} needs the store, which workers don't reach; use --runner local")
     if not options.paths:
         return _group_corpus(options, method)
     if not options.out:
         raise simlib.SimlibError("say where the results go, with --out DIR")
+    if options.runner in CLUSTERS:
+        return _clean_on_cluster(options, method)
+    if remote := [path for path in (*options.paths, options.out) if path.startswith("hdfs://")]:
+        raise simlib.SimlibError(f"{remote[0]} needs --runner hadoop or --runner spark")
     return _clean_files(options, method)
+
+
+def _clean_on_cluster(options: Namespace, method: "Method") -> int:
+    from simlib.cli.console import Problems, say
+    from simlib.mapreduce.dedup import dedup_on
+
+    problems = Problems()
+    with chosen_cluster(options) as cluster:
+        summary = dedup_on(
+            cluster,
+            options.paths,
+            options.out,
+            method,
+            reading(options),
+            output_format=options.format,
+            overwrite=options.overwrite,
+            on_problem=problems.tell,
+            log=say,
+        )
+    _show(summary, options, grouping=False)
+    return INCOMPLETE if problems.count else DONE
 
 
 def _clean_files(options: Namespace, method: "Method") -> int:

@@ -1,0 +1,137 @@
+"""Removing near-duplicates on a cluster, in three jobs: sketch, judge, write.
+
+Between them the driver handles numbers, never the corpus: 16 bytes a link, and 24 a removal.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from simlib.duplicates.links import components, connect
+from simlib.duplicates.method import Method
+from simlib.kernel import Array
+from simlib.mapreduce import places
+from simlib.mapreduce.cluster import Cluster, Run, records_in, running
+from simlib.mapreduce.plan import Plan
+from simlib.mapreduce.publishing import publishing
+from simlib.mapreduce.records import ORDINAL_BITS, Record
+from simlib.mapreduce.staging import sources_in, staged
+from simlib.mapreduce.steps import sketch, write
+from simlib.mapreduce.units import Unit
+from simlib.model import Problem, Summary
+from simlib.pipeline.dedup.output import SET_ASIDE, set_aside
+from simlib.pipeline.dedup.rows import Name
+from simlib.pipeline.dedup.summary import summarise, write_summary
+from simlib.pipeline.folding import local_folding, packed_folding
+from simlib.read.options import ReadOptions
+
+_VERDICT = np.dtype([("removed", np.int64), ("kept", np.int64), ("similarity", np.float64)])
+
+
+class _Sketched(NamedTuple):
+    counts: dict[int, int]
+    """Of documents, by unit."""
+    broken: int
+    repeated: Array
+    links: Array
+
+
+def dedup_on(
+    cluster: Cluster,
+    paths: Sequence[str],
+    out: str,
+    method: Method,
+    options: ReadOptions,
+    *,
+    output_format: str = "jsonl",
+    overwrite: bool = False,
+    on_problem: Callable[[Problem], None],
+    log: Callable[[str], None],
+) -> Summary:
+    """Write to `out` what the local runner would. It and each path may be local or on HDFS."""
+    with running(cluster, log) as run:
+        sources = sources_in(paths, options)
+        with publishing(run, out, paths, output_format, overwrite, log) as (folder, results):
+            units = staged(sources, options, run)
+            partitions = run.partitions(sum(source.size or 0 for source in sources))
+            plan = Plan(options, packed_folding(), results, partitions, (method.name, method.threshold))
+            sketched = _sketch(run, plan, units)
+            judged = _judge(run, plan, units, sketched.links)
+
+            def write_and_fetch(shown: Array) -> list[tuple[Name, str]]:
+                documents, problems = _write(run, plan, units, sketched, judged, shown)
+                _tell(problems, folder / SET_ASIDE, on_problem)
+                return documents
+
+            counts = sum(sketched.counts.values()), sketched.broken
+            summary, pairs = summarise(method, counts, _verdicts(judged), write_and_fetch, local_folding())
+            write_summary(folder, summary, pairs)
+    return summary
+
+
+def _sketch(run: Run, plan: Plan, units: list[Unit]) -> _Sketched:
+    found = defaultdict(list)
+    for record in records_in(run.job("sketch", plan, ([Record("unit", unit)] for unit in units), plan.partitions)):
+        found[record.key].append(record.payload)
+    (counts,) = found[sketch.COUNTS]
+    repeated, links = (np.frombuffer(b"".join(found.pop(key, [])), "<i8") for key in (sketch.REPEATED, sketch.LINKS))
+    return _Sketched({unit: read for unit, read, _ in counts}, sum(row[2] for row in counts), np.sort(repeated), links)
+
+
+def _judge(run: Run, plan: Plan, units: list[Unit], links: Array) -> list[str]:
+    """The place of the removals, unless nothing is linked."""
+    if not len(links):
+        return []
+    numbers, pairs = np.unique(links, return_inverse=True)
+    parents = np.arange(len(numbers))
+    connect(parents, pairs.reshape(-1, 2))
+    nodes, labels = components(parents)
+    numbers = numbers[nodes]
+    tasks = (
+        [Record("unit", (unit, numbers[own].astype("<i8").tobytes(), labels[own].astype("<i8").tobytes()))]
+        for unit in units
+        if (own := _within(unit, numbers)).start < own.stop
+    )
+    return [run.job("judge", plan, tasks, plan.partitions)]
+
+
+def _verdicts(judged: list[str]) -> tuple[Array, Array, Array]:
+    rows = (tuple(row[:3]) for output in judged for record in records_in(output) for row in record.payload)
+    verdicts = np.fromiter(rows, _VERDICT)
+    verdicts = verdicts[np.argsort(verdicts["removed"])]
+    return verdicts["removed"], verdicts["kept"], verdicts["similarity"]
+
+
+def _write(
+    run: Run, plan: Plan, units: list[Unit], sketched: _Sketched, judged: list[str], shown: Array
+) -> tuple[list[tuple[Name, str]], Iterator[Problem]]:
+    """Have the parts written. Return the `shown` documents, and the problems in the order read."""
+
+    def task(unit: Unit) -> Record:
+        repeated, wanted = (numbers[_within(unit, numbers)].tolist() for numbers in (sketched.repeated, shown))
+        return Record(str(unit.number), (unit, sketched.counts[unit.number], repeated, wanted), write.TASK)
+
+    reducers = min(len(units), plan.partitions)
+    records = list(records_in(run.job("write", plan, [map(task, units)], reducers, judged)))
+    documents = sorted(record.payload for record in records if record.key == write.SHOWN)
+    told = any(record.payload for record in records if record.key == write.TOLD)
+    lines = places.lines_of_parts(f"{plan.results}/{write.PROBLEMS}") if told else iter(())
+    problems = map(msgspec.json.Decoder(Problem).decode, lines)
+    return [(Name(*msgspec.json.decode(name)), text) for _, name, text in documents], problems
+
+
+def _tell(problems: Iterator[Problem], aside: Path, on_problem: Callable[[Problem], None]) -> None:
+    with aside.open("wb") as file:
+        for problem in problems:
+            on_problem(problem)
+            if problem.lost:
+                file.write(msgspec.json.encode(set_aside(problem)) + b"\n")
+
+
+def _within(unit: Unit, numbers: Array) -> slice:
+    """Where a unit's documents are among sorted numbers."""
+    return slice(*numbers.searchsorted([unit.first_document, unit.first_document + (1 << ORDINAL_BITS)]).tolist())

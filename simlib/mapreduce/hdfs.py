@@ -1,0 +1,90 @@
+"""HDFS, through the `hadoop fs` command. Each call starts a JVM, so each takes as many paths as it can."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
+
+from simlib.model import SimlibError
+
+ANSWER_S = 45  # for a call that moves no data; Hadoop's own retries go on for a quarter of an hour
+DRIVER_BIN = "SIMLIB_DRIVER_HADOOP_BIN"  # where a task looks last: YARN gives it few variables of its own
+_LISTED = re.compile(r"([-d])\S{9,10} +\S+ .*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)")
+
+
+class Listed(NamedTuple):
+    path: str
+    size: int | None
+    """None for a folder."""
+
+
+def program(name: str) -> str:
+    homes = [f"{home}/bin" for variable in ("HADOOP_HOME", "HADOOP_COMMON_HOME") if (home := os.environ.get(variable))]
+    folders = filter(None, [*homes, os.environ.get("PATH"), os.environ.get(DRIVER_BIN)])
+    if found := shutil.which(name, path=os.pathsep.join(folders)):
+        return found
+    raise SimlibError(f"the `{name}` command was not found; put Hadoop's bin folder on PATH, or set HADOOP_HOME")
+
+
+def literal(path: str) -> str:
+    """Hadoop takes every path that it reads as a pattern."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
+
+
+def call(name: str, *arguments: str, doing: str, timeout: float | None = ANSWER_S) -> str:
+    """Run one of Hadoop's commands, and return what it prints."""
+    command = [program(name), *arguments]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=_utf8(), timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise SimlibError(f"can't {doing}: no answer in {timeout} seconds; is the cluster running?") from None
+    if done.returncode:
+        raise _failure(doing, done.stderr)
+    return done.stdout.decode(errors="replace")
+
+
+def listing(path: str, recursive: bool = False) -> list[Listed] | None:
+    """What a folder holds, or a file itself. None if there is no such path."""
+    flags, timeout = (["-R"], None) if recursive else ([], ANSWER_S)
+    try:
+        lines = call("hadoop", "fs", "-ls", *flags, literal(path), doing=f"list {path}", timeout=timeout).split("\n")
+    except SimlibError as error:
+        if str(error).endswith("No such file or directory"):
+            return None
+        raise
+    rows = filter(None, map(_LISTED.fullmatch, lines))
+    return [Listed(row[3], int(row[2]) if row[1] == "-" else None) for row in rows]
+
+
+@contextmanager
+def reading(patterns: list[str]) -> Iterator[IO[bytes]]:
+    """The files end to end. The caller reads to the end."""
+    command = [program("hadoop"), "fs", "-cat", *patterns]
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, env=_utf8()) as cat,
+    ):
+        assert cat.stdout
+        try:
+            yield cat.stdout
+        except BaseException:
+            cat.kill()
+            raise
+        if cat.wait():
+            errors.seek(0)
+            raise _failure("read from HDFS", errors.read())
+
+
+def _utf8() -> dict[str, str]:
+    """In any other locale, Java turns the Chinese in a file's name into question marks."""
+    return os.environ | {"LC_ALL": "C.UTF-8"}
+
+
+def _failure(doing: str, errors: bytes) -> SimlibError:
+    lines = [line for line in errors.decode(errors="replace").splitlines() if line and not line[0].isspace()]
+    cause = lines[-1].partition("; For more details")[0] if lines else "Hadoop gave no reason"
+    return SimlibError(f"can't {doing}: {cause}")

@@ -1,0 +1,39 @@
+"""What the driver tells every task of a run."""
+
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from simlib.model import SimlibError
+from simlib.read.options import ReadOptions
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def code_id() -> str:
+    """Changes with any edit to simlib, which a version number does not."""
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sorted(PACKAGE.rglob('*.py')))):08x}"
+
+
+class Plan(msgspec.Struct, frozen=True):
+    reading: ReadOptions
+    folding: bytes
+    """The driver's table, packed, so that all workers fold alike."""
+    results: str
+    """The folder that tasks write their parts into."""
+    partitions: int = 1
+    method: tuple[str, float] = ("", 0)
+    """Of `dedup`: its name and threshold."""
+    hot: bytes = b""
+    """Of `backfill`: the store's hot shingles."""
+    now: int = 0
+    """Of `backfill`: the moment of a document that has no date."""
+    code: str = msgspec.field(default_factory=code_id)
+
+
+def plan_in(path: Path) -> Plan:
+    plan = msgspec.msgpack.decode(path.read_bytes(), type=Plan)
+    if plan.code != code_id():
+        raise SimlibError("this worker's simlib differs from the driver's; run `simlib pack-workers` again")
+    return plan

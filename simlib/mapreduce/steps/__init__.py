@@ -1,0 +1,1 @@
+"""What the workers run. Each module is one job: `mapper(plan, record)`, and perhaps `reducer(plan, records)`."""

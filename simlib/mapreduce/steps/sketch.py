@@ -1,0 +1,102 @@
+"""Units → links between documents that may be duplicates, the documents that repeat an id, and each unit's count."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import groupby
+from operator import attrgetter
+
+import numpy as np
+
+from simlib.batching import batches
+from simlib.duplicates.links import components, connect, links
+from simlib.duplicates.method import Method, method_of
+from simlib.duplicates.sketches import Sketches, sketch
+from simlib.kernel import Array
+from simlib.mapreduce.plan import Plan
+from simlib.mapreduce.records import Record
+from simlib.mapreduce.units import items_in, unit_of
+from simlib.model import Document
+from simlib.pipeline.folding import unpacked
+from simlib.store.documents import name_key
+from simlib.text.tokens import joined
+
+BATCH_CHARACTERS = 8 << 20  # so that a partition's share of a batch is still worth a line
+DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
+COUNTS, NAMES, SKETCHES = "counts", "names", "sketches"
+"""What mappers emit. A key is one of these, and a partition."""
+LINKS, REPEATED = "links", "repeated"
+"""What reducers emit, besides `COUNTS`."""
+
+
+def mapper(plan: Plan, task: Record) -> Iterator[Record]:
+    unit, method, folding = unit_of(task.payload), method_of(*plan.method), unpacked(plan.folding)
+    first, broken = unit.first_document, 0
+
+    def readable() -> Iterator[Document]:
+        nonlocal broken
+        for item in items_in(unit, plan.reading):
+            if isinstance(item, Document):
+                yield item
+            else:
+                broken += item.lost
+
+    for batch in batches(readable(), lambda document: len(document.text) + DOCUMENT_CHARACTERS, BATCH_CHARACTERS):
+        texts = [document.text.encode() for document in batch]
+        sketches = sketch(joined(texts), method, folding)
+        yield from _partitioned(sketches._replace(owners=sketches.owners + first), plan.partitions)
+        yield from _names(batch, texts, first, plan.partitions)
+        first += len(batch)
+    yield Record(f"{COUNTS}:0", (unit.number, first - unit.first_document, broken))
+
+
+def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
+    for key, group in groupby(records, attrgetter("key")):
+        kind, payloads = key.partition(":")[0], [record.payload for record in group]
+        if kind == SKETCHES:
+            yield Record(LINKS, _linked(payloads, method_of(*plan.method)).tobytes())
+        elif kind == NAMES:
+            yield Record(REPEATED, _repeated(np.frombuffer(b"".join(payloads), "<i8").reshape(-1, 3)).tobytes())
+        else:
+            yield Record(COUNTS, payloads)
+
+
+def _partitioned(sketches: Sketches, partitions: int) -> Iterator[Record]:
+    """A partition is several whole tables, which share one copy of the tags; or else a slice of one table's keys."""
+    owners, keys, tags = sketches
+    groups = min(partitions, keys.shape[1])
+    slices = partitions // groups
+    for group in range(groups):
+        slice_of = (keys[:, group] >> 1) % slices  # The lowest bit only tells the kind of item.
+        for part in np.unique(slice_of).tolist():
+            rows = slice_of == part
+            columns = owners[rows].astype("<i8"), keys[rows, group::groups].astype("<u4"), tags[rows].astype("<u8")
+            yield Record(f"{SKETCHES}:{group * slices + part}", [column.tobytes() for column in columns])
+
+
+def _linked(payloads: list[list[bytes]], method: Method) -> Array:
+    """Each linked document but the first of its component, beside that first: the fewest links that say the same."""
+    owners, keys, tags = (b"".join(column) for column in zip(*payloads, strict=True))
+    payloads.clear()
+    numbers, nodes = np.unique(np.frombuffer(owners, "<i8"), return_inverse=True)
+    parents, tag_rows = np.arange(len(numbers)), np.frombuffer(tags, "<u8").reshape(len(nodes), -1)
+    for table in np.frombuffer(keys, "<u4").reshape(len(nodes), -1).T:
+        connect(parents, links(table, tag_rows, nodes, method.distance))
+    linked, roots = components(parents)
+    pairs: Array = numbers[np.column_stack([linked, roots])[linked != roots]]
+    return pairs
+
+
+def _names(batch: list[Document], texts: list[bytes], first: int, partitions: int) -> Iterator[Record]:
+    names = np.array([name_key(document.collection, document.id) for document in batch])
+    digests = np.frombuffer(b"".join(sha256(text).digest()[:8] for text in texts), "<i8")
+    rows, partition_of = np.column_stack([names, digests, first + np.arange(len(batch))]), names % partitions
+    for partition in np.unique(partition_of).tolist():
+        yield Record(f"{NAMES}:{partition}", rows[partition_of == partition].astype("<i8").tobytes())
+
+
+def _repeated(rows: Array) -> Array:
+    """Of rows of name, text and number: the documents that are the first with their text, but not with their name."""
+    rows = rows[np.argsort(rows[:, 2])]
+    new_names, new_texts = (np.unique(rows[:, :width], axis=0, return_index=True)[1] for width in (1, 2))
+    numbers: Array = rows[np.setdiff1d(new_texts, new_names), 2]
+    return numbers

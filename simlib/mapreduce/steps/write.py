@@ -1,0 +1,72 @@
+"""Units and their removals → a part of each result, and the few documents that the summary shows."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from simlib.mapreduce.places import part_name, send
+from simlib.mapreduce.plan import Plan
+from simlib.mapreduce.records import Record
+from simlib.mapreduce.units import items_in, unit_of
+from simlib.model import Problem, repeated_id
+from simlib.pipeline.dedup.output import REMOVED
+from simlib.pipeline.dedup.rows import Name, line_of
+
+KEPT, PROBLEMS = "kept.jsonl", "problems.jsonl"
+FOLDERS = KEPT, REMOVED, PROBLEMS
+TASK = "+"
+"""The order of a unit's own record, which sorts before its removals."""
+SHOWN, TOLD = "shown", "told"
+"""What reducers emit: documents, and counts of problems."""
+
+
+def mapper(plan: Plan, record: Record) -> Iterator[Record]:
+    yield record
+
+
+def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
+    for _, group in groupby(records, attrgetter("key")):
+        task, *judged = (record.payload for record in group)
+        removals = {number: row for found in judged for number, _, _, row in found}
+        with tempfile.TemporaryDirectory() as folder:
+            yield from _write(plan, task, removals, Path(folder))
+            send(Path(folder), plan.results)
+
+
+def _write(plan: Plan, task: list[Any], removals: dict[int, bytes], folder: Path) -> Iterator[Record]:
+    unit, count, repeated, shown = unit_of(task[0]), task[1], set(task[2]), set(task[3])
+    number, told = unit.first_document, 0
+    for name in FOLDERS:
+        (folder / name).mkdir()
+    with ExitStack() as files:
+        part = part_name(unit.number, ".jsonl")
+        kept, removed, problems = (files.enter_context((folder / name / part).open("wb")) for name in FOLDERS)
+
+        def tell(problem: Problem) -> None:
+            nonlocal told
+            told += 1
+            problems.write(msgspec.json.encode(problem) + b"\n")
+
+        for item in items_in(unit, plan.reading):
+            if isinstance(item, Problem):
+                tell(item)
+                continue
+            if number in removals:
+                removed.write(removals[number] + b"\n")
+            else:
+                kept.write(line_of(item, plan.reading) + b"\n")
+            if number in repeated:
+                tell(repeated_id(item.id, item.collection, item.file, item.line))
+            if number in shown:
+                named = msgspec.json.encode(Name(item.id, item.collection, item.file, item.line))
+                yield Record(SHOWN, (number, named, item.text))
+            number += 1
+    if number - unit.first_document != count:
+        raise unit.changed()
+    yield Record(TOLD, told)

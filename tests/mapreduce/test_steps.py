@@ -1,0 +1,47 @@
+"""What only a large cluster would show, on the steps alone."""
+
+import msgspec
+import numpy as np
+import pytest
+
+from simlib.duplicates.links import components, connect
+from simlib.mapreduce.plan import Plan, plan_in
+from simlib.mapreduce.records import Record, record_of
+from simlib.mapreduce.steps import sketch
+from simlib.mapreduce.units import Piece, Unit, items_in
+from simlib.model import SimlibError
+from simlib.pipeline.folding import packed_folding
+from simlib.read.options import DEFAULTS
+
+
+def unit_for(path, size=None):
+    return Unit(0, [str(path)], [Piece(size or path.stat().st_size, path.name, str(path))])
+
+
+def labels(path, method, partitions):
+    plan = Plan(DEFAULTS, packed_folding(), "", partitions, (method, 0.8))
+    mapped = sketch.mapper(plan, record_of(*Record("unit", unit_for(path)).pair()))
+    reduced = sketch.reducer(plan, (record_of(*pair) for pair in sorted(map(Record.pair, mapped))))
+    links = np.frombuffer(b"".join(record.payload for record in reduced if record.key == sketch.LINKS), np.int64)
+    connect(parents := np.arange(1000), links.reshape(-1, 2).copy())
+    return [column.tolist() for column in components(parents)]
+
+
+@pytest.mark.parametrize("method", ["jaccard", "paragraphs"])
+def test_components_are_the_same_however_the_tables_are_partitioned(crawl, method):
+    whole = labels(crawl / "b.jsonl.gz", method, 1)
+    assert len(whole[0]) >= 300
+    assert all(labels(crawl / "b.jsonl.gz", method, partitions) == whole for partitions in (7, 200))
+
+
+@pytest.mark.parametrize("change", [-1, 1])
+def test_a_file_that_changes_during_a_run_stops_it(crawl, change):
+    unit = unit_for(crawl / "c.csv", (crawl / "c.csv").stat().st_size + change)
+    with pytest.raises(SimlibError, match="changed during the run"):
+        list(items_in(unit, DEFAULTS))
+
+
+def test_a_worker_with_other_code_refuses_the_plan(tmp_path):
+    (tmp_path / "plan").write_bytes(msgspec.msgpack.encode(Plan(DEFAULTS, b"", "", code="other")))
+    with pytest.raises(SimlibError, match="pack-workers"):
+        plan_in(tmp_path / "plan")
