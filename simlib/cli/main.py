@@ -9,12 +9,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from simlib.cli import checking, corpus, demo, duplicates
+from simlib.cli import backfilling, checking, corpus, demo, duplicates
 from simlib.cli.arguments import WRONG_CALL
 
 EPILOG = """\
 exit status:
-  0 done; 1 a score exceeded --fail-above; 2 wrong call, or the database can't be reached;
+  0 done; 1 a score exceeded --fail-above; 2 wrong call, or the database or cluster can't be reached;
   3 done, but some input could not be read or checked in full
 
 environment:
@@ -40,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
     )
     root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, duplicates, corpus):
+    for module in (demo, checking, duplicates, corpus, backfilling):
         module.add_commands(commands)
     return root
 

@@ -10,40 +10,32 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, compress, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from simlib.batching import batches
-from simlib.fingerprint.postings import Keyed, keyed
 from simlib.kernel import CORES, Array
 from simlib.model import Document, Ingested, Problem, Progress, repeated_id
-from simlib.pipeline.index import DOCUMENT_BYTES
 from simlib.pipeline.passages import CHUNK_BYTES, PassageIndex
+from simlib.pipeline.preparing import Batch, Prepared, prepare, seal, weight
 from simlib.store import documents, texts
 from simlib.store.documents import Entry, Version
 from simlib.store.merging import purge_deleted
 from simlib.store.texts import Block
-from simlib.text.tokens import joined
 
 NAMES_PER_READ = 10_000
 LONG_CHUNK = 4 * CHUNK_BYTES  # It holds a very long text. Those are taken one at a time, to bound memory.
 
 
+Item = TypeVar("Item")
+
+
 class _Chunk(NamedTuple):
     entries: list[Entry]
     fresh: list[Entry]
-    """Those whose text the store lacked when they were read. Only they are compressed and fingerprinted."""
     size: int
-    prepared: Future[tuple[list[tuple[int, bytes]], Keyed]]
-
-
-class _Batch(NamedTuple):
-    entries: list[Entry]
-    fresh: list[Entry]
-    frames: list[tuple[int, bytes]]
-    postings: Array
-    order: Array
+    prepared: Future[Prepared]
 
 
 def ingest(
@@ -57,7 +49,8 @@ def ingest(
     result = Ingested()
     run = _Run(index, replace, result, on_problem or result.problems.append)
     with ThreadPoolExecutor(CORES) as pool:
-        chunks = (run.start(chunk, pool) for chunk in batches(run.readable(items), _size, CHUNK_BYTES))
+        encoded = ((document, document.text.encode()) for document in run.readable(items))
+        chunks = (run.start(chunk, pool) for chunk in batches(encoded, weight, CHUNK_BYTES))
         waiting = None
         for group in batches(chunks, lambda chunk: chunk.size, index.batch_bytes):
             sealing = pool.submit(run.seal, group, index.known_hot())
@@ -71,8 +64,25 @@ def ingest(
     return result
 
 
-def _size(item: tuple[Document, bytes]) -> int:
-    return len(item[1]) + DOCUMENT_BYTES
+def commit_all(
+    index: PassageIndex,
+    items: Iterable[Batch | Problem],
+    replace: bool,
+    on_problem: Callable[[Problem], None],
+    progress: Progress,
+) -> Ingested:
+    """The second half of `ingest`, for batches that were sealed elsewhere with the index's scheme and folding."""
+    index.catch_up(progress)
+    run, done = _Run(index, replace, Ingested(), on_problem), 0
+    for batch in run.readable(items):
+        for entry in batch.entries:
+            if not entry.published:
+                entry.moment = run.started
+        run.commit(batch, progress)
+        progress("Loading", done := done + len(batch.entries), None)
+    if replace:
+        run.drop_older_versions(progress)
+    return run.result
 
 
 @dataclass
@@ -87,35 +97,31 @@ class _Run:
     contested: "array[int]" = field(default_factory=lambda: array("q"))
     """The names that have more than one version."""
 
-    def readable(self, items: Iterable[Document | Problem]) -> Iterator[tuple[Document, bytes]]:
+    def readable(self, items: Iterable[Item | Problem]) -> Iterator[Item]:
         for item in items:
-            if isinstance(item, Document):
-                yield item, item.text.encode()
-            else:
+            if isinstance(item, Problem):
                 self.result.unread += 1
                 self.tell(item)
+            else:
+                yield item
 
     def start(self, chunk: list[tuple[Document, bytes]], pool: ThreadPoolExecutor) -> _Chunk:
-        database, size = self.index.database, sum(map(_size, chunk))
+        database, size = self.index.database, sum(map(weight, chunk))
         entries = [documents.entry_of(document, text, self.started) for document, text in chunk]
         with database.reading():
             known = documents.versions_of(database, [entry.name_key for entry in entries])
         is_fresh = [entry.name_key not in known or not _same_text(entry, known[entry.name_key]) for entry in entries]
-        prepared = pool.submit(self._prepare, [text for _, text in compress(chunk, is_fresh)])
+        prepared = pool.submit(prepare, [text for _, text in compress(chunk, is_fresh)], self.index.folding)
         if size > LONG_CHUNK:
             prepared.result()
         return _Chunk(entries, list(compress(entries, is_fresh)), size, prepared)
 
-    def _prepare(self, encoded: list[bytes]) -> tuple[list[tuple[int, bytes]], Keyed]:
-        return texts.packed(encoded), keyed(joined(encoded), self.index.folding)
-
-    def seal(self, chunks: list[_Chunk], hot: Array) -> _Batch:
-        frames, parts = zip(*(chunk.prepared.result() for chunk in chunks), strict=True)
+    def seal(self, chunks: list[_Chunk], hot: Array) -> Batch:
         entries, fresh = list(chain(*(c.entries for c in chunks))), list(chain(*(c.fresh for c in chunks)))
-        postings, order = self.index.postings(parts, [entry.moment for entry in fresh], hot)
-        return _Batch(entries, fresh, list(chain(*frames)), postings, order)
+        parts = [chunk.prepared.result() for chunk in chunks]
+        return seal(entries, fresh, parts, hot, self.index.cap, self.index.folding)
 
-    def commit(self, batch: _Batch, progress: Progress) -> None:
+    def commit(self, batch: Batch, progress: Progress) -> None:
         """Decide under the lock what is new: another ingest may have stored the same documents meanwhile."""
         database = self.index.database
         with database.writing():
@@ -182,7 +188,7 @@ class _Run:
             purge_deleted(database, older, progress)
 
 
-def _numbered(batch: _Batch, first: int) -> list[Block]:
+def _numbered(batch: Batch, first: int) -> list[Block]:
     """Number the fresh entries and their blocks."""
     blocks, entries = [], enumerate(batch.fresh, first)
     for count, frame in batch.frames:

@@ -1,0 +1,85 @@
+"""The commands that only a cluster calls for: backfill, load, pack-workers."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import simlib
+from simlib.cli.arguments import DONE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
+from simlib.cli.ingested import show_ingested
+from simlib.cli.runners import CLUSTERS, add_runner, chosen_cluster
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, backfill)
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
+    parser.add_argument("--out", metavar="DIR", help="keep the workers' output here, for `simlib load`")
+    _add_loading(parser)
+    add_reading(parser)
+    add_runner(parser, CLUSTERS)
+
+    parser = add_command(commands, load)
+    parser.add_argument("folder", metavar="DIR", help="the --out of a backfill, local or hdfs://")
+    _add_loading(parser)
+
+    about = pack_workers.__doc__ or ""
+    parser = commands.add_parser("pack-workers", help=about.partition("\n")[0], description=about)
+    parser.set_defaults(command=pack_workers)
+    parser.add_argument("archive", type=Path, metavar="ARCHIVE", help="the file to write, such as workers.tar.gz")
+    parser.add_argument("--overwrite", action="store_true", help="replace it if it exists")
+
+
+def _add_loading(parser: ArgumentParser) -> None:
+    parser.add_argument("--replace", action="store_true", help="drop the older versions of the ids that are read")
+    add_json(parser)
+
+
+def backfill(options: Namespace) -> int:
+    """Add many documents to the corpus, fingerprinting them on Hadoop or Spark.
+
+    The corpus ends up as after `ingest`.
+    """
+    from simlib.cli.console import progress_bars, say
+    from simlib.mapreduce.backfill import backfill
+
+    with chosen_cluster(options) as cluster, progress_bars() as progress, simlib.Corpus.open() as corpus:
+        done = backfill(
+            cluster,
+            corpus.index,
+            options.paths,
+            reading(options),
+            out=options.out,
+            replace=options.replace,
+            on_problem=say,
+            progress=progress,
+            log=say,
+        )
+    return show_ingested(done, options)
+
+
+def load(options: Namespace) -> int:
+    """Add the kept output of a backfill to the corpus.
+
+    Running it again changes nothing, so it also finishes a load that was stopped.
+    """
+    from simlib.cli.console import progress_bars, say
+    from simlib.mapreduce.backfill import load
+
+    with progress_bars() as progress, simlib.Corpus.open() as corpus:
+        done = load(corpus.index, options.folder, options.replace, say, progress)
+    return show_ingested(done, options)
+
+
+def pack_workers(options: Namespace) -> int:
+    """Pack this Python and simlib for a cluster's workers.
+
+    Give the archive to --workers-env. The workers then need no Python of their own.
+    """
+    from simlib.mapreduce.environment import pack_workers
+    from simlib.report.printable import one_line
+
+    if not options.archive.name.endswith((".tar.gz", ".tgz")):
+        raise simlib.SimlibError("the archive's name must end in .tar.gz, by which Hadoop knows to unpack it")
+    pack_workers(options.archive, options.overwrite)
+    megabytes = options.archive.stat().st_size / 1e6
+    print(f"Wrote {one_line(str(options.archive))} ({megabytes:,.0f} MB), for --workers-env.")
+    return DONE

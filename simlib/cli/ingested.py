@@ -1,0 +1,27 @@
+"""Telling what a command added to the corpus."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from simlib.cli.arguments import DONE, INCOMPLETE
+
+if TYPE_CHECKING:
+    from simlib.model import Ingested
+
+
+def show_ingested(done: "Ingested", options: Namespace) -> int:
+    """Return the exit status."""
+    from simlib.cli.console import counted, write_json
+
+    if options.json:
+        write_json({name: getattr(done, name) for name in done.__struct_fields__ if name != "problems"})
+    else:
+        kept = "" if options.replace else " (the older ones stay; --replace drops them)"
+        others = [
+            (done.new_versions, f"{counted(done.new_versions, 'new version')}{kept}"),
+            (done.replaced, f"{counted(done.replaced, 'older version')} dropped"),
+            (done.unchanged, f"{done.unchanged:,} unchanged"),
+            (done.unread, f"{done.unread:,} not read in full"),
+        ]
+        print("; ".join([f"Added {counted(done.added, 'document')}", *(text for count, text in others if count)]) + ".")
+    return INCOMPLETE if done.unread else DONE

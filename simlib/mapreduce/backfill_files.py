@@ -1,0 +1,76 @@
+"""A backfill's output: parts that hold batches and problems, and a manifest that is written last."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from simlib.mapreduce import hdfs, places
+from simlib.mapreduce.frames import frame_of, values_in
+from simlib.model import Problem, SimlibError
+from simlib.pipeline.passages import PassageIndex
+from simlib.pipeline.preparing import Batch
+from simlib.store.documents import Entry
+
+MANIFEST = "backfill.json"
+FORMAT = 1  # Raise it with any change to the frames below, to `Entry`, or to how texts are packed.
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format: int
+    scheme: str
+    folding: str
+    """The table's SHA-256."""
+    sizes: list[int]
+    """Of the parts, in order."""
+
+
+def manifest_for(index: PassageIndex, sizes: list[int]) -> Manifest:
+    return Manifest(FORMAT, index.scheme, sha256(index.folding.astype("<u4").tobytes()).hexdigest(), sizes)
+
+
+def problem_frame(problem: Problem) -> bytes:
+    return frame_of([msgspec.json.encode(problem)])
+
+
+def batch_frame(batch: Batch) -> bytes:
+    """Entries are in JSON, as an id may be too large a number for MessagePack."""
+    arrays = batch.postings.astype("<u8", copy=False).data, batch.order.astype("<i8").data
+    return frame_of([msgspec.json.encode(batch.entries), batch.frames, *arrays])
+
+
+def contents_of(folder: str, index: PassageIndex) -> Iterator[Batch | Problem]:
+    """Output that is unfinished, or that this index can't take, raises SimlibError at the call."""
+    if places.is_remote(folder):
+        sizes = {path.rpartition("/")[2]: size for path, size in hdfs.listing(folder) or []}
+    else:
+        sizes = {path.name: path.stat().st_size for path in Path(folder).glob("*")}
+    if MANIFEST not in sizes:
+        raise SimlibError(f"{folder} has no {MANIFEST}, so it is not the output of a finished `simlib backfill`")
+    try:
+        text = b"".join(stream.read() for stream in places.streams([f"{folder}/{MANIFEST}"]))
+        found = msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise SimlibError(f"{folder}/{MANIFEST} is damaged ({error})") from None
+    wanted = manifest_for(index, found.sizes)
+    for field, what in (("format", "file format"), ("scheme", "fingerprint scheme"), ("folding", "folding table")):
+        if getattr(found, field) != getattr(wanted, field):
+            raise SimlibError(f"{folder} was made with another {what} than this store's; run `simlib backfill` again")
+    parts = {places.part_name(number): size for number, size in enumerate(found.sizes)}
+    for name in sorted({*parts, *(name for name in sizes if name.startswith("part-"))}):
+        if sizes.get(name) != parts.get(name):
+            raise SimlibError(f"{folder}/{name} is missing, or not as the backfill left it; copy or make it again")
+    return _contents(folder)
+
+
+def _contents(folder: str) -> Iterator[Batch | Problem]:
+    for stream in places.parts(folder):
+        for details, *rest in values_in(stream, f"a part of {folder}"):
+            if not rest:
+                yield msgspec.json.decode(details, type=Problem)
+                continue
+            entries, (frames, postings, order) = msgspec.json.decode(details, type=list[Entry]), rest
+            # A copy, since postings are packed in place.
+            yield Batch(entries, entries, frames, np.frombuffer(postings, "<u8").copy(), np.frombuffer(order, "<i8"))
