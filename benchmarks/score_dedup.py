@@ -73,8 +73,15 @@ def main() -> None:
     parser.add_argument("--command", action="append", help="default: simlib; repeat to compare in one run")
     parser.add_argument("--threshold", type=float, default=0.8)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--simplify", action="store_true", help="convert traditional script first; needs OpenCC")
     options = parser.parse_args()
-    rows = with_copies(read_rows(options.corpus), options.seed)
+    rows = read_rows(options.corpus)
+    if options.simplify:
+        from opencc import OpenCC
+
+        convert = OpenCC("t2s").convert
+        rows = [row | {"text": convert(row["text"])} for row in rows]
+    rows = with_copies(rows, options.seed)
     sets = shingle_sets(rows)
     position = {row["id"]: number for number, row in enumerate(rows)}
     pairs = similar_pairs(sets, options.threshold + MARGIN)

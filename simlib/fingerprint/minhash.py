@@ -41,11 +41,13 @@ def sign(shingles: Array, signature: Array) -> None:
     signature[:] = _EMPTY
     bins, turn, full = np.uint64(len(signature)), np.uint64(0), False
     while not full:
-        for at in range(len(shingles)):
-            value = mixed(shingles[at] + turn * _ROUND)
-            place = (value >> _HALF) * bins >> _HALF
-            signature[place] = min(signature[place], turn << _HALF | (value ^ value >> _HALF) & _LOW)
-        turn, full = turn + np.uint64(1), True
+        for _ in range(1 + len(signature) // len(shingles)):  # A round too many changes nothing.
+            for at in range(len(shingles)):
+                value = mixed(shingles[at] + turn * _ROUND)
+                place = (value >> _HALF) * bins >> _HALF
+                signature[place] = min(signature[place], turn << _HALF | (value ^ value >> _HALF) & _LOW)
+            turn += np.uint64(1)
+        full = True
         for each in range(len(signature)):
             full &= signature[each] != _EMPTY
 
