@@ -23,7 +23,8 @@ from simlib.store.segments import (
 
 FAN_IN = 8  # a posting is written again once for each eightfold growth of the corpus
 SLICE_POSTINGS = 1 << 20  # merged in memory at a time
-LARGEST = 1 << 28  # postings, or about a million documents: larger segments are left alone, to bound a merge's time
+# Larger segments are left alone, which bounds a merge's time and memory. The largest hold a million documents or so.
+MOST_POSTINGS, MOST_DOCUMENTS = 1 << 27, 1 << 19
 LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
 
 
@@ -60,7 +61,7 @@ def _piled_up(segments: Sequence[Segment]) -> list[Segment]:
     tiers = {
         segment: segment.postings.bit_length() // (FAN_IN.bit_length() - 1)
         for segment in segments
-        if segment.postings < LARGEST
+        if segment.postings < MOST_POSTINGS and segment.documents < MOST_DOCUMENTS
     }
     full = max((tier for tier, count in Counter(tiers.values()).items() if count >= FAN_IN), default=-1)
     return [segment for segment, tier in tiers.items() if tier <= full]
