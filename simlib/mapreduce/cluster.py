@@ -85,6 +85,7 @@ class Run:
         # Tasks write their own parts, so two attempts at one must not run at once.
         if cluster.runner == "hadoop":
             settings = ["mapreduce.map.speculative=false", "mapreduce.reduce.speculative=false", "mapreduce.job.maps=1"]
+            settings += ["mapreduce.task.timeout=0"]  # A task that reads many PDFs emits nothing for a long time.
             options += [f"--hadoop-tmp-dir={self.scratch}"]
             if jar := os.environ.get("HADOOP_STREAMING_JAR"):
                 options += [f"--hadoop-streaming-jar={jar}"]
@@ -109,7 +110,8 @@ class Run:
         if self.cluster.is_local:  # where Spark unpacks no archives
             for stream in places.streams([archive]):
                 with tarfile.open(fileobj=stream, mode="r|gz") as packed:
-                    packed.extractall(self._folder / ARCHIVE_NAME, filter="data")
+                    packed.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+                    packed.extractall(self._folder / ARCHIVE_NAME)
                 stream.read()
             return [*options, f"--task-python-bin={self._folder / ARCHIVE_NAME}/python"]
         if not places.is_remote(archive):  # Sent once for all the jobs, so that each node unpacks it once.

@@ -1,21 +1,20 @@
 """Removing near-duplicates on a cluster, in three jobs: sketch, judge, write.
 
-Between them the driver handles numbers, never the corpus: 16 bytes a link, and 24 a removal.
+Between them the driver handles numbers, never the corpus: 16 bytes a linked document, and 24 a removal.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
-from simlib.duplicates.links import components, connect
 from simlib.duplicates.method import Method
 from simlib.kernel import Array
 from simlib.mapreduce import places
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
+from simlib.mapreduce.joining import Components
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.publishing import publishing
 from simlib.mapreduce.records import ORDINAL_BITS, Record
@@ -37,7 +36,9 @@ class _Sketched(NamedTuple):
     """Of documents, by unit."""
     broken: int
     repeated: Array
-    links: Array
+    linked: Array
+    labels: Array
+    """For each of `linked`, its component."""
 
 
 def dedup_on(
@@ -57,10 +58,10 @@ def dedup_on(
         sources = sources_in(paths, options)
         with publishing(run, out, paths, output_format, overwrite, log) as (folder, results):
             units = staged(sources, options, run)
-            partitions = run.partitions(sum(source.size or 0 for source in sources))
+            partitions = run.partitions(max(sum(part.size or 0 for part in parts) for parts in (sources, units)))
             plan = Plan(options, packed_folding(), results, partitions, (method.name, method.threshold))
             sketched = _sketch(run, plan, units)
-            judged = _judge(run, plan, units, sketched.links)
+            judged = _judge(run, plan, units, sketched.linked, sketched.labels)
 
             def write_and_fetch(shown: Array) -> list[tuple[Name, str]]:
                 documents, problems = _write(run, plan, units, sketched, judged, shown)
@@ -74,23 +75,22 @@ def dedup_on(
 
 
 def _sketch(run: Run, plan: Plan, units: list[Unit]) -> _Sketched:
-    found = defaultdict(list)
+    counts, repeated, linked = list[list[int]](), bytearray(), Components()
+    takers: dict[str, Callable[[Any], None]] = {
+        sketch.COUNTS: counts.extend,
+        sketch.REPEATED: repeated.extend,
+        sketch.LINKS: linked.add,
+    }
     for record in records_in(run.job("sketch", plan, ([Record("unit", unit)] for unit in units), plan.partitions)):
-        found[record.key].append(record.payload)
-    (counts,) = found[sketch.COUNTS]
-    repeated, links = (np.frombuffer(b"".join(found.pop(key, [])), "<i8") for key in (sketch.REPEATED, sketch.LINKS))
-    return _Sketched({unit: read for unit, read, _ in counts}, sum(row[2] for row in counts), np.sort(repeated), links)
+        takers[record.key](record.payload)
+    by_unit, broken = {unit: read for unit, read, _ in counts}, sum(lost for _, _, lost in counts)
+    return _Sketched(by_unit, broken, np.sort(np.frombuffer(repeated, "<i8")), *linked.labelled())
 
 
-def _judge(run: Run, plan: Plan, units: list[Unit], links: Array) -> list[str]:
+def _judge(run: Run, plan: Plan, units: list[Unit], numbers: Array, labels: Array) -> list[str]:
     """The place of the removals, unless nothing is linked."""
-    if not len(links):
+    if not len(numbers):
         return []
-    numbers, pairs = np.unique(links, return_inverse=True)
-    parents = np.arange(len(numbers))
-    connect(parents, pairs.reshape(-1, 2))
-    nodes, labels = components(parents)
-    numbers = numbers[nodes]
     tasks = (
         [Record("unit", (unit, numbers[own].astype("<i8").tobytes(), labels[own].astype("<i8").tobytes()))]
         for unit in units

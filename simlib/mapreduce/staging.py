@@ -85,12 +85,13 @@ def _appended(content: str | bytes, file: IO[bytes]) -> Piece:
 
 
 def _local(name: str) -> Iterator[Source]:
-    if name == STDIN:
-        yield Source(name, None)
-        return
-    inside = ("./-" if str(path) == STDIN else str(path) for path, _ in files_under(Path(name)))
-    for file in inside if Path(name).is_dir() else [name]:
-        copyable = os.access(file, os.R_OK) and Path(file).is_file()
+    files = [name]
+    if name != STDIN and Path(name).is_dir():
+        inside = ["./-" if str(path) == STDIN else str(path) for path, _ in files_under(Path(name))]
+        # The reader reports a link to nothing only as part of its folder; named alone, it is a wrong call.
+        files = inside if all(map(os.path.exists, inside)) else files
+    for file in files:
+        copyable = file != STDIN and os.access(file, os.R_OK) and Path(file).is_file()
         yield Source(file, Path(file).stat().st_size if copyable else None)
 
 

@@ -27,14 +27,16 @@ def results(folder):
 )
 def test_a_cluster_writes_the_very_bytes_of_a_local_run(runner, method, request, simlib, crawl, tmp_path):
     request.getfixturevalue(runner)
-    arguments, stdin = ["dedup", "crawl", "-", "--method", method, "--json", "--out"], prose("page", 120)
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/broken.txt").symlink_to("nowhere")
+    arguments, stdin = ["dedup", "crawl", "links", "-", "--method", method, "--json", "--out"], prose("page", 120)
     local = simlib(*arguments, "local", stdin=stdin)
     spread = simlib(*arguments, "spread", "--runner", runner, stdin=stdin)
     assert (spread.returncode, spread.stdout, told(spread)) == (3, local.stdout, told(local))
     assert results(tmp_path / "spread") == results(tmp_path / "local")
     assert sorted(results(tmp_path / "local")) == RESULTS
     summary = json.loads(local.stdout)
-    assert summary["removed"] > 500 and summary["groups"] > 1 and summary["set_aside"] == 3
+    assert summary["removed"] > 500 and summary["groups"] > 1 and summary["set_aside"] == 4
     assert local.stderr.count("came earlier in the input") == 1
     assert len(re.findall(r"^\w+: finished in .* counters \{", spread.stderr, re.MULTILINE)) == 3
 

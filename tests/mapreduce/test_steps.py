@@ -1,10 +1,9 @@
 """What only a large cluster would show, on the steps alone."""
 
 import msgspec
-import numpy as np
 import pytest
 
-from simlib.duplicates.links import components, connect
+from simlib.mapreduce.joining import Components
 from simlib.mapreduce.plan import Plan, plan_in
 from simlib.mapreduce.records import Record, record_of
 from simlib.mapreduce.steps import sketch
@@ -22,9 +21,11 @@ def labels(path, method, partitions):
     plan = Plan(DEFAULTS, packed_folding(), "", partitions, (method, 0.8))
     mapped = sketch.mapper(plan, record_of(*Record("unit", unit_for(path)).pair()))
     reduced = sketch.reducer(plan, (record_of(*pair) for pair in sorted(map(Record.pair, mapped))))
-    links = np.frombuffer(b"".join(record.payload for record in reduced if record.key == sketch.LINKS), np.int64)
-    connect(parents := np.arange(1000), links.reshape(-1, 2).copy())
-    return [column.tolist() for column in components(parents)]
+    linked = Components(waiting_bytes=100)
+    for record in reduced:
+        if record.key == sketch.LINKS:
+            linked.add(record.payload)
+    return [column.tolist() for column in linked.labelled()]
 
 
 @pytest.mark.parametrize("method", ["jaccard", "paragraphs"])
