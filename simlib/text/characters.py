@@ -74,9 +74,10 @@ def ascii_word(data: Array, at: int, stop: int) -> tuple[np.uint64, int]:
     Eight bytes are judged at once, since a test for each would guess wrong at the end of every word.
     """
     forward = backward = np.uint64(0)
-    for step in range(8):  # The compiler makes one load of this.
-        byte = np.uint64(data[np.uint64(at) + np.uint64(step)])
-        forward, backward = forward | byte << np.uint64(8 * step), backward | byte << np.uint64(56 - 8 * step)
+    for step in range(8):  # The compiler makes one load of this, if no byte has a second use.
+        forward |= np.uint64(data[np.uint64(at) + np.uint64(step)]) << np.uint64(8 * step)
+    for step in range(8):
+        backward |= (forward >> np.uint64(8 * step) & np.uint64(0xFF)) << np.uint64(56 - 8 * step)
     others = (forward | ~(_in_range(forward | _SMALL, 0x61, 0x7A) | _in_range(forward, 0x30, 0x39))) & _HIGH
     before_first = (others - np.uint64(1)) & ~others
     length = signed((before_first >> np.uint64(7) & _ONES) * _ONES >> np.uint64(56))
