@@ -46,10 +46,15 @@ def main() -> None:
     options = parser.parse_args()
     rows = {row["id"]: {"id": row["id"], "text": row["text"]} for row in read_rows(options.corpus)}
     default, paragraphs = (
-        {removal.id: removal.kept_id for removal in simlib.dedup(rows.values(), options.threshold, method=method).removed}
+        {
+            removal.id: removal.kept_id
+            for removal in simlib.dedup(rows.values(), options.threshold, method=method).removed
+        }
         for method in ("jaccard", "paragraphs")
     )
-    only = [(set(shingles(rows[id])), set(shingles(rows[kept]))) for id, kept in paragraphs.items() if id not in default]
+    only = [
+        (set(shingles(rows[id])), set(shingles(rows[kept]))) for id, kept in paragraphs.items() if id not in default
+    ]
     truth = contained(list(rows.values()), options.threshold)
     figures = {
         "documents": len(rows),

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 import simlib
-from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
+from simlib.cli.arguments import DONE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
+from simlib.cli.ingested import show_ingested
 
 
 def add_commands(commands: Commands) -> None:
@@ -30,25 +31,14 @@ def ingest(options: Namespace) -> int:
 
     Running it again changes nothing. A known id with another text becomes a further version.
     """
-    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, say
     from simlib.read.inputs import read
 
     with progress_bars() as progress:
         items = read(options.paths, reading(options), progress)
         with simlib.Corpus.open() as corpus:
             done = corpus.ingest(items, replace=options.replace, on_problem=say, progress=progress)
-    if options.json:
-        write_json({name: getattr(done, name) for name in done.__struct_fields__ if name != "problems"})
-    else:
-        kept = "" if options.replace else " (the older ones stay; --replace drops them)"
-        others = [
-            (done.new_versions, f"{counted(done.new_versions, 'new version')}{kept}"),
-            (done.replaced, f"{counted(done.replaced, 'older version')} dropped"),
-            (done.unchanged, f"{done.unchanged:,} unchanged"),
-            (done.unread, f"{done.unread:,} not read in full"),
-        ]
-        print("; ".join([f"Added {counted(done.added, 'document')}", *(text for count, text in others if count)]) + ".")
-    return INCOMPLETE if done.unread else DONE
+    return show_ingested(done, options)
 
 
 def delete(options: Namespace) -> int:

@@ -6,7 +6,7 @@ from simlib.store.merging import FAN_IN
 
 
 def compile_rare_paths() -> None:
-    """Go through hot keys, overflow, merging and duplicates in miniature, so that no long job stops halfway to compile."""
+    """Go through hot keys, merging and duplicates in miniature, so that no long job stops halfway to compile."""
     text = " ".join(f"word{number}" for number in range(40))
     with Corpus.open("sqlite:///:memory:") as corpus:
         corpus.index.cap = 1

@@ -1,16 +1,16 @@
 """The index of passages, which `ingest` fills and `check` reads."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from simlib.batching import batches
 from simlib.fingerprint.keys import SCHEME
-from simlib.fingerprint.postings import Keyed, keyed, postings_of
+from simlib.fingerprint.postings import keyed
 from simlib.kernel import CORES, Array
 from simlib.model import Progress
 from simlib.pipeline.index import Index
+from simlib.pipeline.preparing import earliest_first
 from simlib.store.database import Database
 from simlib.store.segments import hot_keys
 from simlib.text.tokens import joined
@@ -30,11 +30,6 @@ class PassageIndex(Index):
                 self._hot = segments, hot_keys(self.database, segments)
         return self._hot[1]
 
-    def postings(self, parts: Sequence[Keyed], moments: Sequence[int], hot: Array) -> tuple[Array, Array]:
-        """Sorted postings, and for each of their places the text that has it. The earliest text comes first."""
-        order = np.argsort(np.array(moments, np.int64), kind="stable")
-        return postings_of(parts, np.argsort(order), hot, self.cap, self.folding), order
-
     def catch_up(self, progress: Progress) -> None:
         """Index what is pending. Several processes may do so at once, and each document is indexed by one."""
         with self.database.reading():
@@ -47,7 +42,8 @@ class PassageIndex(Index):
             numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
             with ThreadPoolExecutor(CORES) as pool:
                 parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.folding), chunks))
-            postings, order = self.postings(parts, [stored.moment for stored, _ in batch], self.known_hot())
+            moments = [stored.moment for stored, _ in batch]
+            postings, order = earliest_first(parts, moments, self.known_hot(), self.cap, self.folding)
             with self.database.writing():
                 self.add(postings, np.where(np.isin(numbers, self.finish(numbers)), numbers, -1)[order])
             done += len(batch)
