@@ -63,6 +63,7 @@ def run() -> NoReturn:
     """`main` as a process, which saves a third of a second of start-up and shut-down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here uses them.
     gc.set_threshold(200_000, 20, 100)  # Importing numba makes many objects, and no garbage.
+    sys.setswitchinterval(0.0005)  # A thread that wants the GIL only needs it to start its next kernel.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -88,7 +88,7 @@ def test_broken_rows_and_scans_are_set_aside_and_files_become_rows(simlib, saved
 
 
 def test_many_rows_keep_their_order_and_bytes(removed):
-    texts = [prose(n % 900, 400) for n in range(0, 3000, 2)]
+    texts = [prose(n % 900, 800) for n in range(0, 3000, 2)]
     assert removed(texts) == {n: n % 450 for n in range(450, 1500)}
 
 

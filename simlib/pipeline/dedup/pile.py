@@ -23,9 +23,11 @@ from simlib.read.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
 from simlib.text.tokens import Texts, joined
 
-CHUNK_CHARACTERS = 1 << 20  # for one core at a time
+CHUNK_CHARACTERS = 4 << 20  # for one core at a time
+SHARE_BYTES = 2 << 20  # of rows, for one core to judge at a time
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
-THREADS = CORES + 1 if CORES > 1 else 1  # one more than the cores, since a thread waits for the GIL between kernels
+# One more than the cores, since a thread waits for the GIL between kernels. The reading thread can't feed many.
+THREADS = min(CORES + 1, 6) if CORES > 1 else 1
 SORTING_BYTES = 512 << 20  # for all the tables being sorted at once
 PROTECTED = -(1 << 62)  # added to a moment, it puts it before any date
 
@@ -113,7 +115,7 @@ class Pile:
         # Each share is whole components, so that a giant one is a share of its own.
         sizes = np.cumsum(bounds[numbers + 1] - bounds[numbers])
         starts = np.flatnonzero(np.diff(labels, prepend=-1))
-        starts = starts[np.flatnonzero(np.diff(sizes[starts] // CHUNK_CHARACTERS, prepend=-1))]
+        starts = starts[np.flatnonzero(np.diff(sizes[starts] // SHARE_BYTES, prepend=-1))]
         shares = ((numbers[start:end], labels[start:end]) for start, end in pairwise([*starts, len(numbers)]))
         kept, similarities, done = np.empty(len(numbers), np.int64), np.empty(len(numbers)), 0
         for kept_for, alike in self._in_order(self._judge_share, shares):
@@ -155,7 +157,7 @@ class Pile:
             self._moments.mapped()[numbers] < PROTECTED // 2,
         )
         verdicts, done = [], 0
-        for lines in batches(self.rows.read(bounds, numbers), len, 2 * CHUNK_CHARACTERS):
+        for lines in batches(self.rows.read(bounds, numbers), len, 2 * SHARE_BYTES):
             texts, part = (
                 joined([text_of(line, self._options).encode() for line in lines]),
                 slice(done, done + len(lines)),
