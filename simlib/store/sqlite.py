@@ -29,7 +29,7 @@ class SQLite:
         }
         with self._errors():
             Path(path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(path, LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
             for pragma in (
                 f"page_size = {PAGE_SIZE}",
                 "journal_mode = WAL",
