@@ -12,6 +12,7 @@ from typing import NoReturn
 from simlib.cli import backfilling, checking, corpus, demo, duplicates
 from simlib.cli.arguments import WRONG_CALL
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 EPILOG = """\
 exit status:
   0 done; 1 a score exceeded --fail-above; 2 wrong call, or the database or cluster can't be reached;
@@ -59,11 +60,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return WRONG_CALL
 
 
+def _reuse_freed_memory() -> None:
+    """glibc gives each batch's arrays back to the system, and a tenth of an ingest goes on getting them again."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(M_TRIM_THRESHOLD, 128 << 20)
+            mallopt(M_MMAP_THRESHOLD, 32 << 20)
+
+
 def run() -> NoReturn:
     """`main` as a process, which saves a third of a second of start-up and shut-down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here uses them.
     gc.set_threshold(200_000, 20, 100)  # Importing numba makes many objects, and no garbage.
     sys.setswitchinterval(0.0005)  # A thread that wants the GIL only needs it to start its next kernel.
+    _reuse_freed_memory()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -32,11 +32,17 @@ def keyed(texts: Texts, folding: Array) -> Keyed:
 
 @kernel
 def _keys_of(texts: Texts, folding: Array) -> tuple[Array, Array]:
-    most, size = MOST_KEYS_PER_TOKEN * MOST_TOKENS_PER_BYTE, longest(texts.bounds)
-    room, firsts, lasts = room_for(size), np.empty(most * size + 1, np.int32), np.empty(most * size + 1, np.int32)
-    keys, bounds = np.empty(most * len(texts.data) + 1, np.uint64), np.zeros(len(texts.bounds), np.int64)
+    size = longest(texts.bounds)
+    room, most = room_for(size), MOST_KEYS_PER_TOKEN * MOST_TOKENS_PER_BYTE * size + 1
+    firsts, lasts = np.empty(most, np.int32), np.empty(most, np.int32)
+    keys, bounds = np.empty(len(texts.data) // 4, np.uint64), np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         tokens = scan(texts, number, folding, room)
+        needed = bounds[number] + MOST_KEYS_PER_TOKEN * len(tokens.hashes) + 1
+        if needed > len(keys):
+            old, keys = keys, np.empty(needed + len(keys), np.uint64)
+            for at in range(bounds[number]):
+                keys[at] = old[at]
         bounds[number + 1] = bounds[number] + text_keys(tokens, keys[bounds[number] :], firsts, lasts)
     return keys[: bounds[-1]], bounds
 
@@ -48,26 +54,24 @@ def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: in
     gets a key of its own, so that no check has to read through a hot shingle's holders.
     """
     places_by_part = np.split(places.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
-    postings, filled = np.empty(sum(len(part.keys) for part in parts), np.uint64), 0
+    # With room for a window at every token, which takes no memory until it is written.
+    room = np.empty(sum(len(part.keys) + MOST_TOKENS_PER_BYTE * len(part.texts.data) for part in parts), np.uint64)
+    filled = 0
     for part, own in zip(parts, places_by_part, strict=True):
-        _place(part, own, postings[filled:])
+        _place(part, own, room[filled:])
         filled += len(part.keys)
-    postings.sort()
-    postings = _without_repeats(postings)
+    room[:filled].sort()
+    postings = _without_repeats(room[:filled])
     affected = np.zeros(len(places), np.bool_)
     hot = _mark_hot(postings, known_hot, cap, affected)
     if not len(hot):
         return postings
-    windows = np.concatenate(
-        [
-            _window_postings(part.texts, own, affected, hot, folding)
-            for part, own in zip(parts, places_by_part, strict=True)
-        ]
-    )
-    windows.sort()
-    postings = np.concatenate([postings, windows])
-    postings.sort(kind="stable")  # merges the two sorted runs in one pass
-    return _without_repeats(postings)
+    filled = len(postings)
+    for part, own in zip(parts, places_by_part, strict=True):
+        filled += _window_postings(part.texts, own, affected, hot, folding, room[filled:])
+    room[len(postings) : filled].sort()
+    room[:filled].sort(kind="stable")  # merges the two sorted runs in one pass
+    return _without_repeats(room[:filled])
 
 
 @kernel
@@ -111,12 +115,11 @@ def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array
 
 
 @kernel
-def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array) -> Array:
-    room = room_for(longest(texts.bounds))
-    postings, count = np.empty(MOST_TOKENS_PER_BYTE * len(texts.data), np.uint64), 0
+def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array, postings: Array) -> int:
+    room, count = room_for(longest(texts.bounds)), 0
     for number in range(len(places)):
         if affected[places[number]]:
             for key in hot_window_keys(scan(texts, number, folding, room), hot)[0]:
                 postings[count] = key | places[number]
                 count += 1
-    return postings[:count]
+    return count

@@ -23,7 +23,7 @@ from simlib.read.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
 from simlib.text.tokens import Texts, joined
 
-CHUNK_CHARACTERS = 4 << 20  # for one core at a time
+CHUNK_CHARACTERS = 2 << 20  # for one core at a time
 SHARE_BYTES = 2 << 20  # of rows, for one core to judge at a time
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
 # One more than the cores, since a thread waits for the GIL between kernels. The reading thread can't feed many.
