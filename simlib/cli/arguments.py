@@ -16,7 +16,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 def add_command(commands: Commands, command: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
     """Named for its function, whose docstring's first line is its help."""
     about = command.__doc__ or ""
-    parser = commands.add_parser(command.__name__, help=about.partition("\n")[0], description=about)
+    parser = commands.add_parser(command.__name__.replace("_", "-"), help=about.partition("\n")[0], description=about)
     parser.set_defaults(command=command)
     return parser
 

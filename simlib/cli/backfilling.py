@@ -21,9 +21,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("folder", metavar="DIR", help="the --out of a backfill, local or hdfs://")
     _add_loading(parser)
 
-    about = pack_workers.__doc__ or ""
-    parser = commands.add_parser("pack-workers", help=about.partition("\n")[0], description=about)
-    parser.set_defaults(command=pack_workers)
+    parser = add_command(commands, pack_workers)
     parser.add_argument("archive", type=Path, metavar="ARCHIVE", help="the file to write, such as workers.tar.gz")
     parser.add_argument("--overwrite", action="store_true", help="replace it if it exists")
 

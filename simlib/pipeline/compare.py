@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from simlib.batching import batches
 from simlib.match.align import align_all
 from simlib.match.scoring import Match
-from simlib.model import Document, Problem, Report, Stored, moment_of
+from simlib.model import Document, Problem, Report, Stored
+from simlib.pipeline.dedup.rows import moment
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.options import CheckOptions
 from simlib.text.tokens import joined, tokenize
 
 SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
-_UNDATED = 1 << 62  # later than any date
 
 
 def compare(
@@ -42,6 +42,5 @@ def compare(
 
 
 def _described(document: Document, number: int) -> Stored:
-    moment = moment_of(document.published) if document.published else _UNDATED
     details = document.title, document.url, document.published, document.label, document.missing
-    return Stored(number, document.id, document.collection, 1, None, moment, *details)
+    return Stored(number, document.id, document.collection, 1, None, moment(document), *details)
