@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simlib.model import Deduplicated, Document, Ingested, Passage, Problem, Removal, Report, SimlibError, Source
+    from simlib.model import Document, Ingested, Problem, SimlibError
+    from simlib.model.duplicates import Deduplicated, Removal
+    from simlib.model.reports import Passage, Report, Source
     from simlib.pipeline.corpus import Corpus, compare
     from simlib.pipeline.dedup.files import dedup
 
@@ -26,14 +28,17 @@ __all__ = [
     "dedup",
 ]
 
-_JOBS = {
-    "Corpus": "simlib.pipeline.corpus",
-    "compare": "simlib.pipeline.corpus",
-    "dedup": "simlib.pipeline.dedup.files",
+_MODULES = {
+    "simlib.model": ["Document", "Ingested", "Problem", "SimlibError"],
+    "simlib.model.duplicates": ["Deduplicated", "Removal"],
+    "simlib.model.reports": ["Passage", "Report", "Source"],
+    "simlib.pipeline.corpus": ["Corpus", "compare"],
+    "simlib.pipeline.dedup.files": ["dedup"],
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'simlib' has no attribute {name!r}")
-    return getattr(import_module(_JOBS.get(name, "simlib.model")), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'simlib' has no attribute {name!r}")

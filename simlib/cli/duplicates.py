@@ -21,7 +21,7 @@ from simlib.cli.runners import CLUSTERS, add_runner, chosen_cluster
 
 if TYPE_CHECKING:
     from simlib.duplicates.method import Method
-    from simlib.model import Summary
+    from simlib.model.duplicates import Summary
 
 
 def add_commands(commands: Commands) -> None:

@@ -21,7 +21,8 @@ from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.staging import sources_in, staged
 from simlib.mapreduce.steps import sketch, write
 from simlib.mapreduce.units import Unit
-from simlib.model import Problem, Summary
+from simlib.model import Problem
+from simlib.model.duplicates import Summary
 from simlib.pipeline.dedup.output import SET_ASIDE, set_aside
 from simlib.pipeline.dedup.rows import Name
 from simlib.pipeline.dedup.summary import summarise, write_summary

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from simlib.kernel import Array
 from simlib.match.align import Alignment, Span
-from simlib.model import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source, Stored, order_is_uncertain
+from simlib.model import Stored, order_is_uncertain
+from simlib.model.reports import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source
 from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 

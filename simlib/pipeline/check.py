@@ -12,7 +12,8 @@ from simlib.kernel import CORES, Array, distinct
 from simlib.match.align import Alignment, Pairs, align
 from simlib.match.candidates import Holders, Wanted, mark_common, propose, wanted_keys
 from simlib.match.scoring import Match, covered
-from simlib.model import Document, Problem, Progress, Report, Stored
+from simlib.model import Document, Problem, Progress, Stored
+from simlib.model.reports import Report
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.options import CheckOptions

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from simlib.batching import batches
 from simlib.match.align import align_all
 from simlib.match.scoring import Match
-from simlib.model import Document, Problem, Report, Stored
+from simlib.model import Document, Problem, Stored
+from simlib.model.reports import Report
 from simlib.pipeline.dedup.rows import moment
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
 from simlib.pipeline.folding import local_folding

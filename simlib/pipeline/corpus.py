@@ -9,7 +9,9 @@ from typing import Any, Self
 from simlib import settings
 from simlib.duplicates.method import method_of
 from simlib.fingerprint.keys import SCHEME
-from simlib.model import CorpusStatus, Group, Id, Ingested, Problem, Progress, Report, SimlibError, Stored, no_progress
+from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
+from simlib.model.duplicates import Group
+from simlib.model.reports import Report
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
 from simlib.pipeline.dedup.stored import DuplicateIndex

@@ -17,7 +17,8 @@ from simlib.kernel import Array
 from simlib.match.align import align_all
 from simlib.match.queries import Queries, queries_of
 from simlib.match.scoring import Match, mark, scored
-from simlib.model import Document, Problem, Report, SimlibError, Stored
+from simlib.model import Document, Problem, SimlibError, Stored
+from simlib.model.reports import Report
 from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
 from simlib.text import citations

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from simlib.model import Band, DuplicatePair, Summary
+from simlib.model.duplicates import Band, DuplicatePair, Summary
 from simlib.report.printable import one_line
 from simlib.report.wording import count, percent
 

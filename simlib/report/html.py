@@ -10,7 +10,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from simlib.model import Report, Source
+from simlib.model.reports import Report, Source
 from simlib.report import wording
 from simlib.report.printable import printable
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from simlib.model import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
+from simlib.model.reports import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
 
 # These draw nothing, though Unicode files them as letters or symbols: the Hangul fillers and the blank Braille cell.
 BLANK_GLYPHS = "\u115f\u1160\u3164\uffa0\u2800"

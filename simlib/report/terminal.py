@@ -8,7 +8,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from simlib.model import Report, Source
+from simlib.model.reports import Report, Source
 from simlib.report import wording
 from simlib.report.printable import one_line, printable
 from simlib.report.stretches import Stretch, cut_document, runs

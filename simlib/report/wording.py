@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import groupby
 
-from simlib.model import ExclusionKind, FlagKind, Id, Passage, Report, Source
+from simlib.model import Id
+from simlib.model.reports import ExclusionKind, FlagKind, Passage, Report, Source
 from simlib.report.printable import code_point
 from simlib.report.stretches import Stretch, covered
 

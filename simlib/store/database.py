@@ -24,7 +24,7 @@ class Database(Protocol):
         """Take "documents" as well, in a transaction that holds "merging"."""
 
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
-        """Run a query of `queries.sql`, and return its rows."""
+        """Run a query of `sql/queries`, and return its rows."""
 
     def blobs(self, query: str, /, **parameters: Any) -> list[tuple[int, bytes]]:
         """`run` for a query whose rows are a number and a blob, by the quickest way that the database has."""

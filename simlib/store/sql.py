@@ -10,8 +10,11 @@ FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / 
 
 @cache
 def queries() -> dict[str, str]:
-    _, *parts = re.split(r"^-- name: (\w+)\n", (FOLDER / "queries.sql").read_text("utf-8"), flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+    named: dict[str, str] = {}
+    for path in sorted((FOLDER / "queries").glob("*.sql")):
+        _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
+        named.update(zip(parts[::2], parts[1::2], strict=True))
+    return named
 
 
 def migrations() -> list[Path]:

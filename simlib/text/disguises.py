@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from simlib.kernel import Array
-from simlib.model import Flag
+from simlib.model.reports import Flag
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, INVISIBLES, LETTER, TWO_FACED, VALUE_MASK
 
 _HIDDEN = re.compile(f"[{INVISIBLES}]+")

@@ -4,7 +4,7 @@ import time
 import pytest
 from rich.console import Console
 
-from simlib.model import Exclusion, Flag, Passage
+from simlib.model.reports import Exclusion, Flag, Passage
 from simlib.report.printable import printable
 from simlib.report.terminal import print_report, print_summary
 from tests.report.reports import FILLER, UNCHECKED, copy_of, passage, report, saying_everywhere, source

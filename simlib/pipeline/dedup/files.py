@@ -11,7 +11,8 @@ import numpy as np
 
 from simlib.duplicates.method import Method, method_of
 from simlib.kernel import Array
-from simlib.model import Deduplicated, Document, Problem, Progress, Removal, Summary, no_progress, repeated_id
+from simlib.model import Document, Problem, Progress, no_progress, repeated_id
+from simlib.model.duplicates import Deduplicated, Removal, Summary
 from simlib.pipeline.dedup.output import REMOVED, SET_ASIDE, set_aside
 from simlib.pipeline.dedup.pile import Pile, Verdicts
 from simlib.pipeline.dedup.rows import line_of, removal

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from simlib.model import Document, Id, Removal, moment_of
+from simlib.model import Document, Id, moment_of
+from simlib.model.duplicates import Removal
 from simlib.read.columns import find_columns
 from simlib.read.options import ReadOptions
 

@@ -13,7 +13,8 @@ import numpy as np
 from simlib.duplicates.method import Method
 from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
 from simlib.kernel import Array, distinct
-from simlib.model import Document, Group, Member, Progress, Stored, Summary, date_of, no_progress, order_is_uncertain
+from simlib.model import Document, Progress, Stored, date_of, no_progress, order_is_uncertain
+from simlib.model.duplicates import Group, Member, Summary
 from simlib.pipeline.dedup.output import GROUPS
 from simlib.pipeline.dedup.pile import Pile, Verdicts, id_hash
 from simlib.pipeline.dedup.rows import Name

@@ -10,7 +10,7 @@ import numpy as np
 from simlib.duplicates.method import Method
 from simlib.fingerprint.minhash import SHINGLE_TOKENS
 from simlib.kernel import Array
-from simlib.model import Band, DuplicatePair, LargeGroup, Summary
+from simlib.model.duplicates import Band, DuplicatePair, LargeGroup, Summary
 from simlib.pipeline.dedup.output import SUMMARY, SUMMARY_PAGE
 from simlib.pipeline.dedup.rows import Name, removal
 from simlib.text.tokens import tokenize

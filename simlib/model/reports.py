@@ -1,0 +1,95 @@
+"""What `check` and `compare` answer."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from simlib.model import Id
+
+Status = Literal["checked", "partial", "unchecked"]
+PassageKind = Literal["verbatim", "edited", "paraphrased", "translated"]
+FlagKind = Literal["hidden-characters", "look-alike-letters"]
+ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
+
+
+class Flag(Struct, frozen=True):
+    """Characters of the kind that is used to hide a copy."""
+
+    kind: FlagKind
+    start: int
+    end: int
+
+
+class Exclusion(Struct, frozen=True):
+    """Text that the user chose to leave out of the score."""
+
+    kind: ExclusionKind
+    start: int
+    end: int
+
+
+class Passage(Struct, frozen=True):
+    """A stretch of the document and its counterpart in a source. Offsets count code points; ends are exclusive."""
+
+    kind: PassageKind
+    start: int
+    end: int
+    text: str
+    source_start: int
+    source_end: int
+    source_text: str
+    boilerplate: bool
+    """Whether it is set wording, which many otherwise different documents hold."""
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    id: Id
+    collection: str
+    version: int
+    """1 for the first text stored under this id, and so on."""
+    title: str | None
+    url: str | None
+    published: str | None
+    first_seen: str | None
+    score: float
+    """The share of the document's tokens that lie in this source's passages. Sources may overlap."""
+    passages: list[Passage]
+    """In the document's order. They do not overlap there, but may in the source."""
+    text: str | None = None
+    """The whole source, where it was asked for."""
+
+
+class CopiedWhole(Struct, frozen=True):
+    """How many of the document's units stand word for word in one source."""
+
+    article: bool = False
+    paragraphs: int = 0
+    of_paragraphs: int = 0
+    sentences: int = 0
+    of_sentences: int = 0
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """What one document shares with the corpus, or with one other document."""
+
+    id: Id
+    collection: str | None
+    title: str | None = None
+    status: Status
+    reason: str | None = None
+    """Why it is partial or unchecked."""
+    text: str = ""
+    score: float | None = None
+    """The share of `tokens` that lie inside passages; None when unchecked."""
+    tokens: int = 0
+    """How many tokens were scored: all but those left out."""
+    scope: Literal["corpus", "comparison"] = "corpus"
+    """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
+    searched: int = 0
+    copied_whole: CopiedWhole = CopiedWhole()
+    order_uncertain: bool = False
+    """Whether the sources' dates are missing, or disagree with the order in which they were first seen."""
+    flags: list[Flag] = []
+    excluded: list[Exclusion] = []
+    sources: list[Source] = []
+    """Best first; among equals, the earliest."""
