@@ -40,7 +40,26 @@ class Index:
                     database.run("set_index_scheme", name=name, scheme=self.scheme, folding=folding)
                 found = database.run("index_scheme", name=name)
         # The table that the index was begun with, so that an upgrade of Unicode or OpenCC can't split it.
-        self.folding: Array = unpacked(bytes(found[0][1]))
+        self.packed_folding = bytes(found[0][1])
+        self.folding: Array = unpacked(self.packed_folding)
+
+    def catch_up(self, progress: Progress) -> None:
+        """Index what is pending. Several processes may do so at once, and each document is indexed by one."""
+        with self.database.reading():
+            total, done = self.pending(), 0
+        while total:
+            with self.database.reading():
+                batch = self.next_pending()
+            if not batch:
+                return
+            self.take(batch)
+            done += len(batch)
+            progress(f"Indexing {self.name}", done, max(total, done))
+            self.merge(progress)
+
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """Work on a batch outside any transaction; then, in one, `finish` it and store what was still pending."""
+        raise NotImplementedError
 
     def segments(self) -> list[Segment]:
         self._confirm_scheme()

@@ -8,7 +8,7 @@ from simlib.batching import batches
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.postings import keyed
 from simlib.kernel import CORES, Array
-from simlib.model import Progress
+from simlib.model import Stored
 from simlib.pipeline.index import Index
 from simlib.pipeline.preparing import earliest_first
 from simlib.store.database import Database
@@ -30,22 +30,11 @@ class PassageIndex(Index):
                 self._hot = segments, hot_keys(self.database, segments)
         return self._hot[1]
 
-    def catch_up(self, progress: Progress) -> None:
-        """Index what is pending. Several processes may do so at once, and each document is indexed by one."""
-        with self.database.reading():
-            total, done = self.pending(), 0
-        while total:
-            with self.database.reading():
-                batch = self.next_pending()
-            if not batch:
-                return
-            numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
-            with ThreadPoolExecutor(CORES) as pool:
-                parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.folding), chunks))
-            moments = [stored.moment for stored, _ in batch]
-            postings, order = earliest_first(parts, moments, self.known_hot(), self.cap, self.folding)
-            with self.database.writing():
-                self.add(postings, np.where(np.isin(numbers, self.finish(numbers)), numbers, -1)[order])
-            done += len(batch)
-            progress("Indexing", done, max(total, done))
-            self.merge(progress)
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
+        with ThreadPoolExecutor(CORES) as pool:
+            parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.folding), chunks))
+        moments = [stored.moment for stored, _ in batch]
+        postings, order = earliest_first(parts, moments, self.known_hot(), self.cap, self.folding)
+        with self.database.writing():
+            self.add(postings, np.where(np.isin(numbers, self.finish(numbers)), numbers, -1)[order])

@@ -1,0 +1,66 @@
+"""Tables that take seconds to build, kept in the user's cache. Where it can't be written, each process builds them."""
+
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+
+import msgspec
+import numpy as np
+
+from simlib import settings
+from simlib.kernel import Array
+
+ALIGNMENT = 64  # a cache line
+
+
+def recipe(*modules: ModuleType) -> str:
+    """For a table's name, so that a change to the code that builds it makes another."""
+    return f"{zlib.crc32(b''.join(Path(str(module.__file__)).read_bytes() for module in modules)):08x}"
+
+
+def cached_bytes(name: str, build: Callable[[], bytes]) -> bytes:
+    with suppress(OSError):
+        return (settings.cache_folder() / name).read_bytes()
+    _keep(name, [content := build()])
+    return content
+
+
+def cached_arrays(name: str, build: Callable[[], Sequence[Array]]) -> Sequence[Array]:
+    """Mapped into memory, so that a short job reads only what it touches."""
+    with suppress(OSError):
+        return _mapped(settings.cache_folder() / name)
+    arrays = build()
+    layout = msgspec.json.encode([(array.dtype.str, array.shape) for array in arrays]) + b"\n"
+    parts = [layout, *(array.tobytes() for array in arrays)]
+    _keep(name, [piece for part in parts for piece in (part, bytes(-len(part) % ALIGNMENT))])
+    return arrays
+
+
+def _mapped(path: Path) -> list[Array]:
+    with path.open("rb") as file:
+        layout = file.readline()
+        # Copy on write: for a read-only array numba would compile each kernel a second time.
+        content, at, arrays = np.asarray(np.memmap(file, mode="c")), len(layout), []
+    for dtype, shape in msgspec.json.decode(layout):
+        at += -at % ALIGNMENT
+        arrays.append(np.ndarray(shape, dtype, content.data, at))
+        at += arrays[-1].nbytes
+    return arrays
+
+
+def _keep(name: str, parts: Sequence[bytes]) -> None:
+    path = settings.cache_folder() / name
+    unfinished = path.with_suffix(f".{os.urandom(8).hex()}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with unfinished.open("wb") as file:
+                file.writelines(parts)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)

@@ -1,0 +1,56 @@
+"""The tables that cut Chinese into words: jieba's data, with a user's own words."""
+
+import ast
+import os
+from functools import lru_cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simlib.kernel import Array
+from simlib.model import SimlibError
+from simlib.pipeline.cached import cached_arrays, recipe
+from simlib.pipeline.folding import packed_folding, unpacked
+from simlib.read.encoding import decode
+from simlib.text import bags, dictionary, segmenting
+from simlib.text.segmenting import Lexicon
+
+
+def jieba_file(name: str) -> Path:
+    """jieba is not imported: that alone would take longer than most jobs."""
+    package = find_spec("jieba")
+    if not package or not package.origin:
+        raise SimlibError("the package jieba, which holds the Chinese dictionary, is not installed")
+    return Path(package.origin).parent / name
+
+
+def read_dictionary(path: str | os.PathLike[str]) -> str:
+    """A user's dictionary, as `lexicon_of` takes it."""
+    try:
+        words = dictionary.normalised(decode([Path(path).read_bytes()]))
+    except (OSError, ValueError) as error:
+        raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None
+    return words
+
+
+@lru_cache(4)
+def lexicon_of(user_words: str = "", packed: bytes | None = None) -> Lexicon:
+    """`packed` is the folding table of an index; by default, this machine's."""
+    packed = packed or packed_folding()
+    folding, digest = unpacked(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
+    name = f"lexicon-{recipe(bags, dictionary, segmenting)}-{digest}.bin"
+    entries, unknown_cost, *model = cached_arrays(name, lambda: _built(user_words, folding))
+    return Lexicon(folding, entries, int(unknown_cost), *model)
+
+
+def _built(user_words: str, folding: Array) -> list[Array]:
+    entries, unknown_cost = dictionary.entries_of(jieba_file("dict.txt").read_text("utf-8"), user_words, folding)
+    model = dictionary.model_of(_logarithms("start"), _logarithms("trans"), _logarithms("emit"), folding)
+    return [entries, np.array(unknown_cost), *model]
+
+
+def _logarithms(name: str) -> Any:
+    return ast.literal_eval(jieba_file(f"finalseg/prob_{name}.py").read_text("utf-8").partition("P=")[2])

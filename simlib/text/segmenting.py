@@ -1,0 +1,123 @@
+"""A run of Chinese → words, by jieba's method: the likeliest path through the dictionary, then a hidden Markov model
+for the stretches of single characters that it leaves, which are mostly names."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.kernel import Array, inlined, kernel, signed
+from simlib.text.bags import ABSENT, value_of
+from simlib.text.tokens import HAN, Tokens
+
+# An entry of the dictionary is a cost above three flags. Costs are whole numbers, so that every machine sums alike.
+GOES_ON, IS_WORD, FORBIDDEN, COST_SHIFT = 1, 2, 4, 3
+COST_UNIT = 2**-24  # of the natural logarithm of a probability
+BEGIN, END, MIDDLE, SINGLE = range(4)  # of a word; on a tie the later wins, as in jieba
+NEVER = -3.14e100  # jieba's logarithm of zero
+
+
+class Lexicon(NamedTuple):
+    folding: Array
+    entries: Array
+    """A table of the words, and of every beginning of one."""
+    unknown_cost: int
+    characters: Array
+    """A table of each character's row in `emissions`, whose last row serves for all others."""
+    emissions: Array
+    transitions: Array
+    """From each state, and in the last row from the start."""
+
+
+@inlined
+def joined_hash(word: np.uint64, token: np.uint64) -> np.uint64:
+    """A word's hash, from that of all its tokens but the last. It starts from 0, so one token keeps its own."""
+    return (word ^ word >> np.uint64(31)) * np.uint64(0xD1342543DE82EF95) + token
+
+
+@inlined
+def hash_between(hashes: Array, first: int, last: int) -> np.uint64:
+    word = np.uint64(0)
+    for at in range(first, last):
+        word = joined_hash(word, hashes[np.uint64(at)])
+    return word
+
+
+@inlined
+def _has(entry: int, flag: int) -> bool:
+    return entry != ABSENT and bool(entry & flag)
+
+
+@inlined
+def route(hashes: Array, first: int, last: int, entries: Array, unknown_cost: int, costs: Array, ends: Array) -> None:
+    """For each token from `first` up to `last`: the least cost from there on, and the end of the word that has it."""
+    costs[last] = 0
+    for start in range(last - 1, first - 1, -1):
+        word, best, best_end = np.uint64(0), -1, start + 1
+        for at in range(start, last):
+            word = joined_hash(word, hashes[np.uint64(at)])
+            entry = value_of(entries, word)
+            if _has(entry, IS_WORD):
+                cost = (entry >> COST_SHIFT) + costs[np.uint64(at + 1)]
+                if best < 0 or cost <= best:
+                    best, best_end = cost, at + 1
+            if not _has(entry, GOES_ON):
+                break
+        costs[start], ends[start] = unknown_cost + costs[start + 1] if best < 0 else best, best_end
+
+
+@kernel
+def segment(tokens: Tokens, bounds: Array, lexicon: Lexicon) -> Array:
+    """For each token that starts a word, the token after the word. No word crosses one of the `bounds`."""
+    hashes, weights, entries = tokens.hashes, tokens.weights, lexicon.entries
+    ends, costs = np.arange(1, len(hashes) + 1), np.empty(len(hashes) + 1, np.int64)
+    came_from = np.empty((len(hashes), 4), np.uint8)
+    for run in range(len(bounds) - 1):
+        at, last = bounds[run], bounds[run + 1]
+        if last - at > 1:
+            route(hashes, at, last, entries, lexicon.unknown_cost, costs, ends)
+        while at < last - 1:
+            stop = at
+            while stop < last and ends[stop] == stop + 1:
+                stop += 1
+            if stop - at > 1 and not _has(value_of(entries, hash_between(hashes, at, stop)), IS_WORD):
+                start = at
+                for end in range(at, stop + 1):
+                    if end == stop or weights[end] != HAN:
+                        if end - start > 1:
+                            _guess_words(hashes, start, end, lexicon, came_from, ends)
+                        start = end + 1
+            at = ends[stop] if stop < last else last
+    return ends
+
+
+@inlined
+def _likelier(
+    one: int, one_score: float, other: int, other_score: float, came_from: Array, at: int, state: int
+) -> float:
+    came_from[at, state] = other if other_score >= one_score else one
+    return max(one_score, other_score)
+
+
+@inlined
+def _guess_words(hashes: Array, first: int, last: int, lexicon: Lexicon, came_from: Array, ends: Array) -> None:
+    """Viterbi's algorithm over single characters."""
+    to, emissions = lexicon.transitions, lexicon.emissions
+    begin, end, middle, single = to[4, BEGIN], to[4, END], to[4, MIDDLE], to[4, SINGLE]
+    for at in range(first, last):
+        if at > first:
+            begin, end, middle, single = (
+                _likelier(END, end + to[END, BEGIN], SINGLE, single + to[SINGLE, BEGIN], came_from, at, BEGIN),
+                _likelier(BEGIN, begin + to[BEGIN, END], MIDDLE, middle + to[MIDDLE, END], came_from, at, END),
+                _likelier(BEGIN, begin + to[BEGIN, MIDDLE], MIDDLE, middle + to[MIDDLE, MIDDLE], came_from, at, MIDDLE),
+                _likelier(END, end + to[END, SINGLE], SINGLE, single + to[SINGLE, SINGLE], came_from, at, SINGLE),
+            )
+        row = value_of(lexicon.characters, hashes[at])
+        begin, end = begin + emissions[row, BEGIN], end + emissions[row, END]
+        middle, single = middle + emissions[row, MIDDLE], single + emissions[row, SINGLE]
+    state, stop = SINGLE if single >= end else END, last
+    for at in range(last - 1, first - 1, -1):
+        if state in (BEGIN, SINGLE) or at == first:
+            if stop - at > 1 and not _has(value_of(lexicon.entries, hash_between(hashes, at, stop)), FORBIDDEN):
+                ends[at] = stop
+            stop = at
+        state = signed(came_from[at, state]) if at > first else state

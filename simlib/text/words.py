@@ -1,0 +1,129 @@
+"""Text → words. A word of an alphabet is one token; Chinese words come from a dictionary."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.kernel import Array, inlined, kernel, signed
+from simlib.text.characters import byte_at, decode
+from simlib.text.folding import CLASS_SHIFT, IDEOGRAPH, INVISIBLE, LINE_BREAK, MERGED_HAN, SOFT_HYPHEN, VALUE_MASK
+from simlib.text.segmenting import Lexicon, hash_between, segment
+from simlib.text.tokens import (
+    DOUBTFUL,
+    HAN,
+    MOST_TOKENS_PER_BYTE,
+    Texts,
+    Tokens,
+    joined,
+    longest,
+    room_for,
+    scan,
+    tokenize,
+)
+
+LONGEST = 255  # what `lengths` can hold
+
+
+class Words(NamedTuple):
+    hashes: Array
+    """Equal for words that are equal after folding."""
+    lengths: Array
+    """In characters."""
+    breaks: Array
+    starts: Array
+    ends: Array
+
+
+class WordBatch(NamedTuple):
+    """The words of several texts, end to end."""
+
+    words: Words
+    bounds: Array
+
+    def of(self, number: int) -> Words:
+        first, last = self.bounds[number : number + 2]
+        return Words(*(column[first:last] for column in self.words))
+
+
+def cut(encoded: Sequence[bytes], lexicon: Lexicon) -> WordBatch:
+    return WordBatch(*_cut(joined(encoded), lexicon))
+
+
+def hash_of_word(spelling: str, folding: Array) -> np.uint64:
+    return np.uint64(hashes_of_words([spelling], folding)[0])
+
+
+def hashes_of_words(spellings: Sequence[str], folding: Array) -> Array:
+    """What `cut` gives for each, where it takes it for one word."""
+    batch = tokenize([spelling.encode() for spelling in spellings], folding)
+    return _whole(batch.tokens.hashes, batch.bounds)
+
+
+def spelled(text: str, start: int, end: int, folding: Array) -> str:
+    """A word for people to read: in lower case, plain width and simplified script."""
+    word = text[start:end]
+    if word.isascii() and word.isalnum():
+        return word.lower()
+    return "".join(_readable(character, folding) for character in unicodedata.normalize("NFKC", word).casefold())
+
+
+def _readable(character: str, folding: Array) -> str:
+    entry = int(folding[ord(character)])
+    if entry >> CLASS_SHIFT == IDEOGRAPH:  # Simplified text has the merged characters too: 著名 is not written 着名.
+        return character if character in MERGED_HAN else chr(entry & VALUE_MASK)
+    return character if entry >> CLASS_SHIFT != INVISIBLE and unicodedata.category(character)[0] in "LMN" else ""
+
+
+@kernel
+def _whole(hashes: Array, bounds: Array) -> Array:
+    words = np.empty(len(bounds) - 1, np.uint64)
+    for at in range(len(words)):
+        words[at] = hash_between(hashes, bounds[at], bounds[at + 1])
+    return words
+
+
+@kernel
+def _cut(texts: Texts, lexicon: Lexicon) -> tuple[Words, Array]:
+    room, most = room_for(longest(texts.bounds)), MOST_TOKENS_PER_BYTE * len(texts.data)
+    hashes, lengths, breaks = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
+    starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
+    bounds, count = np.zeros(len(texts.bounds), np.int64), 0
+    for number in range(len(bounds) - 1):
+        tokens = scan(texts, number, lexicon.folding, room)
+        nexts, at = segment(tokens, _runs(texts, number, tokens, lexicon.folding), lexicon), 0
+        while at < len(nexts):
+            last = nexts[at]
+            hashes[count], breaks[count] = hash_between(tokens.hashes, at, last), tokens.breaks[at]
+            starts[count], ends[count] = tokens.starts[at], tokens.ends[last - 1]
+            lengths[count] = min(last - at if tokens.weights[at] == HAN else ends[count] - starts[count], LONGEST)
+            at, count = last, count + 1
+        bounds[number + 1] = count
+    return Words(hashes[:count], lengths[:count], breaks[:count], starts[:count], ends[:count]), bounds
+
+
+@inlined
+def _is_transparent(code_point: int, folding: Array) -> bool:
+    return signed(folding[code_point] >> CLASS_SHIFT) in (INVISIBLE, SOFT_HYPHEN, LINE_BREAK)
+
+
+@kernel
+def _runs(texts: Texts, number: int, tokens: Tokens, folding: Array) -> Array:
+    """The bounds that no word crosses. A wrapped line or an invisible character between Han characters is not one."""
+    weights, data = tokens.weights, texts.data
+    bounds, count, byte, point = np.zeros(len(weights) + 2, np.int64), 1, texts.bounds[number], 0
+    for at in range(1, len(weights)):
+        together = weights[at - 1] == HAN or weights[at] == HAN
+        if together and tokens.starts[at] > tokens.ends[at - 1]:
+            together = weights[at - 1] == weights[at] and tokens.breaks[at] <= DOUBTFUL
+            while together and point < tokens.ends[at - 1]:
+                lead = byte_at(data, byte)
+                byte, point = byte + 1 + (lead >= 0x80) + (lead >= 0xE0) + (lead >= 0xF0), point + 1
+            while together and point < tokens.starts[at]:
+                code_point, byte = decode(data, byte)
+                together, point = _is_transparent(code_point, folding), point + 1
+        bounds[count] = at
+        count += not together
+    bounds[count] = len(weights)
+    return bounds[: count + 1]
