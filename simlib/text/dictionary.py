@@ -10,7 +10,7 @@ from simlib.kernel import Array, kernel, signed
 from simlib.text.bags import Vocabulary, table_of
 from simlib.text.segmenting import COST_SHIFT, COST_UNIT, FORBIDDEN, GOES_ON, IS_WORD, NEVER, joined_hash, route
 from simlib.text.tokens import HAN, TokenBatch, tokenize
-from simlib.text.words import hashes_of_words
+from simlib.text.words import hashes_of_words, spelled
 
 STATES = "BEMS"
 LONGEST_ENTRY = 64  # characters; the time to cut a text grows with it
@@ -67,6 +67,11 @@ def model_of(
 ) -> tuple[Array, Array, Array]:
     """The hidden Markov model's characters, emissions and transitions, from jieba's logarithms."""
     known = Vocabulary()
+    # jieba's few traditional characters would skew the simplified ones that they fold to.
+    emitted = {
+        state: {han: value for han, value in emitted[state].items() if spelled(han, 0, 1, folding) == han}
+        for state in STATES
+    }
     rows = [known.add(hashes_of_words(list(emitted[state]), folding)) for state in STATES]
     emissions = np.full((len(known) + 1, len(STATES)), NEVER)
     for column, state in enumerate(STATES):  # Characters that fold alike add up.
