@@ -1,0 +1,83 @@
+"""Turns scores into probabilities, by a softmax whose few coefficients are fitted on held-out examples."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.kernel import Array
+
+# How far a label is chosen as if all classes were equally common. At 0, a rare class is hardly ever chosen; at 1, it
+# takes many documents that are not its own.
+EVENNESS = 0.75
+TERMS = 3  # for each method
+# What a few examples leave the coefficients near, and how firmly, in units of the scores' spread.
+EXPECTED, FIRMNESS = np.array([1.5, 0, 0]), np.array([1.0, 4, 4])
+LEAST_SLOPE = 0.05  # in the same units: whatever a few examples suggest, a higher score never speaks against its class
+MOST_STEPS, SETTLED = 50, 1e-4
+
+
+class Scored(NamedTuple):
+    """What one method makes of several texts."""
+
+    scores: Array
+    """By text and class."""
+    known: Array
+    """From 0, for a text with nothing to go on, to 1."""
+    smallness: Array
+    """By class: the logarithm of how many times larger the largest class is."""
+
+
+def smallness_of(sizes: Array) -> Array:
+    smallness: Array = np.log(sizes.max() / sizes)
+    return smallness
+
+
+def terms_of(*methods: Scored) -> Array:
+    """What the coefficients multiply. The last two terms make up for what a small class's scores lack."""
+    terms = [(s.scores, s.scores * s.smallness, s.known[:, None] * s.smallness) for s in methods]
+    return np.stack([term for own in terms for term in own])
+
+
+def probabilities(terms: Array, coefficients: Array) -> Array:
+    logits = np.einsum("t,tnc->nc", coefficients, terms)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances: Array = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+def likeliest(chances: Array, scored: Scored) -> Array:
+    classes: Array = np.argmax(chances * np.exp(EVENNESS * scored.known[:, None] * scored.smallness), axis=1)
+    return classes
+
+
+def fitted(terms: Array, truths: Array) -> Array:
+    """The coefficients under which the true classes are likeliest, by Newton's method.
+
+    The examples are taken to hold one more mistake than they do, so that a few right answers don't give certainty.
+    """
+    size, class_count = terms.shape[1:]
+    targets = np.full((size, class_count), 1 / (size + 2) / (class_count - 1))
+    targets[np.arange(size), truths] = (size + 1) / (size + 2)
+    spreads = terms[::TERMS].std(axis=2).sum(axis=1) / max(size, 1)
+    units = np.array([(1 / spread, 1 / spread, 1) for spread in np.where(spreads > 0, spreads, 1)])
+    expected, firmness = (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel()
+    coefficients, flat = expected, terms.reshape(len(terms), size * class_count)
+
+    def judged(coefficients: Array) -> tuple[Array, float]:
+        chances = probabilities(terms, coefficients)
+        return chances, firmness @ (coefficients - expected) ** 2 / 2 - np.sum(targets * np.log(chances + 1e-300))
+
+    chances, loss = judged(coefficients)
+    for _ in range(MOST_STEPS):
+        means = np.einsum("tnc,nc->tn", terms, chances)
+        curvature = (flat * chances.ravel()) @ flat.T - means @ means.T + np.diag(firmness)
+        slope = flat @ (chances - targets).ravel() + firmness * (coefficients - expected)
+        step = np.linalg.solve(curvature, slope)
+        if slope @ step < SETTLED:
+            break
+        while (tried := judged(coefficients - step))[1] > loss:
+            step /= 2
+        coefficients, (chances, loss) = coefficients - step, tried
+    lowest = (units * [LEAST_SLOPE, 0, 0] - [0, 0, np.inf]).ravel()
+    bounded: Array = np.maximum(coefficients, lowest)
+    return bounded

@@ -1,0 +1,105 @@
+"""A trained model, and how it labels texts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.classify.calibration import Scored, likeliest, probabilities, terms_of
+from simlib.classify.counts import Counts
+from simlib.classify.rules import MOST_WORDS, Rules, matches_of
+from simlib.classify.weights import Vectors, Weights, scores_of, strongest, vectors_of
+from simlib.kernel import Array
+from simlib.text.bags import ABSENT
+
+EVIDENCE_WORDS = 5
+
+
+class Learnt(NamedTuple):
+    """What the examples taught. `linear` and `bayes` have weights, `rules` has rules, and `combined` has both."""
+
+    word_count: int
+    smallness: Array
+    weights: Weights | None
+    rules: Rules | None
+
+
+class Tuning(NamedTuple):
+    """What held-out examples taught."""
+
+    coefficients: list[Array]
+    """Of the calibration: for each part of the model, and then, if there are two, for both together."""
+    thresholds: Array
+    """By class, for `combined`: how much more confident than Bayes a rule must be to decide."""
+
+
+class Opinions(NamedTuple):
+    """What each part of a model makes of several texts: its weights first, then its rules."""
+
+    scored: list[Scored]
+    first_rules: Array
+    """For each text; the number of rules if none applies."""
+    rule_classes: Array | None
+
+
+class Decisions(NamedTuple):
+    classes: Array
+    """`ABSENT` where there is nothing to go on."""
+    confidences: Array
+    by_rule: Array
+
+
+def vectors_for(learnt: Learnt, counts: Counts, rows: Array, numbers: Array) -> Vectors:
+    scales = learnt.weights.scales if learnt.weights else np.ones(learnt.word_count + 1, np.float32)
+    return vectors_of(counts, rows, numbers, scales)
+
+
+def opinions_of(learnt: Learnt, vectors: Vectors) -> Opinions:
+    scored, smallness = [], learnt.smallness
+    if learnt.weights:
+        scored.append(Scored(scores_of(vectors, learnt.weights.matrix), vectors.known, smallness))
+    if not (rules := learnt.rules):
+        return Opinions(scored, np.zeros(len(vectors.known), np.int64), None)
+    matches = matches_of(vectors, rules, learnt.word_count, len(smallness))
+    firsts, strengths = matches.min(axis=1), np.append(-np.log1p(-rules.confidences), 0)
+    scored.append(Scored(strengths[matches], (firsts < len(rules.classes)).astype(float), smallness))
+    return Opinions(scored, firsts, np.append(rules.classes, ABSENT)[firsts])
+
+
+def proposals_of(opinions: Opinions, coefficients: list[Array]) -> list[Decisions]:
+    """What each part would decide alone."""
+    proposals = []
+    for scored, own in zip(opinions.scored, coefficients, strict=False):
+        chances = probabilities(terms_of(scored), own)
+        if opinions.rule_classes is not None and scored is opinions.scored[-1]:
+            classes, by_rule = opinions.rule_classes, opinions.rule_classes != ABSENT
+        else:
+            classes = np.where(scored.known > 0, likeliest(chances, scored), ABSENT)
+            by_rule = np.zeros(len(classes), np.bool_)
+        proposals.append(Decisions(classes, _chances_of(classes, chances), by_rule))
+    return proposals
+
+
+def decide(opinions: Opinions, tuning: Tuning) -> Decisions:
+    proposals = proposals_of(opinions, tuning.coefficients)
+    if len(proposals) == 1:
+        return proposals[0]
+    bayes, rule = proposals
+    by_rule = rule.by_rule & (rule.confidences - bayes.confidences > tuning.thresholds[rule.classes])
+    classes = np.where(by_rule, rule.classes, bayes.classes)
+    chances = probabilities(terms_of(*opinions.scored), tuning.coefficients[-1])
+    return Decisions(classes, _chances_of(classes, chances), by_rule)
+
+
+def evidence_of(learnt: Learnt, vectors: Vectors, opinions: Opinions, decisions: Decisions) -> Array:
+    """For each text, the numbers of the words that decided, then `ABSENT`."""
+    words = np.full((len(decisions.classes), EVIDENCE_WORDS), ABSENT)
+    if learnt.weights:
+        words = strongest(vectors, learnt.weights.matrix, decisions.classes, EVIDENCE_WORDS)
+    if learnt.rules:
+        words[decisions.by_rule] = ABSENT
+        words[decisions.by_rule, :MOST_WORDS] = learnt.rules.words[opinions.first_rules[decisions.by_rule]]
+    return words
+
+
+def _chances_of(classes: Array, chances: Array) -> Array:
+    return np.where(classes == ABSENT, 0, chances[np.arange(len(classes)), classes])
