@@ -45,9 +45,11 @@ def probabilities(terms: Array, coefficients: Array) -> Array:
     return chances
 
 
-def likeliest(chances: Array, scored: Scored) -> Array:
-    classes: Array = np.argmax(chances * np.exp(EVENNESS * scored.known[:, None] * scored.smallness), axis=1)
-    return classes
+def evened(chances: Array, scored: Scored) -> Array:
+    """The chances if the small classes were commoner, which is what labels are chosen by."""
+    odds = chances * np.exp(EVENNESS * scored.known[:, None] * scored.smallness)
+    even: Array = odds / odds.sum(axis=1, keepdims=True)
+    return even
 
 
 def fitted(terms: Array, truths: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.classify.calibration import Scored, likeliest, probabilities, terms_of
+from simlib.classify.calibration import Scored, evened, probabilities, terms_of
 from simlib.classify.counts import Counts
 from simlib.classify.rules import MOST_WORDS, Rules, matches_of
 from simlib.classify.weights import Vectors, Weights, scores_of, strongest, vectors_of
@@ -41,6 +41,15 @@ class Opinions(NamedTuple):
     rule_classes: Array | None
 
 
+class Proposals(NamedTuple):
+    """What one part of a model would decide alone."""
+
+    classes: Array
+    confidences: Array
+    claims: Array
+    """Its confidences if the small classes were commoner, by which the two parts are compared."""
+
+
 class Decisions(NamedTuple):
     classes: Array
     """`ABSENT` where there is nothing to go on."""
@@ -65,26 +74,26 @@ def opinions_of(learnt: Learnt, vectors: Vectors) -> Opinions:
     return Opinions(scored, firsts, np.append(rules.classes, ABSENT)[firsts])
 
 
-def proposals_of(opinions: Opinions, coefficients: list[Array]) -> list[Decisions]:
-    """What each part would decide alone."""
+def proposals_of(opinions: Opinions, coefficients: list[Array]) -> list[Proposals]:
     proposals = []
     for scored, own in zip(opinions.scored, coefficients, strict=False):
         chances = probabilities(terms_of(scored), own)
+        even = evened(chances, scored)
         if opinions.rule_classes is not None and scored is opinions.scored[-1]:
-            classes, by_rule = opinions.rule_classes, opinions.rule_classes != ABSENT
+            classes = opinions.rule_classes
         else:
-            classes = np.where(scored.known > 0, likeliest(chances, scored), ABSENT)
-            by_rule = np.zeros(len(classes), np.bool_)
-        proposals.append(Decisions(classes, _chances_of(classes, chances), by_rule))
+            classes = np.where(scored.known > 0, even.argmax(axis=1), ABSENT)
+        proposals.append(Proposals(classes, _chances_of(classes, chances), _chances_of(classes, even)))
     return proposals
 
 
 def decide(opinions: Opinions, tuning: Tuning) -> Decisions:
     proposals = proposals_of(opinions, tuning.coefficients)
     if len(proposals) == 1:
-        return proposals[0]
+        classes, confidences, _ = proposals[0]
+        return Decisions(classes, confidences, (classes != ABSENT) & (opinions.rule_classes is not None))
     bayes, rule = proposals
-    by_rule = rule.by_rule & (rule.confidences - bayes.confidences > tuning.thresholds[rule.classes])
+    by_rule = (rule.classes != ABSENT) & (rule.claims - bayes.claims > tuning.thresholds[rule.classes])
     classes = np.where(by_rule, rule.classes, bayes.classes)
     chances = probabilities(terms_of(*opinions.scored), tuning.coefficients[-1])
     return Decisions(classes, _chances_of(classes, chances), by_rule)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from simlib.classify.calibration import fitted, terms_of
+from simlib.classify.calibration import EVENNESS, fitted, terms_of
 from simlib.classify.deciding import Opinions, Tuning, proposals_of
 from simlib.kernel import Array
+from simlib.text.bags import ABSENT
 
 THRESHOLDS = np.linspace(-1, 1, 41)  # from "a rule always decides" to "never"
 # A threshold must set right this many more examples for each unit that it strays: a class has few disputes to go by.
@@ -20,8 +21,9 @@ def tuning_of(opinions: Opinions, truths: Array) -> Tuning:
     thresholds = np.zeros(len(opinions.scored[0].smallness))
     if len(opinions.scored) > 1:
         bayes, rule = proposals_of(opinions, coefficients)
-        gains = ((rule.classes == truths).astype(int) - (bayes.classes == truths)) * rule.by_rule
-        by_threshold = gains * (rule.confidences - bayes.confidences > THRESHOLDS[:, None])
+        gains = ((rule.classes == truths).astype(int) - (bayes.classes == truths)) * (rule.classes != ABSENT)
+        gains = gains * np.exp(EVENNESS * opinions.scored[0].smallness[truths])
+        by_threshold = gains * (rule.claims - bayes.claims > THRESHOLDS[:, None])
         shared = _best(by_threshold, 0)
         thresholds[:] = [_best(by_threshold[:, rule.classes == own], shared) for own in range(len(thresholds))]
     return Tuning(coefficients, thresholds)
