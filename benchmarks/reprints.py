@@ -43,14 +43,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--threshold", type=float, default=0.8)
+    parser.add_argument("--features", metavar="MODEL", help="a classifier whose words weigh more in the SimHash")
     options = parser.parse_args()
     rows = {row["id"]: {"id": row["id"], "text": row["text"]} for row in read_rows(options.corpus)}
     default, paragraphs = (
         {
             removal.id: removal.kept_id
-            for removal in simlib.dedup(rows.values(), options.threshold, method=method).removed
+            for removal in simlib.dedup(rows.values(), options.threshold, method=method, features=features).removed
         }
-        for method in ("jaccard", "paragraphs")
+        for method, features in (("jaccard", None), ("paragraphs", options.features))
     )
     only = [
         (set(shingles(rows[id])), set(shingles(rows[kept]))) for id, kept in paragraphs.items() if id not in default

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from simlib.model import Document, Problem
+
 Item = TypeVar("Item")
+DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
+
+
+def characters(item: Document | Problem) -> int:
+    return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

@@ -32,3 +32,13 @@ def passages(report):
 
 def ids(report):
     return [source.id for source in report.sources]
+
+
+def about(subject, seed, count=40):
+    """Words of a subject's own small vocabulary. Two seeds share no long run of them."""
+    return " ".join(random.Random(f"{subject} {seed}").choices(words(subject, 30), k=count))
+
+
+def examples(**labels):
+    """Training rows: for each label, some texts about its subject."""
+    return [{"text": about(subject, seed), "label": label} for label, subject in labels.items() for seed in range(12)]

@@ -28,6 +28,7 @@ def add_commands(commands: Commands) -> None:
         metavar="SITE",
         help="none from this site or its subdomains; with no SITE, none from the site of the document's own URL",
     )
+    group.add_argument("--category", metavar="NAME", help="only those that the classifier gives this category")
     add_reading(parser)
 
     parser = add_command(commands, compare)
@@ -82,11 +83,11 @@ def check(options: argparse.Namespace) -> int:
     if not paths:
         raise simlib.SimlibError("name the files or folders to check")
     narrowing = {"before": options.before, "exclude_sites": sites, "exclude_own_site": OWN_SITE in sites}
-    problems = Problems()
+    checking, problems = _checking(options, category=options.category, **narrowing), Problems()
     with progress_bars(streaming=options.json) as progress:
         items = problems.watch(read(paths, reading(options), progress))
         with simlib.Corpus.open() as corpus:
-            reports = corpus.check_all(items, progress=progress, **vars(_checking(options, **narrowing)))
+            reports = corpus.check_all(items, progress=progress, **vars(checking))
             return present(reports, options, problems, progress.stop)
 
 

@@ -37,6 +37,14 @@ def add_commands(commands: Commands) -> None:
         default="jaccard",
         help="jaccard compares whole documents; paragraphs finds reprints and excerpts (default: jaccard)",
     )
+    parser.add_argument(
+        "--features",
+        nargs="?",
+        const="",
+        metavar="MODEL",
+        help="with paragraphs: give more weight to the words that a classifier selected (default: the current model)",
+    )
+    parser.add_argument("--category", metavar="NAME", help="compare only documents of this category; the others stay")
     parser.add_argument("--against-corpus", action="store_true", help="also remove what the corpus holds already")
     parser.add_argument("--format", choices=["jsonl", "parquet", "csv"], default="jsonl", help="of the kept rows")
     parser.add_argument("--overwrite", action="store_true", help="replace the results of an earlier run in DIR")
@@ -50,9 +58,9 @@ def dedup(options: Namespace) -> int:
 
     With paths, DIR gets kept.jsonl, removed.jsonl and summary.html. With none, nothing is removed.
     """
-    from simlib.duplicates.method import method_of
+    from simlib.pipeline.dedup.models import chosen_method
 
-    method = method_of(options.method, options.threshold)
+    method = chosen_method(options.method, options.threshold, options.features)
     if options.runner in CLUSTERS and (options.against_corpus or not options.paths):
         wanted = "--against-corpus" if options.against_corpus else "grouping the corpus"
         raise simlib.SimlibError(f"{wanted} needs the store, which workers don't reach; use --runner local")
@@ -79,6 +87,7 @@ def _clean_on_cluster(options: Namespace, method: "Method") -> int:
             options.out,
             method,
             reading(options),
+            category=options.category,
             output_format=options.format,
             overwrite=options.overwrite,
             on_problem=problems.tell,
@@ -108,6 +117,7 @@ def _clean_files(options: Namespace, method: "Method") -> int:
                 reading(options),
                 output_format=options.format,
                 corpus=corpus,
+                category=options.category,
                 on_problem=problems.tell,
                 progress=progress,
             )
@@ -127,7 +137,7 @@ def _group_corpus(options: Namespace, method: "Method") -> int:
         simlib.Corpus.open() as corpus,
         unfinished(Path(options.out), [], options.overwrite) if options.out else nullcontext() as folder,
     ):
-        duplicates = DuplicateIndex(corpus.database, method, progress)
+        duplicates = DuplicateIndex(corpus.database, method, progress, options.category)
         if options.json and not folder:
             for group in duplicates.groups():
                 write_json(group)

@@ -1,9 +1,12 @@
 """The two ways to judge duplicates, and the parameters that follow from a threshold."""
 
+from hashlib import sha256
 from math import ceil, comb, log, log1p, sqrt
 from typing import NamedTuple
 
 from simlib.fingerprint.minhash import TAG_WORDS
+from simlib.fingerprint.simhash import NO_FEATURES
+from simlib.kernel import Array
 from simlib.model import SimlibError
 
 METHODS = ("jaccard", "paragraphs")
@@ -31,19 +34,28 @@ class Method(NamedTuple):
     bins: int
     tag_words: int
     distance: int
+    features: Array = NO_FEATURES
+    """A table of the words that weigh more in a paragraph's SimHash."""
+
+    @property
+    def id(self) -> str:
+        return f"{self[:-1]}{'' if self.features is NO_FEATURES else sha256(self.features.data).hexdigest()[:16]}"
 
     @property
     def name(self) -> str:
         return METHODS[self.paragraphs]
 
 
-def method_of(name: str, threshold: float) -> Method:
+def method_of(name: str, threshold: float, features: Array | None = None) -> Method:
     if name not in METHODS:
         raise SimlibError(f"the method must be {' or '.join(METHODS)}, not {name!r}")
     if not LOWEST_THRESHOLD <= threshold <= 1:
         raise SimlibError(f"the threshold must be from {LOWEST_THRESHOLD} to 1, not {threshold}")
     if name == "paragraphs":
-        return Method(True, float(threshold), comb(SIMHASH_DISTANCE + 2, 2), 0, 0, 1, SIMHASH_DISTANCE)
+        method = Method(True, float(threshold), comb(SIMHASH_DISTANCE + 2, 2), 0, 0, 1, SIMHASH_DISTANCE)
+        return method if features is None else method._replace(features=features)
+    if features is not None:
+        raise SimlibError("a model's features weigh only in the method paragraphs")
     rows = _most_rows(threshold, USUAL_BINS)
     if rows < SELECTIVE_ROWS:
         rows = _most_rows(threshold, MOST_BINS)

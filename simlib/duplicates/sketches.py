@@ -24,6 +24,10 @@ class Sketches(NamedTuple):
     """One 32-bit key a table: odd for a paragraph, even for a whole document."""
     tags: Array
 
+    def among(self, wanted: Array) -> "Sketches":
+        """Those of some texts only. A text without sketches is linked to none, and so stays."""
+        return Sketches(*(column[wanted[self.owners]] for column in self))
+
 
 @kernel
 def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
@@ -54,11 +58,11 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
         tag_of(signature, tags[0])
         return 1
     votes, size, count = np.empty(64, np.int64), len(tokens.hashes), 1
-    tags[0, 0] = shingles[0] if size < SHINGLE_TOKENS else simhash(tokens, signed(0), size, votes)
+    tags[0, 0] = shingles[0] if size < SHINGLE_TOKENS else simhash(tokens, signed(0), size, method.features, votes)
     bounds = unit_bounds(tokens, signed(PARAGRAPH))
     for unit in range(len(bounds) - 1):
         if tokens.weights[bounds[unit] : bounds[unit + 1]].sum() >= LEAST_PARAGRAPH:
-            tags[count, 0] = simhash(tokens, bounds[unit], bounds[unit + 1], votes)
+            tags[count, 0] = simhash(tokens, bounds[unit], bounds[unit + 1], method.features, votes)
             count += 1
     for item in range(count):
         block_keys(tags[item, 0], method.distance, item > 0, keys[item])

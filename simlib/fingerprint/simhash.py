@@ -3,36 +3,70 @@
 import numpy as np
 
 from simlib.fingerprint.shingles import followed_by, mixed
-from simlib.kernel import Array, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed
+from simlib.text.bags import ABSENT, table_of, value_of
+from simlib.text.segmenting import joined_hash
 from simlib.text.tokens import SENTENCE, Tokens
 
 LONG_SENTENCE = 120  # in weight; beyond it a sentence counts no more, so that a run-on list can't drown the rest
+NO_FEATURES = np.full((2, 2), ABSENT)
+LONGEST_FEATURE = 4  # Han characters
+FEATURE_UNIT = 16  # the vote of a pair of tokens; weights are whole numbers, so that every machine sums alike
+FEATURE_VOTE = 4  # the mean vote of a selected word, in pairs; more finds no more reprints
+
+
+def feature_table(hashes: Array, weights: Array) -> Array:
+    """Selected words, and the vote of each."""
+    votes = np.ceil(FEATURE_VOTE * FEATURE_UNIT * weights / weights.mean()) if len(weights) else weights
+    return table_of(hashes, votes.astype(np.int64), 2 * len(hashes))
 
 
 @kernel
-def simhash(tokens: Tokens, first: int, last: int, votes: Array) -> np.uint64:
+def simhash(tokens: Tokens, first: int, last: int, features: Array, votes: Array) -> np.uint64:
     """Of tokens `first` up to `last`. `votes` is scratch space for 64 counts.
 
     Each pair of neighbouring tokens votes with the length of its sentence, so the bylines, captions and source notes
-    that a reprint adds or drops hardly count.
+    that a reprint adds or drops hardly count. A word of the table `features` votes as well, wherever it stands: it is
+    not cut out by the dictionary, so that an edit beside it can't hide it.
     """
     votes[:] = 0
-    start, total = first, 0
+    start, total, selected = first, 0, len(features) > len(NO_FEATURES)
     while start < last:
         end, weight = start + 1, signed(tokens.weights[start])
         while end < last and tokens.breaks[end] < SENTENCE:
             end, weight = end + 1, weight + tokens.weights[end]
         weight = min(weight, LONG_SENTENCE)
         for at in range(start, max(end - 1, start + 1)):
-            feature = mixed(mixed(followed_by(tokens.hashes[at], tokens.hashes[min(at + 1, end - 1)])))
-            for bit in range(64):
-                votes[bit] += weight if feature >> np.uint64(bit) & np.uint64(1) else 0
-            total += weight
+            pair = followed_by(tokens.hashes[at], tokens.hashes[min(at + 1, end - 1)])
+            total += _vote(pair, weight * FEATURE_UNIT, votes)
+        if selected:
+            total += _vote_words(tokens.hashes[start:end], features, weight, votes)
         start = end
     fingerprint = np.uint64(0)
     for bit in range(64):
         fingerprint |= np.uint64(2 * votes[bit] > total) << np.uint64(bit)
     return fingerprint
+
+
+@kernel
+def _vote_words(hashes: Array, features: Array, weight: int, votes: Array) -> int:
+    total = 0
+    for first in range(len(hashes)):
+        word = np.uint64(0)
+        for at in range(first, min(first + LONGEST_FEATURE, len(hashes))):
+            word = joined_hash(word, hashes[at])
+            vote = value_of(features, word)
+            if vote != ABSENT:
+                total += _vote(word, weight * vote, votes)
+    return total
+
+
+@inlined
+def _vote(feature: np.uint64, weight: int, votes: Array) -> int:
+    bits = mixed(mixed(feature))
+    for bit in range(64):
+        votes[bit] += weight if bits >> np.uint64(bit) & np.uint64(1) else 0
+    return weight
 
 
 @kernel

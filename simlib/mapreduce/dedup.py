@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from simlib.duplicates.method import Method
+from simlib.fingerprint.simhash import NO_FEATURES
 from simlib.kernel import Array
 from simlib.mapreduce import places
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
@@ -21,8 +22,9 @@ from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.staging import sources_in, staged
 from simlib.mapreduce.steps import sketch, write
 from simlib.mapreduce.units import Unit
-from simlib.model import Problem
+from simlib.model import Problem, no_progress
 from simlib.model.duplicates import Summary
+from simlib.pipeline.dedup.models import chosen_category
 from simlib.pipeline.dedup.output import SET_ASIDE, set_aside
 from simlib.pipeline.dedup.rows import Name
 from simlib.pipeline.dedup.summary import summarise, write_summary
@@ -49,18 +51,25 @@ def dedup_on(
     method: Method,
     options: ReadOptions,
     *,
+    category: str | None = None,
     output_format: str = "jsonl",
     overwrite: bool = False,
     on_problem: Callable[[Problem], None],
     log: Callable[[str], None],
 ) -> Summary:
     """Write to `out` what the local runner would. It and each path may be local or on HDFS."""
+    only = chosen_category(category, None, no_progress)
+    settings = (
+        (method.name, method.threshold),
+        method.features.astype("<i8").tobytes() if method.features is not NO_FEATURES else b"",
+        (only.name, only.classifier.to_bytes()) if only else None,
+    )
     with running(cluster, log) as run:
         sources = sources_in(paths, options)
         with publishing(run, out, paths, output_format, overwrite, log) as (folder, results):
             units = staged(sources, options, run)
             partitions = run.partitions(max(sum(part.size or 0 for part in parts) for parts in (sources, units)))
-            plan = Plan(options, packed_folding(), results, partitions, (method.name, method.threshold))
+            plan = Plan(options, packed_folding(), results, partitions, *settings)
             sketched = _sketch(run, plan, units)
             judged = _judge(run, plan, units, sketched.linked, sketched.labels)
 

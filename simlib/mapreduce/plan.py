@@ -4,7 +4,9 @@ import zlib
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
+from simlib.duplicates.method import Method, method_of
 from simlib.model import SimlibError
 from simlib.read.options import ReadOptions
 
@@ -25,11 +27,19 @@ class Plan(msgspec.Struct, frozen=True):
     partitions: int = 1
     method: tuple[str, float] = ("", 0)
     """Of `dedup`: its name and threshold."""
+    features: bytes = b""
+    """Of `dedup`: the method's table of words, if it has one."""
+    category: tuple[str, bytes] | None = None
+    """Of `dedup`: the only category to compare, and the classifier that tells it."""
     hot: bytes = b""
     """Of `backfill`: the store's hot shingles."""
     now: int = 0
     """Of `backfill`: the moment of a document that has no date."""
     code: str = msgspec.field(default_factory=code_id)
+
+    def dedup_method(self) -> Method:
+        features = np.frombuffer(self.features, "<i8").reshape(-1, 2).copy() if self.features else None
+        return method_of(*self.method, features)
 
 
 def plan_in(path: Path) -> Plan:

@@ -64,6 +64,8 @@ class Stored(Struct, frozen=True, gc=False):
     missing: str | None
     block: int = 0
     """Where the store keeps its text."""
+    category: str | None = None
+    """What the classifier made of it, whereas `label` came with it."""
 
     @property
     def first_seen_date(self) -> str | None:

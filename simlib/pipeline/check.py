@@ -31,21 +31,24 @@ OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't
 def check(
     index: PassageIndex, items: Iterable[Document | Problem], options: CheckOptions, progress: Progress
 ) -> Iterator[Report]:
-    eligibility, ignored, database = Eligibility.of(options), source_names(options), index.database
+    database, ignored = index.database, source_names(options)
+    eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
 
     def search(drafts: Drafts) -> list[Findings]:
         with database.reading(), ThreadPoolExecutor(CORES) as pool:
             found = _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches()
             counts, pending = eligibility.counts(database, drafts.documents), index.pending()
-        return [_findings(matches, count, pending) for matches, count in zip(found, counts, strict=True)]
+        return [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
 
     return reports(items, search, Report(id="", collection=None, status="unchecked"), index.folding, options)
 
 
-def _findings(matches: list[Match], count: int, pending: int) -> Findings:
+def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
     if pending:
         return Findings(matches, max(count - pending, 0), f"{pending:,} stored documents are not indexed yet")
+    if count <= 0 and narrowed:
+        return Findings([], 0, "no other stored document has the date, site or category asked for")
     if count <= 0:
         return Findings([], 0, "the corpus has no other document to check it against; add some with `simlib ingest`")
     return Findings(matches, count)

@@ -10,7 +10,7 @@ from os.path import abspath
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.batching import batches
+from simlib.batching import batches, characters
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import sums_of
 from simlib.kernel import Array
@@ -26,7 +26,6 @@ from simlib.text.disguises import flags_in
 from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
 BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
-DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def reports(
 ) -> Iterator[Report]:
     """A report for every document and for everything unreadable, in the input's order."""
     templates = _templates(options)
-    for batch in batches(items, _size, BATCH_CHARACTERS):
+    for batch in batches(items, characters, BATCH_CHARACTERS):
         drafts = _drafts([item for item in batch if isinstance(item, Document)], templates, folding, options)
         findings = enumerate(search(drafts))
         for item in batch:
@@ -75,10 +74,6 @@ def source_names(options: CheckOptions) -> set[str]:
 
 def is_named(source: Stored, names: set[str]) -> bool:
     return bool(names) and (str(source.id) in names or source.url in names)
-
-
-def _size(item: Document | Problem) -> int:
-    return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
 
 
 def _templates(options: CheckOptions) -> list[bytes]:

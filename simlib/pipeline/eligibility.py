@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os.path import isabs
 
-from simlib.model import DEFAULT, FILES, Document, SimlibError, Stored, moment_of
+from simlib.model import DEFAULT, FILES, Document, Progress, SimlibError, Stored, moment_of
 from simlib.pipeline.options import CheckOptions
 from simlib.read.dates import parse_date
 from simlib.read.inputs import STDIN
@@ -18,29 +18,35 @@ _NO_LIMIT = 1 << 62
 
 @dataclass
 class Eligibility:
-    """A document is not its own source, and the user may narrow the sources by date and by site."""
+    """A document is not its own source, and the user may narrow the sources by date, site and category."""
 
     before: int
     sites: frozenset[str]
     own_site: bool
+    category: str | None
     _by_site: list[tuple[str | None, int]] | None = field(default=None, repr=False)
     _counts: dict[str | None, int] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, options: CheckOptions) -> "Eligibility":
+    def of(cls, options: CheckOptions, database: Database, progress: Progress) -> "Eligibility":
         try:
             before = _NO_LIMIT if options.before is None else moment_of(parse_date(options.before))
         except ValueError as error:
             raise SimlibError(f"--before: {error}; write it as 2024-03-31") from None
-        return cls(before, frozenset(filter(None, map(site_of, options.exclude_sites))), options.exclude_own_site)
+        sites, category = frozenset(filter(None, map(site_of, options.exclude_sites))), options.category
+        if category is not None:
+            from simlib.pipeline.categories import known_category
+
+            category = known_category(database, category, progress)
+        return cls(before, sites, options.exclude_own_site, category)
 
     @property
     def narrows(self) -> bool:
-        return self.before != _NO_LIMIT or bool(self.sites) or self.own_site
+        return self.before != _NO_LIMIT or bool(self.sites) or self.own_site or self.category is not None
 
     def admits(self, source: Stored) -> bool:
         """Whether it may be the source of any draft."""
-        return source.moment < self.before and (not self.sites or self._allows_site(None, site_of(source.url)))
+        return self._fits(source) and (not self.sites or self._allows_site(None, site_of(source.url)))
 
     def allows(self, draft: Document, source: Stored) -> bool:
         return not _is_itself(draft, source) and (not self.narrows or self._in_scope(draft, source))
@@ -59,7 +65,10 @@ class Eligibility:
         ]
 
     def _in_scope(self, draft: Document, source: Stored) -> bool:
-        return source.moment < self.before and self._allows_site(self._site_of(draft), site_of(source.url))
+        return self._fits(source) and self._allows_site(self._site_of(draft), site_of(source.url))
+
+    def _fits(self, source: Stored) -> bool:
+        return source.moment < self.before and self.category in (None, source.category)
 
     def _site_of(self, draft: Document) -> str | None:
         return site_of(draft.url) if self.own_site else None
@@ -69,7 +78,8 @@ class Eligibility:
 
     def _count_in_scope(self, database: Database, draft: Document) -> int:
         if self._by_site is None:  # It reads every row, so once a run.
-            self._by_site = database.run("count_by_site", before=self.before)
+            query = "count_by_site" if self.category is None else "count_by_site_in_category"
+            self._by_site = database.run(query, before=self.before, category=self.category)
         if (own := self._site_of(draft)) not in self._counts:
             self._counts[own] = sum(count for site, count in self._by_site if self._allows_site(own, site))
         return self._counts[own]

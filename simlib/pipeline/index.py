@@ -62,11 +62,11 @@ class Index:
         raise NotImplementedError
 
     def segments(self) -> list[Segment]:
-        self._confirm_scheme()
+        self.confirm_scheme()
         return segments_of(self.database, self.name)
 
     def add(self, postings: Array, numbers: Array) -> None:
-        self._confirm_scheme()
+        self.confirm_scheme()
         add_segment(self.database, self.name, postings, numbers, self.cap)
 
     def merge(self, progress: Progress) -> None:
@@ -85,7 +85,7 @@ class Index:
         """Take documents off the pending list, and return those that were still on it."""
         return [row[0] for row in self.database.run("finish_pending", stage=self.name, numbers=numbers)]
 
-    def _confirm_scheme(self) -> None:
+    def confirm_scheme(self) -> None:
         if self.database.run("index_scheme_id", name=self.name) != [(self.scheme,)]:
             cause = "another version of simlib, or a run with other settings, has rebuilt it"
             raise SimlibError(f"can't use the index of {self.name}: {cause}")

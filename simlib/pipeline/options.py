@@ -13,7 +13,7 @@ Excludable = Literal["quotations", "references", "boilerplate"]
 
 @dataclass(frozen=True, kw_only=True)
 class CheckOptions:
-    """The first four leave text out of the score and its denominator. The next three narrow the sources."""
+    """The first four leave text out of the score and its denominator. The next four narrow the sources."""
 
     exclude: Collection[Excludable] = ()
     templates: Sequence[str | os.PathLike[str]] = ()
@@ -26,6 +26,7 @@ class CheckOptions:
     exclude_sites: Collection[str] = ()
     """Each with its subdomains."""
     exclude_own_site: bool = False
+    category: str | None = None
     source_texts: bool = False
     """Give each source's whole text, as the HTML report needs."""
 

@@ -45,6 +45,11 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
+def insert_rows(database: Database, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        database.insert(table, dict(zip(columns, zip(*rows, strict=True), strict=True)))
+
+
 def open_database(url: str) -> Database:
     database: Database
     if url.startswith("sqlite:///"):

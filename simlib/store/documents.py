@@ -116,6 +116,7 @@ def remove(database: Database, numbers: list[int]) -> int:
     texts.erase(database, found)
     database.run("make_fellow_members_pending", numbers=numbers)
     database.run("delete_members", numbers=numbers)
+    database.run("delete_categories", numbers=numbers)
     database.run("delete_documents", numbers=numbers)
     database.run("delete_pending", numbers=numbers)
     for name, count in Counter(document.collection for document in found.values()).items():

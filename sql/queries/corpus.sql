@@ -24,8 +24,8 @@ SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_
 
 -- name: documents
 SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing,
-    d.block
-FROM documents d JOIN collections c ON c.number = d.collection
+    d.block, k.category
+FROM documents d JOIN collections c ON c.number = d.collection LEFT JOIN categories k ON k.document = d.number
 WHERE d.number IN :numbers;
 
 -- name: texts

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.samples import prose
+from tests.samples import about, examples, prose
 
 RESULTS = ["kept.jsonl", "removed.jsonl", "set_aside.jsonl", "summary.html", "summary.json"]
 
@@ -39,6 +39,16 @@ def test_a_cluster_writes_the_very_bytes_of_a_local_run(runner, method, request,
     assert summary["removed"] > 500 and summary["groups"] > 1 and summary["set_aside"] == 4
     assert local.stderr.count("came earlier in the input") == 1
     assert len(re.findall(r"^\w+: finished in .* counters \{", spread.stderr, re.MULTILINE)) == 3
+
+
+def test_workers_get_the_models_features_and_category(spark, simlib, tmp_path):
+    (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, examples(Sport="sport", Money="money"))))
+    rows = [{"id": f"{name}{copy}", "text": about(name, "copied")} for name in ("sport", "money") for copy in (1, 2)]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    simlib("classify", "train", "train.jsonl")
+    flags = ["--method", "paragraphs", "--features", "--category", "Money", "--runner", "spark"]
+    simlib("dedup", "rows.jsonl", "--out", "clean", *flags)
+    assert json.loads((tmp_path / "clean/removed.jsonl").read_text())["id"] == "money2"
 
 
 def test_hadoop_gives_a_local_runs_results_from_hdfs_to_hdfs(hadoop, hdfs, simlib, crawl, tmp_path):

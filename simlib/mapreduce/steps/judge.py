@@ -10,7 +10,6 @@ import numpy as np
 
 from simlib.batching import batches
 from simlib.duplicates.judge import KEPT, Judge
-from simlib.duplicates.method import method_of
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.units import documents_in, unit_of
@@ -35,7 +34,7 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
 
 def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
     """By unit: the removed document's number, the kept one's, their similarity, and the row of `removed.jsonl`."""
-    judge = Judge(method_of(*plan.method), unpacked(plan.folding), allocator(Path(tempfile.gettempdir())))
+    judge = Judge(plan.dedup_method(), unpacked(plan.folding), allocator(Path(tempfile.gettempdir())))
     component, kept_names = -1, dict[int, bytes]()
     for batch in batches(records, lambda record: len(record.payload[1]) + len(record.payload[2]), BATCH_BYTES):
         numbers, names, texts = zip(*(record.payload for record in batch), strict=True)

@@ -7,21 +7,22 @@ from operator import attrgetter
 
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, characters
 from simlib.duplicates.links import components, connect, links
-from simlib.duplicates.method import Method, method_of
+from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.kernel import Array
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
 from simlib.model import Document
+from simlib.pipeline.categories import Category
+from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.folding import unpacked
 from simlib.store.documents import name_key
 from simlib.text.tokens import joined
 
 BATCH_CHARACTERS = 8 << 20  # so that a partition's share of a batch is still worth a line
-DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
 COUNTS, NAMES, SKETCHES = "counts", "names", "sketches"
 """What mappers emit. A key is one of these, and a partition."""
 LINKS, REPEATED = "links", "repeated"
@@ -29,8 +30,9 @@ LINKS, REPEATED = "links", "repeated"
 
 
 def mapper(plan: Plan, task: Record) -> Iterator[Record]:
-    unit, method, folding = unit_of(task.payload), method_of(*plan.method), unpacked(plan.folding)
+    unit, method, folding = unit_of(task.payload), plan.dedup_method(), unpacked(plan.folding)
     first, broken = unit.first_document, 0
+    category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
 
     def readable() -> Iterator[Document]:
         nonlocal broken
@@ -40,9 +42,11 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
             else:
                 broken += item.lost
 
-    for batch in batches(readable(), lambda document: len(document.text) + DOCUMENT_CHARACTERS, BATCH_CHARACTERS):
+    for batch in batches(readable(), characters, BATCH_CHARACTERS):
         texts = [document.text.encode() for document in batch]
-        sketches = sketch(joined(texts), method, folding)
+        sketches = sketch(buffer := joined(texts), method, folding)
+        if category:
+            sketches = sketches.among(category.holds(buffer))
         yield from _partitioned(sketches._replace(owners=sketches.owners + first), plan.partitions)
         yield from _names(batch, texts, first, plan.partitions)
         first += len(batch)
@@ -53,7 +57,7 @@ def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
     for key, group in groupby(records, attrgetter("key")):
         kind, payloads = key.partition(":")[0], [record.payload for record in group]
         if kind == SKETCHES:
-            yield Record(LINKS, _linked(payloads, method_of(*plan.method)).tobytes())
+            yield Record(LINKS, _linked(payloads, plan.dedup_method()).tobytes())
         elif kind == NAMES:
             yield Record(REPEATED, _repeated(np.frombuffer(b"".join(payloads), "<i8").reshape(-1, 3)).tobytes())
         else:

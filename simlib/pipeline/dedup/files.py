@@ -1,5 +1,6 @@
 """Removing near-duplicates from files or rows, on this machine."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from simlib.duplicates.method import Method, method_of
+from simlib.duplicates.method import Method
 from simlib.kernel import Array
 from simlib.model import Document, Problem, Progress, no_progress, repeated_id
 from simlib.model.duplicates import Deduplicated, Removal, Summary
+from simlib.pipeline.dedup.models import chosen_category, chosen_method
 from simlib.pipeline.dedup.output import REMOVED, SET_ASIDE, set_aside
 from simlib.pipeline.dedup.pile import Pile, Verdicts
 from simlib.pipeline.dedup.rows import line_of, removal
@@ -37,12 +39,13 @@ def dedup_into(
     *,
     output_format: str = "jsonl",
     corpus: "Corpus | None" = None,
+    category: str | None = None,
     on_problem: Callable[[Problem], None],
     progress: Progress = no_progress,
 ) -> Summary:
     """Write a run's results into a scratch folder. With a `corpus`, what it holds already is removed as well."""
     broken, index = 0, DuplicateIndex(corpus.database, method, progress) if corpus else None
-    with _pile(folder, method, options, index) as pile, (folder / SET_ASIDE).open("wb") as aside:
+    with _pile(folder, method, options, index, category, progress) as pile, (folder / SET_ASIDE).open("wb") as aside:
 
         def note(problem: Problem) -> None:
             nonlocal broken
@@ -65,7 +68,14 @@ def dedup_into(
 
 
 def dedup(
-    rows: Given, threshold: float = 0.8, *, method: str = "jaccard", against: "Corpus | None" = None, **reading: Any
+    rows: Given,
+    threshold: float = 0.8,
+    *,
+    method: str = "jaccard",
+    features: str | os.PathLike[str] | None = None,
+    category: str | None = None,
+    against: "Corpus | None" = None,
+    **reading: Any,
 ) -> Deduplicated:
     """Remove near-duplicates from rows, texts or files, and with `against` whatever that corpus holds already.
 
@@ -83,16 +93,27 @@ def dedup(
                 )
             yield item
 
-    chosen = method_of(method, threshold)
+    chosen = chosen_method(method, threshold, features)
     index = DuplicateIndex(against.database, chosen, no_progress) if against else None
-    with tempfile.TemporaryDirectory() as folder, _pile(Path(folder), chosen, options, index) as pile:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _pile(Path(folder), chosen, options, index, category, no_progress) as pile,
+    ):
         read, verdicts = _judged(pile, remembered(), index, problems.append, no_progress)
         kept = list(compress(originals, _staying(pile, read, verdicts)))
         return Deduplicated(kept, [one for part in _removals(pile, verdicts) for one in part], problems)
 
 
-def _pile(folder: Path, method: Method, options: ReadOptions, index: DuplicateIndex | None) -> Pile:
-    return Pile(folder, method, index.folding if index else local_folding(), options)
+def _pile(
+    folder: Path,
+    method: Method,
+    options: ReadOptions,
+    index: DuplicateIndex | None,
+    category: str | None,
+    progress: Progress,
+) -> Pile:
+    only = chosen_category(category, index.database if index else None, progress)
+    return Pile(folder, method, index.folding if index else local_folding(), options, only)
 
 
 def _judged(

@@ -6,12 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, characters
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
@@ -23,9 +23,11 @@ from simlib.read.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
 from simlib.text.tokens import Texts, joined
 
+if TYPE_CHECKING:
+    from simlib.pipeline.categories import Category
+
 CHUNK_CHARACTERS = 2 << 20  # for one core at a time
 SHARE_BYTES = 2 << 20  # of rows, for one core to judge at a time
-DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text
 # One more than the cores, since a thread waits for the GIL between kernels. The reading thread can't feed many.
 THREADS = min(CORES + 1, 6) if CORES > 1 else 1
 SORTING_BYTES = 512 << 20  # for all the tables being sorted at once
@@ -49,7 +51,11 @@ def id_hash(document: Document | Stored) -> int:
 
 
 class Pile:
-    def __init__(self, folder: Path, method: Method, folding: Array, options: ReadOptions) -> None:
+    def __init__(
+        self, folder: Path, method: Method, folding: Array, options: ReadOptions, category: "Category | None" = None
+    ) -> None:
+        """With a `category`, the documents outside it are compared with none."""
+        self._category = category
         self.method, self.folding, self._options, self._allocate = method, folding, options, allocator(folder)
         self._open = ExitStack()
         self.rows, self._names = (self._open.enter_context(closing(Lines(folder / name))) for name in ("rows", "names"))
@@ -74,7 +80,7 @@ class Pile:
 
     def add(self, documents: Iterable[Document], protected: bool = False) -> None:
         """A `protected` document comes before all others, and is never removed."""
-        chunks = batches(documents, lambda document: len(document.text) + DOCUMENT_CHARACTERS, CHUNK_CHARACTERS)
+        chunks = batches(documents, characters, CHUNK_CHARACTERS)
         for owners, keys, tags in self._in_order(self._sketch, (self._noted(chunk, protected) for chunk in chunks)):
             self._owners.append(owners)
             self._tags.append(tags)
@@ -139,6 +145,8 @@ class Pile:
         first, rows, place, texts = chunk
         self.rows.write(rows, place)
         sketches = sketch(texts, self.method, self.folding)
+        if self._category:
+            sketches = sketches.among(self._category.holds(texts))
         return sketches._replace(owners=sketches.owners + first)
 
     def _linked(self, progress: Progress) -> Array:

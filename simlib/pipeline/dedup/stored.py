@@ -15,6 +15,7 @@ from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
 from simlib.kernel import Array, distinct
 from simlib.model import Document, Progress, Stored, date_of, no_progress, order_is_uncertain
 from simlib.model.duplicates import Group, Member, Summary
+from simlib.pipeline.dedup.models import chosen_category
 from simlib.pipeline.dedup.output import GROUPS
 from simlib.pipeline.dedup.pile import Pile, Verdicts, id_hash
 from simlib.pipeline.dedup.rows import Name
@@ -22,7 +23,7 @@ from simlib.pipeline.dedup.summary import summarise, write_summary
 from simlib.pipeline.index import Index
 from simlib.read.options import DEFAULTS
 from simlib.store import documents, texts
-from simlib.store.database import Database
+from simlib.store.database import Database, insert_rows
 from simlib.store.segments import look_up
 
 CAP = 64  # more documents under one key are copies of one another, or share only a template
@@ -36,8 +37,10 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 class DuplicateIndex(Index):
     """Opening it groups the pending documents. Another method or threshold starts over, and keeps what ids it can."""
 
-    def __init__(self, database: Database, method: Method, progress: Progress) -> None:
-        super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{tuple(method)}", CAP)
+    def __init__(self, database: Database, method: Method, progress: Progress, category: str | None = None) -> None:
+        """A `category` narrows what is shown of the groups. They are made of all documents."""
+        self.category = only.name if (only := chosen_category(category, database, progress)) else None
+        super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{method.id}", CAP)
         self.method = method
         with database.reading():
             total, done = self.pending(), 0
@@ -74,6 +77,8 @@ class DuplicateIndex(Index):
         verdicts = removed.astype(np.int64), kept.astype(np.int64), similarities
         with self.database.reading():
             count = sum(documents.collections(self.database).values())
+            if self.category is not None:
+                count = dict(self.database.run("count_categories")).get(self.category, 0)
             summary, pairs = summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
         if folder:
             write_summary(folder, summary, pairs, grouping=True)
@@ -113,9 +118,7 @@ class DuplicateIndex(Index):
             number = max(sorted(votes), key=votes.__getitem__, default=fresh)
             free.discard(number)
             rows += [(member, number, similarity) for member, similarity in members.items()]
-        if rows:
-            columns = zip(("document", "group_number", "similarity"), zip(*rows, strict=True), strict=True)
-            self.database.insert("members", dict(columns))
+        insert_rows(self.database, "members", ("document", "group_number", "similarity"), rows)
 
     def _candidates(self, pile: Pile) -> list[int]:
         """The stored documents that share a key with the pile, in order."""
@@ -154,8 +157,11 @@ class DuplicateIndex(Index):
                 stored = documents.stored(self.database, [row[1] for row in rows])
             if not rows:
                 return
-            for after, members in groupby(rows, itemgetter(0)):
-                yield after, [(stored[number], similarity) for _, number, similarity in members]
+            for after, group in groupby(rows, itemgetter(0)):
+                members = [(stored[number], similarity) for _, number, similarity in group]
+                shown = [member for member in members if self.category in (None, member[0].category)]
+                if len(shown) > 1 and shown[0] is members[0]:
+                    yield after, shown
 
 
 def _index_keys(keys: Array, table: int) -> Array:

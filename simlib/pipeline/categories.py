@@ -1,0 +1,85 @@
+"""The categories of stored documents, which are worked out as pending work, and narrowing a job to one of them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from simlib.kernel import Array
+from simlib.model import Progress, SimlibError, Stored
+from simlib.pipeline.classifier import Classifier
+from simlib.pipeline.index import Index
+from simlib.pipeline.model_files import path_of
+from simlib.store.database import Database, insert_rows
+from simlib.text.tokens import Texts
+
+NAME = "categories"
+
+
+class CategoryIndex(Index):
+    """Opening it with another classifier makes all documents pending. They keep their old category meanwhile."""
+
+    def __init__(self, database: Database, classifier: Classifier) -> None:
+        super().__init__(database, NAME, classifier.id, cap=0)
+        self.classifier = classifier
+
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        numbers = [stored.number for stored, _ in batch]
+        labels = dict(zip(numbers, self.classifier.label_texts([text for _, text in batch]), strict=True))
+        with self.database.writing():
+            self.confirm_scheme()
+            finished = self.finish(numbers)
+            self.database.run("delete_categories", numbers=finished)
+            rows = [(number, *labels[number]) for number in finished if labels[number][0] is not None]
+            insert_rows(self.database, "categories", ("document", "category", "confidence"), rows)
+
+
+@dataclass(frozen=True)
+class Category:
+    """One of a classifier's labels. The user may type it in any letter case."""
+
+    classifier: Classifier
+    name: str
+
+    @classmethod
+    def named(cls, name: str, classifier: Classifier) -> "Category":
+        alike = [label for label in classifier.labels if label.casefold() == name.strip().casefold()]
+        if name not in alike and len(alike) != 1:
+            raise SimlibError(f"there is no category {name!r}; choose among {', '.join(classifier.labels)}")
+        return cls(classifier, name if name in alike else alike[0])
+
+    def holds(self, texts: Texts) -> Array:
+        encoded = [texts.data[start:end].tobytes() for start, end in pairwise(texts.bounds.tolist())]
+        return np.array([label == self.name for label, _ in self.classifier.label_texts(encoded)], np.bool_)
+
+
+def corpus_classifier(database: Database) -> Classifier | None:
+    """This machine's current model, if it was saved after the corpus took its own; else the corpus's."""
+    path = path_of(None)
+    saved = path.stat().st_ctime_ns // 1000 if path.exists() else 0  # which putting an old file back renews
+    with database.reading():
+        if database.run("classifier_saved")[0][0] >= saved:
+            return next((Classifier.from_bytes(content) for _, content in database.blobs("classifier")), None)
+    classifier = Classifier.load(path)
+    with database.writing():
+        database.run("delete_classifier")
+        database.insert("classifier", {"number": [saved], "content": [classifier.to_bytes()]})
+    return classifier
+
+
+def label_corpus(database: Database, progress: Progress) -> Classifier | None:
+    """Label what is pending, and return the classifier that did; or None if none is trained."""
+    if classifier := corpus_classifier(database):
+        CategoryIndex(database, classifier).catch_up(progress)
+    return classifier
+
+
+def corpus_category(database: Database, name: str, progress: Progress) -> Category:
+    """Once it returns, every stored document has its category."""
+    category = Category.named(name, corpus_classifier(database) or Classifier.load())
+    CategoryIndex(database, category.classifier).catch_up(progress)
+    return category
+
+
+def known_category(database: Database, name: str, progress: Progress) -> str:
+    return corpus_category(database, name, progress).name
