@@ -1,16 +1,18 @@
 """The corpus, as Python callers and the command line use it."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from simlib import settings
 from simlib.duplicates.method import method_of
 from simlib.fingerprint.keys import SCHEME
 from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
 from simlib.model.duplicates import Group
+from simlib.model.related import LIMIT, Related
 from simlib.model.reports import Report
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
@@ -25,6 +27,7 @@ from simlib.store import documents, texts
 from simlib.store.database import Database, open_database
 
 ROWS_PER_EXPORT = 256  # in memory at a time
+Answer = TypeVar("Answer")
 
 
 class Corpus:
@@ -57,12 +60,36 @@ class Corpus:
 
     def check(self, given: One, **options: Any) -> Report:
         """The report on one text, file or row. `options` are the fields of `CheckOptions` and `ReadOptions`."""
-        return _only(self.check_all(given, **options))
+        return _only(self.check_all(given, **options), "check_all")
 
     def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
         """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
         reading, checking = _parted(options)
         return check(self.index, documents_in(given, reading, progress), checking, progress)
+
+    def related(self, given: One, **options: Any) -> Related:
+        """The stored documents on the subject of one text, file or row. `options` are those of `related_all`."""
+        return _only(self.related_all(given, **options), "related_all")
+
+    def related_all(
+        self,
+        given: Given,
+        *,
+        level: int | None = None,
+        limit: int = LIMIT,
+        category: str | None = None,
+        dictionary: str | os.PathLike[str] | None = None,
+        progress: Progress = no_progress,
+        **reading: Any,
+    ) -> Iterator[Related]:
+        """An answer for each document, once pending keywords are indexed. The corpus remembers the `dictionary`."""
+        from simlib.pipeline.keywords import KeywordIndex  # Here, so that `ingest` and `check` start without them.
+        from simlib.pipeline.lexicon import read_dictionary
+        from simlib.pipeline.related import RelatedOptions, related
+
+        options, items = RelatedOptions(level, limit, category), documents_in(given, ReadOptions(**reading), progress)
+        index = KeywordIndex(self.database, None if dictionary is None else read_dictionary(dictionary))
+        return related(index, items, options, progress)
 
     def delete(self, *ids: Id, collection: str | None = None, progress: Progress = no_progress) -> int:
         """Remove documents, or with no ids a whole collection. Return how many versions went."""
@@ -117,7 +144,7 @@ class Corpus:
 def compare(a: One, b: Given, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
     reading, checking = _parted(options)
-    return _only(compare_all(documents_in(a, reading), documents_in(b, reading), checking))
+    return _only(compare_all(documents_in(a, reading), documents_in(b, reading), checking), "check_all")
 
 
 def _parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
@@ -125,10 +152,10 @@ def _parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
     return ReadOptions(**reading), CheckOptions(**options)
 
 
-def _only(reports: Iterator[Report]) -> Report:
-    first = next(reports, None)
-    if first is None or next(reports, None):
-        raise SimlibError(f"expected one document, and got {'several; use check_all' if first else 'none'}")
+def _only(answers: Iterator[Answer], for_several: str) -> Answer:
+    first = next(answers, None)
+    if first is None or next(answers, None):
+        raise SimlibError(f"expected one document, and got {f'several; use {for_several}' if first else 'none'}")
     return first
 
 

@@ -48,6 +48,7 @@ def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress
                     [(left,)] = database.run("count_between", first=first, last=last)
                     if left < LIVE_SHARE * segment.documents:
                         _merge(database, index, [segment], progress)
+        database.run("drop_orphaned_keyword_frequencies")
 
 
 def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
@@ -77,6 +78,7 @@ def _merge(database: Database, index: str, old: Sequence[Segment], progress: Pro
         total = sum(segment.postings for segment in old)
         bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
         new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
+        new = new._replace(key_bits=old[0].key_bits)
         hot, kept = [hot_keys(database, old)], 0
         for prefix in range(1 << bits):
             parts = []

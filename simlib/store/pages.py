@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
+from simlib.fingerprint.keys import PLACE_BITS
 from simlib.kernel import Array, inlined, kernel, signed
 
 _ONE = np.uint64(1)
@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     page_bits: int
     document_bits: int
     first_document: int
+    key_bits: int
+    """How many of a key's top bits are kept. Its other bits are zero."""
 
 
 class Pages(NamedTuple):
@@ -75,7 +77,7 @@ def pack(postings: Array, documents: Array, prefix: int, prefix_bits: int, layou
 
     The prefix has been shifted out of them, which leaves as many more bits for the place in `documents`.
     """
-    page_bits, key_bits = layout.page_bits - prefix_bits, KEY_BITS - layout.page_bits
+    page_bits, key_bits = layout.page_bits - prefix_bits, layout.key_bits - layout.page_bits
     place_bits, most = PLACE_BITS + prefix_bits, min(1 << page_bits, len(postings))
     words = np.empty(len(postings) * (key_bits + layout.document_bits) // 64 + 2 * most + 2, np.uint64)
     numbers, bounds = np.empty(most, np.int64), np.zeros(most + 1, np.int64)
@@ -85,7 +87,7 @@ def pack(postings: Array, documents: Array, prefix: int, prefix_bits: int, layou
         words[bounds[count] + 1] = 0
         while at < len(postings) and _top(postings[np.uint64(at)], page_bits) == page:
             posting = postings[np.uint64(at)]
-            _write(words, bit, posting >> np.uint64(place_bits) & _mask(key_bits))
+            _write(words, bit, posting >> np.uint64(64 - layout.key_bits + prefix_bits) & _mask(key_bits))
             _write(words, bit + key_bits, np.uint64(documents[posting & _mask(place_bits)] - layout.first_document))
             bit += key_bits + layout.document_bits
             at += 1
@@ -101,14 +103,14 @@ def unpack(pages: Pages, layout: Layout, places: Array, first_document: int, pre
 
     Document `first_document + n` has `places[n]`, and is dropped where that is negative.
     """
-    words, key_bits, total = pages.words, KEY_BITS - layout.page_bits, 0
+    words, key_bits, total = pages.words, layout.key_bits - layout.page_bits, 0
     for page in range(len(pages.numbers)):
         total += signed(words[pages.bounds[page]])
     postings, count = np.empty(total, np.uint64), np.uint64(0)
     for page in range(len(pages.numbers)):
         top, bit = np.uint64(pages.numbers[page]) << np.uint64(key_bits), (pages.bounds[page] + 1) * 64
         for _ in range(signed(words[pages.bounds[page]])):
-            key = (top | _read(words, bit, key_bits)) << np.uint64(PLACE_BITS)
+            key = (top | _read(words, bit, key_bits)) << np.uint64(64 - layout.key_bits)
             document = _read(words, bit + key_bits, layout.document_bits)
             place = places[document + np.uint64(layout.first_document - first_document)]
             postings[count] = key << np.uint64(prefix_bits) | np.uint64(place)
@@ -120,7 +122,7 @@ def unpack(pages: Pages, layout: Layout, places: Array, first_document: int, pre
 @kernel
 def find(pages: Pages, layout: Layout, keys: Array) -> tuple[Array, Array]:
     """For each posting of one of the sorted `keys`: that key's place, and the document."""
-    words, key_bits = pages.words, KEY_BITS - layout.page_bits
+    words, key_bits = pages.words, layout.key_bits - layout.page_bits
     width = key_bits + layout.document_bits
     most = len(words) * 64 // width
     places, documents, count, page = np.empty(most, np.int64), np.empty(most, np.int64), 0, 0
@@ -130,8 +132,8 @@ def find(pages: Pages, layout: Layout, keys: Array) -> tuple[Array, Array]:
             page += 1
         if page == len(pages.numbers) or pages.numbers[page] != number:
             continue
-        wanted, bit = keys[place] >> np.uint64(PLACE_BITS) & _mask(key_bits), (pages.bounds[page] + 1) * 64
-        size = signed(words[pages.bounds[page]])
+        wanted = keys[place] >> np.uint64(64 - layout.key_bits) & _mask(key_bits)
+        bit, size = (pages.bounds[page] + 1) * 64, signed(words[pages.bounds[page]])
         end = bit + size * width
         while size > 1:
             bit += size // 2 * width if _read(words, bit + size // 2 * width, key_bits) < wanted else 0

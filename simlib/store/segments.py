@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import PLACE_BITS, PLACE_MASK, hot_shingles
+from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS, PLACE_MASK, hot_shingles
 from simlib.kernel import Array, distinct
+from simlib.model.related import SUBJECT_KEY_BITS
 from simlib.store.database import Database
 from simlib.store.pages import Layout, Pages, find, pack, split_overflow
 
 PAGE_POSTINGS = 384  # pages of 1–2 KB: a look-up reads little, and a load writes few rows
 PAGES_PER_READ = 8192
 _OVERFLOW_SHIFT, _SEGMENT_SHIFT = 32, 33  # in a page's number
+_NARROW_KEYS = {"keywords": SUBJECT_KEY_BITS}  # the indexes that keep fewer than `KEY_BITS` of a key
 
 
 class Segment(NamedTuple):
@@ -24,11 +26,12 @@ class Segment(NamedTuple):
     postings: int
     page_bits: int
     cap: int
+    key_bits: int = KEY_BITS
 
     @property
     def layout(self) -> Layout:
         document_bits = max((self.last_document - self.first_document).bit_length(), 1)
-        return Layout(self.page_bits, document_bits, self.first_document)
+        return Layout(self.page_bits, document_bits, self.first_document, self.key_bits)
 
     def first_page(self, overflow: bool) -> int:
         return self.number << _SEGMENT_SHIFT | overflow << _OVERFLOW_SHIFT
@@ -44,7 +47,7 @@ class Hits(NamedTuple):
 
 
 def segments_of(database: Database, index: str) -> list[Segment]:
-    return [Segment(*row) for row in database.run("segments", index=index)]
+    return [Segment._make((*row, _NARROW_KEYS.get(index, KEY_BITS))) for row in database.run("segments", index=index)]
 
 
 def new_segment(database: Database, documents: Array, postings: int, cap: int, least_page_bits: int = 0) -> Segment:
@@ -59,12 +62,13 @@ def add_segment(database: Database, index: str, postings: Array, documents: Arra
         postings = postings[documents[postings & PLACE_MASK] >= 0]
     if len(postings):
         segment = new_segment(database, documents[documents >= 0], len(postings), cap)
+        segment = segment._replace(key_bits=_NARROW_KEYS.get(index, KEY_BITS))
         save_segment(database, index, segment, write_pages(database, segment, postings, documents, 0, 0))
 
 
 def save_segment(database: Database, index: str, segment: Segment, hot: Array) -> None:
     row = segment._asdict() | {"index_name": index, "hot": hot.astype("<u8").tobytes()}
-    database.insert("segments", {name: [value] for name, value in row.items()})
+    database.insert("segments", {name: [value] for name, value in row.items() if name != "key_bits"})
 
 
 def write_pages(

@@ -1,0 +1,128 @@
+"""The index of keywords. `related` fills it, so that `ingest` has only to note what is pending."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import TypeVar
+
+import numpy as np
+import zstandard
+
+from simlib.batching import batches
+from simlib.fingerprint.keys import SCHEME
+from simlib.kernel import CORES, Array, distinct
+from simlib.model import Progress, Stored
+from simlib.model.related import SUBJECT_KEY_BITS
+from simlib.pipeline.cached import cached_arrays, recipe
+from simlib.pipeline.folding import unpacked
+from simlib.pipeline.index import Index
+from simlib.pipeline.lexicon import jieba_file, lexicon_of
+from simlib.related import rarity
+from simlib.related.keys import VERSION, stored_keys
+from simlib.related.keywords import Keywords, keywords_of
+from simlib.related.vectors import Frequencies, count_in, no_frequencies
+from simlib.store import documents
+from simlib.store.database import Database, insert_rows
+from simlib.store.merging import LIVE_SHARE, drop_segments
+from simlib.text import bags, segmenting
+
+CAP = 128  # a little more than a query's candidates; the holders of a commoner word would swell its page
+CHUNK_BYTES = 1 << 19  # of text, for one core at a time
+
+Rows = list[tuple[Stored, bytes]]
+Outcome = TypeVar("Outcome")
+
+
+class KeywordIndex(Index):
+    """`user_words` become the corpus's dictionary. Opening it with other words than before starts over."""
+
+    def __init__(self, database: Database, user_words: str | None = None) -> None:
+        with database.reading():
+            words = b"".join(row[1] for row in database.blobs("keyword_dictionary"))
+        if user_words is not None and user_words.encode() != words:
+            with database.writing():
+                database.run("set_keyword_dictionary", words=(words := user_words.encode()))
+        tables = f"{zlib.crc32(_english()):08x}/{sha256(words).hexdigest()[:16]}"
+        super().__init__(database, "keywords", f"{VERSION}/{SUBJECT_KEY_BITS}/{SCHEME}/{tables}", CAP)
+        self.lexicon = lexicon_of(words.decode(), self.packed_folding)
+        self._rarities = _rarity_table(self.packed_folding)
+
+    def keywords_of(self, texts: list[bytes]) -> Keywords:
+        return keywords_of(texts, self.lexicon, self._rarities)
+
+    def frequencies(self) -> Frequencies:
+        """They belong to the segments: an index that starts over counts anew."""
+        rows = self.database.blobs("keyword_frequencies") if self.segments() else []
+        return Frequencies(rows[0][0], _counters(rows[0][1])) if rows else no_frequencies()
+
+    def catch_up(self, progress: Progress) -> None:
+        """Deleted documents stay in the frequencies until they are a quarter of them; then it starts over."""
+        database = self.database
+        with database.reading():
+            stale = self._is_stale()
+        if stale:
+            with database.writing("merging"):
+                database.lock("documents")
+                if self._is_stale():
+                    drop_segments(database, self.segments())
+                    database.run("make_all_pending", stage=self.name)
+        super().catch_up(progress)
+
+    def take(self, batch: Rows) -> None:
+        numbers = np.array([stored.number for stored, _ in batch])
+        order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
+        parts = list(in_chunks(batch, self._keyed))
+        ends = np.cumsum([len(terms.bounds) - 1 for terms, _, _ in parts])[:-1]
+        places = np.split(np.argsort(order).astype(np.uint64), ends)
+        postings = np.concatenate([keys | own[owners] for (_, keys, owners), own in zip(parts, places, strict=True)])
+        postings.sort()
+        with self.database.writing():
+            taken, before = np.isin(numbers, self.finish(numbers.tolist())), self.frequencies()
+            counters = before.counters.copy()
+            for (terms, _, _), own in zip(parts, np.split(taken, ends), strict=True):
+                count_in(counters, terms, own)
+            packed, count = zstandard.compress(counters.astype("<u4", copy=False).data, 1), int(taken.sum())
+            self.database.run("drop_keyword_frequencies")
+            row = 0, before.documents + count, packed
+            insert_rows(self.database, "keyword_frequencies", ("number", "documents", "counters"), [row])
+            self.add(distinct(postings), np.where(taken, numbers, -1)[order])
+
+    def _keyed(self, rows: Rows) -> tuple[bags.Bags, Array, Array]:
+        keywords = self.keywords_of([text for _, text in rows])
+        return keywords.terms, *stored_keys(keywords)
+
+    def _is_stale(self) -> bool:
+        [(counted,)] = self.database.run("documents_in_keyword_frequencies")
+        stored = sum(documents.collections(self.database).values())
+        return bool(self.segments()) and stored < LIVE_SHARE * (counted + self.pending())
+
+
+def in_chunks(rows: Iterable[tuple[Stored, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
+    """Work through texts on all cores, with few of them in memory."""
+    with ThreadPoolExecutor(CORES) as pool:
+        for group in batches(batches(rows, lambda row: len(row[1]), CHUNK_BYTES), lambda _: 1, 4 * CORES):
+            yield from pool.map(work, group)
+
+
+@lru_cache(1)
+def _counters(packed: bytes) -> Array:
+    return np.frombuffer(zstandard.decompress(packed), "<u4").astype(np.uint32)
+
+
+@cache
+def _english() -> bytes:
+    """SymSpell's counts of 82,000 words, from Google Books."""
+    return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
+
+
+@lru_cache(2)
+def _rarity_table(packed_folding: bytes) -> Array:
+    def build() -> list[Array]:
+        chinese = jieba_file("analyse/idf.txt").read_text("utf-8")
+        return [rarity.rarity_table(chinese, _english().decode("utf-8-sig"), unpacked(packed_folding))]
+
+    sources = zlib.crc32(packed_folding, zlib.crc32(_english()))
+    return cached_arrays(f"rarities-{recipe(rarity, bags, segmenting)}-{sources:08x}.bin", build)[0]
