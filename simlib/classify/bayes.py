@@ -6,7 +6,7 @@ from simlib.classify.counts import Examples
 from simlib.classify.weights import Weights, vectors_of
 from simlib.kernel import Array
 
-SMOOTHING = 0.05  # of the mean word's mass; chosen on held-out training data
+SMOOTHING = 0.02  # of the mean word's mass; chosen on held-out training data
 
 
 def train_bayes(examples: Examples, numbers: Array, word_count: int) -> Weights:

@@ -11,7 +11,6 @@ from simlib.text.words import WordBatch
 
 MOST = 255  # what a byte holds; a further occurrence, or a later place, tells nothing more
 PLACE_STEP = 4
-FREQUENT = 2  # occurrences in one text, from which a word is taken to be part of its subject
 
 
 class Counts(NamedTuple):
@@ -42,7 +41,7 @@ class Tally(NamedTuple):
     words: Array
     documents: Array
     frequent: Array
-    """Documents in which it occurs at least `FREQUENT` times."""
+    """Documents in which it occurs at least `min_frequency` times."""
     occurrences: Array
     bounds: Array
 
@@ -75,7 +74,7 @@ def examples_of(counts: Counts, rows: Array, classes: Array, class_count: int) -
 
 
 @kernel
-def tally_of(examples: Examples, word_count: int) -> Tally:
+def tally_of(examples: Examples, word_count: int, min_frequency: int) -> Tally:
     counts, rows, classes, sizes = examples
     room = min(len(counts.words), word_count * len(sizes))
     words, figures = np.empty(room, np.int32), np.empty((3, room), np.int32)
@@ -91,7 +90,7 @@ def tally_of(examples: Examples, word_count: int) -> Tally:
                     words[entry], figures[0, entry], figures[1, entry], figures[2, entry] = word, 0, 0, 0
                     count += 1
                 figures[0, entry] += 1
-                figures[1, entry] += counts.occurrences[at] >= FREQUENT
+                figures[1, entry] += counts.occurrences[at] >= min_frequency
                 figures[2, entry] += counts.occurrences[at]
             example += 1
         bounds[own + 1] = count

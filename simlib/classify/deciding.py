@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.classify.calibration import Scored, evened, probabilities, terms_of
+from simlib.classify.calibration import Scored, corrected, evened, probabilities, terms_of
 from simlib.classify.counts import Counts
 from simlib.classify.rules import MOST_WORDS, Rules, matches_of
 from simlib.classify.weights import Vectors, Weights, scores_of, strongest, vectors_of
@@ -30,6 +30,7 @@ class Tuning(NamedTuple):
     """Of the calibration: for each part of the model, and then, if there are two, for both together."""
     thresholds: Array
     """By class, for `combined`: how much more confident than Bayes a rule must be to decide."""
+    correction: Array
 
 
 class Opinions(NamedTuple):
@@ -88,14 +89,20 @@ def proposals_of(opinions: Opinions, coefficients: list[Array]) -> list[Proposal
 
 
 def decide(opinions: Opinions, tuning: Tuning) -> Decisions:
-    proposals = proposals_of(opinions, tuning.coefficients)
+    classes, chances, by_rule = uncorrected(opinions, tuning.coefficients, tuning.thresholds)
+    confidences = corrected(chances, tuning.correction, len(tuning.thresholds))
+    return Decisions(classes, confidences * (classes != ABSENT), by_rule)
+
+
+def uncorrected(opinions: Opinions, coefficients: list[Array], thresholds: Array) -> Decisions:
+    proposals = proposals_of(opinions, coefficients)
     if len(proposals) == 1:
         classes, confidences, _ = proposals[0]
         return Decisions(classes, confidences, (classes != ABSENT) & (opinions.rule_classes is not None))
     bayes, rule = proposals
-    by_rule = (rule.classes != ABSENT) & (rule.claims - bayes.claims > tuning.thresholds[rule.classes])
+    by_rule = (rule.classes != ABSENT) & (rule.claims - bayes.claims > thresholds[rule.classes])
     classes = np.where(by_rule, rule.classes, bayes.classes)
-    chances = probabilities(terms_of(*opinions.scored), tuning.coefficients[-1])
+    chances = probabilities(terms_of(*opinions.scored), coefficients[-1])
     return Decisions(classes, _chances_of(classes, chances), by_rule)
 
 

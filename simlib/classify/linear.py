@@ -32,6 +32,7 @@ def train_linear(examples: Examples, tally: Tally, holders: Array, lengths: Arra
     order = np.concatenate([chance.permutation(size) for _ in range(passes)])
     matrix = np.zeros((len(scales) - 1, len(sizes)), np.float32)
     descend(vectors, examples.classes, COST * sizes.mean() / sizes, order, matrix)
+    matrix -= matrix.mean(axis=1, keepdims=True)  # A word is evidence for the classes that it favours over the rest.
     return Weights(scales, matrix)
 
 

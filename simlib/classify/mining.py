@@ -4,6 +4,7 @@ A set of examples is a row of bits. The examples are in order of class, so those
 """
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 
@@ -19,46 +20,57 @@ LEAST_CONFIDENCE = 0.5
 ASSUMED_MISSES = 1.0
 # Long texts share millions of frequent sets. Only this many of a class's best are extended, by this many words.
 BEAM, POOL = 400, 400
+# An example is covered once this many kept rules apply to it. With CBA's 1, many new texts meet no rule.
+COVERS = 4
+
+Columns = tuple[Array, Array, Array, Array]
 
 
 def mine(vectors: Vectors, classes: Array, sizes: Array, word_count: int) -> Rules:
     holders = _holders(vectors, word_count)
     members = _bits(classes == np.arange(len(sizes))[:, None])
-    found = [
-        (words, np.full(len(words), own), confidences, hits)
-        for own, size in enumerate(sizes)
-        for words, confidences, hits in _levels(holders, members[own], size, min(1, size / sizes.mean()))
-    ]
+    found = []
+    for own, size in enumerate(sizes):
+        # The other classes' examples weigh less against a small class, or no rule for it could be confident.
+        levels = _levels(holders, members[own], size, np.sqrt(min(1, size / sizes.mean())))
+        words, confidences, hits = map(np.concatenate, zip(*levels, strict=True))
+        # A rule that its own class's better rules make needless is needless among all, so few need be held.
+        found.append(_pruned(words, np.full(len(words), own), confidences, hits, holders, members))
     words, owners, confidences, hits = map(np.concatenate, zip(*found, strict=True))
-    ranked = np.lexsort((-hits, -confidences))  # Among equals, the one found first, which is the shorter.
-    kept = ranked[_covering(words[ranked], owners[ranked], holders, members)]
-    return Rules(words[kept], owners[kept], confidences[kept])
+    return Rules(*_pruned(words, owners, confidences, hits, holders, members)[:3])
 
 
-def _levels(holders: Array, members: Array, size: int, share: float) -> Iterator[tuple[Array, Array, Array]]:
-    """One class's rules of one word, of two, and so on. `share` is its size against the mean class's, up to 1."""
-    # The other classes' examples weigh less against a small class, or no rule for it could be confident.
-    least, miss = max(min(LEAST_EXAMPLES, size - 1), LEAST_SUPPORT * size, 1), np.sqrt(share)
+def _pruned(words: Array, classes: Array, confidences: Array, hits: Array, holders: Array, members: Array) -> Columns:
+    """Ranked by confidence, then by support, and then as found, which puts the shorter first."""
+    ranked = np.lexsort((-hits, -confidences))
+    kept = ranked[_covering(words[ranked], classes[ranked], holders, members, COVERS)]
+    return words[kept], classes[kept], confidences[kept], hits[kept]
+
+
+def _levels(holders: Array, members: Array, size: int, miss: float) -> Iterator[tuple[Array, Array, Array]]:
+    """One class's rules of one word, of two, and so on. Another class's example counts for `miss` against a rule."""
+    least = max(min(LEAST_EXAMPLES, int(size) - 1), ceil(LEAST_SUPPORT * size))
     sets, bars, pool = np.full((1, MOST_WORDS), ABSENT), np.zeros(1), np.arange(len(holders) - 1)
     for level in range(MOST_WORDS):
-        hits, covered = _supports(sets, pool, holders, members, int(np.ceil(least)))
-        parents, added = np.nonzero(hits >= least)
-        hits, covered = hits[parents, added], covered[parents, added]
-        confidences = hits / (hits + miss * (covered - hits + ASSUMED_MISSES))
+        hits, covered = _supports(sets, pool, holders, members, least)
+        confidences = hits / (hits + miss * (np.maximum(covered - hits, 0) + ASSUMED_MISSES))
         # A word that makes a rule no more confident only narrows it.
-        better = np.flatnonzero(confidences > bars[parents])
-        sets = sets[parents[better]]
-        sets[:, level] = pool[added[better]]
-        sets[:, : level + 1].sort(axis=1)
-        firsts = np.unique(np.ravel_multi_index(tuple(sets.T + 1), [len(holders)] * MOST_WORDS), return_index=True)[1]
-        sets, (hits, covered, confidences) = sets[firsts], (a[better[firsts]] for a in (hits, covered, confidences))
+        parents, added = np.nonzero((hits >= least) & (confidences > bars[:, None]))
+        hits, covered, confidences = hits[parents, added], covered[parents, added], confidences[parents, added]
+        sets = sets[parents]
+        sets[:, level] = pool[added]
         confident = confidences >= LEAST_CONFIDENCE
         yield sets[confident], confidences[confident], hits[confident]
+        if level + 1 == MOST_WORDS:
+            return
 
         promising = np.argsort(-hits * confidences, kind="stable")
         if level == 0:
             pool = sets[promising[:POOL], 0]
-        promising = promising[covered[promising] > hits[promising]][:BEAM]
+        # A rule that is never wrong can't be bettered. A set is found once for each of its words.
+        promising = promising[covered[promising] > hits[promising]][: BEAM * (level + 1)]
+        firsts = np.unique(np.sort(sets[promising], axis=1), axis=0, return_index=True)[1]
+        promising = promising[np.sort(firsts)[:BEAM]]
         sets, bars = sets[promising], confidences[promising]
 
 
@@ -115,14 +127,24 @@ def _supports(sets: Array, pool: Array, holders: Array, members: Array, least: i
 
 
 @kernel
-def _covering(words: Array, classes: Array, holders: Array, members: Array) -> Array:
-    """Whether each rule is right about some example that no earlier kept rule applies to."""
-    kept, left, bits = np.zeros(len(words), np.bool_), holders[ABSENT].copy(), holders[ABSENT].copy()
+def _covering(words: Array, classes: Array, holders: Array, members: Array, covers: int) -> Array:
+    """Whether each rule is right about some example that fewer than `covers` earlier kept rules apply to."""
+    kept, bits = np.zeros(len(words), np.bool_), np.empty(holders.shape[1], np.uint64)
+    met = np.zeros((covers, len(bits)), np.uint64)  # Row n has the examples that more than n kept rules apply to.
+    occupied = [np.flatnonzero(row) for row in members]
     for rule in range(len(words)):
-        _fill_with_holders(bits, words[rule], holders)
-        for at in range(len(bits)):
-            kept[rule] |= (bits[at] & left[at] & members[classes[rule], at]) != 0
+        own = classes[rule]
+        for held in occupied[own]:
+            uncovered = ~met[-1, held] & members[own, held]
+            for place in range(MOST_WORDS):
+                uncovered &= holders[words[rule, place], held]
+            if uncovered:
+                kept[rule] = True
+                break
         if kept[rule]:
+            _fill_with_holders(bits, words[rule], holders)
             for at in range(len(bits)):
-                left[at] &= ~bits[at]
+                for times in range(covers - 1, 0, -1):
+                    met[times, at] |= met[times - 1, at] & bits[at]
+                met[0, at] |= bits[at]
     return kept

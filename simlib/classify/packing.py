@@ -42,7 +42,7 @@ class _Contents(msgspec.Struct):
 
 def packed(model: Model) -> bytes:
     training, dictionary, hashes, learnt, tuning, *features = model
-    arrays = [hashes, *features, learnt.smallness, tuning.thresholds, np.concatenate(tuning.coefficients)]
+    arrays = [hashes, *features, learnt.smallness, np.concatenate(tuning.coefficients), *tuning[1:]]
     arrays += [*(learnt.weights or ()), *(learnt.rules or ())]
     raw = {
         name: np.ascontiguousarray(array, dtype).ravel().view(np.uint8).data
@@ -80,8 +80,9 @@ def _layout(training: Training) -> dict[str, tuple[str, tuple[int, ...]]]:
         "feature_hashes": (_HASHES, (-1,)),
         "feature_weights": (_SINGLES, (-1,)),
         "smallness": (_DOUBLES, (classes,)),
-        "thresholds": (_DOUBLES, (classes,)),
         "coefficients": (_DOUBLES, (4 * TERMS if training.method == "combined" else TERMS,)),
+        "thresholds": (_DOUBLES, (classes,)),
+        "correction": (_DOUBLES, (TERMS,)),
     }
     if training.method != "rules":
         layout |= {"scales": (_SINGLES, (words + 1,)), "matrix": (_SINGLES, (words, classes))}
@@ -111,5 +112,5 @@ def _model(contents: _Contents) -> Model:
     learnt = Learnt(training.words, arrays["smallness"], weights, rules)
     coefficients = [part for part in np.split(arrays["coefficients"], [TERMS, 2 * TERMS]) if len(part)]
     features = arrays["feature_hashes"], arrays["feature_weights"]
-    tuning = Tuning(coefficients, arrays["thresholds"])
+    tuning = Tuning(coefficients, arrays["thresholds"], arrays["correction"])
     return Model(training, contents.dictionary, arrays["hashes"], learnt, tuning, *features)

@@ -9,9 +9,6 @@ from simlib.classify.counts import Tally
 from simlib.kernel import Array
 from simlib.model.categories import Selection
 
-# What a document counts for in which the word is not frequent. Not nothing: short texts seldom repeat a word.
-PASSING_MENTION = 0.1
-
 
 class Selected(NamedTuple):
     """Best first."""
@@ -25,14 +22,14 @@ def selected(tally: Tally, sizes: Array, holders: Array, selection: Selection, b
 
     `mi` is a word's mutual information with the class, log P(word | class) / P(word). It is highest for any word that
     no other class has, however rare; among those the commoner go first. `fstm` multiplies it by the number of the
-    class's documents in which the word is frequent, and by its mean frequency in those that hold it.
+    class's documents that hold the word often enough, and by its mean frequency in those that hold it.
     """
     words, scores, turns = [], [], []
     for size, (first, last) in zip(sizes, pairwise(tally.bounds), strict=True):
         own, documents, frequent, occurrences = (column[first:last] for column in tally[:4])
         score = np.log(documents / holders[own] * (sizes.sum() / size))
         if selection == "fstm":
-            score *= (frequent + PASSING_MENTION * (documents - frequent)) * occurrences / documents
+            score *= frequent.astype(float) * occurrences / documents
         best = np.flatnonzero(score > 0)
         if len(best) > budget:
             best = best[score[best] >= np.partition(score[best], -budget)[-budget]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from simlib.classify.bayes import train_bayes
 from simlib.classify.calibration import Scored, smallness_of
-from simlib.classify.counts import Counts, Examples, examples_of, holders_of, tally_of
+from simlib.classify.counts import MOST, Counts, examples_of, holders_of, tally_of
 from simlib.classify.deciding import Learnt, Opinions, decide, opinions_of, vectors_for
 from simlib.classify.linear import train_linear
 from simlib.classify.measures import evaluation_of
@@ -21,7 +21,6 @@ from simlib.model.categories import Method, Selection, Training
 from simlib.text.bags import ABSENT
 
 FEATURES = 10_000
-MOST_FEATURES = 1_000_000  # a rule's words must fit one 64-bit number
 FOLDS = 5
 ENOUGH_HELD_OUT = 2000  # further trials are run until this many examples have been held out, or all of them
 MOST_HELD_OUT_CELLS = 1 << 20  # examples × classes; a few coefficients need no more
@@ -35,17 +34,21 @@ class Recipe:
     features: int | None = None
     """How many words to select. By default `linear` takes all, and the others `FEATURES`."""
     selection: Selection = "fstm"
+    min_frequency: int = 1
+    """How often a document must hold a word to count for it in FSTM. On held-out training data, more did worse."""
 
     def __post_init__(self) -> None:
         for name, choices in (("method", get_args(Method)), ("selection", get_args(Selection))):
             if getattr(self, name) not in choices:
                 raise SimlibError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        if self.features is not None and not 1 <= self.features <= MOST_FEATURES:
-            raise SimlibError(f"the number of features must be from 1 to {MOST_FEATURES:,}, not {self.features}")
+        if self.features is not None and self.features < 1:
+            raise SimlibError(f"the number of features must be at least 1, not {self.features}")
+        if not 1 <= self.min_frequency <= MOST:
+            raise SimlibError(f"the minimum frequency must be from 1 to {MOST}, not {self.min_frequency}")
 
     @property
     def selects(self) -> bool:
-        return self.method != "linear" or self.features is not None or self.selection != "fstm"
+        return self != Recipe()
 
 
 class TrainingSet(NamedTuple):
@@ -99,7 +102,7 @@ def _learn(
 ) -> tuple[Learnt, Array, Selected | None]:
     """Also each word's number in the model, as `vectors_of` takes it, and on request the words that FSTM selects."""
     examples = examples_of(given.counts, rows, given.classes, len(sizes))
-    tally, budget = tally_of(examples, len(given.hashes)), recipe.features or FEATURES
+    tally, budget = tally_of(examples, len(given.hashes), recipe.min_frequency), recipe.features or FEATURES
     holders, room = holders_of(tally, len(given.hashes)), MOST_WEIGHTS // len(sizes)
     if recipe.selects:
         words = np.sort(selected(tally, examples.sizes, holders, recipe.selection, min(budget, room)).words)
@@ -114,12 +117,10 @@ def _learn(
     if recipe.method in ("bayes", "combined"):
         learnt = learnt._replace(weights=train_bayes(examples, numbers, len(words)))
     if recipe.method in ("rules", "combined"):
-        mined: Examples = examples_of(
-            given.counts, _at_most(rows, given.classes, MOST_MINED), given.classes, len(sizes)
-        )
+        mined = examples_of(given.counts, _at_most(rows, given.classes, MOST_MINED), given.classes, len(sizes))
         vectors = vectors_for(learnt, given.counts, mined.rows, numbers)
         learnt = learnt._replace(rules=mine(vectors, mined.classes, mined.sizes, len(words)))
-    return learnt, numbers, selected(tally, examples.sizes, holders, "fstm", budget) if with_fstm else None
+    return learnt, numbers, selected(tally, examples.sizes, holders, "fstm", min(budget, room)) if with_fstm else None
 
 
 def _folds(classes: Array, fingerprints: Array) -> Array:

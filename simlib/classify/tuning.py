@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simlib.classify.calibration import EVENNESS, fitted, terms_of
-from simlib.classify.deciding import Opinions, Tuning, proposals_of
+from simlib.classify.calibration import EVENNESS, fitted, fitted_correction, terms_of
+from simlib.classify.deciding import Opinions, Tuning, proposals_of, uncorrected
 from simlib.kernel import Array
 from simlib.text.bags import ABSENT
 
@@ -26,7 +26,10 @@ def tuning_of(opinions: Opinions, truths: Array) -> Tuning:
         by_threshold = gains * (rule.claims - bayes.claims > THRESHOLDS[:, None])
         shared = _best(by_threshold, 0)
         thresholds[:] = [_best(by_threshold[:, rule.classes == own], shared) for own in range(len(thresholds))]
-    return Tuning(coefficients, thresholds)
+    classes, chances, _ = uncorrected(opinions, coefficients, thresholds)
+    labelled = classes != ABSENT
+    correction = fitted_correction(chances[labelled], (classes == truths)[labelled], len(thresholds))
+    return Tuning(coefficients, thresholds, correction)
 
 
 def _best(gains: Array, expected: float) -> float:

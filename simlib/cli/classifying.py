@@ -17,6 +17,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--method", choices=methods, default="linear", help="(default: linear, the most accurate)")
     parser.add_argument("--features", type=int, metavar="N", help="words to select (default: 10000; all for linear)")
     parser.add_argument("--selection", choices=["fstm", "mi"], default="fstm", help="how (default: fstm)")
+    about = "for fstm, count only the documents that hold a word this often (default: 1)"
+    parser.add_argument("--min-frequency", type=int, default=1, metavar="N", help=about)
     parser.add_argument("--dictionary", type=Path, metavar="FILE", help="your own Chinese words, in jieba's format")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the model here, and leave the current one")
     _add_input(parser, LABELLED_HELP)
@@ -50,7 +52,9 @@ def train(options: Namespace) -> int:
 
     check_destination(options.out)
     problems = Problems()
-    recipe = {name: getattr(options, name) for name in ("method", "features", "selection", "dictionary")}
+    recipe = {
+        name: getattr(options, name) for name in ("method", "features", "selection", "min_frequency", "dictionary")
+    }
     with progress_bars() as progress:
         items = by_folder(read(options.paths, reading(options), progress), options.paths)
         classifier = Classifier.train(items, on_problem=problems.tell, progress=progress, **recipe)

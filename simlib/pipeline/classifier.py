@@ -66,6 +66,7 @@ class Classifier:
         method: Method = "linear",
         features: int | None = None,
         selection: Selection = "fstm",
+        min_frequency: int = 1,
         dictionary: str | os.PathLike[str] | None = None,
         on_problem: OnProblem = _warn,
         progress: Progress = no_progress,
@@ -75,7 +76,8 @@ class Classifier:
 
         The same examples give the same model. Nothing is saved.
         """
-        recipe, words = Recipe(method, features, selection), "" if dictionary is None else read_dictionary(dictionary)
+        recipe = Recipe(method, features, selection, min_frequency)
+        words = "" if dictionary is None else read_dictionary(dictionary)
         examples = examples_in(labelled(given, ReadOptions(**reading), progress), on_problem)
         return cls(packed(train(training_set(examples, lexicon_of(words), on_problem), recipe, words, progress)))
 
