@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from simlib.cli import backfilling, checking, corpus, demo, duplicates
+from simlib.cli import backfilling, checking, classifying, corpus, demo, duplicates, relating
 from simlib.cli.arguments import WRONG_CALL
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
@@ -41,7 +41,7 @@ def parser() -> argparse.ArgumentParser:
     )
     root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, duplicates, corpus, backfilling):
+    for module in (demo, checking, duplicates, relating, classifying, corpus, backfilling):
         module.add_commands(commands)
     return root
 
