@@ -13,8 +13,6 @@ TERMS = 3  # for each method
 # What a few examples leave the coefficients near, and how firmly, in units of the scores' spread.
 EXPECTED, FIRMNESS = np.array([1.5, 0, 0]), np.array([1.0, 4, 4])
 LEAST_SLOPE = 0.05  # in the same units: whatever a few examples suggest, a higher score never speaks against its class
-NO_CORRECTION, CORRECTION_FIRMNESS = np.array([1.0, 0, 1]), np.array([1, 1, 1e9])  # The last term is fixed.
-TINY = 1e-9
 MOST_STEPS, SETTLED = 50, 1e-4
 
 
@@ -61,26 +59,6 @@ def fitted(terms: Array, truths: Array) -> Array:
     coefficients = _likeliest(terms, truths, (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel())
     bounded: Array = np.maximum(coefficients, (units * [LEAST_SLOPE, 0, 0] - [0, 0, np.inf]).ravel())
     return bounded
-
-
-def fitted_correction(chances: Array, right: Array, class_count: int) -> Array:
-    """For `corrected`. A softmax alone is too sure of its best answers, and too unsure of its middling ones."""
-    terms = _right_or_wrong(chances, class_count)
-    slope, bend, _ = _likeliest(terms, (~right).astype(int), NO_CORRECTION, CORRECTION_FIRMNESS)
-    slope = max(slope, LEAST_SLOPE)
-    return np.array([slope, max(bend, -slope), 1])
-
-
-def corrected(chances: Array, correction: Array, class_count: int) -> Array:
-    """Takes the chances of the chosen classes. It keeps their order, and a mere guess stays one."""
-    return probabilities(_right_or_wrong(chances, class_count), correction)[:, 0]
-
-
-def _right_or_wrong(chances: Array, class_count: int) -> Array:
-    terms, guess = np.zeros((TERMS, len(chances), 2)), -np.log(class_count - 1)
-    lead = np.log((chances + TINY) / (1 - chances + TINY)) - guess
-    terms[0, :, 0], terms[1, :, 0], terms[2, :, 0] = lead, np.sign(lead) * np.log1p(np.abs(lead)), guess
-    return terms
 
 
 def _likeliest(terms: Array, truths: Array, expected: Array, firmness: Array) -> Array:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.classify.calibration import Scored, corrected, evened, probabilities, terms_of
+from simlib.classify.calibration import Scored, evened, probabilities, terms_of
+from simlib.classify.correction import corrected
 from simlib.classify.counts import Counts
 from simlib.classify.rules import MOST_WORDS, Rules, matches_of
 from simlib.classify.weights import Vectors, Weights, scores_of, strongest, vectors_of
@@ -90,8 +91,7 @@ def proposals_of(opinions: Opinions, coefficients: list[Array]) -> list[Proposal
 
 def decide(opinions: Opinions, tuning: Tuning) -> Decisions:
     classes, chances, by_rule = uncorrected(opinions, tuning.coefficients, tuning.thresholds)
-    confidences = corrected(chances, tuning.correction, len(tuning.thresholds))
-    return Decisions(classes, confidences * (classes != ABSENT), by_rule)
+    return Decisions(classes, corrected(chances, tuning.correction) * (classes != ABSENT), by_rule)
 
 
 def uncorrected(opinions: Opinions, coefficients: list[Array], thresholds: Array) -> Decisions:

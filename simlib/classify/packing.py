@@ -82,7 +82,7 @@ def _layout(training: Training) -> dict[str, tuple[str, tuple[int, ...]]]:
         "smallness": (_DOUBLES, (classes,)),
         "coefficients": (_DOUBLES, (4 * TERMS if training.method == "combined" else TERMS,)),
         "thresholds": (_DOUBLES, (classes,)),
-        "correction": (_DOUBLES, (TERMS,)),
+        "correction": (_DOUBLES, (2, -1)),
     }
     if training.method != "rules":
         layout |= {"scales": (_SINGLES, (words + 1,)), "matrix": (_SINGLES, (words, classes))}
@@ -101,6 +101,7 @@ def _model(contents: _Contents) -> Model:
     }
     sound = len(training.examples) > 1 and training.words > 0 and all(np.isfinite(a).all() for a in arrays.values())
     sound &= len(arrays["feature_hashes"]) == len(arrays["feature_weights"])
+    sound &= arrays["correction"].size > 0
     if "matrix" in arrays:
         weights = Weights(arrays["scales"], arrays["matrix"])
     if "rule_words" in arrays:

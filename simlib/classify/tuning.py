@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simlib.classify.calibration import EVENNESS, fitted, fitted_correction, terms_of
+from simlib.classify.calibration import EVENNESS, fitted, terms_of
+from simlib.classify.correction import fitted_correction
 from simlib.classify.deciding import Opinions, Tuning, proposals_of, uncorrected
 from simlib.kernel import Array
 from simlib.text.bags import ABSENT

@@ -6,6 +6,7 @@ from pathlib import Path
 from simlib import settings
 from simlib.classify.packing import SIGNATURE
 from simlib.model import SimlibError
+from simlib.pipeline.writing import write_whole
 
 Place = str | os.PathLike[str] | None
 """A model's file; None for the current model."""
@@ -47,24 +48,11 @@ def write_model(data: bytes, place: Place) -> Path:
     check_destination(place)
     path = path_of(place)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         old = path.read_bytes() if path.exists() else b""
         if old != data:
             if old:
-                _write_whole(previous_of(path), old)
-            _write_whole(path, data)
+                write_whole(previous_of(path), [old])
+            write_whole(path, [data])
     except OSError as error:
         raise SimlibError(f"can't write the model {path}: {error.strerror}") from None
     return path
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    unfinished = path.with_name(f".{os.urandom(8).hex()}.unfinished")
-    try:
-        with unfinished.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from simlib.classify import linear, mining
 from simlib.classify.calibration import Scored, fitted, probabilities, terms_of
+from simlib.classify.correction import corrected, fitted_correction
 from simlib.classify.counts import Counts, examples_of, holders_of, tally_of
 from simlib.classify.measures import evaluation_of
 from simlib.classify.rules import MOST_WORDS, matches_of
@@ -144,6 +145,14 @@ def test_calibration_recovers_the_chances_that_the_labels_were_drawn_by():
 def test_a_few_misleading_examples_cannot_turn_the_scores_round():
     terms = terms_of(Scored(np.array([[1.0, -1]] * 9), np.ones(9), np.zeros(2)))
     assert probabilities(terms, fitted(terms, np.ones(9, int)))[0].argmax() == 0
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), max_size=50), st.integers(1, 9), st.integers(2, 30))
+def test_corrected_confidence_keeps_its_order_and_is_never_certain(outcomes, copies, class_count):
+    chances, right = np.array(outcomes * copies).reshape(-1, 2).T
+    confidences = corrected(np.linspace(0, 1), fitted_correction(chances, right, class_count))
+    assert (np.diff(confidences) > -1e-9).all()
+    assert 0 <= confidences[0] <= confidences[-1] < 1
 
 
 def test_the_measures_count_no_label_as_a_miss_but_as_no_ones_false_alarm():
