@@ -10,10 +10,13 @@ if TYPE_CHECKING:
     from simlib.model import Document, Ingested, Problem, SimlibError
     from simlib.model.duplicates import Deduplicated, Removal
     from simlib.model.reports import Passage, Report, Source
+    from simlib.pipeline.classifier import Classifier
     from simlib.pipeline.corpus import Corpus, compare
     from simlib.pipeline.dedup.files import dedup
+    from simlib.pipeline.fetched import fetch
 
 __all__ = [
+    "Classifier",
     "Corpus",
     "Deduplicated",
     "Document",
@@ -26,6 +29,7 @@ __all__ = [
     "Source",
     "compare",
     "dedup",
+    "fetch",
 ]
 
 _MODULES = {
@@ -34,6 +38,8 @@ _MODULES = {
     "simlib.model.reports": ["Passage", "Report", "Source"],
     "simlib.pipeline.corpus": ["Corpus", "compare"],
     "simlib.pipeline.dedup.files": ["dedup"],
+    "simlib.pipeline.fetched": ["fetch"],
+    "simlib.pipeline.classifier": ["Classifier"],
 }
 
 

@@ -15,7 +15,7 @@ OWN_SITE = ""
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, check)
-    parser.add_argument("paths", nargs="*", metavar="PATH", help=PATHS_HELP)
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=f"URLs, {PATHS_HELP}")
     _add_reporting(parser)
     group = parser.add_argument_group("narrowing the sources")
     group.add_argument("--before", metavar="DATE", help="only those published, or else first seen, before this")
@@ -75,17 +75,17 @@ def check(options: argparse.Namespace) -> int:
     """
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
-    from simlib.read.inputs import read
+    from simlib.pipeline.given import read_named
 
     sites, paths = options.exclude_site, options.paths
     if not paths and sites and sites[-1]:  # In `check --exclude-site draft.html` the flag has no value.
         sites, paths = [*sites[:-1], OWN_SITE], sites[-1:]
     if not paths:
-        raise simlib.SimlibError("name the files or folders to check")
+        raise simlib.SimlibError("name the files, folders or URLs to check")
     narrowing = {"before": options.before, "exclude_sites": sites, "exclude_own_site": OWN_SITE in sites}
     checking, problems = _checking(options, category=options.category, **narrowing), Problems()
     with progress_bars(streaming=options.json) as progress:
-        items = problems.watch(read(paths, reading(options), progress))
+        items = problems.watch(read_named(paths, reading(options), progress))
         with simlib.Corpus.open() as corpus:
             reports = corpus.check_all(items, progress=progress, **vars(checking))
             return present(reports, options, problems, progress.stop)
@@ -96,12 +96,12 @@ def compare(options: argparse.Namespace) -> int:
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
     from simlib.pipeline.compare import compare
-    from simlib.read.inputs import read
+    from simlib.pipeline.given import read_named
 
     if options.a == options.b == "-":
         raise simlib.SimlibError("only one of A and B can be standard input")
     problems = Problems()
     with progress_bars(streaming=options.json) as progress:
-        a, b = read([options.a], reading(options), progress), read([options.b], reading(options))
+        a, b = read_named([options.a], reading(options), progress), read_named([options.b], reading(options))
         reports = compare(problems.watch(a), problems.watch(b), _checking(options))
         return present(reports, options, problems, progress.stop)

@@ -44,6 +44,7 @@ class Document(Struct, frozen=True, gc=False):
     line: int | None = None
     row: bytes | dict[str, Any] | None = None
     """The whole row that it came from: a JSON object in UTF-8, or the cells by column."""
+    author: str | None = None
 
 
 class Stored(Struct, frozen=True, gc=False):
@@ -66,6 +67,7 @@ class Stored(Struct, frozen=True, gc=False):
     """Where the store keeps its text."""
     category: str | None = None
     """What the classifier made of it, whereas `label` came with it."""
+    author: str | None = None
 
     @property
     def first_seen_date(self) -> str | None:

@@ -85,9 +85,10 @@ class Eligibility:
         return self._counts[own]
 
 
-def _is_file(draft: Document) -> bool:
-    """A file is itself, in whatever collection it was stored."""
-    return draft.collection == FILES and isinstance(draft.id, str) and isabs(draft.id)  # noqa: PTH117
+def _is_addressed(draft: Document) -> bool:
+    """A file or a web page is itself, in whatever collection it was stored."""
+    is_file = draft.collection == FILES and isinstance(draft.id, str) and isabs(draft.id)  # noqa: PTH117
+    return is_file or draft.id == draft.url == draft.file
 
 
 def _is_nameless(draft: Document) -> bool:
@@ -97,7 +98,7 @@ def _is_nameless(draft: Document) -> bool:
 
 def _homes(draft: Document, collections: Iterable[str]) -> Iterable[str]:
     """The collections in which a document with the draft's id is the draft itself."""
-    return collections if _is_file(draft) else [] if _is_nameless(draft) else [draft.collection]
+    return collections if _is_addressed(draft) else [] if _is_nameless(draft) else [draft.collection]
 
 
 def _is_itself(draft: Document, source: Stored) -> bool:

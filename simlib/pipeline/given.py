@@ -1,8 +1,8 @@
 """What callers in Python give as documents: a `str` is a text, a `Path` a file or folder, a mapping a row."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
 from typing import Any
 
 from simlib.model import Document, Problem, Progress, SimlibError
@@ -27,6 +27,21 @@ def documents_in(
             yield from group
         else:
             yield from from_mappings(map(_row, group), options)
+
+
+def read_named(
+    names: Sequence[str], options: ReadOptions, progress: Progress | None = None
+) -> Iterator[Document | Problem]:
+    """Paths and URLs as typed on the command line, where a URL may be a private address."""
+    parts = []
+    for are_urls, group in groupby(names, lambda name: name.lower().startswith(("http://", "https://"))):
+        if are_urls:
+            from simlib.pipeline.fetched import fetch
+
+            parts.append(fetch(*group, allow_private=True))
+        else:
+            parts.append(read(group, options, progress))
+    return chain.from_iterable(parts)
 
 
 def _kind(item: object) -> str:

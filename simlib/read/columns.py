@@ -19,6 +19,7 @@ class Columns(NamedTuple):
     url: str | None
     published: str | None
     label: str | None
+    author: str | None
     collection: str | None
 
 

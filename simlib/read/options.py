@@ -20,6 +20,7 @@ class ReadOptions:
     url_column: str | None = None
     published_column: str | None = None
     label_column: str | None = None
+    author_column: str | None = None
     collection_column: str | None = None
     """A row's collection comes from a column only when this names one."""
     date_order: DateOrder | None = None

@@ -66,7 +66,7 @@ def documents(
                 layouts.clear()
             columns = layouts[names] = find_columns(names, options)
             unseen = {field: name for field, name in unseen.items() if getattr(columns, field) is None}
-        text_key, id_key, title_key, url_key, published_key, label_key, collection_key = columns
+        text_key, id_key, title_key, url_key, published_key, label_key, author_key, collection_key = columns
 
         if text_key is None:
             broken = BrokenRow(line, f"has no {absent('text', names, options)}", raw or _json(cells), cells)
@@ -104,6 +104,7 @@ def documents(
             url=None if url_key is None else _string(cells[url_key]),
             published=published,
             label=None if label_key is None else _string(cells[label_key]),
+            author=None if author_key is None else _string(cells[author_key]),
             file=file,
             line=line,
             row=raw or cells,

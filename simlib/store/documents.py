@@ -24,6 +24,7 @@ class Entry(msgspec.Struct, gc=False):
     url: str | None
     published: str | None
     label: str | None
+    author: str | None
     missing: str | None
     file: str | None
     line: int | None
@@ -65,7 +66,7 @@ def site_of(url: str | None) -> str | None:
 def entry_of(document: Document, text: bytes, now: int) -> Entry:
     d = document
     key, moment = name_key(d.collection, d.id), moment_of(d.published) if d.published else now
-    details = d.title, d.url, d.published, d.label, d.missing
+    details = d.title, d.url, d.published, d.label, d.author, d.missing
     return Entry(d.id, d.collection, *details, d.file, d.line, key, sha256(text).digest()[:16], moment)
 
 
@@ -146,7 +147,7 @@ def _column(entries: Sequence[Entry], name: str) -> list[Any]:
 
 
 def _details(entries: Sequence[Entry]) -> dict[str, list[Any]]:
-    columns = {name: _column(entries, name) for name in ("title", "url", "published", "label")}
+    columns = {name: _column(entries, name) for name in ("title", "url", "published", "label", "author")}
     columns = {name: list(map(_storable, values)) if any(values) else values for name, values in columns.items()}
     return columns | {"site": [url and site_of(url) for url in columns["url"]]}
 

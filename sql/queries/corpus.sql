@@ -24,7 +24,7 @@ SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_
 
 -- name: documents
 SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing,
-    d.block, k.category
+    d.block, k.category, d.author
 FROM documents d JOIN collections c ON c.number = d.collection LEFT JOIN categories k ON k.document = d.number
 WHERE d.number IN :numbers;
 
@@ -47,7 +47,7 @@ SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
 -- name: update_details
 UPDATE documents
 SET moment = :moment, title = :title, url = :url, site = :site, published = :published,
-    label = :label
+    label = :label, author = :author
 WHERE number = :number;
 
 -- name: record_deletions

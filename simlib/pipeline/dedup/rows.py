@@ -35,7 +35,7 @@ def line_of(document: Document, options: ReadOptions) -> bytes:
         return document.row
     if document.row is not None:
         return _encode(document.row)
-    details = {name: getattr(document, name) for name in ("title", "url", "published", "label")}
+    details = {name: getattr(document, name) for name in ("title", "url", "published", "label", "author")}
     known = {name: value for name, value in details.items() if value is not None}
     return _encode({"id": document.id, **known, options.text_column or "text": document.text})
 

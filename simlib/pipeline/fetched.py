@@ -1,0 +1,136 @@
+"""What a server answered → a page, a document or a list of addresses; and a URL that the user gives as a document."""
+
+import asyncio
+import io
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from simlib.crawl.fetching import Answer, Fetcher, FetchError
+from simlib.crawl.listings import Listed, listed_in
+from simlib.crawl.urls import normalised
+from simlib.extract.page import Page, read_page
+from simlib.model import Document, Problem
+from simlib.read.content import Opened, document_of
+from simlib.read.encoding import LIKELY, as_utf8, codec
+from simlib.read.formats import format_of
+from simlib.read.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit, too_large
+from simlib.read.streams import Metered, blocks, is_compressed
+from simlib.store.documents import site_of
+
+DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
+# What servers declare by default, whatever the page is in.
+_DEFAULTS = ("ascii", "iso8859-1", "cp950", *LIKELY)
+_META_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_KINDS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "txt",
+    "text/markdown": "md",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+}
+
+
+def content_of(answer: Answer, link_context: bool = False) -> Page | Document | list[Listed]:
+    """A document is a PDF, Word or text file, with its address as id. Raises UnreadableError."""
+    body = _unpacked(answer.body) if is_compressed(answer.body) else answer.body
+    if (listed := listed_in(body, answer.url)) is not None:
+        return listed
+    kind = _kind(answer, body)
+    if kind != "html":
+        document = document_of(Opened(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind)
+        return _addressed(document, answer.url)
+    try:
+        page = read_page(_html(body, answer.charset), answer.url, link_context=link_context)
+    except ValueError as error:
+        raise UnreadableError(str(error)) from error
+    if exceeds_limit(page.article.text):
+        raise UnreadableError(TEXT_TOO_LARGE)
+    return page
+
+
+def document_of_page(page: Page, url: str) -> Document:
+    """Its id is `url`, and its collection the site's host."""
+    article = page.article
+    return _addressed(
+        Document("", article.text, title=article.title, published=article.published, author=article.author), url
+    )
+
+
+def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Problem]:
+    """The documents at some URLs. With `allow_private` those very hosts may be private, but none that they lead to.
+
+    These are single pages that a person asks for, as a browser would, so robots.txt is not read.
+    """
+    for url in urls:
+        try:
+            document = _document_at(url, allow_private)
+        except (FetchError, UnreadableError) as error:
+            yield Problem(url, None, f"can't be read: {error}", id=url)
+            continue
+        if document.missing:
+            yield Problem(url, None, document.missing, lost=False, id=document.id, collection=document.collection)
+        yield document
+
+
+def _document_at(given: str, allow_private: bool) -> Document:
+    async def followed(url: str) -> Answer:
+        async with Fetcher([url] if allow_private else []) as fetcher:
+            return await fetcher.follow(url)
+
+    if not (url := normalised(given)):
+        raise FetchError("not a valid http or https address")
+    with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
+        answer = thread.submit(asyncio.run, followed(url)).result()
+    if not 200 <= answer.status < 300:
+        raise FetchError("too many redirects" if answer.location else f"the site answered {answer.status}")
+    content = content_of(answer)
+    if isinstance(content, list):
+        raise UnreadableError("it is a sitemap or a feed; use `simlib crawl` to read the pages that it lists")
+    return document_of_page(content, answer.url) if isinstance(content, Page) else content
+
+
+def _addressed(document: Document, url: str) -> Document:
+    return replace(document, id=url, url=url, file=url, collection=site_of(url) or url)
+
+
+def _kind(answer: Answer, body: bytes) -> str:
+    """Downloads are often sent under a vague or wrong type, so their first bytes decide."""
+    if body.startswith(b"%PDF-"):
+        return "pdf"
+    if body.startswith(b"PK\3\4") and (b"word/" in body or format_of(answer.url.partition("?")[0]) == "docx"):
+        return "docx"
+    if kind := _KINDS.get(answer.media_type) or (
+        body[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")) and "html"
+    ):
+        return kind
+    raise UnreadableError(f"its type is {answer.media_type or 'not given'}, which holds no article")
+
+
+def _unpacked(body: bytes) -> bytes:
+    content = bytearray()
+    for block in blocks(Metered(io.BytesIO(body), lambda _: None)):
+        content += block
+        if len(content) > MAX_BYTES:
+            raise UnreadableError(too_large("the file"))
+    return bytes(content)
+
+
+def _encoding(declared: str | None) -> str | None:
+    """Those that the reader can tell by itself are left to it, since pages often declare the wrong one of them."""
+    with suppress(LookupError, ValueError):
+        if declared and (name := codec(declared)) not in _DEFAULTS:
+            return name
+    return None
+
+
+def _html(body: bytes, charset: str | None) -> str:
+    in_page = _META_CHARSET.search(body, 0, 4096)
+    encoding = _encoding(charset) or _encoding(in_page and in_page[1].decode())
+    html = b"".join(as_utf8([body], encoding)).decode(errors="replace")
+    if html.count("\ufffd") > DAMAGED_SHARE * len(html) + 2:
+        raise UnreadableError("it has many bytes that are not valid in its encoding")
+    return html
