@@ -60,9 +60,12 @@ def main() -> None:
         folder = Path(scratch)
         corpus, home = write_rows(folder / "corpus.jsonl", rows), folder / "home"
         queries = write_rows(folder / "queries.jsonl", (row for row in rows if row["id"] in asked))
+        one = write_rows(folder / "one.jsonl", rows[:1])
+        for command in (["ingest", one, "--collection", "other"], ["related", one]):  # compiles, and builds the tables
+            run("simlib", *command, home=folder / "warm")
         run("simlib", "ingest", corpus, "--collection", "all", home=home)
         before = store_bytes(home)
-        indexed = run("simlib", "related", write_rows(folder / "one.jsonl", rows[:1]), home=home)
+        indexed = run("simlib", "related", one, home=home)
         answered = run("simlib", "related", queries, "--collection", "all", "--json", home=home)
         size, growth = corpus.stat().st_size, store_bytes(home) - before
     figures = {

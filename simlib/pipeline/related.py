@@ -18,7 +18,7 @@ from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.related_candidates import Candidates, most_candidates
 from simlib.related.explaining import Analysed, Query
 from simlib.related.keys import ASKED_WORDS, asked_keys, level_keys
-from simlib.related.keywords import Keywords
+from simlib.related.keywords import Keywords, agreements
 from simlib.related.vectors import Vectors, cosines, heaviest, terms_of, weights_of
 from simlib.store import texts
 from simlib.text.bags import ABSENT
@@ -121,12 +121,10 @@ class _Search:
         scores, stored = np.zeros(len(pairs)), self.candidates.stored
 
         def score(rows: Rows) -> None:
-            terms = terms_of(*cut([text for _, text in rows], self.index.lexicon))
             numbers = np.array([source.number for source, _ in rows])
             own = np.flatnonzero((numbers[0] <= pairs[:, 1]) & (pairs[:, 1] <= numbers[-1]))
             local = np.column_stack([pairs[own, 0], numbers.searchsorted(pairs[own, 1])])
-            sources = Vectors(terms, weights_of(terms, self.frequencies))
-            scores[own] = cosines(self.vectors, self.keywords.telling, sources, local)
+            scores[own] = self._scores([text for _, text in rows], local)
 
         list(in_chunks(self._texts(pairs[:, 1].tolist()), score))
         pairs, scores = pairs[scores > 0], scores[scores > 0].round(DIGITS)
@@ -135,6 +133,17 @@ class _Search:
         queries = pairs[order, 0]
         order = order[np.arange(len(order)) - queries.searchsorted(queries) < self.options.limit]
         return list(zip(*pairs[order].T.tolist(), scores[order].tolist(), strict=True))
+
+    def _scores(self, sources: list[bytes], pairs: Array) -> Array:
+        """For rows of (query, source). It is 0 below the level asked for: the index has only part of each key."""
+        if level := self.options.level:
+            theirs = self.index.keywords_of(sources)
+            reached = (agreements(self.keywords.keys_of(a), theirs.keys_of(b))[:, 0].max() for a, b in pairs.tolist())
+            terms, counts = theirs.terms, np.fromiter(reached, np.int64) >= level
+        else:
+            terms, counts = terms_of(*cut(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
+        vectors = Vectors(terms, weights_of(terms, self.frequencies))
+        return np.where(counts, cosines(self.vectors, self.keywords.telling, vectors, pairs), 0)
 
     def _explained(self, nearest: list[tuple[int, int, float]]) -> dict[int, list[Relative]]:
         level, askers, found = self.options.level, defaultdict(list), {}
@@ -148,8 +157,7 @@ class _Search:
                     found[at, stored.number] = self.queries[at].relative(stored, source, score, level)
         relatives = defaultdict(list)
         for at, number, _ in nearest:
-            if found[at, number].level >= (level or 0):  # The index has only part of each key.
-                relatives[at].append(found[at, number])
+            relatives[at].append(found[at, number])
         return relatives
 
     def _with_keywords(self, rows: Rows) -> tuple[Rows, Keywords]:

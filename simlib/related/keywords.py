@@ -15,7 +15,9 @@ from simlib.text.segmenting import Lexicon
 from simlib.text.tokens import PARAGRAPH
 from simlib.text.words import WordBatch, cut
 
-FEWEST_IN_PARAGRAPH = 8  # keywords; one with fewer is a byline, a caption or a short sentence, and its keys outweigh it
+FEWEST_IN_PARAGRAPH = (
+    10  # keywords; one with fewer is a byline, a caption or a short sentence, and its keys outweigh it
+)
 NO_KEY = np.uint64(0)
 
 

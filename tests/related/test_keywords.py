@@ -76,7 +76,7 @@ def test_script_width_and_case_change_no_key(analyse):
 
 
 def test_each_paragraph_but_a_short_one_has_the_keys_that_it_would_have_alone(analyse):
-    first, second = prose(1, 20), prose(2, 9)
+    first, second = prose(1, 20), prose(2, 10)
     whole, *alone = analyse(f"{first}.\nBy our reporter.\n\n{second}", first, second)
     assert [whole.own.span(unit)[2] for unit in range(1, len(whole.own.keys))] == [first, second]
     assert (whole.own.keys[1:] == np.concatenate([each.own.keys for each in alone])).all()

@@ -9,6 +9,7 @@ from simlib import Corpus, SimlibError
 from simlib.model import no_progress
 from simlib.pipeline import keywords, related_candidates
 from simlib.pipeline.keywords import KeywordIndex
+from simlib.related.keys import level_keys
 from simlib.store import merging
 from tests.samples import EN, TRADITIONAL, ZH, prose, words
 
@@ -158,6 +159,16 @@ def test_a_level_with_more_holders_than_candidates_gives_the_nearest(corpus, mon
         [{"id": n, "text": "zqzqz " * 4 + prose(n, 9)} for n in range(30)] + [{"id": "no", "text": prose(25, 9)}]
     )
     assert ids(corpus.related("zqzqz zqzqz " + prose(25, 9), level=1, limit=1)) == [25]
+
+
+def test_a_stray_holder_of_a_key_takes_no_place_within_the_limit(corpus):
+    text = f"{prose(1, 20)}.\n{prose(2, 200)}"
+    corpus.ingest([{"id": "stray", "text": prose(2, 100) * 2 + " zqzqz" * 9}, {"id": "true", "text": prose(1, 20)}])
+    index = KeywordIndex(corpus.database)
+    with corpus.database.writing():
+        index.add(level_keys(index.keywords_of([text.encode()]).units.keys), np.array([1]))
+    assert ids(corpus.related(text, limit=1)) == ["stray"]
+    assert ids(corpus.related(text, level=14, limit=1)) == ["true"]
 
 
 def test_deleted_documents_vanish_and_hide_no_others(corpus, monkeypatch):
