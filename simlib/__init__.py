@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simlib.model import Document, Ingested, Problem, SimlibError
+    from simlib.model.categories import Prediction
     from simlib.model.duplicates import Deduplicated, Removal
+    from simlib.model.related import Related
     from simlib.model.reports import Passage, Report, Source
     from simlib.pipeline.classifier import Classifier
     from simlib.pipeline.corpus import Corpus, compare
@@ -22,7 +24,9 @@ __all__ = [
     "Document",
     "Ingested",
     "Passage",
+    "Prediction",
     "Problem",
+    "Related",
     "Removal",
     "Report",
     "SimlibError",
@@ -35,6 +39,8 @@ __all__ = [
 _MODULES = {
     "simlib.model": ["Document", "Ingested", "Problem", "SimlibError"],
     "simlib.model.duplicates": ["Deduplicated", "Removal"],
+    "simlib.model.categories": ["Prediction"],
+    "simlib.model.related": ["Related"],
     "simlib.model.reports": ["Passage", "Report", "Source"],
     "simlib.pipeline.corpus": ["Corpus", "compare"],
     "simlib.pipeline.dedup.files": ["dedup"],

@@ -67,10 +67,10 @@ def status(options: Namespace) -> int:
     print(f"{counted(state.documents, 'document')}, {state.pending:,} pending, {state.size / 1e6:,.1f} MB")
     print(f"Database: {one_line(state.database)}")
     print(f"Index: {counted(state.postings, 'posting')} in {counted(state.segments, 'segment')}")
-    if state.collections:
-        print("Collections:")
-    for name, count in state.collections.items():
-        print(f"{count:>12,}  {one_line(name)}")
+    tables = {"Collections": state.collections, "Categories": state.categories, "Waiting for": state.later_stages}
+    for heading, counts in tables.items():
+        if counts:
+            print(f"{heading}:", *(f"{count:>12,}  {one_line(name)}" for name, count in counts.items()), sep="\n")
     return DONE
 
 

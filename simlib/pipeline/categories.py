@@ -67,11 +67,10 @@ def corpus_classifier(database: Database) -> Classifier | None:
     return classifier
 
 
-def label_corpus(database: Database, progress: Progress) -> Classifier | None:
-    """Label what is pending, and return the classifier that did; or None if none is trained."""
-    if classifier := corpus_classifier(database):
+def label_corpus(database: Database, progress: Progress, required: bool = False) -> None:
+    """Label what is pending. Unless it is `required`, do nothing where no classifier is trained."""
+    if classifier := corpus_classifier(database) or (Classifier.load() if required else None):
         CategoryIndex(database, classifier).catch_up(progress)
-    return classifier
 
 
 def corpus_category(database: Database, name: str, progress: Progress) -> Category:

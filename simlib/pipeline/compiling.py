@@ -13,4 +13,5 @@ def compile_rare_paths() -> None:
         for batch in range(FAN_IN + 1):
             corpus.ingest({"id": f"{batch}-{copy}", "text": text} for copy in range(2))
         corpus.check(text)
+        corpus.related(text, level=1)
         dedup([text, text], against=corpus)

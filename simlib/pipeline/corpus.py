@@ -8,7 +8,6 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from simlib import settings
-from simlib.duplicates.method import method_of
 from simlib.fingerprint.keys import SCHEME
 from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
 from simlib.model.duplicates import Group
@@ -16,6 +15,7 @@ from simlib.model.related import LIMIT, Related
 from simlib.model.reports import Report
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
+from simlib.pipeline.dedup.models import chosen_method
 from simlib.pipeline.dedup.stored import DuplicateIndex
 from simlib.pipeline.delete import delete, known_collection
 from simlib.pipeline.given import Given, One, documents_in
@@ -95,9 +95,23 @@ class Corpus:
         """Remove documents, or with no ids a whole collection. Return how many versions went."""
         return delete(self.database, ids, collection, progress)
 
-    def groups(self, threshold: float = 0.8, *, method: str = "jaccard") -> Iterator[Group]:
+    def classify(self, progress: Progress = no_progress) -> dict[str, int]:
+        """Give the documents that lack it their category by the current model, and count each category's."""
+        from simlib.pipeline.categories import label_corpus
+
+        label_corpus(self.database, progress, required=True)
+        return self.status().categories
+
+    def groups(
+        self,
+        threshold: float = 0.8,
+        *,
+        method: str = "jaccard",
+        features: str | os.PathLike[str] | None = None,
+        category: str | None = None,
+    ) -> Iterator[Group]:
         """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
-        return DuplicateIndex(self.database, method_of(method, threshold), no_progress).groups()
+        return DuplicateIndex(self.database, chosen_method(method, threshold, features), no_progress, category).groups()
 
     def status(self) -> CorpusStatus:
         index = self.index
@@ -107,7 +121,9 @@ class Corpus:
                 database=self.database.location,
                 documents=sum(collections.values()),
                 pending=index.pending(),
+                later_stages=dict(self.database.run("count_later_stages")),
                 collections=collections,
+                categories=dict(self.database.run("count_categories")),
                 segments=len(segments),
                 postings=sum(segment.postings for segment in segments),
                 size=self.database.size(),
@@ -161,4 +177,5 @@ def _only(answers: Iterator[Answer], for_several: str) -> Answer:
 
 def _exported(stored: Stored, text: str) -> dict[str, Any]:
     details = {name: getattr(stored, name) for name in ("id", "collection", "version", "title", "url", "published")}
-    return details | {"first_seen": stored.first_seen_date, "label": stored.label, "text": text}
+    more = {"first_seen": stored.first_seen_date, "author": stored.author, "label": stored.label}
+    return details | more | {"category": stored.category, "text": text}

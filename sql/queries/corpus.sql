@@ -79,6 +79,9 @@ INSERT INTO pending (stage, document) SELECT :stage, number FROM documents WHERE
 -- name: count_pending
 SELECT count(*) FROM pending WHERE stage = :stage;
 
+-- name: count_later_stages
+SELECT stage, count(*) FROM pending WHERE stage <> 'passages' GROUP BY stage ORDER BY stage;
+
 -- name: first_pending
 SELECT document FROM pending WHERE stage = :stage ORDER BY document LIMIT :limit;
 
