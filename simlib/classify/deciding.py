@@ -106,15 +106,19 @@ def uncorrected(opinions: Opinions, coefficients: list[Array], thresholds: Array
     return Decisions(classes, _chances_of(classes, chances), by_rule)
 
 
-def evidence_of(learnt: Learnt, vectors: Vectors, opinions: Opinions, decisions: Decisions) -> Array:
-    """For each text, the numbers of the words that decided, then `ABSENT`."""
+def explained(learnt: Learnt, tuning: Tuning, vectors: Vectors) -> tuple[Decisions, Array]:
+    """Also each text's words that decided, then `ABSENT`. A class that no word speaks for is not given."""
+    opinions = opinions_of(learnt, vectors)
+    decisions = decide(opinions, tuning)
     words = np.full((len(decisions.classes), EVIDENCE_WORDS), ABSENT)
     if learnt.weights:
         words = strongest(vectors, learnt.weights.matrix, decisions.classes, EVIDENCE_WORDS)
     if learnt.rules:
         words[decisions.by_rule] = ABSENT
         words[decisions.by_rule, :MOST_WORDS] = learnt.rules.words[opinions.first_rules[decisions.by_rule]]
-    return words
+    baseless = words[:, 0] == ABSENT
+    decisions.classes[baseless], decisions.confidences[baseless] = ABSENT, 0
+    return decisions, words
 
 
 def _chances_of(classes: Array, chances: Array) -> Array:

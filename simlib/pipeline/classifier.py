@@ -11,7 +11,7 @@ import numpy as np
 
 from simlib.batching import batches, characters
 from simlib.classify.counts import counts_of, places_of
-from simlib.classify.deciding import Decisions, decide, evidence_of, opinions_of, vectors_for
+from simlib.classify.deciding import Decisions, explained, vectors_for
 from simlib.classify.measures import DIGITS, evaluation_of
 from simlib.classify.packing import id_of, packed, unpacked
 from simlib.classify.training import Recipe, train
@@ -150,11 +150,10 @@ class Classifier:
         bags = bags_of(batch.words.hashes, batch.bounds)
         counts = counts_of(vocabulary.find(bags.hashes), bags, batch)
         vectors = vectors_for(learnt, counts, np.arange(len(encoded)), numbers)
-        opinions = opinions_of(learnt, vectors)
-        decisions = decide(opinions, self._model.tuning)
+        decisions, evidence = explained(learnt, self._model.tuning, vectors)
         if not with_evidence:
             return decisions, np.empty(0)
-        places = places_of(counts, evidence_of(learnt, vectors, opinions, decisions))
+        places = places_of(counts, evidence)
         spans, firsts = np.zeros((*places.shape, 2), np.int64), bags.firsts[places[places != ABSENT]]
         spans[places != ABSENT] = np.column_stack([batch.words.starts[firsts], batch.words.ends[firsts]])
         return decisions, spans

@@ -91,6 +91,12 @@ def test_two_examples_a_class_are_enough(method):
     assert all(each.confidence < 0.95 for each in found)
 
 
+def test_a_word_that_all_classes_use_alike_is_nothing_to_go_on():
+    given = [{"text": text, "label": text[-5:]} for text in ["the bread", "the ships"] * 3]
+    classifier = Classifier.train(given, features=2)
+    assert [label for label, _ in classifier.label_texts([b"the", b"the ships"])] == [None, "ships"]
+
+
 def test_copies_do_not_flatter_the_held_out_figures():
     senseless = rows(EVEN, purity=0)
     assert Classifier.train(senseless * 3).training.held_out.accuracy < 0.5
