@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from simlib.model import SimlibError
 from simlib.store import sql
 
-Lock = Literal["documents", "merging"]
+Lock = Literal["documents", "merging", "crawling"]
 
 
 class Database(Protocol):
@@ -31,6 +31,20 @@ class Database(Protocol):
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         """Add rows, given column by column."""
+
+    def put(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        """Add whole rows, or replace those with the same integer key, which is the first column."""
+
+    def now(self) -> float:
+        """Seconds since 1970, by the one clock that all users of the store share."""
+
+    def announce(self, worker: int) -> None:
+        """Make `worker` present, until it withdraws or this connection's process ends, however it does."""
+
+    def withdraw(self, worker: int) -> None: ...
+
+    def is_present(self, worker: int) -> bool:
+        """Asked of a worker that another connection announced."""
 
     def has_schema(self) -> bool: ...
 

@@ -16,6 +16,7 @@ from psycopg2.extensions import parse_dsn
 
 from simlib.model import SimlibError
 from simlib.store import sql
+from simlib.store.database import insert_rows
 
 CONNECT_TIMEOUT_S = 10
 COPY_CHUNK = 1 << 20
@@ -44,6 +45,7 @@ class PostgreSQL:
         self._connection = psycopg2.connect(**self._parts)
         self._connection.autocommit = True
         self._cursor = self._connection.cursor()
+        self._present: set[int] = set()
         # Every query here is a look-up by key. Right after a load, the planner has no statistics to tell it so.
         self._cursor.execute("SET jit = off; SET enable_seqscan = off")
 
@@ -88,6 +90,31 @@ class PostgreSQL:
         data = b"".join(chain([_COPY_HEADER], chain.from_iterable(tuples), [_COPY_TRAILER]))
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
         self._cursor.copy_expert(statement, io.BytesIO(data), COPY_CHUNK)
+
+    def put(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            keys = ",".join(str(row[0]) for row in rows)
+            self._cursor.execute(f"DELETE FROM {table} WHERE {columns[0]} = ANY(%s::bigint[])", [f"{{{keys}}}"])
+            insert_rows(self, table, columns, rows)
+
+    def now(self) -> float:
+        self._cursor.execute("SELECT extract(epoch FROM clock_timestamp())")
+        return float(self._cursor.fetchall()[0][0])
+
+    def announce(self, worker: int) -> None:
+        """By a lock that lasts as long as the session."""
+        if worker not in self._present:
+            self._cursor.execute("SELECT pg_advisory_lock(%s)", [worker])
+            self._present.add(worker)
+
+    def withdraw(self, worker: int) -> None:
+        if worker in self._present:
+            self._cursor.execute("SELECT pg_advisory_unlock(%s)", [worker])
+            self._present.remove(worker)
+
+    def is_present(self, worker: int) -> bool:
+        self._cursor.execute("SELECT pg_try_advisory_xact_lock_shared(%s)", [worker])
+        return not self._cursor.fetchall()[0][0]
 
     def has_schema(self) -> bool:
         self._cursor.execute("SELECT 1 WHERE to_regclass('migrations') IS NOT NULL")

@@ -4,7 +4,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a write
 class SQLite:
     def __init__(self, path: str) -> None:
         self.location = path
+        self._present: dict[int, sqlite3.Connection] = {}
         self._queries = {
             name: re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", query)
             for name, query in sql.queries().items()
@@ -62,6 +63,40 @@ class SQLite:
         for part in (values[at : at + step] for at in range(0, len(values), step)):
             rows = ", ".join([f"({row})"] * (len(part) // len(columns)))
             self._connection.execute(f"INSERT OR ROLLBACK INTO {table} ({', '.join(columns)}) VALUES {rows}", part)
+
+    def put(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        places = ", ".join("?" * len(columns))
+        self._connection.executemany(f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({places})", rows)
+
+    def now(self) -> float:
+        return time.time()
+
+    def announce(self, worker: int) -> None:
+        """By locking an empty database of its own: a lock that the system frees, on every platform."""
+        if worker not in self._present:
+            sign = self._sign_of(worker)
+            for other in sign.parent.glob("*-worker-*"):  # Asking clears away the signs of the dead.
+                if number := re.fullmatch(r".*-worker-([0-9a-f]+)", other.name):
+                    self.is_present(int(number[1], 16))
+            self._present[worker] = sqlite3.connect(sign, check_same_thread=False)
+            self._present[worker].executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+
+    def withdraw(self, worker: int) -> None:
+        if sign := self._present.pop(worker, None):
+            sign.close()
+        self._sign_of(worker).unlink(missing_ok=True)
+
+    def is_present(self, worker: int) -> bool:
+        with closing(sqlite3.connect(self._sign_of(worker), timeout=0)) as sign:
+            try:
+                sign.execute("PRAGMA schema_version")
+            except sqlite3.OperationalError:
+                return True
+        self.withdraw(worker)
+        return False
+
+    def _sign_of(self, worker: int) -> Path:
+        return Path(f"{Path(self.location).resolve()}-worker-{worker:x}")
 
     def has_schema(self) -> bool:
         return bool(self._connection.execute("PRAGMA table_info(migrations)").fetchall())

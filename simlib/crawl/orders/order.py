@@ -1,0 +1,32 @@
+"""What the frontier asks of an order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from simlib.crawl.visits import Visit
+from simlib.model.frontier import KnownUrl
+
+LARGEST_ROUND = 64
+
+
+class Shares(NamedTuple):
+    gains: Sequence[float]
+    """One for each link, to be added to its target's score."""
+    on_topic: bool = True
+
+
+class Order:
+    def round_size(self, fetched: int) -> int:
+        """How many pages to choose at once. The first few teach most about the rest, so early rounds are small."""
+        return min(1 + fetched // 8, LARGEST_ROUND)
+
+    def shares(self, visits: Sequence[Visit]) -> list[Shares]:
+        return [Shares([self.worth(visit.page) / max(len(visit.links), 1)] * len(visit.links)) for visit in visits]
+
+    def worth(self, page: KnownUrl) -> float:
+        """What a fetched page's links share among them."""
+        return 0
+
+    def priority(self, page: KnownUrl) -> float:
+        """Highest first; among equals, the first found."""
+        return page.score

@@ -1,0 +1,29 @@
+"""Partial PageRank, over the links seen so far.
+
+It is computed anew each time that the graph has grown by half, which in all costs three times the last computation.
+In between, a fetched page hands its rank on to its links.
+"""
+
+import numpy as np
+
+from simlib.crawl.orders.order import Order
+from simlib.kernel import Array
+from simlib.model.frontier import KnownUrl
+
+DAMPING = 0.85
+GROWTH = 1.5  # computing it after every round finds no better pages
+STEPS = 20  # the order has long settled by then
+
+
+class PartialPageRank(Order):
+    def worth(self, page: KnownUrl) -> float:
+        return DAMPING * (1 - DAMPING + page.score)
+
+
+def ranks_of(sources: Array, targets: Array, pages: int) -> Array:
+    """Their mean is 1. A page with no known links spreads its rank over all."""
+    weights, ranks = DAMPING / np.bincount(sources, minlength=pages)[sources], np.ones(pages)
+    for _ in range(STEPS):
+        ranks = np.bincount(targets, ranks[sources] * weights, pages).astype(float)
+        ranks += 1 - ranks.mean()
+    return ranks

@@ -1,0 +1,61 @@
+"""Which addresses belong to a crawl, and which are spellings of one page."""
+
+import re
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from simlib.crawl.urls import host_of, origin_of
+from simlib.model.crawling import Plan
+
+_INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$", re.IGNORECASE)
+
+
+def site_at(url: str) -> str:
+    """Its host and port, without www. One delay holds for all of a site's spellings."""
+    return host_of(url).removeprefix("www.")
+
+
+def path_of(url: str) -> str:
+    """With its query."""
+    return url[len(origin_of(url)) :]
+
+
+def bare(url: str) -> str:
+    """Without what often varies among the addresses of one page: scheme, www, a last slash, index.html, the query."""
+    return site_at(url) + _INDEX.sub("", path_of(url).partition("?")[0])
+
+
+def may_be_one_page(a: str, b: str) -> bool:
+    """Whether they are alike but for further parameters. If they also show one text, they are."""
+    first, second = (set(url.partition("?")[2].split("&")) - {""} for url in (a, b))
+    return bare(a) == bare(b) and (first <= second or second <= first)
+
+
+class Scope:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._starts = {site_at(url): url for url in reversed(plan.urls)}
+
+    def start_for(self, url: str) -> str | None:
+        """The start URL whose site it is on, if there is one."""
+        site = site_at(url)
+        while site not in self._starts and self._plan.subdomains and "." in site:
+            site = site.partition(".")[2]
+        return self._starts.get(site)
+
+    def admits(self, url: str) -> bool:
+        """Whether `include` and `exclude` let it through."""
+        plan = self._plan
+        return (not plan.include or _matches(url, plan.include)) and not _matches(url, plan.exclude)
+
+
+def _matches(url: str, beginnings: list[str]) -> bool:
+    return any(
+        fnmatchcase(unquote(url if "://" in beginning else path_of(url)), _glob(beginning)) for beginning in beginnings
+    )
+
+
+def _glob(beginning: str) -> str:
+    """In an address, ? and [ stand for themselves."""
+    rooted = beginning if beginning.startswith(("/", "*")) or "://" in beginning else f"/{beginning}"
+    return re.sub(r"[?\[]", r"[\g<0>]", unquote(rooted)) + "*"

@@ -1,0 +1,52 @@
+"""Telling an endless run of pages, such as a calendar, from a long list that still leads to articles.
+
+Addresses of one shape share a pattern. Each page that is no new article counts against its pattern. Each article
+clears the count of its own pattern and of those on its trail, once for each.
+"""
+
+import re
+import zlib
+from collections.abc import Mapping
+
+from simlib.crawl.scope import path_of
+from simlib.model.frontier import KnownUrl, Pattern
+
+SEGMENTS = 4  # of a path; relative links can make one grow without end
+FREE_DEPTH = 3  # a site's sections and subsections, of which there may be many before the first article
+MOST_PATIENCE = 100  # the further barren pages that a pattern can earn, at one for each article
+ANCESTORS = 3  # as from a list of years to a month, a day and an article
+LONGEST_TRAIL = 12
+TRUSTED = "-"
+"""On the trail of an address that an article or a sitemap links to."""
+_VARIABLE = re.compile(r"[^/]*\d[^/]*")
+
+
+def pattern_of(url: str) -> str:
+    path, _, query = path_of(url).partition("?")
+    segments = _VARIABLE.sub("#", path).split("/")[1 : SEGMENTS + 1]
+    names = sorted({_VARIABLE.sub("#", pair.partition("=")[0]) for pair in query.split("&")})
+    return f"{zlib.crc32(repr((segments, names)).encode()):08x}"
+
+
+def trail_from(page: KnownUrl) -> str:
+    """The trail of the addresses that are first found on a page which is no article."""
+    earlier = [pattern for pattern in page.trail.split()[: ANCESTORS - 1] if pattern != TRUSTED]
+    return " ".join(dict.fromkeys([pattern_of(page.url), *earlier]))
+
+
+def extended(trail: str, pattern: str) -> str:
+    if pattern in trail or (pattern != TRUSTED and trail.count(" ") >= LONGEST_TRAIL):
+        return trail
+    return f"{trail} {pattern}".lstrip()
+
+
+def witnesses(page: KnownUrl) -> list[str]:
+    """The patterns that must all be barren for it to be held back: its own, and its finder's. None if it is safe."""
+    if page.checked or page.depth <= FREE_DEPTH or not page.trail or TRUSTED in page.trail:
+        return []
+    return [pattern_of(page.url), page.trail.split()[0]]
+
+
+def is_trapped(page: KnownUrl, patterns: Mapping[str, Pattern], max_barren: int) -> bool:
+    counts = [patterns[name] for name in witnesses(page)]
+    return bool(counts) and all(each.barren >= max_barren + min(each.articles, MOST_PATIENCE) for each in counts)

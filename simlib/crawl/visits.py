@@ -1,0 +1,45 @@
+"""What came of one address of the frontier."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from simlib.model import Document
+from simlib.model.frontier import Kind, KnownUrl, Outcome
+
+
+class Found(NamedTuple):
+    """A link within the crawl's scope."""
+
+    url: str
+    anchor: str = ""
+    context: str = ""
+    kind: Kind = "page"
+    changed: float | None = None
+    """When a sitemap or a feed says that its target last changed."""
+    vouched: bool = False
+    """Whether it has not changed since, either. A feed's dates often stay as they are when an article is edited."""
+
+
+class Visit(Struct):
+    page: KnownUrl
+    outcome: Outcome | None = None
+    """None while its document is not yet stored, or if it is to be tried again."""
+    reason: str | None = None
+    requested: bool = True
+    """If not, robots.txt held it back."""
+    document: Document | None = None
+    """An article, under the address that it was fetched from."""
+    stored_as: str | None = None
+    canonical: str | None = None
+    """Another page of its site, which it claims to be."""
+    target: str | None = None
+    """Of a redirect."""
+    title: str = ""
+    text: str = ""
+    links: list[Found] = []
+    digest: int | None = None
+    """None unless its content was read."""
+    is_new_text: bool = False
+    etag: str | None = None
+    modified: str | None = None

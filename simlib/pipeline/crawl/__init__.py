@@ -1,0 +1,1 @@
+"""Crawling sites into the corpus. `jobs` has the ways in."""

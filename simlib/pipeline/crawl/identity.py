@@ -1,0 +1,67 @@
+"""Which document a page is.
+
+A page's word that it is another is taken only if that other shows the same text. So a wrong or hostile canonical link
+can neither hide an article nor add to another's versions.
+"""
+
+from collections.abc import Sequence
+
+from simlib.crawl.scope import bare, may_be_one_page, path_of
+from simlib.crawl.visits import Visit
+from simlib.model.frontier import KnownUrl, key_of
+from simlib.pipeline.crawl.course import Course
+from simlib.store import frontier
+from simlib.store.database import Database
+
+
+def unverified(database: Database, course: Course, run: int, visits: Sequence[Visit]) -> list[KnownUrl]:
+    """The pages that these claim to be, and whose present text must be fetched to tell."""
+    visited = {visit.page.url for visit in visits}
+    claims = {v.canonical: v for v in visits if v.canonical and v.canonical not in visited and not _is_respelt(v)}
+    known = frontier.known_urls(database, map(course.number_of, claims))
+    pages = [known.get(course.number_of(url)) or course.unknown(url, v.page.depth) for url, v in claims.items()]
+    return [p for p in pages if p.run != run and p.digest != claims[p.url].digest and course.scope.admits(p.url)]
+
+
+def identify(database: Database, course: Course, visits: Sequence[Visit]) -> dict[int, int]:
+    """Set `stored_as` and `is_new_text` of each article. Return the new rows for `crawl_texts`."""
+    articles = [visit for visit in visits if visit.document]
+    keys = {v.page.number: _keys(course, v) for v in articles}
+    holders = dict(database.run("crawl_texts", numbers=[key for pair in keys.values() for key in pair]))
+    claimed = [course.number_of(visit.canonical) for visit in articles if visit.canonical]
+    known = frontier.known_urls(database, [*holders.values(), *claimed])
+    # For each page, its address, its text's digest and its document.
+    texts = {number: (page.url, page.digest, page.document) for number, page in known.items()}
+    added = {}
+    for visit in sorted(articles, key=lambda v: (bool(v.canonical) and not _is_respelt(v), len(v.page.url))):
+        anywhere, on_path = keys[visit.page.number]
+        canonical = texts.get(course.number_of(visit.canonical)) if visit.canonical else None
+        visit.stored_as = _id_of(visit, canonical, texts.get(holders.get(on_path, 0)))
+        visit.is_new_text = anywhere not in holders
+        texts[visit.page.number] = visit.page.url, visit.digest, visit.stored_as
+        for key in {anywhere, on_path} - holders.keys():
+            holders[key] = added[key] = visit.page.number
+    return added
+
+
+_Text = tuple[str, int | None, str | None]
+
+
+def _id_of(visit: Visit, canonical: _Text | None, twin: _Text | None) -> str:
+    url, earlier = visit.page.url, visit.page.document
+    if canonical and canonical[1] == visit.digest and canonical[2]:
+        return canonical[2]
+    if earlier and may_be_one_page(url, earlier):
+        return earlier
+    if twin and twin[1] == visit.digest and twin[2] and may_be_one_page(url, twin[0]):
+        return twin[2]
+    return visit.canonical if visit.canonical and _is_respelt(visit) else url
+
+
+def _keys(course: Course, visit: Visit) -> tuple[int, int]:
+    return key_of(course.crawl, visit.digest), key_of(course.crawl, visit.digest, bare(visit.page.url))
+
+
+def _is_respelt(visit: Visit) -> bool:
+    """Whether its canonical address differs only by https or www."""
+    return bool(visit.canonical and path_of(visit.canonical) == path_of(visit.page.url))

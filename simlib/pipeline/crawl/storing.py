@@ -1,0 +1,48 @@
+"""A round's articles → the corpus."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from simlib.crawl.visits import Visit
+from simlib.model import Document, no_progress
+from simlib.pipeline.crawl.course import Course
+from simlib.pipeline.ingest import ingest
+from simlib.pipeline.passages import PassageIndex
+from simlib.store import documents
+
+
+def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
+    """Commit the articles, which have their ids, and give each its outcome."""
+    database = index.database
+    filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
+    entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in filed]
+    keys = [entry.name_key for entry in entries]
+    with database.reading():
+        known = documents.versions_of(database, keys)
+        deleted = {key for (key,) in database.run("deleted_names", name_keys=keys)}
+    digests = {key: {version.digest for version in known[key]} for key in keys}
+    fresh = []
+    # Of two addresses for one document, its own comes first, so that the title and date are that page's.
+    for (visit, document), entry in sorted(zip(filed, entries, strict=True), key=lambda row: _is_alias(row[0][0])):
+        stored = digests[entry.name_key]
+        if entry.digest in stored:
+            is_repeat = _is_alias(visit) and visit.page.document != visit.stored_as
+            visit.outcome, visit.reason = ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
+        elif entry.name_key in deleted and not stored and not course.settings.restore_deleted:
+            visit.outcome, visit.reason = "skipped", "deleted from the corpus"
+        else:
+            visit.outcome = "new version" if stored else "added"
+            stored.add(entry.digest)
+            fresh.append(document)
+    if fresh:
+        ingest(index, fresh, False, None, no_progress)
+
+
+def _is_alias(visit: Visit) -> bool:
+    return visit.stored_as != visit.page.url
+
+
+def _filed(document: Document, id: str, course: Course) -> Document:
+    collection = course.plan.collection or documents.site_of(course.scope.start_for(id)) or document.collection
+    return replace(document, id=id, url=id, collection=collection)
