@@ -28,6 +28,8 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--model", type=Path, metavar="FILE", help="(default: the current model)")
         _add_input(parser, paths_help)
 
+    add_json(add_command(verbs, corpus))
+
 
 def _add_input(parser: ArgumentParser, paths_help: str) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help=paths_help)
@@ -108,3 +110,20 @@ def evaluate(options: Namespace) -> int:
     else:
         print(*evaluation_lines(evaluation), sep="\n")
     return INCOMPLETE if problems.count else DONE
+
+
+def corpus(options: Namespace) -> int:
+    """Give the stored documents their categories, and count them.
+
+    Only new documents are labelled, or all after the model has changed.
+    """
+    from simlib.cli.console import print_counts, progress_bars, write_json
+    from simlib.pipeline.corpus import Corpus
+
+    with progress_bars() as progress, Corpus.open() as opened:
+        counts = opened.classify(progress)
+    if options.json:
+        write_json(counts)
+    else:
+        print_counts("Categories", counts)
+    return DONE

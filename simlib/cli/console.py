@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,10 @@ def write_json(value: object) -> None:
         for end, escaped in _LINE_ENDS:
             line = line.replace(end, escaped)
     sys.stdout.buffer.write(line + b"\n")
+
+
+def print_counts(heading: str, counts: Mapping[str, int]) -> None:
+    print(f"{heading}:", *(f"{count:>12,}  {one_line(name)}" for name, count in counts.items()), sep="\n")
 
 
 def counted(count: int, noun: str) -> str:

@@ -56,7 +56,7 @@ def delete(options: Namespace) -> int:
 
 def status(options: Namespace) -> int:
     """Count what is stored and pending."""
-    from simlib.cli.console import counted, write_json
+    from simlib.cli.console import counted, print_counts, write_json
     from simlib.report.printable import one_line
 
     with simlib.Corpus.open() as corpus:
@@ -70,7 +70,7 @@ def status(options: Namespace) -> int:
     tables = {"Collections": state.collections, "Categories": state.categories, "Waiting for": state.later_stages}
     for heading, counts in tables.items():
         if counts:
-            print(f"{heading}:", *(f"{count:>12,}  {one_line(name)}" for name, count in counts.items()), sep="\n")
+            print_counts(heading, counts)
     return DONE
 
 

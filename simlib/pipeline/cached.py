@@ -1,6 +1,5 @@
 """Tables that take seconds to build, kept in the user's cache. Where it can't be written, each process builds them."""
 
-import os
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ import numpy as np
 
 from simlib import settings
 from simlib.kernel import Array
+from simlib.pipeline.writing import write_whole
 
 ALIGNMENT = 64  # a cache line
 
@@ -52,15 +52,5 @@ def _mapped(path: Path) -> list[Array]:
 
 
 def _keep(name: str, parts: Sequence[bytes]) -> None:
-    path = settings.cache_folder() / name
-    unfinished = path.with_suffix(f".{os.urandom(8).hex()}")
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with unfinished.open("wb") as file:
-                file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        write_whole(settings.cache_folder() / name, parts)

@@ -9,6 +9,7 @@ from simlib.kernel import Array
 from simlib.model import Progress, SimlibError, Stored
 from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.index import Index
+from simlib.pipeline.labels import label_key
 from simlib.pipeline.model_files import path_of
 from simlib.store.database import Database, insert_rows
 from simlib.text.tokens import Texts
@@ -43,7 +44,7 @@ class Category:
 
     @classmethod
     def named(cls, name: str, classifier: Classifier) -> "Category":
-        alike = [label for label in classifier.labels if label.casefold() == name.strip().casefold()]
+        alike = [label for label in classifier.labels if label_key(label) == label_key(name)]
         if name not in alike and len(alike) != 1:
             raise SimlibError(f"there is no category {name!r}; choose among {', '.join(classifier.labels)}")
         return cls(classifier, name if name in alike else alike[0])

@@ -30,10 +30,6 @@ from simlib.text.words import cut, spelled
 OnProblem = Callable[[Problem], None]
 
 
-def current_model_path() -> Path:
-    return path_of(None)
-
-
 def _warn(problem: Problem) -> None:
     warnings.warn(str(problem), stacklevel=2)
 

@@ -1,12 +1,13 @@
 """Compiling ahead of time the kernels that the demo's own job does not call for."""
 
+from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.dedup.files import dedup
 from simlib.store.merging import FAN_IN
 
 
 def compile_rare_paths() -> None:
-    """Go through hot keys, merging and duplicates in miniature, so that no long job stops halfway to compile."""
+    """Go through hot keys, merging and the other jobs in miniature, so that none stops halfway to compile."""
     text = " ".join(f"word{number}" for number in range(40))
     with Corpus.open("sqlite:///:memory:") as corpus:
         corpus.index.cap = 1
@@ -15,3 +16,6 @@ def compile_rare_paths() -> None:
         corpus.check(text)
         corpus.related(text, level=1)
         dedup([text, text], against=corpus)
+    examples = [{"text": f"{word} {number}", "label": word} for word in ("one", "two") for number in range(3)]
+    for classifier in (Classifier.train(examples), Classifier.train(examples, method="combined")):
+        list(classifier.predict("one"))

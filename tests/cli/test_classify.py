@@ -2,7 +2,9 @@ import os
 
 import pytest
 
-from simlib.pipeline.classifier import Classifier, current_model_path
+from simlib.pipeline.classifier import Classifier
+from simlib.pipeline.model_files import path_of
+from tests import samples
 from tests.classify.topics import rows
 
 SIZES = {"bread": 20, "ships": 20}
@@ -93,11 +95,11 @@ def test_a_spreadsheets_labels_are_merged_and_its_blanks_named(simlib, saved):
 )
 def test_bad_input_gets_one_message_and_leaves_the_model(simlib, saved, examples, given, flags, message):
     simlib("classify", "train", examples)
-    before = current_model_path().read_bytes()
+    before = path_of(None).read_bytes()
     done = simlib("classify", "train", saved("bad.jsonl", given), *flags)
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
-    assert current_model_path().read_bytes() == before
+    assert path_of(None).read_bytes() == before
 
 
 @pytest.mark.parametrize("verb", ["predict", "evaluate"])
@@ -112,14 +114,14 @@ def test_retraining_keeps_the_previous_model_even_when_run_twice(simlib, saved, 
     first = simlib("classify", "train", examples, "--json").rows[0]["id"]
     for _ in range(2):
         simlib("classify", "train", saved("more.jsonl", rows(SIZES | {"stars": 20})))
-    home = current_model_path().parent
+    home = path_of(None).parent
     assert sorted(path.name for path in home.glob("*model*")) == ["classifier.model", "classifier.previous.model"]
     assert Classifier.load(home / "classifier.previous.model").id == first != Classifier.load().id
 
 
 def test_out_leaves_the_current_model_and_overwrites_no_other_file(simlib, examples):
     assert simlib("classify", "train", examples, "--out", "models/a.model").status == 0
-    assert not current_model_path().exists()
+    assert not path_of(None).exists()
     assert len(simlib("classify", "predict", examples, "--model", "models/a.model", "--json").rows) == 40
     before = examples.read_bytes()
     for out in (examples, "models", os.devnull):
@@ -139,3 +141,17 @@ def test_labels_and_ids_cannot_control_the_terminal(simlib, saved):
     outputs = [simlib("classify", verb, given) for verb in ("train", "predict", "evaluate")]
     assert not any("\x1b" in done.out + done.err for done in outputs)
     assert outputs[1].out.count("\n") == 10
+
+
+def test_the_corpus_is_labelled_counted_and_narrowed(simlib, saved):
+    rows = saved("rows.jsonl", samples.examples(Sport="sport", Money="money"))
+    simlib("ingest", rows)
+    assert "classify train" in simlib("classify", "corpus").err
+    simlib("classify", "train", rows)
+    assert simlib("classify", "corpus", "--json").rows == [{"Money": 12, "Sport": 12}]
+    assert "Categories:" in simlib("status").out
+    draft = saved("draft.txt", samples.about("sport", 0))
+    assert [simlib("check", draft, "--category", name, "--json").rows[0]["score"] for name in ("sport", "money")] == [
+        1,
+        0,
+    ]
