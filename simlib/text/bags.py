@@ -30,10 +30,14 @@ def new_table(room: int) -> Array:
 
 
 @inlined
+def first_row(table: Array, key: np.uint64) -> np.uint64:
+    return key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & np.uint64(len(table) - 1)
+
+
+@inlined
 def row_of(table: Array, key: np.uint64) -> int:
     """The key's row, or the empty one that it would take."""
-    mask = np.uint64(len(table) - 1)
-    row = key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
+    row, mask = first_row(table, key), np.uint64(len(table) - 1)
     while table[row, 1] != ABSENT and table[row, 0] != signed(key):
         row = row + np.uint64(1) & mask
     return signed(row)

@@ -8,7 +8,17 @@ import numpy as np
 
 from simlib.kernel import Array, kernel, signed
 from simlib.text.bags import Vocabulary, table_of
-from simlib.text.segmenting import COST_SHIFT, COST_UNIT, FORBIDDEN, GOES_ON, IS_WORD, NEVER, joined_hash, route
+from simlib.text.segmenting import (
+    COST_SHIFT,
+    COST_UNIT,
+    FORBIDDEN,
+    GOES_ON,
+    IS_WORD,
+    NEVER,
+    joined_hash,
+    route,
+    shortest_entries,
+)
 from simlib.text.tokens import HAN, TokenBatch, tokenize
 from simlib.text.words import hashes_of_words, spelled
 
@@ -123,9 +133,9 @@ def _beginnings(hashes: Array, bounds: Array) -> Array:
 @kernel
 def _costs(hashes: Array, bounds: Array, entries: Array, unknown_cost: int) -> Array:
     """Of each word, as the dictionary would cut it."""
-    least = np.empty(len(bounds) - 1, np.int64)
+    least, found = np.empty(len(bounds) - 1, np.int64), shortest_entries(hashes, entries)
     costs, ends = np.empty(len(hashes) + 1, np.int64), np.empty(len(hashes) + 1, np.int64)
     for entry in range(len(least)):
-        route(hashes, bounds[entry], bounds[entry + 1], entries, signed(unknown_cost), costs, ends)
+        route(hashes, bounds[entry], bounds[entry + 1], entries, found, signed(unknown_cost), costs, ends)
         least[entry] = costs[bounds[entry]]
     return least

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.kernel import Array, inlined, kernel, signed
-from simlib.text.bags import ABSENT, value_of
+from simlib.text.bags import ABSENT, first_row, value_of
 from simlib.text.tokens import HAN, Tokens
 
 # An entry of the dictionary is a cost above three flags. Costs are whole numbers, so that every machine sums alike.
 GOES_ON, IS_WORD, FORBIDDEN, COST_SHIFT = 1, 2, 4, 3
 COST_UNIT = 2**-24  # of the natural logarithm of a probability
 BEGIN, END, MIDDLE, SINGLE = range(4)  # of a word; on a tie the later wins, as in jieba
+SHORT = 3  # tokens; few words are longer
+_NONE = 1 << 62
 NEVER = -3.14e100  # jieba's logarithm of zero
 
 
@@ -47,34 +49,62 @@ def _has(entry: int, flag: int) -> bool:
     return entry != ABSENT and bool(entry & flag)
 
 
+@kernel
+def shortest_entries(hashes: Array, entries: Array) -> Array:
+    """Row `n` has the entry of the `n + 1` tokens from each on, where a word may be as long as that.
+
+    Few of these look-ups depend on one another, so the processor waits for many of them at once.
+    """
+    found, words = np.full((SHORT, len(hashes)), ABSENT, np.int64), np.zeros(len(hashes), np.uint64)
+    starts, count = np.arange(len(hashes)).astype(np.uint64), len(hashes)
+    for length in range(SHORT):
+        count -= count > 0 and signed(starts[count - 1]) + length >= len(hashes)
+        row, going_on = found[length], 0
+        for at in range(count):
+            words[at] = joined_hash(words[at], hashes[starts[at] + np.uint64(length)])
+            row[starts[at]] = entries[first_row(entries, words[at]), 1]  # only to have it in the cache
+        for at in range(count):
+            row[starts[at]] = entry = value_of(entries, words[at])
+            starts[going_on], words[going_on] = starts[at], words[at]
+            going_on += (entry != ABSENT) & (entry & GOES_ON)
+        count = going_on
+    return found
+
+
 @inlined
-def route(hashes: Array, first: int, last: int, entries: Array, unknown_cost: int, costs: Array, ends: Array) -> None:
+def route(
+    hashes: Array, first: int, last: int, entries: Array, found: Array, unknown_cost: int, costs: Array, ends: Array
+) -> None:
     """For each token from `first` up to `last`: the least cost from there on, and the end of the word that has it."""
     costs[last] = 0
     for start in range(last - 1, first - 1, -1):
-        word, best, best_end = np.uint64(0), -1, start + 1
-        for at in range(start, last):
-            word = joined_hash(word, hashes[np.uint64(at)])
-            entry = value_of(entries, word)
-            if _has(entry, IS_WORD):
-                cost = (entry >> COST_SHIFT) + costs[np.uint64(at + 1)]
-                if best < 0 or cost <= best:
-                    best, best_end = cost, at + 1
+        best, best_end, entry = _NONE, start + 1, ABSENT
+        for length in range(SHORT):
+            entry, end = found[length, np.uint64(start)], min(start + length + 1, last)
+            cost = (entry >> COST_SHIFT) + costs[np.uint64(end)]
+            better = (entry != ABSENT) & (entry & IS_WORD > 0) & (start + length < last) & (cost <= best)
+            best, best_end = cost if better else best, end if better else best_end
+        for at in range(start + SHORT, last):
             if not _has(entry, GOES_ON):
                 break
-        costs[start], ends[start] = unknown_cost + costs[start + 1] if best < 0 else best, best_end
+            entry = value_of(entries, hash_between(hashes, start, at + 1))
+            if _has(entry, IS_WORD) and (entry >> COST_SHIFT) + costs[at + 1] <= best:
+                best, best_end = (entry >> COST_SHIFT) + costs[at + 1], at + 1
+        costs[start], ends[start] = unknown_cost + costs[start + 1] if best == _NONE else best, best_end
 
 
 @kernel
 def segment(tokens: Tokens, bounds: Array, lexicon: Lexicon) -> Array:
     """For each token that starts a word, the token after the word. No word crosses one of the `bounds`."""
     hashes, weights, entries = tokens.hashes, tokens.weights, lexicon.entries
+    if len(bounds) > len(hashes):  # It has no Chinese.
+        return np.arange(1, len(hashes) + 1)
     ends, costs = np.arange(1, len(hashes) + 1), np.empty(len(hashes) + 1, np.int64)
-    came_from = np.empty((len(hashes), 4), np.uint8)
+    came_from, found = np.empty((len(hashes), 4), np.uint8), shortest_entries(hashes, entries)
     for run in range(len(bounds) - 1):
         at, last = bounds[run], bounds[run + 1]
         if last - at > 1:
-            route(hashes, at, last, entries, lexicon.unknown_cost, costs, ends)
+            route(hashes, at, last, entries, found, lexicon.unknown_cost, costs, ends)
         while at < last - 1:
             stop = at
             while stop < last and ends[stop] == stop + 1:

@@ -9,7 +9,7 @@ import numpy as np
 from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.characters import byte_at, decode
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPH, INVISIBLE, LINE_BREAK, MERGED_HAN, SOFT_HYPHEN, VALUE_MASK
-from simlib.text.segmenting import Lexicon, hash_between, segment
+from simlib.text.segmenting import Lexicon, hash_between, joined_hash, segment
 from simlib.text.tokens import (
     DOUBTFUL,
     HAN,
@@ -88,19 +88,30 @@ def _whole(hashes: Array, bounds: Array) -> Array:
 def _cut(texts: Texts, lexicon: Lexicon) -> tuple[Words, Array]:
     room, most = room_for(longest(texts.bounds)), MOST_TOKENS_PER_BYTE * len(texts.data)
     hashes, lengths, breaks = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
-    starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
-    bounds, count = np.zeros(len(texts.bounds), np.int64), 0
+    words = Words(hashes, lengths, breaks, np.empty(most, np.int32), np.empty(most, np.int32))
+    bounds = np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         tokens = scan(texts, number, lexicon.folding, room)
-        nexts, at = segment(tokens, _runs(texts, number, tokens, lexicon.folding), lexicon), 0
-        while at < len(nexts):
-            last = nexts[at]
-            hashes[count], breaks[count] = hash_between(tokens.hashes, at, last), tokens.breaks[at]
-            starts[count], ends[count] = tokens.starts[at], tokens.ends[last - 1]
-            lengths[count] = min(last - at if tokens.weights[at] == HAN else ends[count] - starts[count], LONGEST)
-            at, count = last, count + 1
-        bounds[number + 1] = count
-    return Words(hashes[:count], lengths[:count], breaks[:count], starts[:count], ends[:count]), bounds
+        nexts = segment(tokens, _runs(texts, number, tokens, lexicon.folding), lexicon)
+        bounds[number + 1] = _gather(tokens, nexts, words, bounds[number])
+    count = bounds[-1]
+    return Words(hashes[:count], lengths[:count], breaks[:count], words.starts[:count], words.ends[:count]), bounds
+
+
+@kernel
+def _gather(tokens: Tokens, nexts: Array, words: Words, filled: int) -> int:
+    """Write the words after those `filled`. Each token rewrites its word: a branch on lengths would guess wrong."""
+    hashes, weights, breaks, starts, ends = tokens
+    word, first, stop, place = np.uint64(0), np.uint64(0), 0, np.uint64(filled - 1)
+    for token in range(len(nexts)):
+        at, is_new = np.uint64(token), token == stop
+        first, place = at if is_new else first, place + np.uint64(is_new)
+        word, stop = joined_hash(np.uint64(0) if is_new else word, hashes[at]), nexts[first]
+        words.hashes[place], words.breaks[place] = word, breaks[first]
+        words.starts[place], words.ends[place] = starts[first], ends[at]
+        length = token + 1 - signed(first) if weights[first] == HAN else ends[at] - starts[first]
+        words.lengths[place] = min(length, LONGEST)
+    return signed(place + np.uint64(1))
 
 
 @inlined
