@@ -1,25 +1,21 @@
 """A web page's main text and metadata, without its menus, adverts and comments."""
 
 import re
-import unicodedata
-import warnings
-from copy import deepcopy
-from typing import Any
 
 from msgspec import Struct
 
-BLOCKS = (
-    *("p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "blockquote", "pre", "br", "hr"),
-    *("h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "td", "th", "caption", "figcaption"),
-)
-NEVER_SHOWN = ("head", "script", "style", "template", "noscript")
-FURNITURE = ("nav", "footer")
-# A browser shows no NUL, so it is taken out of the page and is free to mark where blocks end.
-BLOCK_END = "\0"
-# A browser also reads on past the end tags, where the parser would stop.
-IGNORED = re.compile(rf"{BLOCK_END}|</(?:body|html)\s*>", re.IGNORECASE)
-HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
-NOT_LETTERS = re.compile(r"[\W_]+")
+from simlib.extract.body import find_body
+from simlib.extract.bylines import find_author, find_bylines
+from simlib.extract.declared import Declared
+from simlib.extract.headline import find_headline, title_above
+from simlib.extract.layout import lay_out
+from simlib.extract.listing import is_listing
+from simlib.extract.parsing import Element
+from simlib.extract.published import find_published
+from simlib.extract.trimming import trimmed
+
+HAN, KANA = re.compile("[一-鿿]"), re.compile("[ぁ-ヺ]")
+LANGUAGE_SAMPLE = 200  # characters
 
 
 class Article(Struct, frozen=True):
@@ -28,81 +24,30 @@ class Article(Struct, frozen=True):
     """Paragraphs, with a blank line between them."""
     author: str | None
     published: str | None
-    """YYYY-MM-DD."""
+    """ISO 8601: a date, or a time in UTC."""
     url: str | None
-    """The address that the page gives as its own."""
+    """The address that the page gives as its own, or else the one that it came from."""
 
 
-def extract_article(html: str, url: str | None = None) -> Article:
-    """`url` is where the page came from, if known; nothing is fetched.
-
-    Raises ValueError, with a cause for the user, for a page that can be parsed only in part.
-    """
-    # Importing it warns of a proxy library that only its downloader would use.
-    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
-    import trafilatura
-
-    page = _parse(html)
-    if page is None:
-        return Article(None, "", None, None, url)
-    shown = _shown_blocks(page, NEVER_SHOWN)
-    # The extensive search takes any year in the text, or a copyright line, for the date.
-    dates = {"extensive_search": False, "original_date": True}
-    about = trafilatura.extract_metadata(deepcopy(page), default_url=url, date_config=dates)
-    paragraphs = _shown_blocks(page, NEVER_SHOWN + FURNITURE) or shown
-    if len(paragraphs) > 1 and (main := trafilatura.extract(page, url=url, include_comments=False, favor_recall=True)):
-        paragraphs = _as_written(main.splitlines(), shown)
-    return Article(about.title or None, "\n\n".join(paragraphs), about.author, about.date, about.url)
-
-
-def _parse(html: str) -> Any:
-    import lxml.etree
-    import lxml.html
-
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    page = lxml.etree.fromstring(IGNORED.sub("", html).encode(errors="replace"), parser)
-    # At its limit of depth the parser stops without raising, and the rest of the page would be lost unseen.
-    if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise ValueError("is nested too deeply to parse; save its text as .txt")
-    return page
-
-
-def _shown_blocks(page: Any, skipped: tuple[str, ...]) -> list[str]:
-    """The text outside the skipped tags, a block at a time, spaced as a browser shows it."""
-    from lxml import etree
-
-    pieces = []
-    walk = etree.iterwalk(page, events=("start", "end"))
-    for event, element in walk:
-        if element.tag in BLOCKS:
-            pieces.append(BLOCK_END)
-        if event == "end":
-            pieces.append(element.tail or "")
-        elif element.tag in skipped:
-            walk.skip_subtree()
-        else:
-            pieces.append(element.text or "")
-    blocks = (HTML_SPACE.sub(" ", block).strip() for block in "".join(pieces).split(BLOCK_END))
-    return [block for block in blocks if block]
-
-
-def _as_written(lines: list[str], shown: list[str]) -> list[str]:
-    """Trafilatura drops invisible characters, which are evidence of a disguised copy; this puts them back."""
-    originals: dict[str, list[str]] = {}
-    for block in reversed(shown):
-        originals.setdefault(_letters(block), []).append(block)
-    paragraphs = []
-    for line in lines:
-        key = _letters(line)
-        if not key:
-            continue
-        if key not in originals:
-            paragraphs.append(line.strip())
-        # On short pages trafilatura may give a block twice; it counts only as often as the page has it.
-        elif originals[key]:
-            paragraphs.append(originals[key].pop())
-    return paragraphs
-
-
-def _letters(text: str) -> str:
-    return NOT_LETTERS.sub("", unicodedata.normalize("NFC", text))
+def find_article(tree: Element, declared: Declared, url: str | None) -> tuple[Article, bool]:
+    """The page's main text, and whether that is an article and not a list of links to others."""
+    layout = lay_out(tree)
+    lines = layout.lines
+    title, headline = find_headline(lines, declared)
+    body = find_body(layout, headline)
+    numbers = trimmed(lines, body, headline)
+    is_borne_out = headline is not None and title == lines[headline].text
+    if numbers and not is_borne_out and (above := title_above(lines, numbers[0], declared)) is not None:
+        title, headline = lines[above].text, above
+    # A page that has nothing but what would be trimmed keeps it.
+    text = "\n\n".join(lines[number].text for number in numbers or body.lines or range(len(lines)))
+    bylines = find_bylines(lines, numbers, headline)
+    sample = text[:LANGUAGE_SAMPLE]
+    is_chinese = 4 * len(HAN.findall(sample)) > len(sample) and not KANA.search(sample)
+    published = find_published(declared, bylines, url, is_chinese)
+    author = find_author(declared, bylines, text)
+    is_article = bool(numbers) and (
+        (declared.is_article and published is not None)
+        or not is_listing(layout, body, numbers, headline, is_dated=published is not None)
+    )
+    return Article(title, text, author, published, url), is_article

@@ -1,20 +1,25 @@
 """Everything that the reader and the crawler want from a web page, from one parse."""
 
+import re
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
 from msgspec import Struct
 
-from simlib.extract.article import Article, _parse, extract_article
+from simlib.extract.article import Article, find_article
+from simlib.extract.declared import declared_in
+from simlib.extract.links import Link, find_links
+from simlib.extract.parsing import parse
 
+__all__ = ["Article", "Link", "Page", "read_page"]
 
-class Link(Struct, frozen=True):
-    href: str
-    """As written; the caller resolves it against the page's `base`."""
-    anchor: str
-    context: str
-    """The text around the link. Like `anchor`, it is filled only on request."""
-    nofollow: bool
+FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
 
 
 class Page(Struct, frozen=True):
+    """Addresses are as written, but for the article's."""
+
     article: Article
     is_article: bool
     """False for listing, navigation, search-result and empty pages."""
@@ -23,33 +28,44 @@ class Page(Struct, frozen=True):
     canonical: str | None
     feeds: list[str]
     refresh: str | None
+    """Where a meta refresh leads."""
     noindex: bool
     nofollow: bool
 
 
 def read_page(html: str, url: str | None = None, *, link_context: bool = False) -> Page:
-    """`url` is where the page came from, if known; nothing is fetched. Raises ValueError with a cause for the user."""
-    article = extract_article(html, url)
-    tree = _parse(html)
-    if tree is None:
-        return Page(article, False, [], None, None, [], None, False, False)
-    links = []
-    for element in tree.iter("a", "area", "frame", "iframe"):
-        if (href := element.get("href", element.get("src"))) is not None:
-            anchor = " ".join(element.text_content().split()) if link_context else ""
-            context = f"{anchor} {(element.tail or '')[:150]}" if link_context else ""
-            links.append(Link(href, anchor, context, "nofollow" in element.get("rel", "").lower()))
-    robots = " ".join(tree.xpath("//meta[@name='robots' or @name='simlib']/@content")).lower()
-    refresh = "".join(tree.xpath("//meta[@http-equiv='refresh']/@content")).partition("=")[2]
-    linked = sum(len(element.text_content()) for element in tree.iter("a"))
-    return Page(
-        article,
-        bool(article.text) and linked < 0.6 * len(tree.text_content()),
-        links,
-        next(iter(tree.xpath("//base/@href")), None),
-        next(iter(tree.xpath("//link[@rel='canonical']/@href")), None),
-        [str(href) for href in tree.xpath("//link[contains(@type, 'rss') or contains(@type, 'atom')]/@href")],
-        refresh or None,
-        "noindex" in robots,
-        "nofollow" in robots,
-    )
+    """`url` is where the page came from, if known; nothing is fetched.
+
+    Raises ValueError, with a cause for the user, for a page that can be parsed only in part.
+    """
+    tree = parse(html)
+    base = canonical = refresh = None
+    feeds = []
+    robots: set[str] = set()
+    for element in tree.iter("base", "link", "meta"):
+        if element.tag == "meta":
+            content = element.get("content") or ""
+            if (element.get("name") or "").lower() in ("robots", "simlib"):
+                robots.update(re.split(r"\s*[,;]\s*|(?<![:\s])\s+", " ".join(content.lower().split())))
+            elif (element.get("http-equiv") or "").lower() == "refresh" and (found := REFRESH.match(content)):
+                refresh = refresh or found[1].strip() or None
+        elif href := (element.get("href") or "").strip():
+            relations = (element.get("rel") or "").lower().split()
+            if element.tag == "base":
+                base = base or href
+            elif "canonical" in relations:
+                canonical = canonical or href
+            elif "alternate" in relations and (element.get("type") or "").lower().startswith(FEED_TYPES):
+                feeds.append(href)
+    declared = declared_in(tree)
+    own = _own_address(url, base, canonical or declared.meta.get("og:url"))
+    article, is_article = find_article(tree, declared, own)
+    noindex, nofollow = (not robots.isdisjoint((word, "none")) for word in ("noindex", "nofollow"))
+    return Page(article, is_article, find_links(tree, link_context), base, canonical, feeds, refresh, noindex, nofollow)
+
+
+def _own_address(url: str | None, base: str | None, stated: str | None) -> str | None:
+    with suppress(ValueError):
+        if stated and urlsplit(own := urljoin(urljoin(url or "", base), stated)).scheme in ("http", "https"):
+            return own
+    return url

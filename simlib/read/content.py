@@ -91,13 +91,15 @@ def _document(opened: Opened, kind: str) -> Document:
 
 
 def _page(html: str) -> Document:
-    from simlib.extract.article import extract_article
+    from simlib.extract.page import read_page
 
     try:
-        article = extract_article(html)
+        article = read_page(html).article
     except ValueError as error:
         raise UnreadableError(str(error)) from error
-    return Document("", article.text, title=article.title, url=article.url, published=article.published)
+    return Document(
+        "", article.text, title=article.title, url=article.url, published=article.published, author=article.author
+    )
 
 
 def _parquet_rows(opened: Opened, options: ReadOptions) -> Iterator[Row | BrokenRow]:

@@ -1,0 +1,154 @@
+"""The short lines around a headline and an article's ends, and the author that they or the page's tags name."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from simlib.extract.declared import Declared
+from simlib.extract.furniture import FOREIGN, FURNITURE
+from simlib.extract.layout import Box, Line
+from simlib.extract.parsing import Element, spaced
+
+LONGEST_BYLINE = 300  # bytes
+BELOW_HEADLINE, ABOVE_TEXT, BELOW_TEXT = 14, 5, 4  # lines; share buttons often come before the byline
+ELSEWHERE = re.compile(r"related|recommend|popular|trending|teaser|promo", re.IGNORECASE)
+MARKED_ELEMENTS = 60  # a byline's box has fewer
+
+AUTHOR_TAGS = ("citation_author", "dc.creator", "parsely-author", "author", "article:author")
+CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'’.-]*"
+NAME = rf"{CAPITALISED}(?: (?:(?:van|von|der?|la|da|bin|al) )*{CAPITALISED}){{0,3}}"
+BY = re.compile(
+    r"(?i:^(?:(?:written|story|words|opinion|analysis) )?by\b:?"
+    r"|^(?:posted|published)\b.{0,60}?\bby|[|·•] ?by|^authors?:)"
+    rf" ?({NAME}(?:(?:, | and | & ){NAME})*)(?! (?!(?:on|at|in|for)\b)[a-z]|\w|, [a-z])"
+)
+DAY = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d")
+AFTER_NAME = re.compile(
+    r"\s*(?:[|·•/@(（]|\s[-–—]\s|\b(?:on|at|for|Published|Posted|Updated|Staff|Senior|Contributor|Correspondent)\b"
+    rf"|{DAY.pattern}|\s\d).*"
+)
+# A name of two characters is often spaced out to the width of three.
+HAN_NAME = r"(?:[一-鿿]{1,6}·[一-鿿·]{1,9}|[一-鿿]{2,4}|[一-鿿]\s[一-鿿])(?![一-鿿:：])"
+HAN_NAMES = rf"{HAN_NAME}(?:[\s、,，]+{HAN_NAME})*"
+WRITER = re.compile(
+    rf"(?:(?<![一-鿿])(?:本文|文章)?(?:作者|撰文|撰稿人?)\s*[:：|丨｜/]|(?<![一-鿿])文\s*[/|丨｜／])\s*"
+    rf"(?:[一-鿿]{{0,8}}(?:作者|[记記]者)\s*)?({HAN_NAMES}|{NAME}(?!\w)|[\w·]{{2,20}}(?![\w:：]))"
+)
+REPORTER = re.compile(
+    rf"(?<!摄影)(?<!攝影)[记記]者(?:\s*[:：/]\s*|\s+)({HAN_NAMES})|[记記]者([一-鿿、]{{2,11}}?)(?:[)）]|[报報][道導])"
+)
+ROLES = re.compile(
+    r"[\s、,，]*(?:通讯员|实习生|[记記]者|摄影|[编編][辑輯]|责编|[来來]源|[报報][道導]|发自|时间|日期).*"
+)
+NOBODY = re.compile(
+    r"https?:|www\.|\.(?:com|cn|net|org)\b|^@|^\W*\d*$|^(?:admin\w*|unknown|null|none|by|authors?|佚名|未知|不详)$",
+    re.I,
+)
+OTHER_ROLE = re.compile(r"[编編辑輯源]\W*$")
+OUTLET = re.compile(r"(?:[网網报報社]|新[闻聞]|[财財][经經]|科技|整理|[综綜]合)$")
+AUTHOR_CLASS = re.compile(r"author|byline", re.IGNORECASE)
+LONGEST_AUTHOR = 100
+
+
+class Byline(Struct, frozen=True):
+    line: Line
+    is_below: bool
+    """Whether it comes after the text."""
+
+    def marked(self) -> Iterator[Element]:
+        """The elements that the line may be written in, innermost last."""
+        box = self.line.box
+        if box.end - box.start <= ABOVE_TEXT:
+            yield from (element for element, _ in zip(box.element.iter(), range(MARKED_ELEMENTS), strict=False))
+
+
+def find_bylines(lines: list[Line], text: list[int], headline: int | None) -> list[Byline]:
+    """Likeliest first. Dates and names further away are the site's clock, or belong to comments and other articles."""
+    if not text:
+        return []
+    first = next(
+        (number for number in text if lines[number].is_sentence or lines[number].size > LONGEST_BYLINE), text[0]
+    )
+    if headline is None:
+        above = [*range(first - 1, max(first - ABOVE_TEXT, 0) - 1, -1)]
+    else:
+        above = [*range(headline + 1, min(headline + BELOW_HEADLINE, max(first, headline + 2)) + 1)]
+        above += range(max(first - ABOVE_TEXT, headline + 1), first)
+        above += [number for number in (headline - 1, headline - 2) if _is_beside(lines, number, headline)]
+    below = range(text[-1], text[-1] + BELOW_TEXT + 1)
+    return [
+        Byline(lines[number], number not in above)
+        for number in dict.fromkeys((*above, *below))
+        if 0 <= number < len(lines) and number != headline and _may_be_byline(lines[number], headline, first)
+    ]
+
+
+def _is_beside(lines: list[Line], number: int, headline: int) -> bool:
+    """Whether a line above the headline shares a box with it that is not the whole page."""
+    box: Box | None = lines[headline].box
+    while box and not box.holds(number):
+        box = box.parent
+    return box is not None and (
+        box.tag == "article" or (box.start > 0 and box.tag != "body" and box.start >= number - 2)
+    )
+
+
+def _may_be_byline(line: Line, headline: int | None, first: int) -> bool:
+    if line.size > LONGEST_BYLINE:
+        return False
+    box: Box | None = line.box
+    while box and not box.holds(headline) and not box.holds(first):
+        if box.purpose == FOREIGN and box.end - box.start > 1:
+            return False
+        if box.purpose == FURNITURE and (box.tag == "nav" or ELSEWHERE.search(box.element.get("class") or "")):
+            return False
+        if box.tag in ("header", "footer") and box.parent and box.parent.tag == "body":
+            return False
+        box = box.parent
+    return True
+
+
+def find_author(declared: Declared, bylines: list[Byline], opening: str) -> str | None:
+    """Editors and sources are not authors. Several authors are parted by commas."""
+    return next(filter(None, map(_name, _candidates(declared, bylines, opening))), None)
+
+
+def _candidates(declared: Declared, bylines: list[Byline], opening: str) -> Iterator[str]:
+    # Chinese sites put their own name or the editor's in the author tag, so what the page shows comes first.
+    texts = [byline.line.text for byline in bylines]
+    for pattern, places in ((WRITER, texts), (REPORTER, [opening[:60], *texts])):
+        for text in places:
+            if found := pattern.search(text):
+                names = ROLES.sub("", found[found.lastindex or 1])
+                yield (
+                    ", ".join("".join(name.split()) for name in re.findall(HAN_NAME, names))
+                    if re.fullmatch(HAN_NAMES, names)
+                    else names
+                )
+    yield ", ".join(dict.fromkeys(filter(None, map(_name, declared.stated("author")))))
+    site = [name.lower() for name in declared.tagged("og:site_name", "application-name", "sitename")]
+    for name in declared.tagged(*AUTHOR_TAGS):
+        is_other = any(name in text and OTHER_ROLE.search(text.partition(name)[0]) for text in texts)
+        is_site = name.lower() in site or OUTLET.search(name) or (not name.isascii() and name in declared.title[-12:])
+        if not is_other and not is_site:
+            yield name
+    for byline in bylines:
+        line = byline.line
+        # "By Monday, Paris had fallen." is no byline.
+        if not (line.is_sentence and line.text.startswith("By ")) and (found := BY.search(DAY.sub("|", line.text))):
+            yield found[1]
+    for byline in bylines:
+        marked = [
+            e for e in byline.marked() if AUTHOR_CLASS.search(f"{e.get('class')}{e.get('rel')}{e.get('itemprop')}")
+        ]
+        for element in reversed(marked):
+            if re.fullmatch(rf"{NAME}|[\w.-]{{2,20}}", name := spaced("".join(map(str, element.itertext())))):
+                yield name
+
+
+def _name(written: str) -> str | None:
+    if len(written) > 2 * LONGEST_AUTHOR or NOBODY.search(written):
+        return None
+    name = AFTER_NAME.sub("", re.sub(r"(?i)^by:? ", "", written)).strip(" ,;")
+    return name if name and len(name) <= LONGEST_AUTHOR else None

@@ -1,0 +1,45 @@
+"""HTML, however broken, into one tree that every extractor reads and none changes."""
+
+import re
+from typing import TypeAlias
+
+from lxml import etree
+
+Element: TypeAlias = etree._Element
+
+BLOCKS = frozenset(
+    (
+        *("html", "body", "p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "form"),
+        *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "li", "dt", "dd", "blockquote", "pre", "br", "hr"),
+        *("table", "tr", "td", "th", "caption", "figure", "figcaption", "center", "address", "details", "summary"),
+        *("fieldset", "legend", "dialog", "menu", "button", "select", "option", "textarea"),
+    )
+)
+# Not `head`: where a page has no body tag, the parser leaves the tags that it doesn't know in the head.
+NEVER_SHOWN = frozenset(
+    ("title", "script", "style", "template", "noscript", "noembed", "noframes", "iframe", "svg", "video", "audio", "rp")
+)
+# A browser reads on past these end tags, where the parser would stop.
+PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
+
+
+def parse(html: str) -> Element:
+    """Raises ValueError, with a cause for the user, for a page that can be parsed only in part."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    tree = etree.fromstring(PAGE_END.sub(b"", html.encode(errors="replace").replace(b"\0", b"")), parser)
+    # At its limit of depth the parser stops without raising, and the rest of the page would be lost unseen.
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise ValueError("is nested too deeply to parse; save its text as .txt")
+    return etree.Element("html") if tree is None else tree
+
+
+def spaced(text: str) -> str:
+    """Spaced as a browser shows it. Other spaces and invisible characters are evidence of a disguise, and stay."""
+    text = text.strip()
+    # These searches together take a tenth of the time of the substitution.
+    if "\n" in text or "  " in text or "\t" in text or "\r" in text or "\f" in text:
+        return HTML_SPACE.sub(" ", text)
+    return text

@@ -1,0 +1,77 @@
+"""Reads saved web pages in order, on every core when there are many."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from simlib.model import Document, Problem, Progress, SimlibError
+from simlib.read.folders import files_under
+from simlib.read.formats import ADVICE, FORMATS, format_of
+from simlib.read.inputs import STDIN, read
+from simlib.read.options import ReadOptions
+
+# Pages are saved under any suffix, such as .php or none, so only those of other formats are refused.
+NOT_PAGES = frozenset((*FORMATS, *ADVICE)) - {"html", "txt"}
+MANY_FILES = 256  # fewer take about a second on one core
+TASK_FILES = 16
+WINDOW_FILES = 1024  # read ahead of a slow consumer
+
+
+def articles_in(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
+    """A wrong path or encoding raises SimlibError before any page is read."""
+    options = ReadOptions(encoding=encoding, input_format="html")
+    read(paths, options)
+    files = [file for path in paths for file in _files(path)]
+    each = _read_many if len(files) >= MANY_FILES and STDIN not in files else _read_few
+    for done, items in enumerate(each(files, options), 1):
+        yield from items
+        progress("Reading", done, len(files))
+
+
+def _files(path: str) -> list[str | Problem]:
+    if path == STDIN or not Path(path).is_dir():
+        return [path]
+    return [
+        Problem(str(file), None, f"can't be read ({error.strerror})") if error else str(file)
+        for file, error in files_under(Path(path))
+    ]
+
+
+def _read_one(file: str | Problem, options: ReadOptions) -> list[Document | Problem]:
+    if isinstance(file, Problem):
+        return [file]
+    if (kind := format_of(Path(file).name)) in NOT_PAGES:
+        return [Problem(file, None, f"is a .{kind} file, not a web page")]
+    try:
+        return list(read([file], options))
+    except SimlibError as error:  # It is a link to nothing, or went after the folder was listed.
+        return [Problem(file, None, str(error))]
+
+
+def _read_few(files: list[str | Problem], options: ReadOptions) -> Iterator[list[Document | Problem]]:
+    return (_read_one(file, options) for file in files)
+
+
+def _read_many(files: list[str | Problem], options: ReadOptions) -> Iterator[list[Document | Problem]]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(initializer=_end_with_parent) as pool:
+        for start in range(0, len(files), WINDOW_FILES):
+            window = files[start : start + WINDOW_FILES]
+            yield from pool.map(partial(_read_one, options=options), window, chunksize=TASK_FILES)
+
+
+def _end_with_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and doesn't outlive one that was killed."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
