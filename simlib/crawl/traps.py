@@ -1,14 +1,17 @@
 """Telling an endless run of pages, such as a calendar, from a long list that still leads to articles.
 
 Addresses of one shape share a pattern. Each page that is no new article counts against its pattern. Each article
-clears the count of its own pattern and of those on its trail, once for each.
+clears the count of its own pattern and of those on its trail, once for each. A calendar's pages can pass for
+articles, so a text that differs from an earlier one only in its digits is no new article for its own pattern.
 """
 
 import re
 import zlib
 from collections.abc import Mapping
+from hashlib import sha256
 
 from simlib.crawl.scope import path_of
+from simlib.crawl.visits import Visit
 from simlib.model.frontier import KnownUrl, Pattern
 
 SEGMENTS = 4  # of a path; relative links can make one grow without end
@@ -16,6 +19,7 @@ FREE_DEPTH = 3  # a site's sections and subsections, of which there may be many 
 MOST_PATIENCE = 100  # the further barren pages that a pattern can earn, at one for each article
 ANCESTORS = 3  # as from a list of years to a month, a day and an article
 LONGEST_TRAIL = 12
+NOTICE_BYTES = 400  # a shorter text of known wording is no gain for its trail either; a longer one may be a report
 TRUSTED = "-"
 """On the trail of an address that an article or a sitemap links to."""
 _VARIABLE = re.compile(r"[^/]*\d[^/]*")
@@ -26,6 +30,26 @@ def pattern_of(url: str) -> str:
     segments = _VARIABLE.sub("#", path).split("/")[1 : SEGMENTS + 1]
     names = sorted({_VARIABLE.sub("#", pair.partition("=")[0]) for pair in query.split("&")})
     return f"{zlib.crc32(repr((segments, names)).encode()):08x}"
+
+
+def wording_of(text: str) -> int:
+    return int.from_bytes(sha256(text.encode().translate(None, b"0123456789")).digest()[:8])
+
+
+def is_notice(text: str) -> bool:
+    return len(text[:NOTICE_BYTES].encode()) < NOTICE_BYTES
+
+
+def is_fruit(visit: Visit) -> bool:
+    return visit.is_new_wording or (visit.is_new_text and not is_notice(visit.text))
+
+
+def tallies(visit: Visit, page: KnownUrl) -> list[tuple[str, bool]]:
+    """The patterns that a visit speaks for, and those that it speaks against."""
+    own = pattern_of(page.url)
+    trail = set(page.trail.split()) - {own, TRUSTED} if is_fruit(visit) else set()
+    counts = visit.is_new_wording or not (page.checked or visit.target)
+    return [(name, True) for name in trail] + [(own, visit.is_new_wording)] * counts
 
 
 def trail_from(page: KnownUrl) -> str:

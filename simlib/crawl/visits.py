@@ -41,5 +41,7 @@ class Visit(Struct):
     digest: int | None = None
     """None unless its content was read."""
     is_new_text: bool = False
+    is_new_wording: bool = False
+    """Whether it is new to the crawl by more than its digits."""
     etag: str | None = None
     modified: str | None = None

@@ -14,7 +14,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     urls: list[str]
     collection: str | None = None
     """By default, the host of the start URL."""
-    strategy: str = "pagerank"
+    strategy: str = "opic"
     max_pages: int = 10_000
     """Three hours' worth, at the default delay."""
     max_depth: int = 1000

@@ -49,6 +49,8 @@ class KnownUrl(Struct, gc=False):
     """Where it redirects to."""
     document: str | None = None
     """The id of the document that has its text."""
+    is_fruit: int = 0
+    """Whether its article makes the pages that lead to it worth following."""
     digest: int | None = None
     """Of its text, or for a page with no article, of its links."""
     etag: str | None = None

@@ -81,6 +81,7 @@ CREATE TABLE frontier (
     reason TEXT,
     target TEXT,
     document TEXT,
+    is_fruit INTEGER NOT NULL,
     digest BIGINT,
     etag TEXT,
     modified TEXT,
@@ -98,9 +99,9 @@ CREATE TABLE crawl_links (
 );
 CREATE INDEX crawl_links_by_crawl ON crawl_links (crawl);
 
--- The first address at which a crawl met a text, and the first at which it met it on one path.
+-- The first address at which a crawl met a text; met it on one path; or met its wording, whatever the digits.
 CREATE TABLE crawl_texts (
-    number $key,  -- a hash of the crawl, the text and perhaps the path
+    number $key,  -- a hash of the crawl and of that
     crawl BIGINT NOT NULL,
     page BIGINT NOT NULL
 );

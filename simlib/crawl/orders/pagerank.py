@@ -10,9 +10,9 @@ from simlib.crawl.orders.order import Order
 from simlib.kernel import Array
 from simlib.model.frontier import KnownUrl
 
-DAMPING = 0.85
+DAMPING = 0.5  # in a part of a graph, the usual 0.85 leaves rank circling among the start's neighbours
 GROWTH = 1.5  # computing it after every round finds no better pages
-STEPS = 20  # the order has long settled by then
+STEPS = 12  # each halves the error
 
 
 class PartialPageRank(Order):

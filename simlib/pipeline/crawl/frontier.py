@@ -119,10 +119,8 @@ class Frontier:
         page.queue, page.run, page.urgent, page.attempts = "done" if visit.requested else "held", self.crawl.run, 0, 0
         if not visit.requested:
             return
-        if visit.is_new_text:
-            self._tallies += [(name, True) for name in {traps.pattern_of(page.url), *page.trail.split()}]
-        elif not page.checked and not is_followed:
-            self._tallies.append((traps.pattern_of(page.url), False))
+        self._tallies += traps.tallies(visit, page)
+        page.is_fruit |= traps.is_fruit(visit)
         if not page.checked or visit.digest not in (None, page.digest):
             page.changed = self.now
         page.checked, page.target = self.now, visit.target
@@ -152,19 +150,20 @@ class Frontier:
 
     def _follow(self, visit: Visit, page: KnownUrl, numbers: list[int], shares: Shares, is_first: bool) -> None:
         """A page that is read again passes its worth only to the links that are new to the crawl."""
-        is_trusted = visit.is_new_text or page.kind != "page"
+        is_trusted = visit.is_new_wording or page.kind != "page"
         trail = traps.TRUSTED if is_trusted else traps.trail_from(page)
         pattern, off_topic = trail.split()[0], 0 if shares.on_topic else page.off_topic + 1
+        is_old_article = visit.document and not is_first and not is_trusted
         self.crawl.links += len(numbers) * is_first
         for link, number, gain in zip(visit.links, numbers, shares.gains, strict=True):
             if is_unknown := (target := self._known.get(number)) is None:
                 target = self._discover(link.url, page.depth + 1, link.kind)
                 target.trail, target.off_topic = trail, off_topic
             assert target
-            longer = traps.extended(target.trail, pattern)
+            longer = target.trail if is_old_article else traps.extended(target.trail, pattern)
             is_nearer = page.depth + 1 < target.depth or off_topic < target.off_topic or longer != target.trail
             if is_nearer:
-                self._tallies += [(pattern, True)] * bool(target.document and longer != target.trail and not is_trusted)
+                self._tallies += [(pattern, True)] * bool(target.is_fruit and longer != target.trail and not is_trusted)
                 target.depth, target.trail = min(target.depth, page.depth + 1), longer
                 target.off_topic = min(target.off_topic, off_topic)
                 target.queue = "new" if target.queue == "held" else target.queue

@@ -7,6 +7,7 @@ can neither hide an article nor add to another's versions.
 from collections.abc import Sequence
 
 from simlib.crawl.scope import bare, may_be_one_page, path_of
+from simlib.crawl.traps import is_notice, wording_of
 from simlib.crawl.visits import Visit
 from simlib.model.frontier import KnownUrl, key_of
 from simlib.pipeline.crawl.course import Course
@@ -24,22 +25,22 @@ def unverified(database: Database, course: Course, run: int, visits: Sequence[Vi
 
 
 def identify(database: Database, course: Course, visits: Sequence[Visit]) -> dict[int, int]:
-    """Set `stored_as` and `is_new_text` of each article. Return the new rows for `crawl_texts`."""
+    """Set each article's id, and whether it is new to the crawl. Return the new rows for `crawl_texts`."""
     articles = [visit for visit in visits if visit.document]
     keys = {v.page.number: _keys(course, v) for v in articles}
-    holders = dict(database.run("crawl_texts", numbers=[key for pair in keys.values() for key in pair]))
+    holders = dict(database.run("crawl_texts", numbers=[key for own in keys.values() for key in own]))
     claimed = [course.number_of(visit.canonical) for visit in articles if visit.canonical]
     known = frontier.known_urls(database, [*holders.values(), *claimed])
     # For each page, its address, its text's digest and its document.
     texts = {number: (page.url, page.digest, page.document) for number, page in known.items()}
     added = {}
     for visit in sorted(articles, key=lambda v: (bool(v.canonical) and not _is_respelt(v), len(v.page.url))):
-        anywhere, on_path = keys[visit.page.number]
+        anywhere, on_path, wording = keys[visit.page.number]
         canonical = texts.get(course.number_of(visit.canonical)) if visit.canonical else None
         visit.stored_as = _id_of(visit, canonical, texts.get(holders.get(on_path, 0)))
-        visit.is_new_text = anywhere not in holders
+        visit.is_new_text, visit.is_new_wording = anywhere not in holders, wording not in holders
         texts[visit.page.number] = visit.page.url, visit.digest, visit.stored_as
-        for key in {anywhere, on_path} - holders.keys():
+        for key in {anywhere, on_path, wording} - holders.keys():
             holders[key] = added[key] = visit.page.number
     return added
 
@@ -53,13 +54,15 @@ def _id_of(visit: Visit, canonical: _Text | None, twin: _Text | None) -> str:
         return canonical[2]
     if earlier and may_be_one_page(url, earlier):
         return earlier
-    if twin and twin[1] == visit.digest and twin[2] and may_be_one_page(url, twin[0]):
+    # One notice on one path, such as "No events", is one document whatever the parameters.
+    if twin and twin[1] == visit.digest and twin[2] and (may_be_one_page(url, twin[0]) or is_notice(visit.text)):
         return twin[2]
     return visit.canonical if visit.canonical and _is_respelt(visit) else url
 
 
-def _keys(course: Course, visit: Visit) -> tuple[int, int]:
-    return key_of(course.crawl, visit.digest), key_of(course.crawl, visit.digest, bare(visit.page.url))
+def _keys(course: Course, visit: Visit) -> list[int]:
+    kinds = (visit.digest,), (visit.digest, bare(visit.page.url)), ("wording", wording_of(visit.text))
+    return [key_of(course.crawl, *parts) for parts in kinds]
 
 
 def _is_respelt(visit: Visit) -> bool:

@@ -25,12 +25,16 @@ def visit_of(page: KnownUrl, answer: Answer, course: Course) -> Visit:
     if answer.status == 304:
         return Visit(page, "unchanged")
     try:
-        content = content_of(answer, link_context=bool(course.examples))
+        return _read(page, answer, course)
     except UnreadableError as error:
         is_other_type = str(error).endswith("holds no article")
         return Visit(page, "skipped", NO_TEXT) if is_other_type else Visit(page, "failed", str(error))
     except Exception as error:  # Whatever a page does to a parser costs that page, and never the crawl.
         return Visit(page, "failed", f"could not be read ({type(error).__name__})")
+
+
+def _read(page: KnownUrl, answer: Answer, course: Course) -> Visit:
+    content = content_of(answer, link_context=bool(course.examples))
     visit = Visit(page, etag=answer.etag, modified=answer.modified)
     if isinstance(content, list):
         _take_listing(visit, content, answer, course)
@@ -42,7 +46,7 @@ def visit_of(page: KnownUrl, answer: Answer, course: Course) -> Visit:
         return _redirected(page, target, course)
     else:
         _take_page(visit, content, answer, course)
-    visit.digest = key_of(visit.document.text.encode()) if visit.document else key_of(*(x.url for x in visit.links))
+    visit.digest = key_of(visit.text) if visit.document else key_of(*(x.url for x in visit.links))
     return visit
 
 

@@ -1,0 +1,80 @@
+import pytest
+
+from simlib.pipeline.crawl.plans import saved_requests
+from tests.crawl.crawls import listing, paper
+from tests.samples import prose
+from tests.sites import Reply, Site
+
+
+def test_the_summary_counts_with_reasons_and_names_the_limit(simlib, site):
+    site.routes |= paper(4) | {"/a/1": Reply(status=404)}
+    done = simlib("crawl", site.url, "--delay", 0, "--max-pages", 4)
+    assert done.status == 3 and done.err == f"{site.url}/a/1: answered 404 Not Found\n"
+    assert [line.strip() for line in done.out.splitlines()] == [
+        "Fetched 4 pages: 2 stored, 0 unchanged, 1 skipped, 1 failed.",
+        "1 skipped: not an article",
+        "1 failed: answered 404 Not Found",
+        "Stopped by the limit of pages (--max-pages).",
+        "Run it again for the 1 still waiting.",
+    ]
+
+
+def test_a_bad_start_is_status_2_alone_and_3_beside_a_good_one(simlib, site):
+    site.routes |= paper(1)
+    alone = simlib("crawl", f"{site.url}/nothing", "--delay", 0)
+    assert (alone.status, alone.out) == (2, "") and "can't crawl" in alone.err
+    both = simlib("crawl", site.url, f"{site.url}/nothing", "--delay", 0, "--json")
+    assert both.status == 3 and both.rows[0]["stored"] == 1 and "can't crawl" in both.err
+
+
+def test_sources_are_saved_listed_crawled_and_removed(simlib, site, url, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIMLIB_DATABASE_URL", url)
+    site.routes |= paper(3)
+    (tmp_path / "drop").mkdir()
+    with Site({"/": listing()}) as closed:
+        simlib("sources", "add", "新闻", site.url, "--allow-private", "--delay", 0, "--collection", "news")
+        simlib("sources", "add", "closed", closed.url)
+        simlib("sources", "add", "inbox", "drop")
+        assert "already" in simlib("sources", "add", "inbox", "drop").err
+        listed = {row["name"]: row for row in simlib("sources", "list", "--json").rows}
+        assert (listed["inbox"]["kind"], listed["inbox"]["path"]) == ("folder", str(tmp_path / "drop"))
+        assert f"新闻: site {site.url}/, collection news, delay 0.0, allow-private" in simlib("sources", "list").out
+        assert simlib("crawl", "--source", "新闻", "--max-pages", 2, "--json").rows[0]["stored"] == 1
+        done = simlib("crawl", "--all-sources")
+    assert done.status == 3 and "private address" in done.err and closed.paths == []
+    assert simlib("sources", "remove", "inbox", "typo").status == 2
+    assert simlib("sources", "remove", "inbox", "closed", "新闻").status == 0
+    assert simlib("sources", "list").out == "" and simlib("status", "--json").rows[0]["collections"] == {"news": 3}
+
+
+def test_a_sources_focus_outlives_its_files(simlib, local, site, tmp_path):
+    (tmp_path / "example.txt").write_text(prose(1, 200))
+    simlib("sources", "add", "shop", site.url, "--focus", "example.txt")
+    (tmp_path / "example.txt").unlink()
+    assert saved_requests(local.database)[0].examples == [prose(1, 200)]
+
+
+def test_batches_are_handed_out_and_worked_on(simlib, site):
+    site.routes |= paper(2)
+    [batch] = simlib("crawl", site.url, "--delay", 0, "--hand-out").out.split()
+    assert simlib("crawl", "--batch", batch, "--json").rows[0]["stored"] == 2
+    assert simlib("crawl", "--join").err == "No crawl is under way.\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("crawl", "give one of"),
+        ("crawl example", "not a web address"),
+        ("crawl file:///tmp", "not a web address"),
+        ("crawl {url} --max-pages 0", "at least 1"),
+        ("crawl {url} --focus nowhere", "nowhere"),
+        ("crawl --source typo", "no source named"),
+        ("crawl --all-sources", "no site is saved"),
+        ("crawl --join --delay 0", "takes its settings"),
+        ("sources add x nowhere", "not a folder"),
+    ],
+)
+def test_a_wrong_call_says_what_is_wrong(simlib, site, arguments, message):
+    done = simlib(*arguments.format(url=site.url).split())
+    assert done.status == 2 and message in done.err and site.paths == []
