@@ -5,17 +5,46 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from simlib.crawl.focus import Focus
-from simlib.model import Document, SimlibError
+from simlib.model import Document, Problem, SimlibError
 from simlib.pipeline.lexicon import lexicon_of
 from simlib.read.inputs import read
 
+SAMPLE = Path(__file__).parents[1] / "sample"
+BUILT_IN = ("commerce",)
+BACKGROUND = (SAMPLE / "background.jsonl", SAMPLE / "fields.jsonl")
+GLANCE = 500  # characters that tell a text's script
+
 
 def examples_in(path_or_name: str | os.PathLike[str]) -> list[str]:
-    texts = [item.text for item in read([Path(path_or_name)]) if isinstance(item, Document)]
+    """The texts in a file or folder, or those of a built-in focus where no such path exists.
+
+    An example that can't be read is an error: without it the crawl would follow another topic than was meant.
+    """
+    name = os.fspath(path_or_name)
+    is_built_in = name in BUILT_IN and not Path(name).exists()
+    try:
+        items = read([SAMPLE / f"{name}.jsonl" if is_built_in else name])
+    except SimlibError as error:
+        raise SimlibError(f"--focus: {error}; give a file or folder of examples, or {' or '.join(BUILT_IN)}") from None
+    texts = []
+    for item in items:
+        if isinstance(item, Problem) and item.lost:
+            raise SimlibError(f"--focus: {item}; mend or remove this example")
+        if isinstance(item, Document) and any(map(str.isalpha, item.text)):
+            texts.append(item.text)
     if not texts:
-        raise SimlibError(f"--focus: {path_or_name} holds no example documents")
+        raise SimlibError(f"--focus: {name} holds no text; give a few documents on the topic")
     return texts
 
 
 def focus_of(examples: Sequence[str]) -> Focus:
-    return Focus(examples, [], lexicon_of())
+    # Against a background in another language, every word of the examples' own would seem to be the topic's.
+    scripts = set(map(_is_chinese, examples))
+    background = (item.text for item in read(BACKGROUND) if isinstance(item, Document))
+    return Focus(examples, [text for text in background if _is_chinese(text) in scripts], lexicon_of())
+
+
+def _is_chinese(text: str) -> bool:
+    """One Han character says about as much as three letters."""
+    letters = [character for character in text[:GLANCE] if character.isalpha()]
+    return 4 * sum("一" <= letter <= "鿿" for letter in letters) > len(letters)

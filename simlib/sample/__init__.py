@@ -1,1 +1,6 @@
-"""The made-up articles that `simlib demo` runs on: `archive.jsonl` is the corpus, `drafts.jsonl` reuses it."""
+"""Made-up texts that ship with simlib.
+
+`simlib demo` runs on `archive.jsonl`, the corpus, and `drafts.jsonl`, which reuses it. `commerce.jsonl` holds the
+examples of the built-in focus. Every focus is contrasted with `background.jsonl`, prose on many subjects, and
+`fields.jsonl`, lists of words that belong together.
+"""
