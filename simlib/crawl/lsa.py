@@ -74,7 +74,7 @@ class Space:
         """
         weights, mixture = self._mixed(self._shares(labels)), self._mixed(ordinary)
         weights = np.where(weights > 0, 1, -AGAINST) * np.abs(weights) ** SHARPNESS
-        weights -= min(weights @ mixture, 0) / max(mixture @ mixture, TINY) * mixture
+        weights -= np.minimum(weights @ mixture, 0) / (mixture @ mixture + TINY) * mixture
         return Topic(self._vocabulary, self._rarities, weights / max(float(np.linalg.norm(weights)), TINY))
 
     def _mixed(self, shares: Array) -> Array:
