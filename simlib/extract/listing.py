@@ -3,9 +3,10 @@
 from collections import defaultdict
 from itertools import accumulate
 
-from simlib.extract.body import TEASERS, Body, opens_with_link
+from simlib.extract.body import Body
 from simlib.extract.furniture import FURNITURE
 from simlib.extract.layout import Box, Layout
+from simlib.extract.pruning import TEASERS, opens_with_link
 
 # Bytes of prose that a list of links may have for an introduction; and that a portal's front page may have in one box.
 INTRODUCTION, PORTAL_PROSE = 400, 1000
@@ -18,7 +19,7 @@ def is_listing(layout: Layout, body: Body, text: list[int], headline: int | None
     size = sum(lines[number].size for number in own)
     furniture: set[Box] = set()
     for box in reversed(layout.boxes):
-        is_around = box.holds(headline) or (box.holds(body.core.start) and not body.doubtful)
+        is_around = box.holds(headline) or (box.holds(text[0]) and not body.doubtful)
         if box.parent in furniture or (box.purpose >= FURNITURE and not is_around):
             furniture.add(box)
     entries = _entries(layout, furniture, headline)

@@ -36,7 +36,7 @@ class Page(Struct, frozen=True):
 def read_page(html: str, url: str | None = None, *, link_context: bool = False) -> Page:
     """`url` is where the page came from, if known; nothing is fetched.
 
-    Raises ValueError, with a cause for the user, for a page that can be parsed only in part.
+    Raises ValueError, with a cause for the user, for a page past the limit of nesting or of one tag's attributes.
     """
     tree = parse(html)
     base = canonical = refresh = None

@@ -21,15 +21,33 @@ NEVER_SHOWN = frozenset(
 )
 # A browser reads on past these end tags, where the parser would stop.
 PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+# The parser is quadratic in one tag's attributes. An article pasted unquoted into a meta tag makes a few thousand.
+MAX_ATTRIBUTES = 5000
+ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)|)"""
+TAG_REST = rb"(?>(?:%b){0,%d})[\s/]*+(?:>|\Z)" % (ATTRIBUTE, MAX_ATTRIBUTES)
+RAW_TEXT = (b"script", b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"noframes")
+# Matches a page up to its first tag with more. Comments and raw text are passed over, whatever they look like.
+# The last branch, (?!), makes Python before 3.11.5 step back from a possessive repeat's failed try.
+WITHIN_LIMIT = re.compile(
+    rb"(?:[^<]*+<(?:(?![a-z]|!--)|!(?=--).*?(?:--!?>|\Z)|%b|[a-z][^\s/>]*+%b)|(?!))*+[^<]*+"
+    % (
+        b"|".join(rb"%b(?=[\s>])%b(?:(?<=/>)|(?:[^<]++|<(?!/%b)|(?!))*+)" % (tag, TAG_REST, tag) for tag in RAW_TEXT),
+        TAG_REST,
+    ),
+    re.IGNORECASE | re.DOTALL,
+)
 HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 
 
 def parse(html: str) -> Element:
-    """Raises ValueError, with a cause for the user, for a page that can be parsed only in part."""
+    """Raises ValueError, with a cause for the user, for a page that is past a limit of the parser's."""
+    markup = PAGE_END.sub(b"", html.encode(errors="replace").replace(b"\0", b""))
+    if not WITHIN_LIMIT.fullmatch(markup):
+        raise ValueError(f"has a tag with more than {MAX_ATTRIBUTES:,} attributes; save its text as .txt")
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
-    tree = etree.fromstring(PAGE_END.sub(b"", html.encode(errors="replace").replace(b"\0", b"")), parser)
+    tree = etree.fromstring(markup, parser)
     # At its limit of depth the parser stops without raising, and the rest of the page would be lost unseen.
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise ValueError("is nested too deeply to parse; save its text as .txt")

@@ -5,6 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 
+from simlib.dates import day_and_month, in_iso, named_zone
 from simlib.read.options import DateOrder
 
 # Rows share few dates, and the general parser takes 100 µs for each.
@@ -15,11 +16,6 @@ FIRST_UNIX_TIME = 10**8
 LAST_UNIX_TIME = 10**11
 # As in POSIX: 69 is 1969, and 68 is 2068.
 CENTURY_PIVOT = 69
-# CST, IST and BST are left out: each names several zones, China's among them.
-ZONE_HOURS = {
-    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
-    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
-}
 
 NUMBER = re.compile(r"\d+(\.\d+)?")
 COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{4}|\d{6})?(?:\.0)?")
@@ -56,11 +52,7 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
 @lru_cache(CACHED_DATES)
 def _parse(written: str, order: DateOrder | None) -> str:
     try:
-        moment = _moment(unicodedata.normalize("NFKC", written).strip(), order)
-        if not isinstance(moment, datetime):
-            return moment.isoformat()
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        return moment.isoformat(timespec="seconds")
+        return in_iso(_moment(unicodedata.normalize("NFKC", written).strip(), order))
     except _UnclearError as error:
         raise ValueError(f"the date {written!r} {error}") from None
     except (ValueError, ArithmeticError, OSError):
@@ -98,9 +90,10 @@ def _unix_time(count: float) -> datetime:
 
 def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
     first, second = int(found[1]), int(found[3])
-    if order is None and first != second and max(first, second) <= 12:
+    settled = {"dmy": (first, second), "mdy": (second, first), None: day_and_month(first, second)}[order]
+    if settled is None:
         raise _UnclearError("may have the day or the month first; say which with --date-order dmy or --date-order mdy")
-    day, month = (first, second) if order == "dmy" or (order is None and first > 12) else (second, first)
+    day, month = settled
     if order and month > 12:
         raise _UnclearError(f"does not fit --date-order {order}")
     return date(int(_full_year(found[4])), month, day).isoformat()
@@ -126,6 +119,6 @@ def _free_form(text: str) -> date:
 def _zone(name: str | None, seconds: int | None) -> timezone:
     if seconds is not None or name is None:
         return timezone(timedelta(seconds=seconds or 0))
-    if name not in ZONE_HOURS:
+    if (zone := named_zone(name)) is None:
         raise _UnclearError(f"has the unclear time zone {name}; write an offset such as +08:00")
-    return timezone(timedelta(hours=ZONE_HOURS[name]))
+    return zone

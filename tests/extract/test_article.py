@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib.extract.page import read_page
+from simlib.extract.parsing import MAX_ATTRIBUTES
 from tests.extract.pages import MENU, PARAGRAPHS, TEXT, article_of, page, paragraphs, teasers
 from tests.samples import EN, ZH
 
@@ -51,6 +52,23 @@ def test_deep_nesting_is_refused():
         article_of(page("<div>" * 10_000 + EN))
 
 
+def attributes(count, form=" a{}"):
+    return "".join(map(form.format, range(count)))
+
+
+@pytest.mark.parametrize("form", [" a{}", "\na{}=b", 'a{}=">"', " a{} = '<p b c'", "/a{}"])
+@pytest.mark.parametrize("before", ["", "<script>a<b c='</script>", "<!-- <a b=' -->", "<!-->", "1 < 2 <iframe />"])
+def test_a_tag_is_refused_from_one_attribute_past_the_limit(form, before):
+    assert article_of(f"{before}<p {attributes(MAX_ATTRIBUTES, form)}>{EN}</p>").text.endswith(EN)
+    with pytest.raises(ValueError, match="more than 5,000 attributes"):
+        article_of(f"{before}<p {attributes(MAX_ATTRIBUTES + 1, form)}>{EN}</p>")
+
+
+@pytest.mark.parametrize("around", ["<SCRIPT>a<b {}</SCRIPT>", "<!-- <b {} -->", '<img alt="<b {}">'])
+def test_words_that_only_look_like_attributes_are_not_counted(around):
+    assert article_of(page(around.format(attributes(2 * MAX_ATTRIBUTES)) + f"<p>{EN}</p>")).text == EN
+
+
 @pytest.mark.parametrize(
     "beside",
     [
@@ -86,6 +104,24 @@ def test_an_article_in_parts_is_read_whole():
         f'<div><div class="x">{paragraphs(part)}</div></div>' for part in parts
     )
     assert article_of(page(f"{MENU}<div>{body}</div>")).text.split("\n\n") == [text for part in parts for text in part]
+
+
+def test_a_long_passage_that_is_named_like_furniture_stays_in_its_article():
+    rest = f'<div class="subscribers">{paragraphs(PARAGRAPHS * 4)}</div>'
+    body = f"<h1>Bread</h1><div>{paragraphs(PARAGRAPHS * 2)}{rest}</div>"
+    assert article_of(page(MENU + body)).text == "\n\n".join(PARAGRAPHS * 6)
+
+
+def test_a_short_article_under_its_headline_beats_longer_text_far_below():
+    body = f"<div><h1>Bread</h1>{paragraphs(PARAGRAPHS[:2])}</div>{MENU * 2}<div>{paragraphs([EN] * 3)}</div>"
+    assert article_of(page(body)).text == "\n\n".join(PARAGRAPHS[:2])
+
+
+def test_short_chinese_paragraphs_outweigh_a_line_of_english():
+    texts = ["图书馆今日闭馆，明日照常开放。"] * 12
+    assert article_of(
+        page(f"<div>{paragraphs(texts)}</div>{MENU}<div><p>{EN}</p><p>Top</p></div>")
+    ).text == "\n\n".join(texts)
 
 
 def test_an_article_keeps_its_headings_lists_tables_and_code():

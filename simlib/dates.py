@@ -1,0 +1,91 @@
+"""Finds dates in running text, and holds the rules that every reader of dates shares. Nothing is guessed."""
+
+import re
+from datetime import UTC, date, datetime, timedelta, timezone
+
+# CST, IST and BST are left out: each names several zones, China's among them.
+ZONE_HOURS = {
+    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+CHINA = timezone(timedelta(hours=8))
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?"
+    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\.?"
+)
+DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+TIME = (
+    r"(?:(?:T|[\s,|·•@–-]*(?:at\s)?)(?:(?:星期|周|週).\s*)?(?P<half>[上下]午|晚上)?\s*"
+    r"(?P<hour>\d\d?)[:：时時](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:\s?(?P<meridiem>[ap])\.?m\b\.?)?"
+    r"\s?(?:(?:GMT|UTC)?(?P<offset>[+-]\d\d?(?::?\d\d)?)(?![\d:])|\(?(?P<zone>(?-i:Z|[A-Z]{1,3}T|UTC))\b)?)?"
+)
+FORMS = [
+    re.compile(rf"(?<!\d){form}{TIME}", re.IGNORECASE)
+    for form in (
+        rf"{YEAR}\s?[-/.年]\s?(?P<month>\d\d?)\s?[-/.月]\s?(?P<day>\d\d?)(?:\s?[日号]|(?!\d)|(?=\d\d:))",
+        rf"{MONTH}\s{DAY},?\s{YEAR}",
+        rf"{DAY}[\s-](?:of\s)?{MONTH},?[\s-]{YEAR}",
+        rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<last>){YEAR}",
+        rf"^{YEAR}(?P<month>\d\d)(?P<day>\d\d)$",
+    )
+]
+HAS_YEAR = re.compile(r"(?:19|20)\d\d")
+SEARCHED = 300  # characters; a dateline is shorter
+
+
+def in_iso(moment: date, zone: timezone = UTC) -> str:
+    """`YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. `zone` is that of a time that names none."""
+    if not isinstance(moment, datetime):
+        return moment.isoformat()
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).isoformat(timespec="seconds")
+
+
+def named_zone(name: str | None) -> timezone | None:
+    return timezone(timedelta(hours=ZONE_HOURS[name])) if name in ZONE_HOURS else None
+
+
+def day_and_month(first: int, second: int) -> tuple[int, int] | None:
+    """Of the two numbers before a year; None if either could be the month."""
+    day, month = max(first, second), min(first, second)
+    return (day, month) if day == month or day > len(MONTHS) else None
+
+
+def find_date(text: str) -> re.Match[str] | None:
+    """The first date with a year, and its time, in English or Chinese. `moment_of` reads it."""
+    if not HAS_YEAR.search(text):
+        return None
+    return min(filter(None, (form.search(text[:SEARCHED]) for form in FORMS)), key=re.Match.start, default=None)
+
+
+def moment_of(found: re.Match[str]) -> date | None:
+    """A date, or a time whose zone is set only if it was written. None if it is impossible or unclear."""
+    year, day = int(found["year"]), int(found["day"])
+    month = int(found["month"]) if found["month"].isdigit() else MONTHS.index(found["month"][:3].casefold()) + 1
+    # With the year last, the day and the month may be in either order.
+    if "last" in found.re.groupindex:
+        if not (settled := day_and_month(day, month)):
+            return None
+        day, month = settled
+    try:
+        if not found["hour"]:
+            return date(year, month, day)
+        hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
+        if half := found["meridiem"] or found["half"]:
+            hour = hour % 12 + (0 if half in ("a", "A", "上午") else 12)
+        zone = _zone(found["offset"], found["zone"])
+        # Midnight with no zone is padding, and a time in an unknown zone may be hours out.
+        if zone is None and (found["zone"] or not (hour or minute or second)):
+            return date(year, month, day)
+        return datetime(year, month, day, hour, minute, second, tzinfo=zone)
+    except ValueError:
+        return None
+
+
+def _zone(offset: str | None, name: str | None) -> timezone | None:
+    if offset:
+        digits = offset[1:].replace(":", "")
+        hours, minutes = (digits, "0") if len(digits) <= 2 else (digits[:-2], digits[-2:])
+        return timezone(int(f"{offset[0]}1") * timedelta(hours=int(hours), minutes=int(minutes)))
+    return named_zone(name)
