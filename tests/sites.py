@@ -21,6 +21,7 @@ class Request(NamedTuple):
     path: str
     time: float
     headers: object
+    body: bytes = b""
 
 
 def redirect(location, status=302):
@@ -74,7 +75,8 @@ def _handler(site):
                 super().handle()
 
         def do_GET(self):
-            reply = site.reply(Request(self.path, time.monotonic(), self.headers))
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            reply = site.reply(Request(self.path, time.monotonic(), self.headers, sent))
             body = reply.body.encode() if isinstance(reply.body, str) else reply.body
             length = {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
             self.send_response(reply.status)
@@ -83,6 +85,8 @@ def _handler(site):
             self.end_headers()
             for part in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(part)
+
+        do_POST = do_GET
 
         def log_message(self, *_):
             pass

@@ -15,13 +15,18 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 def add_command(commands: Commands, command: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
     """Named for its function, whose docstring's first line is its help."""
-    about = command.__doc__ or ""
-    parser = commands.add_parser(command.__name__.replace("_", "-"), help=about.partition("\n")[0], description=about)
+    name, about = command.__name__.strip("_").replace("_", "-"), command.__doc__ or ""
+    parser = commands.add_parser(name, help=about.partition("\n")[0], description=about)
     parser.set_defaults(command=command)
     return parser
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
+def add_verbs(commands: Commands, name: str, about: str) -> Commands:
+    """A command that is a group of others."""
+    return commands.add_parser(name, help=about, description=about).add_subparsers(metavar="VERB", required=True)
+
+
+def add_json(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="write one JSON object per line")
 
 

@@ -9,7 +9,19 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from simlib.cli import backfilling, checking, classifying, corpus, demo, duplicates, relating
+from simlib.cli import (
+    backfilling,
+    checking,
+    classifying,
+    corpus,
+    crawling,
+    daily,
+    demo,
+    duplicates,
+    extracting,
+    relating,
+    searching,
+)
 from simlib.cli.arguments import WRONG_CALL
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
@@ -21,6 +33,7 @@ exit status:
 environment:
   SIMLIB_HOME          where the corpus is kept (default: your data folder)
   SIMLIB_DATABASE_URL  postgresql://... to keep it in PostgreSQL instead
+  SIMLIB_ELASTICSEARCH_URL  turns on full-text search, search-engine matching and Kibana
 """
 
 
@@ -41,7 +54,19 @@ def parser() -> argparse.ArgumentParser:
     )
     root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, duplicates, relating, classifying, corpus, backfilling):
+    for module in (
+        demo,
+        checking,
+        duplicates,
+        relating,
+        searching,
+        classifying,
+        corpus,
+        crawling,
+        extracting,
+        daily,
+        backfilling,
+    ):
         module.add_commands(commands)
     return root
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -87,10 +87,11 @@ class Fetcher:
         self, url: str, etag: str | None = None, modified: str | None = None, first_bytes: int | None = None
     ) -> Answer:
         """`url` is normalised. With `first_bytes`, a longer body is cut there instead of refused."""
-        session = self._open if host_of(url) in self._trusted else self._guarded
         headers = {name: value for name, value in (("If-None-Match", etag), ("If-Modified-Since", modified)) if value}
         try:
-            async with session.get(URL(url, encoded=True), headers=headers, allow_redirects=False) as response:
+            async with self._session_for(url).get(
+                URL(url, encoded=True), headers=headers, allow_redirects=False
+            ) as response:
                 return _answer(url, response, await self._body(response, first_bytes))
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explained(error) from error
@@ -102,6 +103,18 @@ class Fetcher:
             if answer.location:
                 answer = await self.get(answer.location, first_bytes=first_bytes)
         return answer
+
+    async def post(self, url: str, json: bytes) -> int:
+        """Return the answer's status."""
+        how: dict[str, Any] = {"data": json, "headers": {"Content-Type": "application/json"}, "allow_redirects": False}
+        try:
+            async with self._session_for(url).post(URL(url, encoded=True), **how) as response:
+                return response.status
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _explained(error) from error
+
+    def _session_for(self, url: str) -> aiohttp.ClientSession:
+        return self._open if host_of(url) in self._trusted else self._guarded
 
     def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(

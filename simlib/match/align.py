@@ -12,6 +12,7 @@ from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.match.queries import Queries, one_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
+from simlib.model.reports import PassageKind
 from simlib.text.tokens import Texts, Tokens, longest, room_for, scan
 
 _RUN = -1  # in the place of `verbatim`, marks a row that is an exact run
@@ -34,6 +35,10 @@ class Span(NamedTuple):
     source_start: int
     source_end: int
     verbatim: int
+
+    @property
+    def kind(self) -> PassageKind:
+        return "verbatim" if self.verbatim else "edited"
 
 
 class Alignment(NamedTuple):

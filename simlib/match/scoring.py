@@ -51,7 +51,7 @@ def scored(
     source_texts: bool,
 ) -> Report:
     """Complete a report that has all but the findings. Dropped passages are added to `left_out`."""
-    boilerplate = _boilerplate(len(left_out), matches)
+    boilerplate = boilerplate_ranges(len(left_out), matches)
 
     def reason_to_drop(match: Match, span: Span) -> ExclusionKind | None:
         if match.ignored:
@@ -88,7 +88,7 @@ def scored(
     )
 
 
-def _boilerplate(size: int, matches: Sequence[Match]) -> set[tuple[int, ...]]:
+def boilerplate_ranges(size: int, matches: Sequence[Match]) -> set[tuple[int, ...]]:
     """The token ranges of those passages that many different texts hold."""
     by_text = {match.alignment.remainder: match.alignment.spans for match in matches}
     if len(by_text) < BOILERPLATE_TEXTS:
@@ -130,7 +130,7 @@ def _source(
         start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last - 1])
         passages.append(
             Passage(
-                "verbatim" if span.verbatim else "edited",
+                span.kind,
                 start,
                 end,
                 report.text[start:end],

@@ -11,6 +11,7 @@ from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.index import Index
 from simlib.pipeline.labels import label_key
 from simlib.pipeline.model_files import path_of
+from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.text.tokens import Texts
 
@@ -30,6 +31,8 @@ class CategoryIndex(Index):
         with self.database.writing():
             self.confirm_scheme()
             finished = self.finish(numbers)
+            before = {stored.number: stored.category for stored, _ in batch}
+            documents.propagate_change(self.database, [n for n in finished if labels[n][0] != before[n]])
             self.database.run("delete_categories", numbers=finished)
             rows = [(number, *labels[number]) for number in finished if labels[number][0] is not None]
             insert_rows(self.database, "categories", ("document", "category", "confidence"), rows)

@@ -1,7 +1,9 @@
 """The corpus, as Python callers and the command line use it."""
 
 import os
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -10,9 +12,12 @@ from typing import Any, Self, TypeVar
 from simlib import settings
 from simlib.fingerprint.keys import SCHEME
 from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
+from simlib.model.crawling import Crawled
 from simlib.model.duplicates import Group
+from simlib.model.matches import Day, Match, SetAside
 from simlib.model.related import LIMIT, Related
 from simlib.model.reports import Report
+from simlib.pipeline import daily, matches
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
 from simlib.pipeline.dedup.models import chosen_method
@@ -23,8 +28,9 @@ from simlib.pipeline.ingest import ingest
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
 from simlib.read.options import ReadOptions
-from simlib.store import documents, texts
+from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database, open_database
+from simlib.store.merging import merge_all
 
 ROWS_PER_EXPORT = 256  # in memory at a time
 Answer = TypeVar("Answer")
@@ -33,13 +39,18 @@ Answer = TypeVar("Answer")
 class Corpus:
     """Stored documents and their index. Any number of processes may use one corpus; give each thread its own object."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, elasticsearch_url: str | None = None) -> None:
+        self.database, self.elasticsearch_url = database, elasticsearch_url
 
     @classmethod
-    def open(cls, url: str | None = None) -> Self:
-        """`url` is `postgresql://…` or `sqlite:///PATH`; by default, the environment's. A new store is set up."""
-        return cls(open_database(url or settings.database_url()))
+    def open(cls, url: str | None = None, elasticsearch_url: str | None = None) -> Self:
+        """`url` is `postgresql://…` or `sqlite:///PATH`. A new store is set up.
+
+        With no `url`, both are the environment's; its search engine belongs to its corpus, and to no other.
+        """
+        if url is None:
+            return cls(open_database(settings.database_url()), elasticsearch_url or os.environ.get("SIMLIB_ELASTICSEARCH_URL"))
+        return cls(open_database(url), elasticsearch_url)
 
     @cached_property
     def index(self) -> PassageIndex:
@@ -112,6 +123,54 @@ class Corpus:
     ) -> Iterator[Group]:
         """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
         return DuplicateIndex(self.database, chosen_method(method, threshold, features), no_progress, category).groups()
+
+    def crawl(self, urls: str | Sequence[str], *, progress: Progress = no_progress, **how: Any) -> Crawled:
+        """Fetch a site into the corpus. `how` takes `focus` and the fields of `Plan`."""
+        from simlib.pipeline.crawl import jobs, plans
+
+        return jobs.crawl(self.database, plans.request_for(urls, **how), progress)
+
+    def run(self, *, retry: bool = False, log: daily.Log = lambda _: None, progress: Progress = no_progress) -> Day:
+        """The daily job. With `retry`, what was set aside is tried again."""
+        if retry:
+            with self.database.writing():
+                set_aside.retry(self.database)
+        return daily.run(self, log, progress)
+
+    def matches(
+        self,
+        *,
+        since: str | date | None = None,
+        collection: str | None = None,
+        min_score: float = 0,
+        limit: int | None = None,
+    ) -> Iterator[Match]:
+        """What the daily job has found, newest first."""
+        return matches.listed(self.database, since, collection, min_score, limit)
+
+    def unmatched(self) -> int:
+        """How many stored documents the daily job has yet to match."""
+        with self.database.reading():
+            if not self.database.run("index_scheme_id", name="matches"):
+                return sum(documents.collections(self.database).values())
+            return int(self.database.run("count_pending", stage="matches")[0][0])
+
+    def report(self, number: int) -> Report:
+        """On the stored document of this number, a match's `copy.number`, with the sources of its matches."""
+        return matches.report_on(self.database, number)
+
+    def set_aside(self, limit: int | None = 100) -> list[SetAside]:
+        """What the daily job could not work on, newest first."""
+        with self.database.reading():
+            return set_aside.listed(self.database, sys.maxsize if limit is None else limit)
+
+    def upkeep(self, progress: Progress = no_progress) -> dict[str, int]:
+        """Merge postings. Return how many segments there were `before`, and are `after`."""
+        with self.database.reading():
+            [(before,)] = self.database.run("count_segments")
+        merge_all(self.database, progress)
+        with self.database.reading():
+            return {"before": before, "after": self.database.run("count_segments")[0][0]}
 
     def status(self) -> CorpusStatus:
         index = self.index

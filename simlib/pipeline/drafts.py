@@ -57,7 +57,7 @@ def reports(
     """A report for every document and for everything unreadable, in the input's order."""
     templates = _templates(options)
     for batch in batches(items, characters, BATCH_CHARACTERS):
-        drafts = _drafts([item for item in batch if isinstance(item, Document)], templates, folding, options)
+        drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, folding, options)
         findings = enumerate(search(drafts))
         for item in batch:
             if isinstance(item, Document):
@@ -85,7 +85,7 @@ def _templates(options: CheckOptions) -> list[bytes]:
     return templates
 
 
-def _drafts(documents: list[Document], templates: list[bytes], folding: Array, options: CheckOptions) -> Drafts:
+def drafts_of(documents: list[Document], templates: list[bytes], folding: Array, options: CheckOptions) -> Drafts:
     batch = tokenize([document.text.encode() for document in documents], folding)
     figures = figures_in([document.text for document in documents], batch, folding)
     left_out = np.zeros(len(figures), np.uint8)

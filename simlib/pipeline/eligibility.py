@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from os.path import isabs
 
 from simlib.model import DEFAULT, FILES, Document, Progress, SimlibError, Stored, moment_of
@@ -29,10 +30,7 @@ class Eligibility:
 
     @classmethod
     def of(cls, options: CheckOptions, database: Database, progress: Progress) -> "Eligibility":
-        try:
-            before = _NO_LIMIT if options.before is None else moment_of(parse_date(options.before))
-        except ValueError as error:
-            raise SimlibError(f"--before: {error}; write it as 2024-03-31") from None
+        before = _NO_LIMIT if options.before is None else moment_given(options.before, "--before")
         sites, category = frozenset(filter(None, map(site_of, options.exclude_sites))), options.category
         if category is not None:
             from simlib.pipeline.categories import known_category
@@ -83,6 +81,13 @@ class Eligibility:
         if (own := self._site_of(draft)) not in self._counts:
             self._counts[own] = sum(count for site, count in self._by_site if self._allows_site(own, site))
         return self._counts[own]
+
+
+def moment_given(given: str | date, flag: str) -> int:
+    try:
+        return moment_of(parse_date(given))
+    except ValueError as error:
+        raise SimlibError(f"{flag}: {error}; write it as 2024-03-31") from None
 
 
 def _is_addressed(draft: Document) -> bool:

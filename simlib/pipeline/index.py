@@ -6,13 +6,15 @@ from simlib.batching import batches
 from simlib.kernel import Array
 from simlib.model import Progress, SimlibError, Stored
 from simlib.pipeline.folding import packed_folding, unpacked
-from simlib.store import documents, texts
+from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
 from simlib.store.merging import drop_segments, merge_piled_up
 from simlib.store.segments import Segment, add_segment, segments_of
 
 BATCH_BYTES = 32 << 20  # of text, for one transaction and one segment
 DOCUMENT_BYTES = 600  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
+MOST_SET_ASIDE = 20  # in one run; more than that is no fault of the documents
+EVERYTHING = range(1 << 62)
 
 
 @dataclass
@@ -25,6 +27,10 @@ class Index:
     cap: int
     """Holders of one key that a look-up reads from a segment, unless none of them will do."""
     batch_bytes: int = BATCH_BYTES
+    is_essential: bool = False
+    """Whether a document that fails must stay pending, so that every report says that it was not searched."""
+    set_aside: int = 0
+    """How many documents this object has set aside."""
 
     def __post_init__(self) -> None:
         database, name = self.database, self.name
@@ -43,19 +49,40 @@ class Index:
         self.packed_folding = bytes(found[0][1])
         self.folding: Array = unpacked(self.packed_folding)
 
-    def catch_up(self, progress: Progress) -> None:
-        """Index what is pending. Several processes may do so at once, and each document is indexed by one."""
+    def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
+        """Index and count what is pending. Several processes may do so at once, and each document is indexed by one."""
         with self.database.reading():
             total, done = self.pending(), 0
         while total:
             with self.database.reading():
-                batch = self.next_pending()
+                batch = self.next_pending(within)
             if not batch:
-                return
-            self.take(batch)
+                break
+            self.take_or_set_aside(batch)
             done += len(batch)
             progress(f"Indexing {self.name}", done, max(total, done))
             self.merge(progress)
+        return done
+
+    def take_or_set_aside(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """A batch that fails is halved until the document at fault is found."""
+        try:
+            self.take(batch)
+        except SimlibError:
+            raise
+        except Exception as error:
+            if self.is_essential or self.set_aside >= MOST_SET_ASIDE:
+                raise
+            if len(batch) > 1:
+                self.take_or_set_aside(batch[: len(batch) // 2])
+                self.take_or_set_aside(batch[len(batch) // 2 :])
+                return
+            stored, self.set_aside = batch[0][0], self.set_aside + 1
+            with self.database.writing():
+                if self.finish([stored.number]):
+                    set_aside.put(
+                        self.database, self.name, f"{stored.id} ({stored.collection})", repr(error), stored.number
+                    )
 
     def take(self, batch: list[tuple[Stored, bytes]]) -> None:
         """Work on a batch outside any transaction; then, in one, `finish` it and store what was still pending."""
@@ -75,9 +102,10 @@ class Index:
     def pending(self) -> int:
         return int(self.database.run("count_pending", stage=self.name)[0][0])
 
-    def next_pending(self) -> list[tuple[Stored, bytes]]:
+    def next_pending(self, within: range) -> list[tuple[Stored, bytes]]:
         """A batch, with its texts."""
-        rows = self.database.run("first_pending", stage=self.name, limit=self.batch_bytes // DOCUMENT_BYTES + 1)
+        most = self.batch_bytes // DOCUMENT_BYTES + 1
+        rows = self.database.run("first_pending", stage=self.name, first=within.start, stop=within.stop, limit=most)
         stored = documents.stored(self.database, [row[0] for row in rows])
         return next(batches(texts.texts_of(self.database, stored), lambda row: len(row[1]), self.batch_bytes), [])
 

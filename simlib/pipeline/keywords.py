@@ -18,7 +18,7 @@ from simlib.model import Progress, Stored
 from simlib.model.related import SUBJECT_KEY_BITS
 from simlib.pipeline.cached import cached_arrays, recipe
 from simlib.pipeline.folding import unpacked
-from simlib.pipeline.index import Index
+from simlib.pipeline.index import EVERYTHING, Index
 from simlib.pipeline.lexicon import jieba_file, lexicon_of
 from simlib.related import rarity
 from simlib.related.keys import VERSION, stored_keys
@@ -58,7 +58,7 @@ class KeywordIndex(Index):
         rows = self.database.blobs("keyword_frequencies") if self.segments() else []
         return Frequencies(rows[0][0], _counters(rows[0][1])) if rows else no_frequencies()
 
-    def catch_up(self, progress: Progress) -> None:
+    def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
         """Deleted documents stay in the frequencies until they are a quarter of them; then it starts over."""
         database = self.database
         with database.reading():
@@ -69,7 +69,7 @@ class KeywordIndex(Index):
                 if self._is_stale():
                     drop_segments(database, self.segments())
                     database.run("make_all_pending", stage=self.name)
-        super().catch_up(progress)
+        return super().catch_up(progress, EVERYTHING if stale else within)
 
     def take(self, batch: Rows) -> None:
         numbers = np.array([stored.number for stored, _ in batch])

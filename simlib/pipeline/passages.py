@@ -21,7 +21,7 @@ CHUNK_BYTES = 1 << 20  # of text, for one core at a time
 
 class PassageIndex(Index):
     def __init__(self, database: Database) -> None:
-        super().__init__(database, "passages", SCHEME, CAP)
+        super().__init__(database, "passages", SCHEME, CAP, is_essential=True)
         self._hot: tuple[object, Array] = None, np.empty(0, np.uint64)
 
     def known_hot(self) -> Array:

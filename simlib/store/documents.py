@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
 from simlib.model import Document, Id, Stored, moment_of
-from simlib.store import texts
+from simlib.store import sql, texts
 from simlib.store.database import Database
 
 
@@ -97,6 +97,7 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
     columns |= _details(entries)
     database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
     database.run("make_pending_later", first=entries[0].number, last=entries[-1].number)
+    propagate(database, "add", first=entries[0].number, last=entries[-1].number)
     for name, count in Counter(names).items():
         database.run("count_in_collection", number=collection_key(name), name=name, change=count)
 
@@ -110,6 +111,7 @@ def update_details(database: Database, entries: dict[int, Entry]) -> None:
             moment = entry.moment if entry.published else old.first_seen
             database.run("update_details", number=number, moment=moment, **details)
             database.run("make_pending_later", first=number, last=number)
+            propagate_change(database, [number])
 
 
 def remove(database: Database, numbers: list[int]) -> int:
@@ -118,12 +120,34 @@ def remove(database: Database, numbers: list[int]) -> int:
     database.run("make_fellow_members_pending", numbers=numbers)
     database.run("delete_members", numbers=numbers)
     database.run("delete_categories", numbers=numbers)
+    if citing := sorted({row[0] for row in database.run("copies_citing", numbers=numbers)} - set(numbers)):
+        propagate(database, "change", numbers=citing)
+    propagate(database, "delete", numbers=numbers)
     database.run("delete_documents", numbers=numbers)
     database.run("delete_pending", numbers=numbers)
     for name, count in Counter(document.collection for document in found.values()).items():
         database.run("count_in_collection", number=collection_key(name), name=name, change=-count)
     database.run("drop_empty_collections")
     return len(found)
+
+
+def propagate(database: Database, event: Literal["add", "change", "delete"], **parameters: Any) -> None:
+    """Run the queries named `on_EVENT_…`, by which whatever derives from documents keeps up in the same transaction."""
+    for query in sql.named(f"on_{event}_"):
+        database.run(query, **parameters)
+
+
+def propagate_change(database: Database, numbers: list[int]) -> None:
+    """Of details, which the matches that cite these documents show too."""
+    if numbers:
+        citing = (row[0] for row in database.run("copies_citing", numbers=numbers))
+        propagate(database, "change", numbers=sorted({*numbers, *citing}))
+
+
+def deleted_names(database: Database, name_keys: list[int]) -> set[int]:
+    """Those that a user deleted, and has not added again since. Scheduled runs leave them out."""
+    deleted = [row[0] for row in database.run("deleted_names", name_keys=name_keys)]
+    return set(deleted) - versions_of(database, deleted).keys()
 
 
 def collections(database: Database) -> dict[str, int]:
@@ -148,9 +172,9 @@ def _column(entries: Sequence[Entry], name: str) -> list[Any]:
 
 def _details(entries: Sequence[Entry]) -> dict[str, list[Any]]:
     columns = {name: _column(entries, name) for name in ("title", "url", "published", "label", "author")}
-    columns = {name: list(map(_storable, values)) if any(values) else values for name, values in columns.items()}
+    columns = {name: list(map(storable, values)) if any(values) else values for name, values in columns.items()}
     return columns | {"site": [url and site_of(url) for url in columns["url"]]}
 
 
-def _storable(value: str | None) -> str | None:
+def storable(value: str | None) -> str | None:
     return value and value.replace("\0", "\ufffd")  # PostgreSQL's text can't hold NUL.

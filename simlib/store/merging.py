@@ -51,6 +51,23 @@ def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress
         database.run("drop_orphaned_keyword_frequencies")
 
 
+def merge_all(database: Database, progress: Progress) -> None:
+    """Merge each index into one segment; less its largest, if the others would add under an eighth to that."""
+    with database.reading():
+        names = [name for (name,) in database.run("index_names")]
+    for index in names:
+        with database.writing("merging"):
+            segments = sorted(filter(_may_grow, segments_of(database, index)), key=lambda segment: segment.postings)
+            if segments and sum(segment.postings for segment in segments[:-1]) * FAN_IN < segments[-1].postings:
+                segments.pop()
+            if len(segments) > 1:
+                _merge(database, index, segments, progress)
+
+
+def _may_grow(segment: Segment) -> bool:
+    return segment.postings < MOST_POSTINGS and segment.documents < MOST_DOCUMENTS
+
+
 def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
     for segment in segments:
         delete_pages(database, segment, 0, 1 << segment.page_bits)
@@ -62,7 +79,7 @@ def _piled_up(segments: Sequence[Segment]) -> list[Segment]:
     tiers = {
         segment: segment.postings.bit_length() // (FAN_IN.bit_length() - 1)
         for segment in segments
-        if segment.postings < MOST_POSTINGS and segment.documents < MOST_DOCUMENTS
+        if _may_grow(segment)
     }
     full = max((tier for tier, count in Counter(tiers.values()).items() if count >= FAN_IN), default=-1)
     return [segment for segment, tier in tiers.items() if tier <= full]

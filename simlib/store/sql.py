@@ -17,6 +17,12 @@ def queries() -> dict[str, str]:
     return named
 
 
+@cache
+def named(prefix: str) -> list[str]:
+    """The queries whose names start so, in order of name."""
+    return sorted(name for name in queries() if name.startswith(prefix))
+
+
 def migrations() -> list[Path]:
     return sorted((FOLDER / "migrations").glob("*.sql"))
 

@@ -83,7 +83,8 @@ SELECT count(*) FROM pending WHERE stage = :stage;
 SELECT stage, count(*) FROM pending WHERE stage <> 'passages' GROUP BY stage ORDER BY stage;
 
 -- name: first_pending
-SELECT document FROM pending WHERE stage = :stage ORDER BY document LIMIT :limit;
+SELECT document FROM pending WHERE stage = :stage AND document >= :first AND document < :stop
+ORDER BY document LIMIT :limit;
 
 -- name: finish_pending
 DELETE FROM pending WHERE stage = :stage AND document IN :numbers RETURNING document;

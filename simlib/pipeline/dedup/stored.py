@@ -42,16 +42,14 @@ class DuplicateIndex(Index):
         self.category = only.name if (only := chosen_category(category, database, progress)) else None
         super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{method.id}", CAP)
         self.method = method
-        with database.reading():
-            total, done = self.pending(), 0
-        while done < total:
-            with tempfile.TemporaryDirectory() as folder, database.writing():
-                if not (batch := self.next_pending()):
-                    break
+        self.grouped = self.catch_up(progress)
+
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """All under the lock, since one batch's groups depend on the last one's."""
+        with tempfile.TemporaryDirectory() as folder, self.database.writing():
+            finished = set(self.finish([stored.number for stored, _ in batch]))
+            if batch := [row for row in batch if row[0].number in finished]:
                 self._regroup(batch, Path(folder))
-            done += len(batch)
-            progress("Grouping the corpus", min(done, total), total)
-            self.merge(progress)
 
     def add_candidates(self, pile: Pile) -> None:
         """Add the stored documents that may be duplicates of a pile's, but for those that it holds itself."""
@@ -95,7 +93,6 @@ class DuplicateIndex(Index):
             places = np.argsort(order).astype(np.uint64)[pile.owners()]
             postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(pile.keys())])
         self.add(distinct(np.sort(postings)), np.array(new)[order])
-        self.finish(new)
         old = dict(database.run("fellow_members", numbers=new + near))
         affected = documents.stored(database, sorted({*new, *near, *old}))
         with Pile(folder, self.method, self.folding, DEFAULTS) as pile:

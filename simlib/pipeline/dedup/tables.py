@@ -1,7 +1,6 @@
 """JSON Lines → CSV or Parquet, in two streaming passes: one to learn the columns, one to write."""
 
 import csv
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,9 @@ from typing import Any
 import msgspec
 
 from simlib.batching import batches
+from simlib.report.spreadsheet import ENCODING, inert
 
 BATCH_BYTES = 32 << 20  # a Parquet row group
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def convert(source: Path, destination: Path) -> None:
@@ -28,15 +26,13 @@ def _as_text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def _cell(value: Any) -> str | None:
-    """An apostrophe keeps a spreadsheet from running a text as a formula."""
-    text = _as_text(value)
-    return f"'{text}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else text
+def _cell(value: Any) -> object:
+    return inert(value) if isinstance(value, str) else _as_text(value)
 
 
 def _to_csv(source: Path, destination: Path) -> None:
     names = {name: None for rows in _rows(source) for row in rows for name in row} or {"text": None}
-    with destination.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to show Chinese.
+    with destination.open("w", encoding=ENCODING, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_cell, names))
         writer.writerows([_cell(row.get(name)) for name in names] for rows in _rows(source) for row in rows)

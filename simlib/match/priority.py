@@ -1,0 +1,54 @@
+"""Who had a passage first: of all the earlier documents that hold it, only the earliest is its source."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from simlib.fingerprint.shingles import GUARANTEE
+from simlib.match.align import Span
+from simlib.match.scoring import Match, boilerplate_ranges
+from simlib.model import Stored
+from simlib.text.tokens import WORD, Tokens
+
+# A much-reprinted article looks like boilerplate too, where each site adds a line of its own.
+LONGEST_BOILERPLATE = 100 * WORD
+
+
+def age(document: Stored) -> tuple[int, int]:
+    return document.moment, document.number
+
+
+def without_boilerplate(tokens: Tokens, matches: Sequence[Match]) -> list[Match]:
+    """Less the footers and disclaimers: short passages that many texts hold, and that are not most of the document."""
+    if not (common := boilerplate_ranges(len(tokens.weights), matches)):
+        return list(matches)
+    longest = min(LONGEST_BOILERPLATE, int(tokens.weights.sum()) // 2)
+    kept = (
+        _with(match, [s for s in match.alignment.spans if s[:2] not in common or weight(tokens, s) > longest])
+        for match in matches
+    )
+    return [match for match in kept if match.alignment.spans]
+
+
+def first_holders(tokens: Tokens, matches: Sequence[Match]) -> list[Match]:
+    """Earliest first, each with only those passages that add to what the earlier ones hold."""
+    unclaimed, firsts = tokens.weights.astype(np.int64), []
+    for match in sorted(matches, key=lambda match: age(match.source)):
+        spans = [
+            span
+            for span in match.alignment.spans
+            if unclaimed[span.first : span.last].sum() >= min(GUARANTEE, weight(tokens, span))
+        ]
+        for span in match.alignment.spans:
+            unclaimed[span.first : span.last] = 0
+        if spans:
+            firsts.append(_with(match, spans))
+    return firsts
+
+
+def weight(tokens: Tokens, span: Span) -> int:
+    return int(tokens.weights[span.first : span.last].sum())
+
+
+def _with(match: Match, spans: list[Span]) -> Match:
+    return match._replace(alignment=match.alignment._replace(spans=spans))

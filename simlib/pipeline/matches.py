@@ -1,0 +1,117 @@
+"""Reading the stored matches, with the text that they cite."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.match import scoring
+from simlib.match.align import Alignment, Span
+from simlib.model import Document, SimlibError, Stored, date_of, order_is_uncertain
+from simlib.model.matches import Match, Party
+from simlib.model.reports import Passage, Report
+from simlib.pipeline.delete import known_collection
+from simlib.pipeline.drafts import Drafts, Findings, reports
+from simlib.pipeline.eligibility import moment_given
+from simlib.pipeline.folding import local_folding
+from simlib.pipeline.options import CheckOptions
+from simlib.store import documents, matches, texts
+from simlib.store.database import Database
+from simlib.store.matches import Row
+from simlib.text.tokens import Tokens
+
+ROWS_PER_READ = 200
+_LAST = 1 << 62
+
+
+def matches_of(database: Database, numbers: list[int]) -> list[Match]:
+    """Those in which these documents are the copy. Call it in a transaction."""
+    return with_texts(database, matches.rows_of(database, numbers))
+
+
+def listed(
+    database: Database, since: str | date | None, collection: str | None, min_score: float, limit: int | None
+) -> Iterator[Match]:
+    """The newest first. No transaction stays open between them."""
+    with database.reading():
+        key = (
+            None
+            if collection is None
+            else documents.collection_key(known_collection(documents.collections(database), collection))
+        )
+    wanted = {
+        "since": 0 if since is None else moment_given(since, "--since"),
+        "collection": key,
+        "min_score": min_score,
+    }
+    left, before = _LAST if limit is None else limit, {"round": _LAST, "copy": 0, "source": 0}
+    while left > 0:
+        with database.reading():
+            rows = matches.decoded(database.run("matches_before", limit=min(left, ROWS_PER_READ), **before, **wanted))
+            found = with_texts(database, rows)
+        if not rows:
+            return
+        yield from found
+        left, before = left - len(rows), {name: getattr(rows[-1], name) for name in before}
+
+
+def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
+    cited = {stored.number: (stored, text.decode()) for stored, text in _cited(database, rows, []).values()}
+    found = []
+    for row in rows:
+        (copy, text), (source, source_text) = cited[row.copy], cited[row.source]
+        passages = [
+            Passage(kind, start, end, text[start:end], first, last, source_text[first:last], boilerplate=False)
+            for kind, start, end, first, last in row.passages
+        ]
+        uncertain = _is_uncertain(copy, source)
+        found.append(Match(_party(copy), _party(source), date_of(row.found), row.score, row.words, uncertain, passages))
+    return found
+
+
+def report_on(database: Database, number: int) -> Report:
+    """A stored document beside the sources that its matches cite."""
+    with database.reading():
+        rows = matches.rows_of(database, [number]) if 0 < number < _LAST else []
+        cited = _cited(database, rows, [number]) if 0 < number < _LAST else {}
+        states, others = database.run("matched", numbers=list(cited)), sum(documents.collections(database).values()) - 1
+    if number not in cited:
+        raise SimlibError(f"no stored document has the number {number}; it may have been deleted")
+    (stored, text), is_matched = cited[number], any(state[0] == number and state[2] for state in states)
+
+    def search(drafts: Drafts) -> list[Findings]:
+        if not is_matched or not others:
+            return [Findings([], 0, "it has not been matched with any other document yet; `simlib run` does that")]
+        found = [scoring.Match(*cited[row.source], _alignment(drafts.batch.of(0), row), False) for row in rows]
+        return [Findings(found, others)]
+
+    document = Document(stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing)
+    blank = Report(id="", collection=None, status="unchecked")
+    [report] = reports([document], search, blank, local_folding(), CheckOptions(source_texts=True))
+    uncertain = any(_is_uncertain(stored, cited[row.source][0]) for row in rows)
+    return replace(report, order_uncertain=uncertain)
+
+
+def _is_uncertain(copy: Stored, source: Stored) -> bool:
+    return order_is_uncertain([source, copy]) or source.moment == copy.moment
+
+
+def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:
+    stored = documents.stored(database, sorted({*more, *(number for row in rows for number in row[:2])}))
+    return {document.number: (document, text) for document, text in texts.texts_of(database, stored)}
+
+
+def _alignment(tokens: Tokens, row: Row) -> Alignment:
+    spans = []
+    for kind, start, end, source_start, source_end in row.passages:
+        first, last = tokens.starts.searchsorted(np.array([start, end], tokens.starts.dtype)).tolist()
+        spans.append(Span(first, last, source_start, source_end, kind == "verbatim"))
+    return Alignment(spans, [(span.first, span.last) for span in spans if span.verbatim], remainder=0)
+
+
+def _party(stored: Stored) -> Party:
+    s, site = stored, documents.site_of(stored.url)
+    return Party(
+        s.number, s.id, s.collection, s.version, s.title, s.url, site, s.published, s.first_seen_date, s.category
+    )

@@ -1,0 +1,54 @@
+"""Stored matches and digests, as lines for a terminal and as CSV."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from simlib.model.matches import Digest, Match, Notice, Party
+from simlib.report.printable import one_line
+from simlib.report.spreadsheet import inert
+from simlib.report.wording import count, percent
+
+LONGEST_CELL = 32_000  # Excel holds 32,767 characters, and spills a longer text into further rows
+_PARTY = ("id", "collection", "version", "title", "url", "published", "first_seen", "category")
+_PASSAGE = ("kind", "start", "end", "source_start", "source_end")
+
+
+def match_lines(match: Match | Notice) -> Iterator[str]:
+    doubt = "; who was first is uncertain" if match.order_uncertain else ""
+    yield f"#{match.copy.number}  {percent(match.score)} of it, {count(match.words, 'word')}{doubt}"
+    yield f"  later    {_party(match.copy)}"
+    yield f"  earlier  {_party(match.source)}"
+
+
+def digest_lines(digest: Digest) -> Iterator[str]:
+    yield one_line(
+        f"{digest.collection}, {digest.made[:10]}: {digest.count:,} new {'match' if digest.count == 1 else 'matches'}"
+    )
+    for notice in digest.matches:
+        yield from match_lines(notice)
+        yield f"           “{one_line(' '.join(notice.excerpt.split()))}”"
+    if left := digest.count - len(digest.matches):
+        yield f"`simlib matches` has the other {left:,}."
+
+
+def write_csv(matches: Iterable[Match], file: TextIO) -> None:
+    """One row a passage."""
+    writer, sides = csv.writer(file), [f"{side}_{name}" for side in ("copy", "source") for name in _PARTY]
+    writer.writerow(["found", "score", "words", "order_uncertain", *sides, *_PASSAGE, "text", "source_text"])
+    for match in matches:
+        shared = [match.found, round(match.score, 4), match.words, match.order_uncertain]
+        shared += [getattr(party, name) for party in (match.copy, match.source) for name in _PARTY]
+        for passage in match.passages:
+            own = [
+                *(getattr(passage, name) for name in _PASSAGE),
+                passage.text[:LONGEST_CELL],
+                passage.source_text[:LONGEST_CELL],
+            ]
+            writer.writerow(map(inert, [*shared, *own]))
+
+
+def _party(party: Party) -> str:
+    date = party.published[:10] if party.published else f"first seen {(party.first_seen or '')[:10]}"
+    version = f", version {party.version}" if party.version > 1 else ""
+    return one_line(f"{party.id} ({party.collection}{version}; {date})")

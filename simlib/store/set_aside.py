@@ -1,0 +1,35 @@
+"""What a stage could not work on, with the reason. Callers hold the transaction."""
+
+from simlib.model import date_of
+from simlib.model.frontier import key_of
+from simlib.model.matches import SetAside
+from simlib.store import sql
+from simlib.store.database import Database
+from simlib.store.documents import storable
+
+LONGEST = 2000  # characters of a name or a reason
+_COLUMNS = ("number", "stage", "origin", "document", "name", "reason", "since")
+
+
+def put(database: Database, stage: str, name: str, reason: str, document: int | None = None, origin: int = 0) -> None:
+    """`origin` stands for the file or source that it came from, for `clear`."""
+    name, reason = (str(storable(text[:LONGEST])) for text in (name, reason))
+    row = key_of(stage, name, document, origin), stage, origin, document, name, reason, int(database.now()) * 10**6
+    database.put("set_aside", _COLUMNS, [row])
+
+
+def clear(database: Database, origins: list[int]) -> None:
+    database.run("clear_set_aside", origins=origins)
+
+
+def listed(database: Database, limit: int) -> list[SetAside]:
+    """The newest first."""
+    return [
+        SetAside(stage, name, why, date_of(since)) for stage, name, why, since in database.run("set_aside", limit=limit)
+    ]
+
+
+def retry(database: Database) -> None:
+    """Hand all of it back to its stages."""
+    for query in sql.named("retry_"):
+        database.run(query)
