@@ -17,3 +17,16 @@ def database_url() -> str:
 def cache_folder() -> Path:
     """Holds only what can be made again."""
     return platformdirs.user_cache_path("simlib")
+
+
+def elasticsearch_url() -> str | None:
+    return os.environ.get("SIMLIB_ELASTICSEARCH_URL", "").strip() or None
+
+
+def kibana_url() -> str:
+    return os.environ.get("SIMLIB_KIBANA_URL") or "http://127.0.0.1:5601"
+
+
+def report_url() -> str:
+    """Where a browser finds the stored reports, each under `/reports/NUMBER`."""
+    return (os.environ.get("SIMLIB_REPORT_URL") or "http://127.0.0.1:8080/simlib").rstrip("/")

@@ -29,19 +29,31 @@ OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't
 
 
 def check(
-    index: PassageIndex, items: Iterable[Document | Problem], options: CheckOptions, progress: Progress
+    index: PassageIndex,
+    items: Iterable[Document | Problem],
+    options: CheckOptions,
+    progress: Progress,
+    engine_url: str | None = None,
 ) -> Iterator[Report]:
     database, ignored = index.database, source_names(options)
     eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
 
     def search(drafts: Drafts) -> list[Findings]:
-        with database.reading(), ThreadPoolExecutor(CORES) as pool:
-            found = _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches()
+        with database.reading():
+            found = search_corpus(index, drafts, eligibility, ignored)
             counts, pending = eligibility.counts(database, drafts.documents), index.pending()
         return [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
 
     return reports(items, search, Report(id="", collection=None, status="unchecked"), index.folding, options)
+
+
+def search_corpus(
+    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str]
+) -> list[list[Match]]:
+    """Each draft's matches. Call it in a reading transaction."""
+    with ThreadPoolExecutor(CORES) as pool:
+        return _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches()
 
 
 def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
