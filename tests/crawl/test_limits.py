@@ -118,9 +118,10 @@ def test_a_focus_puts_its_topic_first(local, site, tmp_path):
         chance = random.Random(seed)
         return ". ".join(f"The {' and the '.join(chance.sample(words.split(), 5))}" for _ in range(12))
 
+    (examples := tmp_path / "examples").mkdir()
     for number in range(6):
-        (tmp_path / f"{number}.txt").write_text(on(trade, number))
+        (examples / f"{number}.txt").write_text(on(trade, number))
     names = {f"/{a}/{b}": words for words in (birds, trade) for a, b in zip(*[iter(words.split())] * 2, strict=True)}
     site.routes |= {path: page(on(words, path)) for path, words in names.items()} | {"/": listing(*names)}
-    crawl(local, site, focus=tmp_path, max_pages=6)
+    crawl(local, site, focus=examples, max_pages=6)
     assert {names[path] for path in stored(local, site)} == {trade}
