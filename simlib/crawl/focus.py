@@ -19,6 +19,7 @@ MOST_EXAMPLES = 200  # more say nothing new about one topic, and slow every less
 MOST_CHARACTERS = 30_000  # of a page or an example; its subject is plain by then
 MOST_LINK_CHARACTERS = 300
 # A page is on the topic if its cosine stands out from the crawl's usual one, or is high in itself: a whole site may be.
+# Both are low, since a page wrongly taken to be off it may hide others, and one wrongly on it costs a few requests.
 STANDING_OUT, HIGH = 0.02, 0.05
 
 # A link's gain, chosen by the mean recall over many topics and starts.

@@ -7,6 +7,7 @@ from pathlib import Path
 from simlib.crawl.focus import Focus
 from simlib.model import Document, Problem, SimlibError
 from simlib.pipeline.lexicon import lexicon_of
+from simlib.read.formats import FORMATS, format_of
 from simlib.read.inputs import read
 
 SAMPLE = Path(__file__).parents[1] / "sample"
@@ -19,6 +20,7 @@ def examples_in(path_or_name: str | os.PathLike[str]) -> list[str]:
     """The texts in a file or folder, or those of a built-in focus where no such path exists.
 
     An example that can't be read is an error: without it the crawl would follow another topic than was meant.
+    Files of kinds that the reader does not know are not taken for examples.
     """
     name = os.fspath(path_or_name)
     is_built_in = name in BUILT_IN and not Path(name).exists()
@@ -26,14 +28,16 @@ def examples_in(path_or_name: str | os.PathLike[str]) -> list[str]:
         items = read([SAMPLE / f"{name}.jsonl" if is_built_in else name])
     except SimlibError as error:
         raise SimlibError(f"--focus: {error}; give a file or folder of examples, or {' or '.join(BUILT_IN)}") from None
-    texts = []
+    texts, passed_over = [], ""
     for item in items:
         if isinstance(item, Problem) and item.lost:
-            raise SimlibError(f"--focus: {item}; mend or remove this example")
+            if format_of(Path(item.file).name) in FORMATS:
+                raise SimlibError(f"--focus: {item}; mend or remove this example")
+            passed_over = f" ({item})"
         if isinstance(item, Document) and any(map(str.isalpha, item.text)):
             texts.append(item.text)
     if not texts:
-        raise SimlibError(f"--focus: {name} holds no text; give a few documents on the topic")
+        raise SimlibError(f"--focus: {name} holds no text{passed_over}; give a few documents on the topic")
     return texts
 
 

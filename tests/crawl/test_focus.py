@@ -1,0 +1,179 @@
+import json
+import pickle
+import random
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+
+from simlib.crawl import lsa
+from simlib.crawl.focus import OFF_TOPIC_HOPS, Outlink, Seen, priority
+from simlib.crawl.focus_learning import MOST_PAGES
+from simlib.model import SimlibError
+from simlib.pipeline.focus import examples_in, focus_of
+from tests.crawl.crawls import asked, crawl
+from tests.sites import page
+
+# Per language: what joins the words, words of trade, and words of two other subjects.
+LANGUAGES = {
+    "en": (
+        " and the ",
+        "market price trade bank profit company shares investors exports tariffs revenue retail",
+        "sparrow nest feather wing migration beak forest eggs song flock heron marsh",
+        "planet comet orbit telescope galaxy star moon eclipse asteroid rocket crater nebula",
+    ),
+    "zh": (
+        "和",
+        "市场 价格 贸易 银行 利润 公司 股票 投资 出口 关税 收入 零售",
+        "麻雀 鸟巢 羽毛 翅膀 迁徙 鸟类 森林 孵化 鸣叫 燕子 白鹭 沼泽",
+        "行星 彗星 轨道 望远镜 银河 恒星 月球 日食 陨石 火箭 宇宙 星云",
+    ),
+}
+TRADE, BIRDS, SKY = 1, 2, 3
+both_languages = pytest.mark.parametrize("language", LANGUAGES)
+
+
+def about(subject, seed, language="en"):
+    chance, joiner, words = random.Random(seed), LANGUAGES[language][0], LANGUAGES[language][subject].split()
+    return ". ".join(joiner.join(chance.sample(words, 4)) for _ in range(20))
+
+
+def seen(text, *links):
+    return Seen("https://example.org/page", "", text, links)
+
+
+def link(path="1", anchor="", context=""):
+    return Outlink(f"https://example.org/{quote(path)}", anchor, context)
+
+
+def trade_focus(language="en", count=5):
+    return focus_of([about(TRADE, f"example {number}", language) for number in range(count)])
+
+
+@both_languages
+@pytest.mark.parametrize("count", [1, 1000, "commerce"])
+def test_pages_on_the_topic_are_told_from_others(language, count):
+    focus = focus_of(examples_in(count)) if count == "commerce" else trade_focus(language, count)
+    for seed in range(15):
+        trade, *others = (focus.judge([seen(about(subject, seed, language))])[0] for subject in (TRADE, BIRDS, SKY))
+        assert trade.on_topic and all(other.relevance < trade.relevance for other in others)
+        assert seed < 4 or not any(other.on_topic for other in others)  # At first, pages have the benefit of the doubt.
+
+
+@both_languages
+@pytest.mark.parametrize("part", ["path", "anchor", "context"])
+def test_a_link_gains_by_each_of_its_parts(language, part):
+    joiner = "-" if part == "path" else " "
+    trade, birds = (joiner.join(LANGUAGES[language][subject].split()[:2]) for subject in (TRADE, BIRDS))
+    [judged] = trade_focus(language).judge(
+        [seen(about(SKY, 0, language), link(**{part: trade}), link(**{part: birds}))]
+    )
+    assert judged.gains[0] > max(judged.gains[1], 0)
+
+
+def test_a_link_gains_more_from_a_page_on_the_topic_that_links_to_little():
+    others = [link(str(number)) for number in range(2, 200)]
+    pages = [seen(about(TRADE, 0), link()), seen(about(TRADE, 0), link(), *others), seen(about(BIRDS, 0), link())]
+    alone, among_many, off_topic = (judged.gains[0] for judged in trade_focus().judge(pages))
+    assert alone > among_many > off_topic
+
+
+def test_several_good_links_beat_one_and_many_poor_ones_do_not():
+    several, one, many = priority(np.array([3.0, 1.0, 20.0]), np.array([3, 1, 100]))
+    assert several > one > many and one == priority(1.0, 1)
+
+
+def test_a_word_that_no_example_has_is_learnt_from_the_pages_that_it_is_on():
+    focus, asking = trade_focus(), seen("", link(anchor="zorvex"), link(anchor="quillet"))
+    assert len(set(focus.judge([asking])[0].gains)) == 1
+    for seed in range(10):
+        focus.judge([seen(f"{about(TRADE, seed)} zorvex"), seen(f"{about(BIRDS, seed)} quillet")])
+    near, far = focus.judge([asking])[0].gains
+    assert near > far
+
+
+def test_a_site_that_is_all_on_the_topic_stays_on_it():
+    focus = trade_focus()
+    assert all(focus.judge([seen(about(TRADE, seed))])[0].on_topic for seed in range(100))
+
+
+def test_a_listing_is_judged_by_its_anchors():
+    listings = [seen("", *(link(anchor=word) for word in LANGUAGES["en"][each].split())) for each in (TRADE, BIRDS)]
+    assert [judged.on_topic for judged in trade_focus().judge(listings)] == [True, False]
+
+
+def test_pages_without_words_or_links_are_judged_too():
+    focus, odd = trade_focus(), [Seen("https://example.org", "", text, []) for text in ("", "…", "\ud800")]
+    assert focus.judge([]) == []
+    for judged in focus.judge([*odd, seen("", Outlink("https://example.org/%ff%", "", ""))] * 3):
+        assert not judged.on_topic and np.isfinite([judged.relevance, *judged.gains]).all()
+
+
+def test_memory_does_not_grow_with_the_crawl():
+    focus, sizes = trade_focus(), []
+    for stage in range(4):
+        for batch in range(MOST_PAGES // 10):
+            focus.judge([seen(" ".join(f"w{stage}x{batch}x{n}x{m}" for m in range(50))) for n in range(20)])
+        sizes.append(len(pickle.dumps(focus._learner)))
+    assert sizes[-1] < 1.1 * sizes[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_inner_products_are_those_of_the_dense_matrix(seed):
+    chance = np.random.default_rng(seed)
+    matrix = chance.random((12, 40)) * (chance.random((12, 40)) < seed / 5)
+    texts, words = (np.ascontiguousarray(places) for places in matrix.nonzero())
+    starts = np.append(0, np.bincount(words).cumsum())
+    assert np.allclose(lsa.inner_products(texts, words, matrix[texts, words], starts, 12), matrix @ matrix.T)
+
+
+@pytest.mark.parametrize(("gap", "is_reached"), [(OFF_TOPIC_HOPS, True), (OFF_TOPIC_HOPS + 1, False)])
+def test_a_crawl_crosses_a_few_pages_off_the_topic_and_no_more(local, site, gap, is_reached):
+    paths = ["/", *(f"/{name}" for name in "abcdefg"[:gap]), "/end"]
+    for path, following in zip(paths, [*paths[1:], "/"], strict=True):
+        site.routes[path] = page(
+            about(TRADE if path in ("/", "/end") else BIRDS, path).replace("and the", ""), [following]
+        )
+    crawl(local, site, focus="commerce")
+    assert asked(site) == (paths if is_reached else paths[:-1])
+
+
+def test_examples_come_through_the_one_reader(tmp_path):
+    (tmp_path / "a.txt").write_bytes(about(TRADE, 0, "zh").encode("gb18030"))
+    (tmp_path / "b.jsonl").write_text(json.dumps({"text": about(TRADE, 1)}))
+    (tmp_path / "c.xyz").write_bytes(b"\x89")
+    assert examples_in(tmp_path) == [about(TRADE, 0, "zh"), about(TRADE, 1)]
+
+
+def test_a_path_comes_before_the_built_in_focus_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "commerce").mkdir()
+    (tmp_path / "commerce" / "own.txt").write_text("Our own example")
+    assert examples_in("commerce") == ["Our own example"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, "holds no text"),
+        ({"a.xyz": "unknown"}, "no text.*a.xyz"),
+        ({"a.txt": "12 … 34"}, "holds no text"),
+        ({"a.txt": "Fine", "b.pdf": "broken"}, "b.pdf"),
+    ],
+)
+def test_empty_or_unreadable_examples_are_refused_with_the_cause(tmp_path, files, message):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    with pytest.raises(SimlibError, match=message):
+        examples_in(tmp_path)
+
+
+def test_a_misspelt_focus_is_told_the_built_in_names():
+    with pytest.raises(SimlibError, match=r"comerce does not exist.*commerce"):
+        examples_in("comerce")
+
+
+@pytest.mark.parametrize("examples", [[], ["", "…"]])
+def test_examples_without_words_make_no_focus(examples):
+    with pytest.raises(SimlibError, match="no words"):
+        focus_of(examples)
