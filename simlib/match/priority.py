@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.match.align import Span
-from simlib.match.scoring import Match, boilerplate_ranges
+from simlib.kernel import Array
+from simlib.match.align import Span, align_all
+from simlib.match.queries import queries_of
+from simlib.match.scoring import Match, boilerplate_ranges, covered
 from simlib.model import Stored
-from simlib.text.tokens import WORD, Tokens
+from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
 
 # A much-reprinted article looks like boilerplate too, where each site adds a line of its own.
 LONGEST_BOILERPLATE = 100 * WORD
@@ -30,17 +32,17 @@ def without_boilerplate(tokens: Tokens, matches: Sequence[Match]) -> list[Match]
     return [match for match in kept if match.alignment.spans]
 
 
-def first_holders(tokens: Tokens, matches: Sequence[Match]) -> list[Match]:
-    """Earliest first, each with only those passages that add to what the earlier ones hold."""
-    unclaimed, firsts = tokens.weights.astype(np.int64), []
+def first_holders(tokens: Tokens, figures: Array, matches: Sequence[Match], folding: Array) -> list[Match]:
+    """Earliest first, each with only the passages that the earlier ones lack. No two of them overlap."""
+    claimed, firsts = np.zeros(len(figures), np.bool_), []
     for match in sorted(matches, key=lambda match: age(match.source)):
-        spans = [
-            span
-            for span in match.alignment.spans
-            if unclaimed[span.first : span.last].sum() >= min(GUARANTEE, weight(tokens, span))
-        ]
-        for span in match.alignment.spans:
-            unclaimed[span.first : span.last] = 0
+        spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
+        rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
+        if tokens.weights[rest].sum() >= GUARANTEE:  # It has more of a passage than the earlier ones have.
+            alone = TokenBatch(tokens._replace(hashes=tokens.hashes.copy()), np.array([0, len(rest)]))
+            for _, _, alignment in align_all(queries_of(alone, figures, ~rest), joined([match.text]), folding):
+                spans = sorted(spans + alignment.spans)
+        claimed |= covered(len(claimed), spans)
         if spans:
             firsts.append(_with(match, spans))
     return firsts

@@ -49,7 +49,7 @@ class Corpus:
         With no `url`, both are the environment's; its search engine belongs to its corpus, and to no other.
         """
         if url is None:
-            return cls(open_database(settings.database_url()), elasticsearch_url or os.environ.get("SIMLIB_ELASTICSEARCH_URL"))
+            return cls(open_database(settings.database_url()), elasticsearch_url or settings.elasticsearch_url())
         return cls(open_database(url), elasticsearch_url)
 
     @cached_property
@@ -76,7 +76,7 @@ class Corpus:
     def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
         """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
         reading, checking = _parted(options)
-        return check(self.index, documents_in(given, reading, progress), checking, progress)
+        return check(self.index, documents_in(given, reading, progress), checking, progress, self.elasticsearch_url)
 
     def related(self, given: One, **options: Any) -> Related:
         """The stored documents on the subject of one text, file or row. `options` are those of `related_all`."""

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simlib.batching import batches
+from simlib.kernel import Array
 from simlib.match.priority import age, first_holders, weight, without_boilerplate
 from simlib.match.scoring import Match
 from simlib.model import Document, Progress, Stored, no_progress
 from simlib.pipeline.check import search_corpus
-from simlib.pipeline.drafts import BATCH_CHARACTERS, drafts_of
+from simlib.pipeline.drafts import BATCH_CHARACTERS, Drafts, drafts_of
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.index import DOCUMENT_BYTES, EVERYTHING, Index
 from simlib.pipeline.options import CheckOptions
@@ -78,7 +79,9 @@ class MatchIndex(Index):
         with database.reading():
             [(seen,)] = database.run("counter", name="document")
             found = search_corpus(self.passages, drafts, _AnyOther.of(options, database, no_progress), set())
-        return [_outcome(stored, seen, drafts.batch.of(at), found[at]) for at, (stored, _) in enumerate(batch)]
+        return [
+            _outcome(stored, seen, drafts, at, found[at], self.passages.folding) for at, (stored, _) in enumerate(batch)
+        ]
 
     def _save(self, outcomes: list[_Outcome]) -> int:
         """Under the lock. What others have stored or deleted since the search makes a document pending again."""
@@ -115,9 +118,10 @@ class MatchIndex(Index):
         return [row[0] for row in self.database.run("copies_citing", numbers=numbers)]
 
 
-def _outcome(document: Stored, seen: int, tokens: Tokens, found: list[Match]) -> _Outcome:
+def _outcome(document: Stored, seen: int, drafts: Drafts, at: int, found: list[Match], folding: Array) -> _Outcome:
+    tokens, figures = drafts.batch.of(at), drafts.queries.figures[slice(*drafts.batch.bounds[at : at + 2])]
     shared = without_boilerplate(tokens, found)
-    firsts = first_holders(tokens, [match for match in shared if age(match.source) < age(document)])
+    firsts = first_holders(tokens, figures, [m for m in shared if age(m.source) < age(document)], folding)
     own = document.collection, str(document.id)
     rows = [_row(document, tokens, match) for match in firsts if (match.source.collection, str(match.source.id)) != own]
     return _Outcome(
