@@ -1,0 +1,1 @@
+"""The jobs of the search engine, but for `publishing`, which feeds it."""
