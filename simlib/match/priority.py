@@ -33,7 +33,10 @@ def without_boilerplate(tokens: Tokens, matches: Sequence[Match]) -> list[Match]
 
 
 def first_holders(tokens: Tokens, figures: Array, matches: Sequence[Match], folding: Array) -> list[Match]:
-    """Earliest first, each with only the passages that the earlier ones lack. No two of them overlap."""
+    """Earliest first, each with only the passages that the earlier ones lack. No two of them overlap.
+
+    One that is left with a mere phrase is no source.
+    """
     claimed, firsts = np.zeros(len(figures), np.bool_), []
     for match in sorted(matches, key=lambda match: age(match.source)):
         spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
@@ -43,7 +46,7 @@ def first_holders(tokens: Tokens, figures: Array, matches: Sequence[Match], fold
             for _, _, alignment in align_all(queries_of(alone, figures, ~rest), joined([match.text]), folding):
                 spans = sorted(spans + alignment.spans)
         claimed |= covered(len(claimed), spans)
-        if spans:
+        if sum(weight(tokens, span) for span in spans) >= min(GUARANTEE, tokens.weights.sum() / 2):
             firsts.append(_with(match, spans))
     return firsts
 
