@@ -29,6 +29,8 @@ def add_commands(commands: Commands) -> None:
         help="none from this site or its subdomains; with no SITE, none from the site of the document's own URL",
     )
     group.add_argument("--category", metavar="NAME", help="only those that the classifier gives this category")
+    about = "don't ask Elasticsearch for further candidates, which is slow beside the fingerprints"
+    parser.add_argument("--no-search-engine", dest="search_engine", action="store_false", help=about)
     add_reading(parser)
 
     parser = add_command(commands, compare)
@@ -83,7 +85,8 @@ def check(options: argparse.Namespace) -> int:
     if not paths:
         raise simlib.SimlibError("name the files, folders or URLs to check")
     narrowing = {"before": options.before, "exclude_sites": sites, "exclude_own_site": OWN_SITE in sites}
-    checking, problems = _checking(options, category=options.category, **narrowing), Problems()
+    checking = _checking(options, category=options.category, search_engine=options.search_engine, **narrowing)
+    problems = Problems()
     with progress_bars(streaming=options.json) as progress:
         items = problems.watch(read_named(paths, reading(options), progress))
         with simlib.Corpus.open() as corpus:

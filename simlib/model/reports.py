@@ -69,6 +69,13 @@ class CopiedWhole(Struct, frozen=True):
     of_sentences: int = 0
 
 
+class EngineUse(Struct, frozen=True):
+    """Whether the search engine proposed sources too. The search by fingerprints is complete either way."""
+
+    status: Literal["used", "partial", "failed"]
+    reason: str | None = None
+
+
 class Report(Struct, frozen=True, kw_only=True):
     """What one document shares with the corpus, or with one other document."""
 
@@ -86,6 +93,8 @@ class Report(Struct, frozen=True, kw_only=True):
     scope: Literal["corpus", "comparison"] = "corpus"
     """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
     searched: int = 0
+    search_engine: EngineUse | None = None
+    """None if there is no engine, or it was turned off."""
     copied_whole: CopiedWhole = CopiedWhole()
     order_uncertain: bool = False
     """Whether the sources' dates are missing, or disagree with the order in which they were first seen."""

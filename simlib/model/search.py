@@ -33,3 +33,5 @@ class Found(Struct, frozen=True):
     total: int
     """How many documents match, of which `hits` are the best."""
     hits: list[Hit]
+    waiting: int
+    """Documents that the engine would not take just now, so that they were not searched as they stand."""

@@ -1,10 +1,11 @@
 """Checking documents against the corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 from simlib.batching import batches
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, WINNOWED, hot_shingles, hot_window_keys
@@ -27,6 +28,9 @@ SOURCE_BYTES = 1 << 21  # for one core at a time
 CHUNKS_IN_FLIGHT = 4 * CORES
 OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't do
 
+Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
+"""Told which of each draft's tokens are in passages already, it gives further proposals for `_Search._align`."""
+
 
 def check(
     index: PassageIndex,
@@ -38,22 +42,33 @@ def check(
     database, ignored = index.database, source_names(options)
     eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
+    blank = Report(id="", collection=None, status="unchecked")
 
-    def search(drafts: Drafts) -> list[Findings]:
-        with database.reading():
-            found = search_corpus(index, drafts, eligibility, ignored)
-            counts, pending = eligibility.counts(database, drafts.documents), index.pending()
-        return [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
+    def checked(further: Proposer | None) -> Iterator[Report]:
+        def search(drafts: Drafts) -> list[Findings]:
+            with database.reading():
+                found = search_corpus(index, drafts, eligibility, ignored, further)
+                counts, pending = eligibility.counts(database, drafts.documents), index.pending()
+            return [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
 
-    return reports(items, search, Report(id="", collection=None, status="unchecked"), index.folding, options)
+        return reports(items, search, blank, index.folding, options)
+
+    def checked_with_engine(url: str) -> Iterator[Report]:
+        from simlib.pipeline.search.sentences import sentence_search
+
+        with sentence_search(database, url, eligibility, progress) as engine:
+            for report in checked(engine.proposals):
+                yield replace(report, search_engine=engine.use)
+
+    return checked_with_engine(engine_url) if engine_url and options.search_engine else checked(None)
 
 
 def search_corpus(
-    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str]
+    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str], further: Proposer | None = None
 ) -> list[list[Match]]:
     """Each draft's matches. Call it in a reading transaction."""
     with ThreadPoolExecutor(CORES) as pool:
-        return _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches()
+        return _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches(further)
 
 
 def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
@@ -79,7 +94,7 @@ class _Search:
     stored: dict[int, Stored] = field(default_factory=dict)
     found: list[dict[int, Match]] = field(default_factory=list)
 
-    def matches(self) -> list[list[Match]]:
+    def matches(self, further: Proposer | None) -> list[list[Match]]:
         self.found = [{} for _ in self.drafts.documents]
         wanted = wanted_keys(self.drafts.batch)
         holders, crowded = self._look_up(wanted.keys)
@@ -89,6 +104,8 @@ class _Search:
         mark_common(wanted, holders, self.drafts.batch.bounds, self.drafts.queries.common)
         self._align(self._candidates(wanted, holders))
         self._search_overflow(wanted.where(crowded & np.isin(wanted.keys & KIND_MASK, [EXACT, WINNOWED])))
+        if further:
+            self._align_new(further(self.drafts, self._covered))
         return [list(found.values()) for found in self.found]
 
     def _look_up(self, keys: Array) -> tuple[Holders, Array]:
@@ -147,6 +164,11 @@ class _Search:
                 for query, number, text, alignment in aligned:
                     source = self.stored[number]
                     self.found[query][number] = Match(source, text, alignment, is_named(source, self.ignored))
+
+    def _align_new(self, proposals: Array) -> None:
+        """Only sources that are not found yet, so that no passage is ever lost by it."""
+        is_new = np.array([number not in self.found[query] for number, query in proposals[:, :2].tolist()], np.bool_)
+        self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
 
     def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
         found = texts.unpacked(blocks)

@@ -27,6 +27,8 @@ class CheckOptions:
     """Each with its subdomains."""
     exclude_own_site: bool = False
     category: str | None = None
+    search_engine: bool = True
+    """Ask the corpus's search engine, if it has one, for further candidates."""
     source_texts: bool = False
     """Give each source's whole text, as the HTML report needs."""
 

@@ -1,5 +1,6 @@
 """Bringing the search engine up to date. Each job is safe to kill, to repeat, and to run twice at once."""
 
+import sys
 from collections import Counter
 from contextlib import suppress
 
@@ -9,6 +10,7 @@ from simlib.pipeline.search.generations import MOST_STEPS, Generations, generati
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.search.bulk import IndexGoneError
+from simlib.store.search.server import RefusedError
 
 COUNTED = ("documents", "passages", "deleted", "set_aside")
 
@@ -28,7 +30,7 @@ def waiting(database: Database) -> int:
     with database.reading():
         known = [each.number for each in known_generations(database)]
         stored = sum(documents.collections(database).values())
-    return max((backlog(database, number) for number in known), default=stored)
+    return max((_backlog(database, number) for number in known), default=stored)
 
 
 def aliases(database: Database, url: str) -> dict[str, str]:
@@ -47,7 +49,7 @@ def erase_deleted(database: Database, url: str | None) -> str | None:
             with generations_in(database, url) as generations:
                 survey, cause = generations.survey(), f"{generations.indices.server.location} has other indices"
                 for generation in [] if survey.is_ahead else survey.sound:
-                    drain(generations, generation.number, no_progress, only_erasures=True)
+                    _drain(generations, generation.number, no_progress, only_erasures=True)
         except SimlibError as error:
             cause = str(error)
     return (
@@ -57,15 +59,33 @@ def erase_deleted(database: Database, url: str | None) -> str | None:
     )
 
 
-def backlog(database: Database, generation: int) -> int:
+def configured(url: str | None) -> str:
+    if not url:
+        raise SimlibError("no search engine is set up; set SIMLIB_ELASTICSEARCH_URL, as in http://127.0.0.1:9200")
+    return url
+
+
+def catch_up(generations: Generations, progress: Progress, most: int = sys.maxsize) -> int:
+    """Before a search: send the live indices what they lack, unless that is over `most`. Count what they still lack."""
+    live = generations.settled()[0]
+    if (behind := _backlog(generations.database, live)) > most:
+        return behind
+    try:
+        _drain(generations, live, progress)
+    except RefusedError:  # An engine with a full disk, or a login that may only read, can still search.
+        return _backlog(generations.database, live)
+    return 0
+
+
+def _backlog(database: Database, generation: int) -> int:
     with database.reading():
         return int(database.run("count_outbox", generation=generation)[0][0])
 
 
-def drain(generations: Generations, generation: int, progress: Progress, only_erasures: bool = False) -> Counter[str]:
+def _drain(generations: Generations, generation: int, progress: Progress, only_erasures: bool = False) -> Counter[str]:
     """Stops short if the generation is dropped meanwhile."""
     database, counts, done = generations.database, Counter[str](), 0
-    if not (total := backlog(database, generation)):
+    if not (total := _backlog(database, generation)):
         return counts
     with suppress(IndexGoneError):
         while batch := outbox.take(database, generation, only_erasures):
@@ -82,9 +102,9 @@ def _publish(database: Database, url: str, progress: Progress, anew: bool) -> di
         numbers = generations.settled(anew)
         for _ in range(MOST_STEPS):
             live, newest = numbers[0], numbers[-1]
-            counts.update(drain(generations, live, progress))
+            counts.update(_drain(generations, live, progress))
             if newest != live:
-                counts.update(drain(generations, newest, progress))
+                counts.update(_drain(generations, newest, progress))
                 if newest in generations.settled():
                     generations.promote(newest)
             if (numbers := generations.settled()) == [live]:

@@ -59,6 +59,8 @@ def print_summary(reports: Sequence[Report], console: Console) -> None:
     if source_collection:
         segments += _line(f"Sources are in collection {source_collection}", QUIET)
     segments += _line(wording.joint_coverage(ranked))
+    if trouble := wording.engine_trouble(reports):
+        segments += _line(trouble, WARNING)
     console.print(Segments(segments), soft_wrap=True)
 
 

@@ -71,7 +71,23 @@ def coverage(report: Report) -> str:
 def facts(report: Report) -> list[tuple[str, str]]:
     """Headings and their statements. What was not measured is not mentioned."""
     statements = [("Copied whole", _copied_whole(report)), ("Flags", _flags(report)), ("Left out", _left_out(report))]
+    statements.append(("Search engine", engine_use(report)))
     return [(heading, statement) for heading, statement in statements if statement]
+
+
+def engine_use(report: Report) -> str:
+    if (use := report.search_engine) is None:
+        return ""
+    if use.status == "used":
+        return "searched for the sentences too"
+    extent = "only partly used" if use.status == "partial" else "not used"
+    return f"{extent} ({use.reason}); the search by fingerprints did not depend on it"
+
+
+def engine_trouble(reports: Sequence[Report]) -> str:
+    """For a summary: the last that went wrong, if anything did."""
+    troubled = [report for report in reports if report.search_engine and report.search_engine.status != "used"]
+    return f"Search engine: {engine_use(troubled[-1])}" if troubled else ""
 
 
 def _copied_whole(report: Report) -> str:

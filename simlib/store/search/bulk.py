@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from simlib.batching import batches
-from simlib.model import SimlibError
 from simlib.store.search.layout import Row
 from simlib.store.search.server import RefusedError, Server, lines_of, reason_of
 
@@ -15,7 +14,7 @@ BAD_ROW, MISSING, SUPERSEDED, TOO_LARGE, BUSY, UNAVAILABLE = 400, 404, 409, 413,
 _PATH = "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error"
 
 
-class IndexGoneError(SimlibError):
+class IndexGoneError(RefusedError):
     """A rebuild dropped it, or the engine lost it."""
 
 
@@ -71,7 +70,8 @@ def _send(server: Server, part: list[_Encoded], waits: Sequence[float] = WAITS_S
         elif status in (BUSY, UNAVAILABLE) and waits:
             again.append(each)
         else:
-            raise (IndexGoneError if status == MISSING else SimlibError)(f"{server.location} takes no rows: {reason}")
+            refusal = IndexGoneError if status == MISSING else RefusedError
+            raise refusal(f"{server.location} takes no rows: {reason}", status)
     if again:
         time.sleep(waits[0])
         yield from _send(server, again, waits[1:])
