@@ -35,7 +35,11 @@ def chosen_cluster(options: Namespace) -> Iterator["Cluster"]:
     """Meanwhile SIGTERM unwinds as Ctrl-C does, so that the job is killed and its scratch files go."""
     from simlib.mapreduce.cluster import Cluster
 
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    def unwind(number: int, _: object) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: None)  # A second one must not cut the killing short.
+        sys.exit(128 + number)
+
+    previous = signal.signal(signal.SIGTERM, unwind)
     try:
         yield Cluster(**{name: getattr(options, name) for name in Cluster.__dataclass_fields__})
     finally:

@@ -1,0 +1,216 @@
+"""simlib's jobs as Airflow operators.
+
+They read the form from `params` themselves and have no template fields, so nothing that a user types is rendered. They
+return only counts and batch ids, which become XComs. Heavy modules are imported as a task runs, not as a DAG is parsed.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from airflow.sdk import BaseOperator, BaseOperatorLink, Context, conf
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, reach_of, setting
+
+from simlib.model import SimlibError
+from simlib.pipeline.daily import STAGES
+from simlib.report.printable import one_line
+
+if TYPE_CHECKING:
+    from airflow.sdk.types import TaskInstanceKey
+
+    from simlib import Corpus
+
+Form = Mapping[str, Any]
+DEFAULT_ARGS = {"owner": "simlib", "retries": 2}
+_STAGES = {stage.name: stage for stage in STAGES}
+
+
+class CorpusOperator(BaseOperator):
+    """Opens the corpus for `work`."""
+
+    retries_errors = True
+    """Whether an error that simlib names may pass by itself. One in a form does not."""
+
+    def __init__(
+        self, *, database_conn_id: str = DATABASE_CONN_ID, search_conn_id: str = SEARCH_CONN_ID, **arguments: Any
+    ) -> None:
+        super().__init__(**arguments)
+        self.database_conn_id, self.search_conn_id = database_conn_id, search_conn_id
+
+    @property
+    def hook(self) -> SimlibHook:
+        return SimlibHook(self.database_conn_id, self.search_conn_id)
+
+    def execute(self, context: Context) -> Any:
+        with self.hook.get_conn() as corpus:
+            try:
+                return self.work(corpus, context["params"], context["run_id"])
+            except SimlibError as error:
+                if self.retries_errors:
+                    raise
+                raise AirflowFailException(one_line(str(error))) from None
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> Any:
+        raise NotImplementedError
+
+    def say(self, message: object) -> None:
+        self.log.info("%s", one_line(str(message)))
+
+
+class PlanOperator(CorpusOperator):
+    """Cuts a stage's pending work into batches, for a mapped `StageOperator`."""
+
+    def __init__(self, *, stage: str, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.stage = stage
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> list[str]:
+        plan = _STAGES[self.stage].plan
+        return plan(corpus) if plan and self.stage in form.get("stages", _STAGES) else []
+
+
+class StageOperator(CorpusOperator):
+    """Works on one batch of a stage of the daily job, or on all that is pending."""
+
+    def __init__(self, *, stage: str, batch: str | None = None, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.stage, self.batch = stage, batch
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
+        if self.stage not in form.get("stages", _STAGES):
+            raise AirflowSkipException("this stage was not chosen")
+        return _STAGES[self.stage].work(corpus, self.batch, self.say)
+
+
+class ReportLink(BaseOperatorLink):
+    name = "Report"
+
+    def get_link(self, operator: BaseOperator, *, ti_key: "TaskInstanceKey") -> str:
+        base = conf.get("api", "base_url", fallback=None) or ""
+        return f"{base.rstrip('/')}/simlib/checks/{quote(ti_key.run_id, safe='')}"
+
+
+class CheckOperator(CorpusOperator):
+    """Checks the form's text, file or URL, and keeps the report under the run's id."""
+
+    operator_extra_links = (ReportLink(),)
+    retries_errors = False
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, float]:
+        from simlib.pipeline.submitted import check_submitted, verdict_of
+
+        options = {name: form[name] for name in ("min_words", "before", "exclude_own_site")}
+        given = form["text"], form["file"], form["url"]
+        reports = check_submitted(corpus, run_id, reach_of(corpus), *given, exclude=form["exclude"] or (), **options)
+        if not (scores := [report.score for report in reports if report.score is not None]):
+            raise SimlibError(f"nothing was checked: {reports[0].reason}")
+        self.say(f"{verdict_of(reports)} See the run's tab Report.")
+        return {"checked": len(scores), "unchecked": len(reports) - len(scores), "highest_score": max(scores)}
+
+
+class MapReduceOperator(CorpusOperator):
+    """Runs `simlib dedup` or `simlib backfill` on Hadoop.
+
+    Airflow kills a cleared task's process group five seconds after warning it, which may be too soon to kill a job on
+    YARN. So the driver has a session of its own, and is told to stop when this process ends, however that happens.
+    """
+
+    retries_errors = False
+    _driver: "subprocess.Popen[str] | None" = None
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> None:
+        from simlib.cli.arguments import DONE, INCOMPLETE
+
+        command = ["setpriv", "--pdeathsig", "TERM", sys.executable, "-m", "simlib", *self._arguments(corpus, form)]
+        self._driver = subprocess.Popen(
+            command,
+            env=os.environ | self.hook.environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            start_new_session=True,
+        )
+        line = ""
+        for line in self._driver.stdout or ():
+            self.say(line.rstrip())
+        if (status := self._driver.wait()) not in (DONE, INCOMPLETE):
+            raise RuntimeError(f"the driver exited with {status}: {one_line(line.rstrip())}")
+
+    def on_kill(self) -> None:
+        if self._driver:
+            self._driver.terminate()
+
+    def _arguments(self, corpus: "Corpus", form: Form) -> list[str]:
+        reach, job = reach_of(corpus), form["job"]
+        flags = {"runner": "hadoop", "workers": form["workers"], "collection": form["collection"]}
+        if job == "dedup":
+            if not form["out"]:
+                raise SimlibError("say in `out` where dedup's results go")
+            flags |= {"out": reach.output(form["out"]), "method": form["method"], "threshold": form["threshold"]}
+        if not (paths := [reach.input(path) for path in form["paths"] or () if path.strip()]):
+            raise SimlibError("name the files or folders in `paths`")
+        chosen = [f"--{name}={value}" for name, value in flags.items() if value not in (None, "")]
+        overwrite = ["--overwrite"] if job == "dedup" and form["overwrite"] else []
+        return [job, *chosen, *overwrite, *shlex.split(setting("hadoop_options")), "--", *paths]
+
+
+class TrainOperator(CorpusOperator):
+    """Trains the classifier, and keeps the old model if the new one is worse."""
+
+    retries_errors = False
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, Any]:
+        from simlib.classify.training import Recipe
+        from simlib.pipeline.retraining import retrain
+        from simlib.read.options import ReadOptions
+
+        reach = reach_of(corpus)
+        verdict = retrain(
+            corpus.database,
+            reach.path(form["examples"]),
+            reach.path(form["test"]) if form["test"] else None,
+            recipe=Recipe(form["method"], form["features"]),
+            options=ReadOptions(text_column=form["text_column"] or None, label_column=form["label_column"] or None),
+            force=form["force"],
+            on_problem=self.say,
+        )
+        scores = "" if verdict.old_f1 is None else f"macro-F1 was {verdict.old_f1}, and is {verdict.new_f1} on "
+        self.say(f"{'The new model is in use' if verdict.replaced else 'The old model stays'}: {scores}{verdict.basis}")
+        return asdict(verdict)
+
+
+class MergeOperator(CorpusOperator):
+    """Merges the indexes' small segments."""
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
+        return corpus.upkeep()
+
+
+class ExpireOperator(CorpusOperator):
+    """Drops the old reports of checks."""
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
+        from simlib.store.reports import expire
+
+        days = int(setting("report_days", "30")) if form["report_days"] is None else form["report_days"]
+        return {"expired": expire(corpus.database, days)}
+
+
+class RebuildOperator(CorpusOperator):
+    """Makes the search index again from the corpus, while the old one goes on answering."""
+
+    def work(self, corpus: "Corpus", form: Form, run_id: str) -> Any:
+        if not form["rebuild_search_index"]:
+            raise AirflowSkipException("no rebuild was asked for")
+        if not corpus.elasticsearch_url:
+            raise AirflowFailException(f"there is no search engine; add the Connection {self.search_conn_id}")
+        from simlib.pipeline.publishing import rebuild
+
+        return rebuild(corpus.database, corpus.elasticsearch_url)

@@ -1,0 +1,140 @@
+"""Training again, and keeping the old model if the new one is worse.
+
+A model is right about what it was trained on, so the two are compared on examples that neither has seen. To know which
+those are, hashes of each model's examples are kept beside it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from pathlib import Path
+
+import numpy as np
+
+from simlib import settings
+from simlib.classify.measures import evaluation_of
+from simlib.classify.packing import packed
+from simlib.classify.training import FOLDS, Recipe, train
+from simlib.kernel import Array
+from simlib.model import Document, Problem, no_progress
+from simlib.model.frontier import key_of
+from simlib.pipeline.categories import corpus_classifier
+from simlib.pipeline.classifier import Classifier
+from simlib.pipeline.examples import LEAST_EXAMPLES, Classes, training_set
+from simlib.pipeline.labels import examples_in, label_key, labelled
+from simlib.pipeline.lexicon import lexicon_of
+from simlib.pipeline.writing import write_whole
+from simlib.read.options import ReadOptions
+from simlib.store.database import Database
+from simlib.text.bags import ABSENT
+
+LEAST_JUDGED, MOST_JUDGED = 20, 5000  # examples: fewer decide by chance, and more would only fill the memory
+CLEAR_LEAD = 2  # standard deviations of a sign test
+SLACK = 0.02  # of macro-F1, by which figures from two different sets of held-out examples differ anyway
+
+
+@dataclass(frozen=True)
+class Verdict:
+    replaced: bool
+    basis: str
+    """What the two were judged on, or why they were not."""
+    old_f1: float | None = None
+    new_f1: float | None = None
+
+
+def retrain(
+    database: Database,
+    examples: Path,
+    test: Path | None = None,
+    *,
+    recipe: Recipe,
+    options: ReadOptions,
+    force: bool = False,
+    on_problem: Callable[[Problem], None],
+) -> Verdict:
+    """The new model learns from all of `examples` but those in `test`, and takes over the old one's dictionary."""
+    old = corpus_classifier(database)
+    words, seen = (old.dictionary, _seen_by(old)) if old else ("", None)
+    tests = {_key(d): d for d in examples_in(labelled(test, options, no_progress), on_problem)} if test else {}
+
+    def read(tell: Callable[[Problem], None] = lambda _: None) -> Iterator[Document]:
+        return (d for d in examples_in(labelled(examples, options, no_progress), tell) if _key(d) not in tests)
+
+    def trained(documents: Iterator[Document]) -> Classifier:
+        given = training_set(documents, lexicon_of(words), lambda _: None)
+        return Classifier(packed(train(given, recipe, words, no_progress)))
+
+    labels = {_key(document): label_key(document.label or "") for document in read(on_problem)}
+    new = trained(read())
+    if not old or force:
+        verdict = Verdict(True, "it was asked for" if old else "there was no model")
+    elif new.id == old.id:
+        verdict = Verdict(False, "these examples give the very same model")
+    elif unseen := [document for key, document in tests.items() if key not in (seen or ())]:
+        (old_f1, new_f1), _ = _contest(old, new, unseen)
+        verdict = Verdict(new_f1 >= old_f1, f"{len(unseen):,} test examples", old_f1, new_f1)
+    elif seen is not None and len(held := _held_out(labels, seen)) >= LEAST_JUDGED:
+        trial = trained(document for document in read() if _key(document) not in held)
+        verdict = _on_new_examples(old, trial, new, list({k: d for d in read() if (k := _key(d)) in held}.values()))
+    else:
+        verdict = _on_own_figures(old, new)
+    if verdict.replaced or (old and new.id == old.id):
+        write_whole(_record_of(new), [np.array(list(labels), "<i8").tobytes()])
+    if verdict.replaced:
+        new.save()
+        corpus_classifier(database)  # which hands it to the corpus, and so to other machines
+    return verdict
+
+
+def _on_new_examples(old: Classifier, trial: Classifier, new: Classifier, held: list[Document]) -> Verdict:
+    (old_f1, new_f1), lead = _contest(old, trial, held)
+    # If the new examples' labels are noise, both models only guess at them. The damage shows in the model's own figure.
+    own = _on_own_figures(old, new, SLACK)
+    if new_f1 >= old_f1 and lead < CLEAR_LEAD and not own.replaced:
+        return own
+    return Verdict(new_f1 >= old_f1, f"{len(held):,} new examples that neither was trained on", old_f1, new_f1)
+
+
+def _on_own_figures(old: Classifier, new: Classifier, slack: float = 0) -> Verdict:
+    old_f1, new_f1 = old.training.held_out.macro_f1, new.training.held_out.macro_f1
+    return Verdict(new_f1 >= old_f1 - slack, "the examples that each held out of its own training", old_f1, new_f1)
+
+
+def _contest(old: Classifier, new: Classifier, examples: Sequence[Document]) -> tuple[list[float], float]:
+    """Each one's macro-F1, and the new one's lead in standard deviations."""
+    classes, texts = Classes(), [document.text.encode() for document in examples]
+    truths = np.array([classes.number_of(document.label) for document in examples])
+    answers: list[Array] = [
+        np.array([ABSENT if label is None else classes.number_of(label) for label, _ in model.label_texts(texts)])
+        for model in (old, new)
+    ]
+    scores = [evaluation_of(classes.labels, truths, own, np.zeros(len(own))).macro_f1 for own in answers]
+    gains = (answers[1] == truths).astype(int) - (answers[0] == truths)
+    return scores, gains.sum() / sqrt(np.count_nonzero(gains) or 1)
+
+
+def _held_out(labels: dict[int, str], seen: set[int]) -> set[int]:
+    """Of each class up to half of the unseen and a fifth of all, so that the trial still learns from what is new."""
+    classes = defaultdict(list)
+    for key in sorted(labels):
+        classes[labels[key]].append(key)
+    held = []
+    for keys in classes.values():
+        unseen = [key for key in keys if key not in seen]
+        held += unseen[: max(min(len(unseen) // 2, len(keys) // FOLDS, len(keys) - LEAST_EXAMPLES), 0)]
+    return set(sorted(held)[:MOST_JUDGED])
+
+
+def _key(document: Document) -> int:
+    return key_of(label_key(document.text))
+
+
+def _record_of(model: Classifier) -> Path:
+    return settings.home() / "classifier.examples" / model.id
+
+
+def _seen_by(model: Classifier) -> set[int] | None:
+    """None for one that was trained in another way."""
+    record = _record_of(model)
+    return set(np.fromfile(record, "<i8").tolist()) if record.exists() else None
