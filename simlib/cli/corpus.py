@@ -44,11 +44,10 @@ def ingest(options: Namespace) -> int:
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
     from simlib.cli.console import counted, progress_bars, say, write_json
-    from simlib.pipeline.delete import delete
     from simlib.pipeline.publishing import erase_deleted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        deleted = delete(corpus.database, options.ids, options.collection, progress)
+        deleted = corpus.delete(*options.ids, collection=options.collection, progress=progress)
         if left := erase_deleted(corpus.database, corpus.elasticsearch_url):
             say(left)
     if options.json:

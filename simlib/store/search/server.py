@@ -122,6 +122,6 @@ def _refusal(status: int, answer: object) -> str:
 def _first_cause(error: BaseException) -> str:
     while inner := next(iter(getattr(error, "errors", ())), None) or error.__cause__:
         error = inner
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return f"{error.verify_message}; name the authority that signed its certificate with ?ca=FILE"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return f"{error}; name the authority that signed its certificate with ?ca=FILE"
     return (error.strerror if isinstance(error, OSError) else None) or str(error)
