@@ -182,8 +182,8 @@ def test_corpora_on_one_engine_never_see_or_wipe_each_other(tmp_path, local, eng
     assert engine.ids() == ["first"]
 
 
-def test_a_refused_document_is_set_aside_and_blocks_nothing(corpus, engine):
-    database = corpus.database
+def test_a_refused_document_is_set_aside_and_blocks_nothing(local, engine):
+    database = local.database
     publish(database, engine.url)
 
     def longest_author(characters):
@@ -191,9 +191,9 @@ def test_a_refused_document_is_set_aside_and_blocks_nothing(corpus, engine):
         engine.server.call("PUT", f"/{engine.indices()[0]}/_mapping", {"properties": field})
 
     longest_author(10**6)
-    corpus.ingest([FIRST, {"id": "bad", "text": prose(3), "author": "x" * 40_000}, COPY])
+    local.ingest([FIRST, {"id": "bad", "text": prose(3), "author": "x" * 40_000}, COPY])
     assert publish(database, engine.url) == NOTHING | {"documents": 2, "set_aside": 1}
-    [refused] = corpus.set_aside()
+    [refused] = local.set_aside()
     assert (refused.stage, refused.name, "32766" in refused.reason) == ("publish", "bad, in default", True)
     assert (engine.ids(), waiting(database)) == (["copy", "first"], 0)
 
