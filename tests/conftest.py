@@ -31,7 +31,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("SIMLIB_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("SIMLIB_DATABASE_URL", raising=False)
+    for name in ("DATABASE", "ELASTICSEARCH", "KIBANA", "REPORT"):
+        monkeypatch.delenv(f"SIMLIB_{name}_URL", raising=False)
 
 
 @pytest.fixture(scope="session")

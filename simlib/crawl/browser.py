@@ -77,7 +77,6 @@ class Browser:
         except Error as error:
             raise ValueError(f"could not be rendered: {error.message.splitlines()[0]}") from error
         finally:
-            await context.unroute_all(behavior="ignoreErrors")
             await context.close()
 
     async def _measured(self, context: BrowserContext, html: str, url: str | None) -> str:
@@ -111,11 +110,12 @@ class Browser:
 
     async def _pass_on(self, route: Route) -> None:
         """Redirects are followed here, since the browser would follow them past the guard."""
+        found = None
         with suppress(FetchError):
-            if url := normalised(route.request.url):
-                found = await self._fetcher.follow(url)
-                if found.status == 200:
-                    kind = f"{found.media_type}; charset={found.charset}" if found.charset else found.media_type
-                    await route.fulfill(body=found.body, content_type=kind)
-                    return
-        await route.abort()
+            found = await self._fetcher.follow(url) if (url := normalised(route.request.url)) else None
+        with suppress(Error):  # The page may be closed by now.
+            if found and found.status == 200:
+                kind = f"{found.media_type}; charset={found.charset}" if found.charset else found.media_type
+                await route.fulfill(body=found.body, content_type=kind)
+            else:
+                await route.abort()

@@ -17,6 +17,7 @@ from simlib.model.duplicates import Group
 from simlib.model.matches import Day, Match, SetAside
 from simlib.model.related import LIMIT, Related
 from simlib.model.reports import Report
+from simlib.model.search import Found
 from simlib.pipeline import daily, matches
 from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_all
@@ -104,7 +105,18 @@ class Corpus:
 
     def delete(self, *ids: Id, collection: str | None = None, progress: Progress = no_progress) -> int:
         """Remove documents, or with no ids a whole collection. Return how many versions went."""
-        return delete(self.database, ids, collection, progress)
+        deleted = delete(self.database, ids, collection, progress)
+        if self.elasticsearch_url:
+            from simlib.pipeline.publishing import erase_deleted
+
+            erase_deleted(self.database, self.elasticsearch_url)  # What it can't do now, the next `publish` does.
+        return deleted
+
+    def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> Found:
+        """Full-text search, through the engine. `options` are `limit`, `collection`, `site` and `category`."""
+        from simlib.pipeline.searching import search
+
+        return search(self.database, self.elasticsearch_url, query, progress=progress, **options)
 
     def classify(self, progress: Progress = no_progress) -> dict[str, int]:
         """Give the documents that lack it their category by the current model, and count each category's."""
@@ -173,14 +185,18 @@ class Corpus:
             return {"before": before, "after": self.database.run("count_segments")[0][0]}
 
     def status(self) -> CorpusStatus:
-        index = self.index
+        index, unpublished = self.index, {}
+        if self.elasticsearch_url:
+            from simlib.pipeline.publishing import waiting
+
+            unpublished = {"publish": count} if (count := waiting(self.database)) else {}
         with self.database.reading():
             collections, segments = documents.collections(self.database), index.segments()
             return CorpusStatus(
                 database=self.database.location,
                 documents=sum(collections.values()),
                 pending=index.pending(),
-                later_stages=dict(self.database.run("count_later_stages")),
+                later_stages=dict(self.database.run("count_later_stages")) | unpublished,
                 collections=collections,
                 categories=dict(self.database.run("count_categories")),
                 segments=len(segments),
