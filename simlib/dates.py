@@ -68,6 +68,11 @@ def moment_of(found: re.Match[str]) -> date | None:
         if not (settled := day_and_month(day, month)):
             return None
         day, month = settled
+    return moment_on(year, month, day, found)
+
+
+def moment_on(year: int, month: int, day: int, found: re.Match[str]) -> date | None:
+    """That day, at the time that a pattern with `TIME` in it found. None if it is impossible."""
     try:
         if not found["hour"]:
             return date(year, month, day)

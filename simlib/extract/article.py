@@ -42,12 +42,15 @@ def find_article(tree: Element, declared: Declared, url: str | None) -> tuple[Ar
     # A page that has nothing but what would be trimmed keeps it.
     text = "\n\n".join(lines[number].text for number in numbers or body.lines or range(len(lines)))
     bylines = find_bylines(lines, numbers, headline)
-    sample = text[:LANGUAGE_SAMPLE]
-    is_chinese = 4 * len(HAN.findall(sample)) > len(sample) and not KANA.search(sample)
-    published = find_published(declared, bylines, url, is_chinese)
+    published = find_published(declared, bylines, url, is_in_chinese(text))
     author = find_author(declared, bylines, text)
     is_article = bool(numbers) and (
         (declared.is_article and published is not None)
         or not is_listing(layout, body, numbers, headline, is_dated=published is not None)
     )
     return Article(title, text, author, published, url), is_article
+
+
+def is_in_chinese(text: str) -> bool:
+    sample = text[:LANGUAGE_SAMPLE]
+    return 4 * len(HAN.findall(sample)) > len(sample) and not KANA.search(sample)

@@ -1,0 +1,133 @@
+"""Names the fields that say who wrote a post and when."""
+
+import re
+
+from simlib.extract.records.alignment import Field
+from simlib.extract.records.cues import AUTHOR, DETAIL, OTHER_DATE, QUOTE, SIGNATURE, TITLE, cues_around, cues_of
+from simlib.extract.records.moments import Written, written_in
+from simlib.extract.records.vision import Node, View
+
+SAMPLE = 12  # records that are looked at to name a field
+OTHER_EVENT = re.compile(
+    r"join|regist|since|edit|updated|modifi|last |visit|stayed|seit|dabei|bearbeitet|geändert|inscri|iscritt|lid sinds"
+    r"|регистр|注册|註冊|加入|编辑|編輯|最后|最後|登录",
+    re.IGNORECASE,
+)
+PROFILE = re.compile(r"user|member|profil|author|people|space|uid|/u/|/@|mitglied", re.IGNORECASE)
+BEFORE_NAME = re.compile(
+    r"^(?:(?:(?:posted|written|reviewed|submitted|review|comment|geschrieben|verfasst|beitrag) )?"
+    r"(?:by|von|par|por|door|from)\b:?\s*|(?:作者|用户|网友|author|name)\s*[:：]\s*|[\s,|·•»–—~:-]+)+",
+    re.IGNORECASE,
+)
+AFTER_NAME = re.compile(
+    r"(?:\s(?:says|said|wrote|writes|replied|commented|posted|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
+    r"|说道?|[发發]表[于於]|评论于|回复于|[\s,|·•»–—:：(（]|\s-)$",
+    re.IGNORECASE,
+)
+NO_NAME = re.compile(r"^[\W\d]{0,5}$|^\W*\d+\W*[楼樓]|[:：]\s*\S|^\d[\d,.]*k?\s\w|[，。！？]|\w{3}[.!?] \w|^https?:")
+LONGEST_NAME, MOST_WORDS = 48, 5
+LEAST_FOR_AUTHOR = 1.5
+
+
+def date_field(view: View, leaves: list[Field]) -> Field | None:
+    """A post may also show when it was edited, and when its writer joined."""
+    dated = [field for field in leaves if 2 * sum(node.is_date for node in field.nodes.values()) > len(field.nodes)]
+    return max(dated, key=lambda field: _as_date(view, field), default=None) if len(dated) != 1 else dated[0]
+
+
+def _as_date(view: View, field: Field) -> float:
+    nodes = list(field.nodes.values())[:SAMPLE]
+    first = next((node for node in nodes if node.is_date), nodes[0])
+    dates = [written for node in nodes if (written := date_at(view, node))]
+    score = 3 * field.coverage + len({written.text for written in dates}) / len(nodes)
+    score += sum(bool(written.clock["hour"]) or written.is_relative for written in dates) / len(nodes)
+    score += 0.5 * (first.link is not None) + 0.5 * (first.element.tag in ("time", "abbr"))
+    score -= 2 * (first.hiding > field.regions[0].root.hiding) + 2 * bool(cues_around(first, 2) & (QUOTE | SIGNATURE))
+    return score - 3 * is_other_event(view, first)
+
+
+def is_other_event(view: View, text: Node) -> bool:
+    written = written_in(text.text.strip())
+    label = written.before if written else ""
+    if not label.strip() and text.start and len(before := view.texts[text.start - 1].text.strip()) <= LONGEST_NAME // 2:
+        label = before if view.texts[text.start - 1].link is None else ""
+    return bool(OTHER_EVENT.search(label) or cues_around(text, 1) & OTHER_DATE)
+
+
+def date_at(view: View, text: Node) -> Written | None:
+    """The date in a text, which may go on in the next, as where the time has a style of its own."""
+    own = written_in(text.text.strip())
+    for following in view.texts[text.start + 1 : text.start + 2]:
+        if own and not own.after.strip(" ,") and following.line == text.line and following.hiding <= text.hiding:
+            joined = written_in(f"{text.text.strip()} {following.text.strip()}"[:200])
+            if joined and joined.text.startswith(own.text):
+                return joined
+    return own
+
+
+def name_in(text: Node) -> str | None:
+    """The name that a text gives, without "by", "says" or a date."""
+    if len(text.text) > 10 * LONGEST_NAME:
+        return None
+    name = " ".join(text.text.split())
+    if text.is_date:
+        if not (written := written_in(text.text.strip())):
+            return None
+        name = re.sub(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?,? $", "", written.before)
+        name = name if len(name.strip()) > 3 or not written.after.strip() else written.after
+    if text.link is None or text.is_date:
+        name = BEFORE_NAME.sub("", name.strip())
+        while (shorter := AFTER_NAME.sub("", name)) != name:
+            name = shorter
+    is_name = 0 < len(name) <= LONGEST_NAME and name.count(" ") < MOST_WORDS and not NO_NAME.search(name)
+    return name if is_name else None
+
+
+def author_field(view: View, leaves: list[Field], date: Field | None) -> tuple[Field | None, float]:
+    """With how sure it is: 1.5 for a short text that varies, and 4 or more for a link that the markup calls a name."""
+    score, _, field = max(((_as_author(view, f, date), -n, f) for n, f in enumerate(leaves)), default=(0.0, 0, None))
+    return (field, score) if score >= LEAST_FOR_AUTHOR else (None, 0.0)
+
+
+def _as_author(view: View, field: Field, date: Field | None) -> float:
+    named = [(n, node, name) for n, node in list(field.nodes.items())[:SAMPLE] if (name := name_in(node))]
+    if (share := len(named) / min(len(field.nodes), SAMPLE)) < 0.5:
+        return 0.0
+    record, first, _ = named[0]
+    names = [name for _, _, name in named]
+    near, wide = cues_around(first, 1 + (first.link is not None)), cues_around(first, 4)
+    address = (first.link.get("href") or "") if first.link is not None else ""
+    is_profile = bool(PROFILE.search(address))
+    score = 1.5 * bool(near & AUTHOR) + 0.5 * bool(wide & AUTHOR) + 1.5 * is_profile + 0.5 * bool(address)
+    score += 0.5 * first.is_bold + 0.5 * (first.element.tag == "cite")
+    if len(set(names)) > 1:
+        score += 1 + len(set(names)) / len(names)
+        # The labels of buttons and ranks come from a small stock, and counts differ only in their numbers.
+        score -= 3 * (len({re.sub(r"[\d,.]+", "", name) for name in names}) == 1 and not near & AUTHOR)
+    elif len(names) > 1:
+        addresses = {node.link.get("href") for _, node, _ in named if node.link is not None}
+        score -= 3 if len(addresses) > 1 or first.text.strip().endswith((":", "：")) else 0.5
+    score -= 2 * all(len(name) == 1 and name.isascii() for name in names)  # the letter in an avatar
+    score -= 1.5 * bool(first.parent and cues_of(first.parent) & DETAIL) + 2 * bool(
+        wide & (QUOTE | SIGNATURE) & ~cues_of(field.regions[record].root)
+    )
+    score -= bool(near & TITLE and not near & AUTHOR and not is_profile)
+    score -= 2 * (first.hiding > field.regions[record].root.hiding)
+    score -= 2 * sum(name.endswith((".", "!", "?")) and name.count(" ") > 1 for name in names) / len(names)
+    if date and (when := date.nodes.get(record)):
+        score += 0.5 * (abs(when.start - first.start) <= 2)
+    before = view.texts[first.start - 1].text.strip() if first.start > field.regions[record].start else ""
+    score += bool(before) and before[-1].isalpha() and not BEFORE_NAME.sub("", before)
+    # A name leads what else is told of a writer.
+    score += 0.75 / (1 + first.start - field.regions[record].start)
+    return score * share * field.coverage**0.5
+
+
+def stand_in(view: View, field: Field, record: int) -> list[Node]:
+    """The texts in a field's place in a record that lacks it, as a guest's name lacks the link."""
+    above = field.parent
+    while above and above.parent and record not in above.nodes:
+        above = above.parent
+    if above and above.parent:
+        return view.shown(above.nodes[record])
+    return [text for node in field.regions[record].nodes for text in view.shown(node)]

@@ -1,0 +1,156 @@
+"""The dates of posts: in many languages, relative, or without a year."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta, timezone
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
+from simlib.dates import TIME, day_and_month, in_iso, moment_on
+from simlib.extract.records import calendar
+from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
+
+LONGEST_DATELINE = 120  # characters
+CACHED_TEXTS = 1 << 12
+WORD = r"[^\W\d_]"
+YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|['’]\d\d(?!\d)|(?<=[-/.])\d\d(?![\d:]))"
+MONTH = rf"(?<!{WORD})(?P<name>{WORD}{{3,12}})\.?"
+DAY_NUMBER = r"(?<![\d:])(?P<day>[0-3]?\d)(?![\d:])(?:st|nd|rd|th|er|º|\.)?"
+COUNT = rf"\d{{1,3}}|(?<![a-z])(?:{'|'.join(sorted(COUNTS, key=len, reverse=True))})(?![a-z])"
+SPAN = rf"(?P<count>{COUNT})\s?(?P<unit>{WORD}{{1,9}})\.?(?:,? \d\d? {WORD}{{1,9}})?"
+HAN_UNITS = "|".join(unit for unit in SECONDS_IN if unit >= "\u3000")
+# Each with what a text must hold for it to be worth trying, and most exact first.
+FORMS = (
+    (
+        r"\d{4}",
+        r"(?<!\d)(?P<year>(?:19|20)\d\d)\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?(?P<day>\d\d?)(?:\s?[日号일])?",
+    ),
+    (r"\d[-/.]", rf"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<then>\d\d?)(?P=mark) ?{YEAR}(?!\.\d)"),
+    (r"\d", rf"{DAY_NUMBER}[ -](?:of |de )?{MONTH},?[ -](?:de )?{YEAR}(?: г\.)?"),
+    (r"\d", rf"{MONTH}[ -]{DAY_NUMBER},?[ -]{YEAR}"),
+    (r"[前전]", rf"(?P<count>{COUNT})\s?[个個]?多?(?P<unit>{HAN_UNITS})\s?[以之]?[前전]"),
+    (calendar.AGO_BEFORE, rf"\b(?:{calendar.AGO_BEFORE}) (?:etwa |environ |cerca de )?{SPAN}"),
+    (calendar.AGO_AFTER, rf"(?:about |over |almost )?{SPAN} (?:{calendar.AGO_AFTER})\b"),
+    (r"\d", rf"{MONTH} {DAY_NUMBER}"),
+    (r"\d", rf"{DAY_NUMBER} (?:de )?{MONTH}"),
+    (r"\d{4}", rf"{MONTH} (?:de )?(?P<year>(?:19|20)\d\d)(?!\d)"),
+    (r"[月월]", r"(?<!\d)(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)\s?[日号일]"),
+    (r"\d-\d", r"(?<![\d-])(?P<month>[01]?\d)-(?P<day>[0-3]?\d)(?= \d\d?:\d\d)"),
+    (r"^\d\d-", r"^(?P<month>[01]\d)-(?P<day>[0-3]\d)$"),
+    (r"", rf"(?<![a-z])(?P<back>{'|'.join((*DAYS_BACK, *WEEKDAY_OF))})(?![a-z])"),
+    (r"^\d", rf"^(?=\d\d? ?{WORD}{{1,3}}$){SPAN}"),
+)
+CLOCK = re.compile(rf"(?:,? ?(?:um|à|a las|às|alle(?: ore)?|om|kl\.?|o|в)(?= \d))?{TIME}", re.IGNORECASE)
+HINT = re.compile(rf"\d|[前전]|{'|'.join(DAYS_BACK)}|\b(?:{calendar.AGO_BEFORE}|{calendar.AGO_AFTER})\b")
+LONGEST_LABEL = 12  # characters beside a word such as "today", which is more often part of a sentence
+
+
+class Written(Struct, frozen=True):
+    """A date as a page writes it."""
+
+    text: str
+    before: str
+    after: str
+    parts: dict[str, str]
+    clock: re.Match[str]
+
+    @property
+    def is_relative(self) -> bool:
+        return "unit" in self.parts or "back" in self.parts
+
+
+class Reading(Struct, frozen=True):
+    """What a page's dates are read against."""
+
+    now: datetime
+    zone: timezone = UTC
+    is_day_first: bool | None = None
+
+
+def has_date(text: str) -> bool:
+    return len(text := text.strip()) <= LONGEST_DATELINE and written_in(text) is not None
+
+
+@cache
+def _forms() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(re.compile(needed), re.compile(form)) for needed, form in FORMS]
+
+
+@lru_cache(CACHED_TEXTS)
+def written_in(text: str) -> Written | None:
+    if text.isdigit() or not HINT.search(text.lower()):
+        return None
+    text = " ".join(text.split())
+    lower = text.replace("İ", "i").lower()
+    for needed, form in _forms():
+        for found in form.finditer(lower) if needed.search(lower) else ():
+            parts = found.groupdict()
+            clock = CLOCK.match(text, found.end())
+            if clock and _is_possible(parts, len(text) - (clock.end() - found.start()), bool(clock["hour"])):
+                start, end = found.start(), clock.end()
+                return Written(text[start:end].strip(), text[:start], text[end:], parts, clock)
+    return None
+
+
+def _is_possible(parts: dict[str, str], beside: int, is_timed: bool) -> bool:
+    if "back" in parts:
+        word = parts["back"]
+        if word in WEEKDAY_OF or word == "hier":  # which is also German and Dutch for "here"
+            return is_timed
+        return is_timed or beside <= (LONGEST_LABEL if word.isascii() else 3)
+    if "unit" in parts:
+        return parts["unit"] in SECONDS_IN
+    if "first" in parts:
+        low, high = sorted((int(parts["first"]), int(parts["then"])))
+        is_version = parts["mark"] == "." and len(parts["year"]) == 2 and len(parts["first"] + parts["then"]) < 4
+        return 1 <= low <= 12 and high <= 31 and (is_timed or not is_version)
+    month = MONTH_OF.get(parts["name"], 0) if "name" in parts else int(parts["month"])
+    return 1 <= month <= 12 and 1 <= int(parts.get("day", 1)) <= 31
+
+
+def day_comes_first(dates: Iterable[Written], language: str) -> bool | None:
+    """Whether 01/02/2024 is in February, by the page's other dates or else its language. English leaves it open."""
+    pairs = [(int(each.parts["first"]), int(each.parts["then"])) for each in dates if "first" in each.parts]
+    orders = {first > then for first, then in pairs if max(first, then) > 12}
+    if orders:
+        return orders.pop() if len(orders) == 1 else None
+    return True if language in ("en-gb", "en-au") or language[:2] not in ("", "en", "zh", "ja", "ko") else None
+
+
+def iso_of(written: Written, reading: Reading) -> str | None:
+    """None if the day is unclear."""
+    try:
+        moment = _moment(written, reading)
+        return in_iso(moment, reading.zone) if moment else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _moment(written: Written, reading: Reading) -> date | None:
+    parts, now = written.parts, reading.now.astimezone(reading.zone)
+    if "unit" in parts:
+        unit = SECONDS_IN[parts["unit"]]
+        then = now - timedelta(seconds=unit * (COUNTS.get(parts["count"]) or int(parts["count"])))
+        return then if unit < DAY else then.date()
+    if "back" in parts:
+        word = parts["back"]
+        then = now - timedelta(DAYS_BACK[word] if word in DAYS_BACK else (now.weekday() - WEEKDAY_OF[word]) % 7 or 7)
+        return moment_on(then.year, then.month, then.day, written.clock)
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["then"])
+        order = parts["mark"] == "." or reading.is_day_first
+        by_order = None if order is None else (first, second) if order else (second, first)
+        if not (settled := day_and_month(first, second) or by_order):
+            return None
+        day, month = settled
+    elif "day" in parts:
+        day, month = int(parts["day"]), MONTH_OF[parts["name"]] if "name" in parts else int(parts["month"])
+    else:
+        return None
+    if "year" not in parts:
+        # The writer's zone may be a day ahead.
+        year = now.year - ((month, day) > (now.month, now.day + 1))
+    elif (year := int(parts["year"].lstrip("'’"))) < 100:
+        year += 2000 if year <= now.year % 100 else 1900
+    return moment_on(year, month, day, written.clock)

@@ -1,0 +1,130 @@
+"""Reads the values of the posts' fields."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+
+from simlib.dates import CHINA, find_date, in_iso, moment_of
+from simlib.extract.article import is_in_chinese
+from simlib.extract.records.bylines import date_at, name_in
+from simlib.extract.records.moments import Reading, Written, day_comes_first, iso_of, written_in
+from simlib.extract.records.naming import Post
+from simlib.extract.records.texts import EARLIER, quoted_in, squeezed, text_of, unsigned
+from simlib.extract.records.vision import TEXT, Node, View
+from simlib.model.records import Record
+
+EXACT_DATES = ("datetime", "content", "data-datetime", "data-time", "data-timestamp", "title")
+EPOCH_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+STABLE_ID = re.compile(r"\d|^[\w-]{16,}$")
+# Frameworks number elements as they draw them, so these change from one visit to the next.
+DRAWN_ID = re.compile(r"^(?:ember|react|radix|mui|yui|ext-|js-XFUniqueId|:r)|ctl\d\d|^\D*\d{1,2}$", re.IGNORECASE)
+ANCHOR_NODES = 40
+INDENT = 10  # pixels
+
+
+def reading_of(view: View, dates: list[Written], sample: str, now: datetime) -> Reading:
+    language = (view.root.element.get("lang") or "").lower()
+    is_chinese = is_in_chinese(sample) or language.startswith("zh")
+    return Reading(now, CHINA if is_chinese else UTC, day_comes_first(dates, language))
+
+
+def records_of(view: View, posts: list[Post], now: datetime) -> list[Record]:
+    authors = [post.author and (name_in(post.author) or text_of([post.author])) for post in posts]
+    dates = [post.date and date_at(view, post.date) for post in posts]
+    for post, texts in zip(posts, unsigned(view, posts, authors), strict=True):
+        post.texts = texts
+    sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
+    reading = reading_of(view, [date for date in dates if date], sample, now)
+    records, earlier, names = [], "", {author for author in authors if author}
+    for post, author, date, anchor, parent in zip(posts, authors, dates, _anchors(posts), _parents(posts), strict=True):
+        text = text_of(post.texts)
+        records.append(
+            Record(
+                title=post.title and _title(view, post.title),
+                text=text,
+                quoted=[quote for quote in quoted_in(post, post.texts, earlier, names) if quote in text],
+                author=author,
+                published=post.date and _published(post.date, date, reading),
+                published_text=date.text if date else post.date and text_of([post.date]),
+                rating=post.rating and post.rating.value,
+                rating_scale=post.rating and post.rating.scale,
+                anchor=anchor,
+                parent=parent,
+            )
+        )
+        earlier = earlier[-EARLIER:] + squeezed(text)
+    return records
+
+
+def _title(view: View, text: Node) -> str:
+    element = text.parent or text
+    return text_of(view.shown(element) if element.end - element.start <= 3 and not view.has_date(element) else [text])
+
+
+def _published(text: Node, shown: Written | None, reading: Reading) -> str | None:
+    """Markup often has the exact time beside what it shows."""
+    for node, _ in zip(text.ancestors(), range(2), strict=False):
+        for value in filter(None, map(node.element.get, EXACT_DATES)):
+            if found := EPOCH_TIME.fullmatch(value):
+                return in_iso(datetime.fromtimestamp(int(found[1]), UTC))
+            if (found := find_date(value)) and (moment := moment_of(found)):
+                return in_iso(moment, reading.zone)
+            if (written := written_in(value[:100])) and "year" in written.parts and (iso := iso_of(written, reading)):
+                return iso
+    return iso_of(shown, reading) if shown else None
+
+
+def _anchors(posts: list[Post]) -> list[str | None]:
+    offered = [list(dict.fromkeys(_ids(post))) for post in posts]
+    counts = Counter(name for names in offered for name in names)
+    return [next((name for name in names if counts[name] == 1), None) for names in offered]
+
+
+def _ids(post: Post) -> list[str]:
+    region = post.region
+    nodes = [node for top in region.nodes for node, _ in zip(top.walk(), range(ANCHOR_NODES), strict=False)]
+    nodes = [node for node in nodes if node.tag != TEXT and node.start <= post.texts[0].start]
+    wrappers = [node for node, _ in zip(region.root.ancestors(), range(2), strict=False) if node.start == region.start]
+    ids = [
+        name
+        for node in (region.root, *wrappers[:1], *nodes, *wrappers)
+        if (name := node.element.get("id") or (node.tag == "a" and node.element.get("name")))
+    ]
+    links = [node.element.get("href", "").partition("#")[2] for node in nodes if node.tag == "a"]
+    linked = [name for name in ids if name in links]
+    own = post.date.link.get("href", "").partition("#")[2] if post.date and post.date.link is not None else ""
+    is_named = re.compile(r"comment|post|review|reply|msg|answer|^[pcr]\d", re.IGNORECASE).search
+    return [
+        name
+        for name in (own, *linked, *ids)
+        if STABLE_ID.search(name) and (name == own or name in linked or is_named(name) or not DRAWN_ID.search(name))
+    ]
+
+
+def _parents(posts: list[Post]) -> list[int | None]:
+    """A reply lies in the element that its parent opens, or is indented under it."""
+    parents: list[int | None] = []
+    open_posts: list[int] = []
+    for number, post in enumerate(posts):
+        while open_posts and not _is_under(
+            post, posts[open_posts[-1]], posts[open_posts[-1] - 1] if open_posts[-1] else None
+        ):
+            open_posts.pop()
+        parents.append(open_posts[-1] if open_posts else None)
+        open_posts.append(number)
+    return parents
+
+
+def _is_under(post: Post, other: Post, before: Post | None) -> bool:
+    root, above = post.region.root, other.region.root
+    if post.region.start < other.region.end:
+        return True
+    if root.parent is above.parent:
+        return root.style.is_block and root.x > above.x + INDENT and root.y > above.y and root.width < above.width
+    ours = list(root.ancestors())
+    shared = next(node for node in above.ancestors() if node in ours)
+    is_deeper = len(ours) > sum(1 for _ in above.ancestors())
+    # The wrapper of a post and its replies comes again around each reply; that of an opening post and the rest doesn't.
+    again = any(node.style.kind == shared.style.kind for node in ours[: ours.index(shared)])
+    is_own = before is None or not shared.holds(before.region.root)
+    return is_deeper and ((again and is_own) or (root.style.kind == above.style.kind and root.x > above.x + INDENT))

@@ -1,0 +1,59 @@
+"""Whether two parts of a page come from one template: tag trigrams first, then a forgiving edit distance."""
+
+from functools import lru_cache
+from zlib import crc32
+
+from rapidfuzz.distance import LCSseq
+
+from simlib.extract.records.vision import TEXT, Node
+
+# What writers put in their text. Without a class, any run of these is one symbol, so a text's length costs nothing.
+PROSE_TAGS = frozenset(
+    (TEXT, "p", "b", "i", "u", "em", "strong", "font", "img", "code", "pre", "s", "sup", "sub", "hr", "blockquote")
+)
+PROSE = "¶"
+LONGEST_SHAPE = 240  # symbols; a template shows itself well before
+SHARED_TRIGRAMS = 0.25
+ALIKE = 0.6
+OPTIONAL_COST = 0.25  # of a part that only the longer one has, where a changed part costs 1
+CACHED_SHAPES = 1 << 11
+
+
+def shape_of(node: Node) -> str:
+    """A symbol for each tag, in the page's order. Neighbours of the same shape count once."""
+    if node.shape is None:
+        if node.tag in PROSE_TAGS and not node.style.names:
+            node.shape = PROSE
+        else:
+            shape, last = _symbol(node.tag), ""
+            for child in node.children:
+                if (part := shape_of(child)) != last:
+                    shape, last = shape + part, part
+                    if len(shape) >= LONGEST_SHAPE:
+                        break
+            node.shape = shape[:LONGEST_SHAPE]
+    return node.shape
+
+
+def are_alike(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    ours, theirs = _trigrams(one), _trigrams(other)
+    return len(ours & theirs) >= SHARED_TRIGRAMS * min(len(ours), len(theirs)) and likeness(one, other) >= ALIKE
+
+
+def likeness(one: str, other: str) -> float:
+    """One less the edit distance as a share, where optional parts are cheap."""
+    shorter, longer = sorted((len(one), len(other)))
+    return LCSseq.similarity(one, other) / (shorter + OPTIONAL_COST * (longer - shorter))
+
+
+@lru_cache(CACHED_SHAPES)
+def _symbol(tag: str) -> str:
+    return chr(0x100 + crc32(tag.encode()) % 0xD000)
+
+
+@lru_cache(CACHED_SHAPES)
+def _trigrams(shape: str) -> frozenset[str]:
+    padded = f"^^{shape}$"
+    return frozenset(padded[start : start + 3] for start in range(len(padded) - 2))

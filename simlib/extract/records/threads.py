@@ -1,0 +1,83 @@
+"""Chooses a page's thread among its repeats, and adds the replies and the opening post that are laid out otherwise."""
+
+from simlib.extract.records import looks
+from simlib.extract.records.cues import ASIDE, POST, cues_around
+from simlib.extract.records.naming import Post, Thread, thread_of
+from simlib.extract.records.repeats import Region, repeats_in
+from simlib.extract.records.vision import Node, View
+
+# Repeats lie within repeats. This many times the page's texts may be aligned, which real pages stay far below.
+EFFORT = 40
+
+
+def posts_in(view: View) -> list[Post]:
+    """In the page's order."""
+    threads = _ranked(view)
+    if not threads:
+        return []
+    posts = looks.whole_posts(threads[0])
+    for thread in threads[1:]:
+        posts = _joined(view, posts, looks.whole_posts(thread))
+    if opening := _opening(view, posts):
+        posts.insert(0, opening)
+    return posts
+
+
+def _ranked(view: View) -> list[Thread]:
+    ranked, effort = [], EFFORT * len(view.texts)
+    for regions in repeats_in(view):
+        size = sum(region.end - region.start for region in regions)
+        if size <= effort and looks.may_be_posts(view, regions):
+            effort -= size
+            thread = thread_of(view, regions)
+            if worth := looks.worth(view, thread):
+                ranked.append((worth, size, thread))
+    return [thread for *_, thread in sorted(ranked, key=lambda each: each[:2], reverse=True)]
+
+
+def _joined(view: View, posts: list[Post], others: list[Post]) -> list[Post]:
+    """Adds those of another repeat that are new, and are replies to the posts, their parents, or of their kind."""
+    heads = {node for post in posts for node in (post.date, post.author) if node}
+    bodies = {text: post for post in posts for text in post.texts}
+    kinds = {_kinds(post) for post in posts}
+    covered = {number for post in posts for number in range(post.region.start, post.region.end)}
+    new = []
+    for other in others:
+        region = other.region
+        if not other.author or heads.intersection((other.date, other.author)) or not heads.isdisjoint(other.texts):
+            continue
+        is_named = bool(cues_around(region.root, 1) & POST)
+        if any(text in bodies for text in (other.author, *other.texts)):
+            continue
+        is_nested = not covered.isdisjoint(range(region.start - is_named, region.end + is_named))
+        if _kinds(other) in kinds or (is_nested and other.date):
+            new.append(other)
+    return sorted((*posts, *new), key=lambda post: post.texts[0].start) if new else posts
+
+
+def _kinds(post: Post) -> tuple[str | None, ...]:
+    return tuple(map(_kind, (post.body[0], post.author, post.date)))
+
+
+def _kind(node: Node | None) -> str | None:
+    """That of the nearest element around a node that has a class."""
+    near = zip(node.ancestors(), range(3), strict=False) if node else ()
+    return next((each.style.kind for each, _ in near if each.style.names), None)
+
+
+def _opening(view: View, posts: list[Post]) -> Post | None:
+    """A post above the rest, in a template of its own, that has their kind of text, and of author or date."""
+    body, author, date = _kinds(posts[0])
+    start = posts[0].region.start
+    for node in reversed(view.parents):
+        if node.style.kind != body or node.end > start or node.end == node.start or cues_around(node, 3) & ASIDE:
+            continue
+        for above in node.ancestors():
+            if above.end > start:
+                break
+            kinds = {_kind(text) for text in (*view.texts[above.start : node.start], *view.texts[node.end : above.end])}
+            if view.has_date(above) and kinds & {author, date} - {None}:
+                post = thread_of(view, [Region([above], above)]).posts[0]
+                post.body, post.texts = node.children, view.shown(node)
+                return post if post.texts and post.date else None
+    return None
