@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from simlib.crawl.canonical import claim_of, needs_proof, own_id
 from simlib.crawl.fetching import Answer, Fetcher, FetchError
 from simlib.crawl.listings import Listed, listed_in
 from simlib.crawl.urls import normalised
@@ -63,7 +64,8 @@ def document_of_page(page: Page, url: str) -> Document:
 def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Problem]:
     """The documents at some URLs. With `allow_private` those very hosts may be private, but none that they lead to.
 
-    These are single pages that a person asks for, as a browser would, so robots.txt is not read.
+    These are single pages that a person asks for, as a browser would, so robots.txt is not read. Each gets the id
+    that a crawl gives it, so that it is not taken for a copy of itself.
     """
     for url in urls:
         try:
@@ -77,20 +79,37 @@ def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Proble
 
 
 def _document_at(given: str, allow_private: bool) -> Document:
-    async def followed(url: str) -> Answer:
+    async def fetched(url: str) -> Document:
         async with Fetcher([url] if allow_private else []) as fetcher:
-            return await fetcher.follow(url)
+            answer = await fetcher.follow(url)
+            content = _shown(answer)
+            if isinstance(content, Document):
+                return content
+            return document_of_page(content, await _id_of(content, answer.url, fetcher))
 
     if not (url := normalised(given)):
         raise FetchError("not a valid http or https address")
     with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
-        answer = thread.submit(asyncio.run, followed(url)).result()
+        return thread.submit(asyncio.run, fetched(url)).result()
+
+
+def _shown(answer: Answer) -> Page | Document:
     if not 200 <= answer.status < 300:
         raise FetchError("too many redirects" if answer.location else f"the site answered {answer.status}")
     content = content_of(answer)
     if isinstance(content, list):
         raise UnreadableError("it is a sitemap or a feed; use `simlib crawl` to read the pages that it lists")
-    return document_of_page(content, answer.url) if isinstance(content, Page) else content
+    return content
+
+
+async def _id_of(page: Page, url: str, fetcher: Fetcher) -> str:
+    claim = claim_of(page, url)
+    if claim and needs_proof(url, claim):
+        with suppress(FetchError, UnreadableError):
+            other = _shown(await fetcher.get(claim))
+            if isinstance(other, Page) and other.article.text == page.article.text:
+                return own_id(claim, claim_of(other, claim))
+    return own_id(url, claim)
 
 
 def _addressed(document: Document, url: str) -> Document:

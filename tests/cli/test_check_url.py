@@ -1,6 +1,7 @@
 import pytest
 
 from tests import files
+from tests.crawl.crawls import article, canonical, listing
 from tests.samples import EN, ZH
 from tests.sites import Reply, Site, page, redirect
 
@@ -37,3 +38,22 @@ def test_a_url_that_fails_is_unchecked_and_the_others_go_on(simlib, saved):
         assert simlib("compare", source, f"{site.url}/download", "--json").rows[0]["score"] == 1
     assert (outcome.status, [row["score"] for row in outcome.rows]) == (3, [None, None, None, 1])
     assert all(cause in outcome.err for cause in ("answered 404", "too many redirects", "image/png"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "id", "sources"),
+    [
+        ("/story", "http://{host}/story", 0),
+        ("https://{host}/print", "https://{host}/print", 1),
+        ("/other", "http://{host}/print", 1),
+        ("/absent", "http://{host}/print", 1),
+    ],
+)
+def test_a_crawled_page_is_no_copy_of_itself_and_a_false_canonical_hides_no_source(simlib, claim, id, sources):
+    with Site({"/": listing("/story", "/print", "/other"), "/story": article(1), "/other": article(2)}) as site:
+        host = site.url.removeprefix("http://")
+        site.routes["/print"] = article(1, head=canonical(claim.format(host=host)))
+        simlib("crawl", site.url, "--delay", 0)
+        [report] = simlib("check", f"{site.url}/print", "--json").rows
+    assert report["id"] == id.format(host=host) and report["id"] in [row["id"] for row in simlib("export").rows]
+    assert [source["id"] for source in report["sources"]] == [f"{site.url}/story"] * sources

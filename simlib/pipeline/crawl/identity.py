@@ -1,12 +1,9 @@
-"""Which document a page is.
-
-A page's word that it is another is taken only if that other shows the same text. So a wrong or hostile canonical link
-can neither hide an article nor add to another's versions.
-"""
+"""Which document a page is, given what the crawl knows of its other pages."""
 
 from collections.abc import Sequence
 
-from simlib.crawl.scope import bare, may_be_one_page, path_of
+from simlib.crawl.canonical import needs_proof, own_id
+from simlib.crawl.scope import bare, may_be_one_page
 from simlib.crawl.traps import is_notice, wording_of
 from simlib.crawl.visits import Visit
 from simlib.model.frontier import KnownUrl, key_of
@@ -18,7 +15,7 @@ from simlib.store.database import Database
 def unverified(database: Database, course: Course, run: int, visits: Sequence[Visit]) -> list[KnownUrl]:
     """The pages that these claim to be, and whose present text must be fetched to tell."""
     visited = {visit.page.url for visit in visits}
-    claims = {v.canonical: v for v in visits if v.canonical and v.canonical not in visited and not _is_respelt(v)}
+    claims = {v.canonical: v for v in visits if v.canonical and v.canonical not in visited and _is_in_doubt(v)}
     known = frontier.known_urls(database, map(course.number_of, claims))
     pages = [known.get(course.number_of(url)) or course.unknown(url, v.page.depth) for url, v in claims.items()]
     return [p for p in pages if p.run != run and p.digest != claims[p.url].digest and course.scope.admits(p.url)]
@@ -34,7 +31,7 @@ def identify(database: Database, course: Course, visits: Sequence[Visit]) -> dic
     # For each page, its address, its text's digest and its document.
     texts = {number: (page.url, page.digest, page.document) for number, page in known.items()}
     added = {}
-    for visit in sorted(articles, key=lambda v: (bool(v.canonical) and not _is_respelt(v), len(v.page.url))):
+    for visit in sorted(articles, key=lambda v: (_is_in_doubt(v), len(v.page.url))):
         anywhere, on_path, wording = keys[visit.page.number]
         canonical = texts.get(course.number_of(visit.canonical)) if visit.canonical else None
         visit.stored_as = _id_of(visit, canonical, texts.get(holders.get(on_path, 0)))
@@ -57,7 +54,7 @@ def _id_of(visit: Visit, canonical: _Text | None, twin: _Text | None) -> str:
     # One notice on one path, such as "No events", is one document whatever the parameters.
     if twin and twin[1] == visit.digest and twin[2] and (may_be_one_page(url, twin[0]) or is_notice(visit.text)):
         return twin[2]
-    return visit.canonical if visit.canonical and _is_respelt(visit) else url
+    return own_id(url, visit.canonical)
 
 
 def _keys(course: Course, visit: Visit) -> list[int]:
@@ -65,6 +62,5 @@ def _keys(course: Course, visit: Visit) -> list[int]:
     return [key_of(course.crawl, *parts) for parts in kinds]
 
 
-def _is_respelt(visit: Visit) -> bool:
-    """Whether its canonical address differs only by https or www."""
-    return bool(visit.canonical and path_of(visit.canonical) == path_of(visit.page.url))
+def _is_in_doubt(visit: Visit) -> bool:
+    return needs_proof(visit.page.url, visit.canonical)

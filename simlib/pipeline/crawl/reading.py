@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from simlib.crawl.canonical import base_of, claim_of
 from simlib.crawl.fetching import Answer
 from simlib.crawl.listings import Listed
-from simlib.crawl.scope import site_at
 from simlib.crawl.urls import is_asset, normalised
 from simlib.crawl.visits import Found, Visit
 from simlib.extract.page import Page
@@ -79,13 +79,11 @@ def _take_document(visit: Visit, document: Document, noindex: bool) -> None:
 
 def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> None:
     url = visit.page.url
-    base = _base(content, url)
+    base = base_of(content, url)
     _take_document(visit, document_of_page(content, url), answer.noindex or content.noindex)
     if not content.is_article:
         visit.document, visit.outcome, visit.reason = None, "skipped", "not an article"
-    claimed = content.canonical and normalised(content.canonical, base)
-    if visit.document and claimed and claimed != url and site_at(claimed) == site_at(url):
-        visit.canonical = claimed
+    visit.canonical = claim_of(content, url) if visit.document else None
     if answer.nofollow or content.nofollow:
         return
     followed = (link for link in content.links if not link.nofollow)
@@ -96,12 +94,8 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     visit.links = _within(found, visit.page, course)
 
 
-def _base(content: Page, url: str) -> str:
-    return (content.base and normalised(content.base, url)) or url
-
-
 def _refresh(content: Page, url: str) -> str | None:
-    target = content.refresh and normalised(content.refresh, _base(content, url))
+    target = content.refresh and normalised(content.refresh, base_of(content, url))
     return target if target and target != url else None
 
 
