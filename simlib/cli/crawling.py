@@ -5,9 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 import simlib
-from simlib.cli.arguments import DONE, Commands, add_command, add_json
-from simlib.model import SimlibError
-from simlib.model.crawling import STRATEGIES, Plan
+from simlib.cli.arguments import DONE, Commands, add_command, add_json, add_verbs
 
 if TYPE_CHECKING:
     from simlib.pipeline.crawl.plans import Request
@@ -30,11 +28,8 @@ def add_commands(commands: Commands) -> None:
     group.add_argument("--hand-out", action="store_true", help="begin, fetch nothing, and print a batch for each host")
     group.add_argument("--batch", action="append", metavar="ID", help="work on a batch that was handed out")
 
-    about = "Save sites and drop folders by name, for the daily run."
-    actions = commands.add_parser("sources", help=about, description=about).add_subparsers(
-        metavar="ACTION", required=True
-    )
-    parser = add_command(actions, add)
+    verbs = add_verbs(commands, "sources", "Save sites and drop folders by name, for the daily run.")
+    parser = add_command(verbs, add)
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("urls", nargs="+", metavar="URL|FOLDER", help="a site's start URLs, or one folder")
     parser.add_argument("--replace", action="store_true", help="change the source of this name")
@@ -42,29 +37,27 @@ def add_commands(commands: Commands) -> None:
     _add_plan(parser)
     about = "let the start URLs' own hosts be private addresses, as on an intranet"
     parser.add_argument("--allow-private", action="store_true", default=None, help=about)
-    parser = actions.add_parser("list", help=list_.__doc__, description=list_.__doc__)
-    parser.set_defaults(command=list_)
-    add_json(parser)
-    add_command(actions, remove).add_argument("names", nargs="+", metavar="NAME")
+    add_json(add_command(verbs, list_))
+    add_command(verbs, remove).add_argument("names", nargs="+", metavar="NAME")
 
 
 def _add_plan(parser: argparse.ArgumentParser) -> None:
     """None of these has a default here, so that only what is typed overrules a saved source."""
-    usual, add = Plan(urls=[]), parser.add_argument_group("what to fetch").add_argument
+    add = parser.add_argument_group("what to fetch").add_argument
     add("--collection", metavar="NAME", help="where the documents go (default: the site's host)")
-    add("--strategy", choices=STRATEGIES, help=f"which pages come first (default: {usual.strategy})")
+    add("--strategy", metavar="NAME", help="which pages come first: bfs, dfs, pagerank or opic (default: opic)")
     add("--focus", metavar="PATH", help="example documents, or `commerce`: pages on their topic come first instead")
     add("--include", action="append", metavar="PATH", help="only paths that begin so; * stands for anything")
     add("--exclude", action="append", metavar="PATH", help="no paths that begin so")
     add("--subdomains", action="store_true", default=None, help="also the hosts under the start URL's")
     add = parser.add_argument_group("limits of one run").add_argument
-    add("--max-pages", type=int, metavar="N", help=f"(default: {usual.max_pages})")
-    add("--max-depth", type=int, metavar="N", help=f"links from a start URL (default: {usual.max_depth})")
-    add("--max-time", type=seconds, metavar="TIME", help=f"such as 90s or 20m (default: {usual.max_time / 3600:g}h)")
-    about = f"like addresses in a row that may lead to no new article (default: {usual.max_barren})"
+    add("--max-pages", type=int, metavar="N", help="(default: 10000)")
+    add("--max-depth", type=int, metavar="N", help="links from a start URL (default: 1000)")
+    add("--max-time", type=seconds, metavar="TIME", help="such as 90s or 20m (default: 6h)")
+    about = "like addresses in a row that may lead to no new article (default: 15)"
     add("--max-barren", type=int, metavar="N", help=about)
-    add("--delay", type=seconds, metavar="S", help=f"seconds between requests to a host (default: {usual.delay:g})")
-    add("--timeout", type=seconds, metavar="S", help=f"seconds for one answer (default: {usual.timeout:g})")
+    add("--delay", type=seconds, metavar="S", help="seconds between requests to a host (default: 1)")
+    add("--timeout", type=seconds, metavar="S", help="seconds for one answer (default: 60)")
 
 
 def seconds(text: str) -> float:
@@ -84,9 +77,9 @@ def crawl(options: argparse.Namespace) -> int:
 
     how = {"afresh": options.afresh, "restore_deleted": options.restore_deleted}
     if sum(map(bool, (options.urls, options.source, options.all_sources, options.join, options.batch))) != 1:
-        raise SimlibError("give one of: URLs, --source NAME, --all-sources, --join, --batch ID")
+        raise simlib.SimlibError("give one of: URLs, --source NAME, --all-sources, --join, --batch ID")
     if (options.join or options.batch) and (_settings(options) or options.focus or any(how.values())):
-        raise SimlibError("a worker takes its settings from the command that began the crawl; give them there")
+        raise simlib.SimlibError("a worker takes its settings from the command that began the crawl; give them there")
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         database = corpus.database
         if options.hand_out:
@@ -107,16 +100,20 @@ def crawl(options: argparse.Namespace) -> int:
 
 def add(options: argparse.Namespace) -> int:
     """Save a site with its settings and focus, or a drop folder."""
+    from simlib.cli.console import say
     from simlib.cli.crawled import show_sources
-    from simlib.pipeline.crawl.plans import add_folder, add_site, request_for
+    from simlib.pipeline.crawl.plans import request_for
+    from simlib.pipeline.crawl.saving import add_folder, add_site
 
     settings, (first, *others) = _settings(options), options.urls
     with simlib.Corpus.open() as corpus:
         if "://" in first:
-            request = request_for(options.urls, options.focus, **settings)
+            request = request_for(options.urls, options.focus, say, **settings)
             source = add_site(corpus.database, options.name, request, options.replace)
         elif others or options.focus or settings.keys() - {"collection"}:
-            raise SimlibError(f"{first} has no https://, so it is taken for a folder, which takes only --collection")
+            raise simlib.SimlibError(
+                f"{first} has no https://, so it is taken for a folder, which takes only --collection"
+            )
         else:
             source = add_folder(corpus.database, options.name, first, options.collection, options.replace)
     return show_sources([source], options)
@@ -132,9 +129,9 @@ def list_(options: argparse.Namespace) -> int:
 
 
 def remove(options: argparse.Namespace) -> int:
-    """Forget sources. Their documents stay."""
+    """Forget sources, and what their crawls have seen. Their documents stay."""
     from simlib.cli.console import counted
-    from simlib.store.sources import remove_sources
+    from simlib.pipeline.crawl.saving import remove_sources
 
     with simlib.Corpus.open() as corpus:
         remove_sources(corpus.database, options.names)
@@ -143,17 +140,20 @@ def remove(options: argparse.Namespace) -> int:
 
 
 def _settings(options: argparse.Namespace) -> dict[str, Any]:
+    from simlib.model.crawling import Plan
+
     given = {name: getattr(options, name, None) for name in Plan.__struct_fields__ if name != "urls"}
     return {name: value for name, value in given.items() if value is not None}
 
 
 def _requests(database: "Database", options: argparse.Namespace) -> list["Request"]:
+    from simlib.cli.console import say
     from simlib.pipeline.crawl.plans import request_for, saved_requests
 
     if options.urls:
-        return [request_for(options.urls, options.focus, allow_private=True, **_settings(options))]
+        return [request_for(options.urls, options.focus, say, allow_private=True, **_settings(options))]
     if options.focus:
-        raise SimlibError("a saved source keeps its own focus; change it with `simlib sources add --replace`")
+        raise simlib.SimlibError("a saved source keeps its own focus; change it with `simlib sources add --replace`")
     if requests := saved_requests(database, options.source, **_settings(options)):
         return requests
-    raise SimlibError("no site is saved; add one with `simlib sources add NAME URL`")
+    raise simlib.SimlibError("no site is saved; add one with `simlib sources add NAME URL`")

@@ -1,7 +1,7 @@
 """Judges fetched pages, and the links on them, by how near they lie to the topic of some example documents."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -22,13 +22,10 @@ MOST_LINK_CHARACTERS = 300
 # Both are low, since a page wrongly taken to be off it may hide others, and one wrongly on it costs a few requests.
 STANDING_OUT, HIGH = 0.02, 0.05
 
-# A link's gain, chosen by the mean recall over many topics and starts.
-PAGE, CONTEXT, NAME = 6.4, 15.0, 21.0
 PAGE_POWER = 0.6  # that a page is on the topic matters more than how much so
+NAME_SCALE = 4 / 3  # brings the merit of a name to that of the page that it names
 USUAL_LINKS, FEW_LINKS = 30, 5  # a page that links to everything says little about each link
-DOUBT = 0.6  # linkers of no gain that every URL starts with, so that several good links beat one
 
-Number = TypeVar("Number", float, Array)
 _JOINERS = str.maketrans("-_+./", "     ")
 
 
@@ -49,13 +46,12 @@ class Judged(NamedTuple):
     relevance: float
     """The cosine of the page and the topic."""
     on_topic: bool
-    gains: Array
-    """One for each link, to be added to the other gains of its target."""
-
-
-def priority(gain_sum: Number, linkers: Number) -> Number:
-    """Highest first. A mean, since a sum would favour what every page links to."""
-    return gain_sum / (linkers + DOUBT)
+    merit: float
+    """How far it stands out from the crawl's usual page; 0 if it does not."""
+    names: Array
+    """For each link, the merit that its anchor and its URL promise."""
+    contexts: Array
+    """For each link, how near the words around it lie."""
 
 
 class Focus:
@@ -73,22 +69,30 @@ class Focus:
         bags = self._bags(map(_wording, pages))
         self._learner.see([bag for bag in split(bags) if len(bag.hashes)])
         relevances = self._learner.topic.cosines(bags).tolist()
-        least = min(self._learner.usual + STANDING_OUT, HIGH)
-        return [
-            Judged(relevance, relevance >= least, self._gains(page.links, relevance))
-            for page, relevance in zip(pages, relevances, strict=True)
-        ]
+        return [self._judged(page.links, relevance) for page, relevance in zip(pages, relevances, strict=True)]
 
-    def _gains(self, links: Sequence[Outlink], relevance: float) -> Array:
-        texts = (text[:MOST_LINK_CHARACTERS] for link in links for text in (link.anchor, _path(link.url), link.context))
-        anchors, paths, contexts = self._learner.topic.cosines(self._bags(texts)).reshape(-1, 3).T
-        page = max(relevance - self._learner.usual, 0) ** PAGE_POWER
-        attention = (USUAL_LINKS / (len(links) + FEW_LINKS)) ** 0.5
-        return np.asarray(attention * (PAGE * page + CONTEXT * contexts) + NAME * (anchors + paths) / 2)
+    def names(self, links: Sequence[Outlink]) -> Array:
+        """The merit that each one's anchor and URL promise, by the topic as it is now."""
+        cosines = self._cosines(text for link in links for text in (link.anchor, _path(link.url)))
+        return NAME_SCALE * _root(cosines.reshape(-1, 2).mean(axis=1))
+
+    def _judged(self, links: Sequence[Outlink], relevance: float) -> Judged:
+        usual, attention = self._learner.usual, (USUAL_LINKS / (len(links) + FEW_LINKS)) ** 0.5
+        contexts = attention * _root(self._cosines(link.context for link in links))
+        on_topic = relevance >= min(usual + STANDING_OUT, HIGH)
+        return Judged(relevance, on_topic, max(relevance - usual, 0) ** PAGE_POWER, self.names(links), contexts)
+
+    def _cosines(self, texts: Iterable[str]) -> Array:
+        return self._learner.topic.cosines(self._bags(text[:MOST_LINK_CHARACTERS] for text in texts))
 
     def _bags(self, texts: Iterable[str]) -> Bags:
         batch = cut([text.encode(errors="replace") for text in texts], self._lexicon)
         return bags_of(batch.words.hashes, batch.bounds)
+
+
+def _root(cosines: Array) -> Array:
+    """In a few words, a rare one that leans to the topic says nearly as much as one of its commonest."""
+    return np.asarray(np.sign(cosines) * np.sqrt(np.abs(cosines)))
 
 
 def _wording(page: Seen) -> str:

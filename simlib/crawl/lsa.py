@@ -10,7 +10,7 @@ from simlib.kernel import Array, kernel
 from simlib.text.bags import Bags, Vocabulary
 
 DIMENSIONS = 40  # 15 to 80 find as many pages
-RIDGE = 5.0  # damps the weak directions, which are one document's peculiarities
+RIDGE = 10.0  # damps the weak directions, which are one document's peculiarities
 SHARPNESS = 1.2  # a few telling words count for more than many faint ones
 AGAINST = 0.7  # a word of another subject is weaker evidence: a page may be about both
 TINY = 1e-9

@@ -32,8 +32,14 @@ class KnownUrl(Struct, gc=False):
     urgent: int = 0
     """Whether it goes ahead of the order: a start URL, the target of a redirect, a page said to have changed."""
     score: float = 0
-    """What the order has gathered for it: cash, rank, or a focus's gains."""
+    """What the order has gathered for it: cash, rank, or how near the words around its links lie to a focus."""
     linkers: int = 0
+    anchor: str = ""
+    """The first that it was linked by. This and the next three are a focus's."""
+    merit: float = 0
+    """What its anchor and URL promise; once it is read, what its text shows."""
+    hubs: float = 0
+    """How good its linkers are as hubs, summed."""
     off_topic: int = 0
     """The fewest off-topic pages between an on-topic one and it."""
     trail: str = ""

@@ -1,8 +1,10 @@
 """What `--focus` names → the judge of a focused crawl."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from simlib.crawl.focus import Focus
 from simlib.model import Document, Problem, SimlibError
@@ -16,11 +18,13 @@ BACKGROUND = (SAMPLE / "background.jsonl", SAMPLE / "fields.jsonl")
 GLANCE = 500  # characters that tell a text's script
 
 
-def examples_in(path_or_name: str | os.PathLike[str]) -> list[str]:
+def examples_in(
+    path_or_name: str | os.PathLike[str], on_problem: Callable[[Problem], None] = lambda _: None
+) -> list[str]:
     """The texts in a file or folder, or those of a built-in focus where no such path exists.
 
     An example that can't be read is an error: without it the crawl would follow another topic than was meant.
-    Files of kinds that the reader does not know are not taken for examples.
+    Files of kinds that the reader does not know are not taken for examples, and `on_problem` is told of each.
     """
     name = os.fspath(path_or_name)
     is_built_in = name in BUILT_IN and not Path(name).exists()
@@ -28,16 +32,19 @@ def examples_in(path_or_name: str | os.PathLike[str]) -> list[str]:
         items = read([SAMPLE / f"{name}.jsonl" if is_built_in else name])
     except SimlibError as error:
         raise SimlibError(f"--focus: {error}; give a file or folder of examples, or {' or '.join(BUILT_IN)}") from None
-    texts, passed_over = [], ""
+    texts, passed_over = [], []
     for item in items:
         if isinstance(item, Problem) and item.lost:
             if format_of(Path(item.file).name) in FORMATS:
                 raise SimlibError(f"--focus: {item}; mend or remove this example")
-            passed_over = f" ({item})"
+            passed_over.append(item)
         if isinstance(item, Document) and any(map(str.isalpha, item.text)):
             texts.append(item.text)
     if not texts:
-        raise SimlibError(f"--focus: {name} holds no text{passed_over}; give a few documents on the topic")
+        why = f" ({passed_over[0]})" if passed_over else ""
+        raise SimlibError(f"--focus: {name} holds no text{why}; give a few documents on the topic")
+    for problem in passed_over:
+        on_problem(replace(problem, cause=f"left out of the focus: {problem.cause}"))
     return texts
 
 

@@ -1,6 +1,7 @@
 """The sites and folders that are saved by name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 import msgspec
 
@@ -10,11 +11,20 @@ from simlib.store.database import Database
 
 
 def save_source(database: Database, source: Source, examples: Sequence[str], replace: bool) -> None:
-    with database.writing("crawling"):
-        if database.run("delete_source", name=source.name) and not replace:
-            raise SimlibError(f"there is a source named {source.name!r} already; --replace changes it")
-        row = {"name": source.name, "source": msgspec.json.encode(source).decode()}
-        database.insert("sources", {k: [v] for k, v in row.items()} | {"examples": [msgspec.msgpack.encode(examples)]})
+    """The caller holds the transaction, as for the next two."""
+    if database.run("delete_source", name=source.name) and not replace:
+        raise SimlibError(f"there is a source named {source.name!r} already; --replace changes it")
+    row = {"name": source.name, "source": msgspec.json.encode(source).decode()}
+    database.insert("sources", {k: [v] for k, v in row.items()} | {"examples": [msgspec.msgpack.encode(examples)]})
+
+
+def delete_source(database: Database, name: str) -> None:
+    if not database.run("delete_source", name=name):
+        raise _unknown(name)
+
+
+def with_examples(database: Database) -> Iterator[tuple[Source, list[str]]]:
+    return starmap(_decoded, database.run("sources_with_examples"))
 
 
 def all_sources(database: Database) -> list[Source]:
@@ -25,17 +35,13 @@ def all_sources(database: Database) -> list[Source]:
 def source_named(database: Database, name: str) -> tuple[Source, list[str]]:
     """With the examples of its focus."""
     with database.reading():
-        for source, examples in database.run("source", name=name):
-            return msgspec.json.decode(source, type=Source), msgspec.msgpack.decode(bytes(examples), type=list[str])
+        for row in database.run("source", name=name):
+            return _decoded(*row)
     raise _unknown(name)
 
 
-def remove_sources(database: Database, names: Sequence[str]) -> None:
-    """All or none. Their documents stay."""
-    with database.writing("crawling"):
-        for name in dict.fromkeys(names):
-            if not database.run("delete_source", name=name):
-                raise _unknown(name)
+def _decoded(source: str, examples: bytes) -> tuple[Source, list[str]]:
+    return msgspec.json.decode(source, type=Source), msgspec.msgpack.decode(bytes(examples), type=list[str])
 
 
 def _unknown(name: str) -> SimlibError:

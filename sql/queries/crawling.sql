@@ -3,6 +3,9 @@
 -- name: sources
 SELECT source FROM sources ORDER BY name;
 
+-- name: sources_with_examples
+SELECT source, examples FROM sources;
+
 -- name: source
 SELECT source, examples FROM sources WHERE name = :name;
 
@@ -17,6 +20,9 @@ SELECT number, run FROM crawls WHERE summary IS NULL;
 
 -- name: crawl_examples
 SELECT examples FROM crawl_examples WHERE crawl = :crawl;
+
+-- name: forget_examples
+DELETE FROM crawl_examples WHERE crawl = :crawl;
 
 -- name: hosts
 SELECT * FROM hosts WHERE number IN :numbers;
@@ -80,6 +86,9 @@ UPDATE frontier SET queue = 'again' WHERE crawl = :crawl AND queue = 'done' AND 
 
 -- name: depths
 SELECT number, depth, CASE WHEN target IS NULL THEN 1 ELSE 0 END FROM frontier WHERE crawl = :crawl ORDER BY number;
+
+-- name: merits
+SELECT number, merit, digest IS NOT NULL FROM frontier WHERE crawl = :crawl ORDER BY number;
 
 -- name: count_outcomes
 SELECT queue, CASE WHEN run = :run THEN outcome END, CASE WHEN run = :run THEN reason END, count(*), count(document)

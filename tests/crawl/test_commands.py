@@ -1,7 +1,14 @@
+import re
+
 import pytest
 
+from simlib.cli.crawling import seconds
+from simlib.cli.main import parser
+from simlib.model.crawling import STRATEGIES, Plan
+from simlib.pipeline.crawl import jobs
 from simlib.pipeline.crawl.plans import saved_requests
-from tests.crawl.crawls import listing, paper
+from simlib.pipeline.crawl.saving import add_site, remove_sources
+from tests.crawl.crawls import listing, paper, request
 from tests.samples import prose
 from tests.sites import Reply, Site
 
@@ -54,6 +61,47 @@ def test_a_sources_focus_outlives_its_files(simlib, local, site, tmp_path):
     assert saved_requests(local.database)[0].examples == [prose(1, 200)]
 
 
+def test_files_that_a_focus_leaves_out_are_named(simlib, site, tmp_path):
+    site.routes |= paper(1)
+    (tmp_path / "examples").mkdir()
+    for name in ("a.txt", "b.xyz"):
+        (tmp_path / "examples" / name).write_text(prose(1, 200))
+    for command in (["crawl"], ["sources", "add", "shop"]):
+        done = simlib(*command, site.url, "--focus", "examples", "--delay", 0)
+        assert done.status == 0 and "b.xyz: left out of the focus" in done.err
+
+
+def test_a_crawl_is_forgotten_with_its_last_source(corpus, site):
+    def kept():
+        with database.reading():
+            return [bool(database.run(name, crawl=shop.crawl)) for name in ("crawl_examples", "depths", "crawl_links")]
+
+    site.routes |= paper(2)
+    database, shop = corpus.database, request(site, focus="commerce")
+    for name in ("first", "second"):
+        add_site(database, name, shop)
+    jobs.crawl(database, shop)
+    remove_sources(database, ["first"])
+    assert all(kept())
+    add_site(database, "second", request(site), replace=True)
+    assert not any(kept())
+    add_site(database, "again", shop)
+    assert jobs.crawl(database, shop).fetched == 3 and all(kept())
+    batches = jobs.hand_out(database, [shop])
+    remove_sources(database, ["again"])
+    assert jobs.work_on(database, *batches) == 0 and len(jobs.summaries(database, batches)) == 1
+    assert not any(kept()) and len(list(corpus.export())) == 2
+
+
+def test_the_help_states_the_plans_own_defaults(capsys):
+    with pytest.raises(SystemExit):
+        parser().parse_args(["crawl", "--help"])
+    text, usual = " ".join(capsys.readouterr().out.split()), Plan(urls=[])
+    stated = dict(re.findall(r"--([\w-]+) [A-Z]+ [^-]*?\(default: (\w+)\)", text))
+    assert stated.pop("strategy") == usual.strategy and all(name in text for name in STRATEGIES)
+    assert [seconds(value) == getattr(usual, name.replace("-", "_")) for name, value in stated.items()] == [True] * 6
+
+
 def test_batches_are_handed_out_and_worked_on(simlib, site):
     site.routes |= paper(2)
     [batch] = simlib("crawl", site.url, "--delay", 0, "--hand-out").out.split()
@@ -68,6 +116,7 @@ def test_batches_are_handed_out_and_worked_on(simlib, site):
         ("crawl example", "not a web address"),
         ("crawl file:///tmp", "not a web address"),
         ("crawl {url} --max-pages 0", "at least 1"),
+        ("crawl {url} --strategy best", "choose among"),
         ("crawl {url} --focus nowhere", "nowhere"),
         ("crawl --source typo", "no source named"),
         ("crawl --all-sources", "no site is saved"),

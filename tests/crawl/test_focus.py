@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from simlib.crawl import lsa
-from simlib.crawl.focus import OFF_TOPIC_HOPS, Outlink, Seen, priority
+from simlib.crawl.focus import OFF_TOPIC_HOPS, Outlink, Seen
 from simlib.crawl.focus_learning import MOST_PAGES
+from simlib.crawl.orders.focused import DOUBT_OF_HUBS, UNREAD, Focused, hubs_of
 from simlib.model import SimlibError
+from simlib.model.frontier import KnownUrl
 from simlib.pipeline.focus import examples_in, focus_of
-from tests.crawl.crawls import asked, crawl
+from tests.crawl.crawls import asked, crawl, listing
 from tests.sites import page
 
 # Per language: what joins the words, words of trade, and words of two other subjects.
@@ -68,27 +70,57 @@ def test_a_link_gains_by_each_of_its_parts(language, part):
     [judged] = trade_focus(language).judge(
         [seen(about(SKY, 0, language), link(**{part: trade}), link(**{part: birds}))]
     )
-    assert judged.gains[0] > max(judged.gains[1], 0)
+    near, far = judged.contexts if part == "context" else judged.names
+    assert near > max(far, 0)
 
 
-def test_a_link_gains_more_from_a_page_on_the_topic_that_links_to_little():
-    others = [link(str(number)) for number in range(2, 200)]
-    pages = [seen(about(TRADE, 0), link()), seen(about(TRADE, 0), link(), *others), seen(about(BIRDS, 0), link())]
-    alone, among_many, off_topic = (judged.gains[0] for judged in trade_focus().judge(pages))
-    assert alone > among_many > off_topic
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hub_is_the_mean_merit_of_itself_and_its_targets(seed):
+    chance = np.random.default_rng(seed)
+    links, merits, are_read = chance.random((9, 9)) < 0.4, chance.normal(size=9), chance.random(9) < 0.5
+    weights = (links + np.eye(9)) * np.where(are_read, 1, UNREAD)
+    assert np.allclose(hubs_of(*links.nonzero(), merits, are_read), weights @ merits / (weights.sum(1) + DOUBT_OF_HUBS))
 
 
 def test_several_good_links_beat_one_and_many_poor_ones_do_not():
-    several, one, many = priority(np.array([3.0, 1.0, 20.0]), np.array([3, 1, 100]))
-    assert several > one > many and one == priority(1.0, 1)
+    pages = [KnownUrl(0, 0, 0, "", 0, 0, hubs=hubs, linkers=linkers) for hubs, linkers in [(3, 3), (1, 1), (20, 100)]]
+    several, one, many = map(Focused(trade_focus()).priority, pages)
+    assert several > one > many
+
+
+@pytest.mark.parametrize("parity", [0, 1])
+def test_a_list_that_has_led_to_the_topic_is_followed_first(corpus, site, parity):
+    """No link has any words. Only the pages that the home page links to tell the two lists apart."""
+
+    def links(paths):
+        return "".join(f'<a href="{path}"><img src="picture.png"></a>' for path in paths)
+
+    subjects = {f"/{number}": TRADE if number % 2 == parity else BIRDS for number in range(60)}
+    paths = list(subjects)
+    site.routes |= {path: page(about(subject, path)) for path, subject in subjects.items()}
+    site.routes |= {"/p": links(paths[::2]), "/q": links(paths[1::2])}
+    site.routes["/"] = links([*paths[:12], "/p", "/q"])
+    crawl(corpus, site, focus="commerce", max_pages=30)
+    assert [subjects[path] for path in asked(site)[-12:]] == [TRADE] * 12
+
+
+def test_a_waiting_link_is_judged_again_by_a_word_that_was_learnt_since(corpus, site):
+    known = {f"/{number}": TRADE if number % 2 else BIRDS for number in range(16)}
+    anchors = dict.fromkeys(known, "market price") | {f"/x{n}": "quillet" for n in range(12)} | {"/y": "zorvex\0"}
+    site.routes["/"] = "".join(f'<li><a href="{path}">{anchor}</a>{"… " * 200}' for path, anchor in anchors.items())
+    for path, subject in known.items():
+        site.routes[path] = page(f"{about(subject, path)} {'zorvex' if subject == TRADE else 'quillet'}", known)
+    site.routes |= dict.fromkeys(anchors.keys() - known.keys(), listing())
+    crawl(corpus, site, focus="commerce")
+    assert next(path for path in asked(site)[1:] if path not in known) == "/y"
 
 
 def test_a_word_that_no_example_has_is_learnt_from_the_pages_that_it_is_on():
     focus, asking = trade_focus(), seen("", link(anchor="zorvex"), link(anchor="quillet"))
-    assert len(set(focus.judge([asking])[0].gains)) == 1
+    assert len(set(focus.judge([asking])[0].names)) == 1
     for seed in range(10):
         focus.judge([seen(f"{about(TRADE, seed)} zorvex"), seen(f"{about(BIRDS, seed)} quillet")])
-    near, far = focus.judge([asking])[0].gains
+    near, far = focus.judge([asking])[0].names
     assert near > far
 
 
@@ -106,7 +138,9 @@ def test_pages_without_words_or_links_are_judged_too():
     focus, odd = trade_focus(), [Seen("https://example.org", "", text, []) for text in ("", "…", "\ud800")]
     assert focus.judge([]) == []
     for judged in focus.judge([*odd, seen("", Outlink("https://example.org/%ff%", "", ""))] * 3):
-        assert not judged.on_topic and np.isfinite([judged.relevance, *judged.gains]).all()
+        assert (
+            not judged.on_topic and np.isfinite([judged.relevance, judged.merit, *judged.names, *judged.contexts]).all()
+        )
 
 
 def test_memory_does_not_grow_with_the_crawl():
@@ -142,7 +176,8 @@ def test_examples_come_through_the_one_reader(tmp_path):
     (tmp_path / "a.txt").write_bytes(about(TRADE, 0, "zh").encode("gb18030"))
     (tmp_path / "b.jsonl").write_text(json.dumps({"text": about(TRADE, 1)}))
     (tmp_path / "c.xyz").write_bytes(b"\x89")
-    assert examples_in(tmp_path) == [about(TRADE, 0, "zh"), about(TRADE, 1)]
+    assert examples_in(tmp_path, (told := []).append) == [about(TRADE, 0, "zh"), about(TRADE, 1)]
+    assert [problem.file for problem in told] == [str(tmp_path / "c.xyz")]
 
 
 def test_a_path_comes_before_the_built_in_focus_of_its_name(tmp_path, monkeypatch):

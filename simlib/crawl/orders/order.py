@@ -13,6 +13,10 @@ class Shares(NamedTuple):
     gains: Sequence[float]
     """One for each link, to be added to its target's score."""
     on_topic: bool = True
+    merit: float = 0
+    """Of the page, to a focus."""
+    names: Sequence[float] = ()
+    """To a focus, the merit that each link promises."""
 
 
 class Order:
@@ -22,6 +26,9 @@ class Order:
 
     def shares(self, visits: Sequence[Visit]) -> list[Shares]:
         return [Shares([self.worth(visit.page) / max(len(visit.links), 1)] * len(visit.links)) for visit in visits]
+
+    def weigh(self, visit: Visit, shares: Shares, targets: Sequence[KnownUrl], gainers: Sequence[int]) -> None:
+        """Add what takes the rows of all a page's links to tell. Only those at the places `gainers` may change."""
 
     def worth(self, page: KnownUrl) -> float:
         """What a fetched page's links share among them."""

@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 
 from simlib.crawl.orders import ORDERS
+from simlib.crawl.orders.focused import Focused
 from simlib.crawl.orders.order import Order
 from simlib.crawl.scope import Scope, site_at
 from simlib.model.crawling import Plan
@@ -40,7 +41,6 @@ class Course:
     def order(self) -> Order:
         if not self.examples:
             return ORDERS[self.plan.strategy]()
-        from simlib.crawl.orders.focused import Focused
         from simlib.pipeline.focus import focus_of
 
         return Focused(focus_of(self.examples))

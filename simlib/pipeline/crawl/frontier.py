@@ -64,6 +64,7 @@ class Frontier:
         are_first = [not page.checked for page in pages]
         for visit, page in zip(visits, pages, strict=True):
             self._note(visit, page)
+            page.merit = shares[page.number].merit if page.number in shares else page.merit
         graph = {}
         for visit, page, is_first in zip(visits, pages, are_first, strict=True):
             if visit.target and (target := self._redirect(page, visit.target)):
@@ -155,7 +156,8 @@ class Frontier:
         pattern, off_topic = trail.split()[0], 0 if shares.on_topic else page.off_topic + 1
         is_old_article = visit.document and not is_first and not is_trusted
         self.crawl.links += len(numbers) * is_first
-        for link, number, gain in zip(visit.links, numbers, shares.gains, strict=True):
+        gainers = []
+        for at, (link, number, gain) in enumerate(zip(visit.links, numbers, shares.gains, strict=True)):
             if is_unknown := (target := self._known.get(number)) is None:
                 target = self._discover(link.url, page.depth + 1, link.kind)
                 target.trail, target.off_topic = trail, off_topic
@@ -169,8 +171,10 @@ class Frontier:
                 target.queue = "new" if target.queue == "held" else target.queue
             if gains := is_unknown or (is_first and target.queue in ("new", "held") and not target.checked):
                 target.score, target.linkers = target.score + gain, target.linkers + 1
+                gainers.append(at)
             if self._heed_date(link, target) or is_nearer or gains:
                 self.change(target)
+        self.course.order.weigh(visit, shares, [self._known[number] for number in numbers], gainers)
 
     def _heed_date(self, link: Found, page: KnownUrl) -> bool:
         """Whether what a sitemap or a feed says of a page changes its row."""

@@ -2,22 +2,20 @@
 
 import math
 import os
-from collections.abc import Sequence
-from os.path import abspath
-from pathlib import Path
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from simlib.crawl.urls import normalised
-from simlib.model import SimlibError
-from simlib.model.crawling import STRATEGIES, Plan, Source
+from simlib.model import Problem, SimlibError
+from simlib.model.crawling import STRATEGIES, Plan
 from simlib.model.frontier import key_of
 from simlib.store import sources
 from simlib.store.database import Database
 
-LONGEST_NAME = 200
 _LEAST = {"max_pages": 1, "max_depth": 0, "max_barren": 1, "delay": 0, "max_time": 0.001, "timeout": 0.001}
 
 
@@ -34,14 +32,22 @@ class Request(NamedTuple):
         return key_of(sorted(plan.urls), plan.collection, plan.subdomains, *self.examples)
 
 
-def request_for(urls: str | Sequence[str], focus: str | os.PathLike[str] | None = None, **settings: Any) -> Request:
-    """`settings` are the fields of `Plan`. `focus` is a path of example documents, or the name of a built-in one."""
+def request_for(
+    urls: str | Sequence[str],
+    focus: str | os.PathLike[str] | None = None,
+    on_problem: Callable[[Problem], None] = lambda problem: warnings.warn(str(problem), stacklevel=2),
+    **settings: Any,
+) -> Request:
+    """`settings` are the fields of `Plan`. `focus` is a path of example documents, or the name of a built-in one.
+
+    `on_problem` is told of the files there that are left out.
+    """
     plan = checked(Plan(urls=[urls] if isinstance(urls, str) else list(urls), **settings))
     if focus is None:
         return Request(plan)
     from simlib.pipeline.focus import examples_in
 
-    return Request(plan, examples_in(focus))
+    return Request(plan, examples_in(focus, on_problem))
 
 
 def saved_requests(database: Database, names: Sequence[str] | None = None, **settings: Any) -> list[Request]:
@@ -55,24 +61,6 @@ def saved_requests(database: Database, names: Sequence[str] | None = None, **set
             raise SimlibError(f"the source {name!r} is a folder, which the daily run reads; only sites are crawled")
         requests.append(Request(checked(replace(source.plan, **settings)), examples, name))
     return requests
-
-
-def add_site(database: Database, name: str, request: Request, replace: bool = False) -> Source:
-    source = Source(name=_name(name), kind="site", plan=request.plan, examples=len(request.examples))
-    sources.save_source(database, source, request.examples, replace)
-    return source
-
-
-def add_folder(
-    database: Database, name: str, path: str | os.PathLike[str], collection: str | None = None, replace: bool = False
-) -> Source:
-    """Its documents go to the collection of the source's own name, unless another is given."""
-    if not Path(path).is_dir():
-        raise SimlibError(f"{path} is not a folder; a site's address begins with https:// or http://")
-    absolute = abspath(path)  # noqa: PTH100 - ids keep symbolic links
-    source = Source(name=_name(name), kind="folder", path=absolute, collection=collection or name)
-    sources.save_source(database, source, [], replace)
-    return source
 
 
 def checked(plan: Plan) -> Plan:
@@ -99,9 +87,3 @@ def _start_url(given: str) -> str:
     if url := normalised(given.strip()):
         return url
     raise SimlibError(f"{given!r} is not a web address; write it in full, as in https://example.org/")
-
-
-def _name(name: str) -> str:
-    if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
-        raise SimlibError(f"a source's name is 1 to {LONGEST_NAME} printable characters; got {name!r}")
-    return name

@@ -9,7 +9,7 @@ from simlib.model import SimlibError
 from simlib.model.crawling import Crawled, Failure, Limit
 from simlib.model.frontier import Crawl, KnownUrl
 from simlib.pipeline.crawl.choosing import TOO_DEEP, TRAPPED
-from simlib.pipeline.crawl.course import Course, Settings, settings_of
+from simlib.pipeline.crawl.course import Course, Settings, course_of, settings_of
 from simlib.pipeline.crawl.frontier import NO_SITEMAP, Frontier
 from simlib.pipeline.crawl.graph import reorder
 from simlib.pipeline.crawl.plans import Request
@@ -30,7 +30,7 @@ def begin(database: Database, request: Request, afresh: bool = False, restore_de
     with database.writing("crawling"):
         now, crawl = database.now(), frontier.crawl_of(database, course.crawl) or Crawl(course.crawl, plan)
         pages = Frontier(database, course, crawl, now)
-        if not crawl.run:
+        if not database.run("crawl_examples", crawl=crawl.number):
             examples = msgspec.msgpack.encode(request.examples)
             database.insert("crawl_examples", {"crawl": [crawl.number], "examples": [examples]})
         if forgets := afresh or restore_deleted:
@@ -95,6 +95,19 @@ def end(pages: Frontier, limit: Limit | None) -> None:
     ] * done.reached
     crawl.summary = msgspec.json.encode(done).decode()
     database.run("forget_work", crawl=crawl.number)
+
+
+def retire(database: Database, number: int) -> None:
+    """Drop a crawl's frontier and examples. Its own row stays, so that those at work on it see their run end."""
+    if not (crawl := frontier.crawl_of(database, number)):
+        return
+    if not crawl.summary:
+        end(Frontier(database, course_of(database, crawl), crawl, database.now()), None)
+    frontier.forget(database, number)
+    for query in ("forget_robots", "forget_examples"):
+        database.run(query, crawl=number)
+    crawl.links = crawl.ranked = 0
+    frontier.save(database, [crawl])
 
 
 def summary_of(database: Database, number: int) -> Crawled | None:

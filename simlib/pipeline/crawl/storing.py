@@ -20,7 +20,7 @@ def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
     keys = [entry.name_key for entry in entries]
     with database.reading():
         known = documents.versions_of(database, keys)
-        deleted = {key for (key,) in database.run("deleted_names", name_keys=keys)}
+        deleted = documents.deleted_names(database, keys)
     digests = {key: {version.digest for version in known[key]} for key in keys}
     fresh = []
     # Of two addresses for one document, its own comes first, so that the title and date are that page's.
@@ -29,7 +29,7 @@ def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
         if entry.digest in stored:
             is_repeat = _is_alias(visit) and visit.page.document != visit.stored_as
             visit.outcome, visit.reason = ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
-        elif entry.name_key in deleted and not stored and not course.settings.restore_deleted:
+        elif entry.name_key in deleted and not course.settings.restore_deleted:
             visit.outcome, visit.reason = "skipped", "deleted from the corpus"
         else:
             visit.outcome = "new version" if stored else "added"
