@@ -33,7 +33,7 @@ class Declared(Struct, frozen=True):
     def stated(self, key: str) -> list[str]:
         """The story's values for a key. People and organisations give their names."""
         names = []
-        for value in _listed(self.story.get(key)):
+        for value in listed(self.story.get(key)):
             if isinstance(value, dict):
                 value = value.get("name") or self.things.get(str(value.get("@id")), {}).get("name")
             if isinstance(value, str) and (name := spaced(SURROGATE.sub("\ufffd", unescape(value)))):
@@ -55,7 +55,7 @@ def declared_in(tree: Element) -> Declared:
             if not title and next(element.iterancestors("svg"), None) is None:
                 title = spaced(element.text or "")
         elif "ld+json" in (element.get("type") or ""):
-            things += _things(element.text or "")
+            things += things_in(element.text or "")
     stories = [thing for thing in things if _is_story(thing)]
     # A list of articles may describe each of them.
     if len({str(story.get("headline")) for story in stories}) > 2:
@@ -64,20 +64,20 @@ def declared_in(tree: Element) -> Declared:
     return Declared(title, meta, stories[0] if stories else {}, {str(thing.get("@id")): thing for thing in things})
 
 
-def _things(script: str) -> Iterator[dict[str, Any]]:
+def things_in(script: str) -> Iterator[dict[str, Any]]:
     try:
         # Pages often have raw line ends in their strings, and a comment or a semicolon around the whole.
         start = re.search(r"\[\s*\{|\{", script)
         found, _ = json.JSONDecoder(strict=False).raw_decode(script, start.start() if start else 0)
     except (ValueError, RecursionError):
         return
-    for outer in _listed(found):
+    for outer in listed(found):
         if isinstance(outer, dict):
-            inner = (*_listed(outer.get("@graph")), outer.get("mainEntity"))
+            inner = (*listed(outer.get("@graph")), outer.get("mainEntity"))
             yield from (thing for thing in (outer, *inner) if isinstance(thing, dict))
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 

@@ -21,3 +21,11 @@ class Record(Struct, frozen=True, kw_only=True):
     """The id or permalink fragment by which the page knows it."""
     parent: int | None = None
     """The index, among the page's records, of the one that it replies to."""
+
+
+class PageRecords(Struct, frozen=True):
+    file: str
+    """The path or URL as given."""
+    records: list[Record]
+    outlined: str | None = None
+    """On request: the page's HTML, with nothing that runs or loads, and with its records and fields marked."""

@@ -1,9 +1,10 @@
 """Reads saved web pages in order, on every core when there are many."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from simlib.model import Document, Problem, Progress, SimlibError
 from simlib.read.folders import files_under
@@ -17,16 +18,28 @@ MANY_FILES = 256  # fewer take about a second on one core
 TASK_FILES = 16
 WINDOW_FILES = 1024  # read ahead of a slow consumer
 
+Found = TypeVar("Found")
+
 
 def articles_in(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
     """A wrong path or encoding raises SimlibError before any page is read."""
     options = ReadOptions(encoding=encoding, input_format="html")
     read(paths, options)
-    files = [file for path in paths for file in _files(path)]
-    each = _read_many if len(files) >= MANY_FILES and STDIN not in files else _read_few
-    for done, items in enumerate(each(files, options), 1):
+    yield from read_each(files_in(paths), partial(read_page_file, options=options), progress)
+
+
+def read_each(
+    files: list[str | Problem], reader: Callable[[str | Problem], list[Found]], progress: Progress, spread: bool = True
+) -> Iterator[Found]:
+    """With `spread`, many files go to other processes, and `reader` with them."""
+    is_many = spread and len(files) >= MANY_FILES and STDIN not in files
+    for done, items in enumerate(_read_many(files, reader) if is_many else map(reader, files), 1):
         yield from items
         progress("Reading", done, len(files))
+
+
+def files_in(paths: Sequence[str]) -> list[str | Problem]:
+    return [file for path in paths for file in _files(path)]
 
 
 def _files(path: str) -> list[str | Problem]:
@@ -38,7 +51,7 @@ def _files(path: str) -> list[str | Problem]:
     ]
 
 
-def _read_one(file: str | Problem, options: ReadOptions) -> list[Document | Problem]:
+def read_page_file(file: str | Problem, options: ReadOptions) -> list[Document | Problem]:
     if isinstance(file, Problem):
         return [file]
     if (kind := format_of(Path(file).name)) in NOT_PAGES:
@@ -49,17 +62,13 @@ def _read_one(file: str | Problem, options: ReadOptions) -> list[Document | Prob
         return [Problem(file, None, str(error))]
 
 
-def _read_few(files: list[str | Problem], options: ReadOptions) -> Iterator[list[Document | Problem]]:
-    return (_read_one(file, options) for file in files)
-
-
-def _read_many(files: list[str | Problem], options: ReadOptions) -> Iterator[list[Document | Problem]]:
+def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], list[Found]]) -> Iterator[list[Found]]:
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(initializer=_end_with_parent) as pool:
         for start in range(0, len(files), WINDOW_FILES):
             window = files[start : start + WINDOW_FILES]
-            yield from pool.map(partial(_read_one, options=options), window, chunksize=TASK_FILES)
+            yield from pool.map(reader, window, chunksize=TASK_FILES)
 
 
 def _end_with_parent() -> None:

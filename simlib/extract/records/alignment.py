@@ -1,6 +1,5 @@
 """Aligns the nodes of a repeat's records: those that fall in the same place, and are alike, are one field."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from math import sqrt
@@ -10,7 +9,7 @@ from simlib.extract.records.vision import TEXT, Node
 
 ALIKE = 0.5  # cosine
 STEADY = 0.4  # of the records; what fewer have is a writer's own markup, and its parts are not aligned
-MAX_PARTS = 40  # of one node; more are paragraphs
+MAX_PARTS = 24  # of one node; those in the middle of more are paragraphs
 LONGEST_LABEL = 24  # characters
 COLUMNS = 20  # in which a record's width is measured
 
@@ -44,7 +43,8 @@ class Field:
         models: list[tuple[Features, Place]] = []
         settled: dict[tuple[tuple[Features, Place], ...], list[int | None]] = {}
         for record, children in self.children():
-            nodes = [node for node in children if node.end > node.start][:MAX_PARTS]
+            nodes = [node for node in children if node.end > node.start]
+            del nodes[MAX_PARTS // 2 : -MAX_PARTS // 2]
             looks = tuple(looks_of(nodes, self.regions[record]))
             if (numbers := settled.get(looks)) is None:
                 numbers = settled[looks] = _assigned(looks, models)
@@ -68,12 +68,12 @@ class Field:
 
 def looks_of(nodes: list[Node], region: Region) -> Iterator[tuple[Features, Place]]:
     """Each sibling's features, and its projection on the record's width."""
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     frame = region.root
     column = max(frame.width, 1.0) / COLUMNS
     for node in nodes:
         style = node.style
-        seen[style.kind] += 1
+        seen[style.kind] = seen.get(style.kind, 0) + 1
         features: list[object] = [node.tag, (style.kind,), (style.kind, seen[style.kind]), (node.font, node.is_bold)]
         if node.tag == TEXT:
             text = node.text.strip()

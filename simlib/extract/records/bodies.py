@@ -33,7 +33,7 @@ class Bodies:
             return 0.0
         size, count = self.view.size(node), counts[text := node.text.strip()]
         if size >= LABEL:
-            return size * (0.3 if node.link is not None else 1) / count
+            return size * (0.6 if node.link is not None else 1) / count
         is_detail = node.link is not None or node.is_date or text[-1].isdigit() or text[-1] in ":："
         return size * (0.2 if is_detail else 1) / count**2
 

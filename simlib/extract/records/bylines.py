@@ -55,9 +55,12 @@ def is_other_event(view: View, text: Node) -> bool:
 
 
 def date_at(view: View, text: Node) -> Written | None:
-    """The date in a text, which may go on in the next, as where the time has a style of its own."""
+    """The date in a text. The next may have its time, in a style of its own, or say in full what "1 month ago" is."""
     own = written_in(text.text.strip())
     for following in view.texts[text.start + 1 : text.start + 2]:
+        full = written_in(following.text.strip()) if following.is_date and following.hiding <= text.hiding else None
+        if own and own.is_relative and full and "year" in full.parts and not (full.before or full.after or own.after):
+            return full
         if own and not own.after.strip(" ,") and following.line == text.line and following.hiding <= text.hiding:
             joined = written_in(f"{text.text.strip()} {following.text.strip()}"[:200])
             if joined and joined.text.startswith(own.text):
@@ -73,8 +76,7 @@ def name_in(text: Node) -> str | None:
     if text.is_date:
         if not (written := written_in(text.text.strip())):
             return None
-        name = re.sub(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?,? $", "", written.before)
-        name = name if len(name.strip()) > 3 or not written.after.strip() else written.after
+        name = written.before if len(written.before.strip()) > 3 or not written.after.strip() else written.after
     if text.link is None or text.is_date:
         name = BEFORE_NAME.sub("", name.strip())
         while (shorter := AFTER_NAME.sub("", name)) != name:
@@ -106,7 +108,7 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
         score -= 3 * (len({re.sub(r"[\d,.]+", "", name) for name in names}) == 1 and not near & AUTHOR)
     elif len(names) > 1:
         addresses = {node.link.get("href") for _, node, _ in named if node.link is not None}
-        score -= 3 if len(addresses) > 1 or first.text.strip().endswith((":", "：")) else 0.5
+        score -= 3 if len(addresses) > 1 or first.text.strip().endswith((":", "：")) else 0.5 - 1.5 * is_profile
     score -= 2 * all(len(name) == 1 and name.isascii() for name in names)  # the letter in an avatar
     score -= 1.5 * bool(first.parent and cues_of(first.parent) & DETAIL) + 2 * bool(
         wide & (QUOTE | SIGNATURE) & ~cues_of(field.regions[record].root)
@@ -118,6 +120,7 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
         score += 0.5 * (abs(when.start - first.start) <= 2)
     before = view.texts[first.start - 1].text.strip() if first.start > field.regions[record].start else ""
     score += bool(before) and before[-1].isalpha() and not BEFORE_NAME.sub("", before)
+    score += 0.75 * (field is date and len(set(names)) > 1)
     # A name leads what else is told of a writer.
     score += 0.75 / (1 + first.start - field.regions[record].start)
     return score * share * field.coverage**0.5

@@ -45,13 +45,16 @@ SECONDS_IN = {name: seconds for seconds, names in UNIT_NAMES.items() for name in
 AGO_BEFORE = "vor|il y a|hace|há|för"
 AGO_AFTER = "ago|her|geleden|fa|atrás|temu|sedan|siden|önce|назад"
 COUNTS = {
-    **dict.fromkeys(["a", "an", "one", "ein", "eine", "einem", "einer", "un", "une", "una", "uno", "um", "uma", "een", "en", "ett"], 1.0),
+    **dict.fromkeys(
+        ["a", "an", "one", "ein", "eine", "einem", "einer", "un", "une", "una", "uno", "um", "uma", "een", "en", "ett"],
+        1.0,
+    ),
     **{"a few": 3.0, "few": 3.0, "半": 0.5, "两": 2.0, "兩": 2.0, "几": 3.0, "幾": 3.0},
     **{numeral: float(number) for number, numeral in enumerate("一二三四五六七八九十", 1)},
 }
 DAY_NAMES = (
-    "today|just now|heute|gerade eben|aujourd'hui|aujourd’hui|hoy|hoje|oggi|vandaag|idag|dzisiaj|bugün|сегодня"
-    "|今天|今日|刚刚|剛剛|刚才|오늘|방금",
+    "today|just now|heute|gerade eben|aujourd'hui|aujourd’hui|hoy|hoje|oggi|vandaag|idag|dzisiaj"
+    "|bugün|сегодня|今天|今日|刚刚|剛剛|刚才|오늘|방금",
     "yesterday|gestern|hier|ayer|ontem|ieri|gisteren|igår|wczoraj|dün|вчера|昨天|昨日|어제",
     "vorgestern|avant-hier|anteayer|eergisteren|позавчера|前天",
 )

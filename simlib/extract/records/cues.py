@@ -16,33 +16,36 @@ WORDS = {
     SIGNATURE: r"signature|\b(?:sig|sign|signatur)\b",
     QUOTE: r"quot(?:e|ation)|zitat",
     RATING: r"rating|\b(?:stars?|score|rated?|grade)\b|[a-z]star\b",
-    ASIDE: r"sidebar|related|recommend|popular|trending|teaser|promo|advert|sponsor|tweet|\b(?:recent|latest|nav|menu)\b",
+    ASIDE: r"sidebar|related|recommend|popular|trending|teaser|promo|advert|sponsor|tweet"
+    r"|\b(?:recent|latest|nav|menu)\b",
     OTHER_DATE: r"join|regist|\b(?:edit|edited|modified|since|last)\b",
     DETAIL: r"avatar|\b(?:rank|badge|role|location|count|level|likes?|votes?|button|btn|icon)\b|user title",
 }
 PATTERNS = {cue: re.compile(words) for cue, words in WORDS.items()}
-TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL} | {f"h{n}": TITLE for n in range(1, 7)}
+TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL} | {
+    f"h{n}": TITLE for n in range(1, 7)
+}
+ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-hook")
 LONGEST_NAMES = 300
 CACHED_NAMES = 1 << 13
 
 
 def cues_of(node: Node) -> int:
-    if node.tag == TEXT:
-        return 0
-    cues = TAGS.get(node.tag, 0)
-    for attribute in ("class", "id", "itemprop", "data-testid", "data-hook"):
-        if names := node.element.get(attribute):
-            cues |= _named(names[:LONGEST_NAMES].rstrip("0123456789"))
-    return cues | _named(node.tag) if "-" in node.tag else cues
+    if node.cues is None:
+        cues = TAGS.get(node.tag, 0) | (_named(node.tag) if "-" in node.tag else 0)
+        for attribute in ATTRIBUTES if node.tag != TEXT else ():
+            if names := node.element.get(attribute):
+                cues |= _named(names[:LONGEST_NAMES].rstrip("0123456789"))
+        node.cues = cues
+    return node.cues
 
 
 def cues_around(node: Node, levels: int) -> int:
     """Those of the node and its nearest ancestors."""
     cues = cues_of(node)
-    for ancestor, _ in zip(node.ancestors(), range(levels), strict=False):
-        if ancestor.tag in ("body", "html"):
-            break
-        cues |= cues_of(ancestor)
+    while levels and node.parent and node.parent.tag not in ("body", "html"):
+        node, levels = node.parent, levels - 1
+        cues |= cues_of(node)
     return cues
 
 

@@ -1,7 +1,6 @@
 """Tells comments from the other repeats of a page, such as menus and teasers, by their looks and content."""
 
 import re
-from statistics import fmean, median, pstdev
 
 from simlib.extract.records.cues import ASIDE, POST, RATING, THREAD, cues_around, cues_of
 from simlib.extract.records.moments import written_in
@@ -10,27 +9,27 @@ from simlib.extract.records.repeats import Region
 from simlib.extract.records.vision import PAGE_WIDTH, Node, View
 
 ENOUGH = 3.0  # evidence: a date and a clear author, or either with markup that speaks of comments
+CONVINCING = 6.0  # worth for each record, with which a repeat's parts need not be tried
+CLEAR_AUTHOR = 2.5
 NARROW = 0.27 * PAGE_WIDTH  # a sidebar or a card
 FULL_POST = 200  # bytes; more says no more about whether it is a post
+HEADLINE = 24  # bytes; names and buttons are shorter
 SAMPLE = 20  # records
 CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
-HEADLINE = 24  # bytes; names and buttons are shorter
-TO_A_POST = re.compile(r"#.|[?&/](?:p|pid|posts?|comments?|reviews?)[=/-]|/post-?\d|^javascript:")
+TO_ANSWER = re.compile(r"quote|reply", re.IGNORECASE)
 
 
 def may_be_posts(view: View, regions: list[Region]) -> bool:
     """The quick test, before fields are aligned."""
-    size, linked, _ = (
-        sum(sums[r.end] - sums[r.start] for r in regions) for sums in (view.sizes, view.linked, view.dates)
-    )
+    size, linked = (sum(sums[r.end] - sums[r.start] for r in regions) for sums in (view.sizes, view.linked))
     if size - linked < 0.1 * size or all(region.end - region.start < 2 for region in regions):
         return False
     if 2 * sum(view.dates[region.end] > view.dates[region.start] for region in regions) >= len(regions):
         return True
     root = regions[0].root
-    if cues_around(root, 2) & (POST | THREAD) and root.end - root.start < 100:
-        return True
-    return root.end - root.start < 30 and any(cues_of(node) & (POST | RATING) for node in root.walk())
+    if size < HEADLINE * len(regions) or root.end - root.start > 60:
+        return False
+    return bool(cues_around(root, 2) & (POST | THREAD)) or any(cues_of(node) & (POST | RATING) for node in root.walk())
 
 
 def worth(view: View, thread: Thread) -> float:
@@ -38,8 +37,8 @@ def worth(view: View, thread: Thread) -> float:
     posts = whole_posts(thread)
     if not posts or (sureness := evidence(view, thread, posts)) < ENOUGH:
         return 0.0
-    sizes = (min(sum(map(view.size, post.texts)), FULL_POST) for post in posts)
-    return sureness * sum(1 + size / FULL_POST for size in sizes) * (len(posts) / len(thread.posts)) ** 0.5
+    sizes = (min(_size(view, post), FULL_POST) for post in posts)
+    return float(sureness * sum(1 + size / FULL_POST for size in sizes) * (len(posts) / len(thread.posts)) ** 0.5)
 
 
 def whole_posts(thread: Thread) -> list[Post]:
@@ -52,55 +51,89 @@ def whole_posts(thread: Thread) -> list[Post]:
 def evidence(view: View, thread: Thread, posts: list[Post]) -> float:
     some = posts[:SAMPLE]
     root = some[0].region.root
+    if (
+        _are_teasers(view, some)
+        or all(map(_is_embedded, some))
+        or (len(posts) == 1 and not _stands_alone(view, thread))
+    ):
+        return 0.0
     dates = [written_in(post.date.text.strip()) for post in some if post.date]
     cues = cues_around(root, 3) | cues_around(some[0].texts[0], 3)
-    score = 1.5 * len(dates) / len(some) + min(thread.author_sureness, 4) / 2
-    score += 0.5 * fmean(bool(date and (date.clock["hour"] or date.is_relative)) for date in dates or [None])
+    rated = sum(post.rating is not None for post in some) / len(some)
+    score = 1.5 * len(dates) / len(some) + min(thread.author_sureness, 4) / 2 + 1.5 * rated
+    score += 0.5 * sum(bool(date and (date.clock["hour"] or date.is_relative)) for date in dates) / len(some)
     score += 1.5 * bool(cues & POST) or 0.5 * bool(cues & THREAD)
-    score += 1.5 * fmean(post.rating is not None for post in some)
-    if len(thread.posts) == 1:
-        score -= 2 + 3 * _is_article(view, some[0])
-    return score - _against(view, some, bool(cues & POST))
+    if len(posts) > 2:
+        score += 0.5 + 0.5 * (2 * sum(_size(view, post) for post in posts) > view.sizes[-1] - view.linked[-1])
+    if not dates:
+        score -= 2 * (not rated and max(_size(view, post) for post in some) < 2 * HEADLINE) + 0.5 * (not rated)
+    return score - _doubt(view, some, bool(cues & POST))
 
 
-def _against(view: View, posts: list[Post], is_named: bool) -> float:
-    first = posts[0]
-    root = first.region.root
-    sizes = [sum(map(view.size, post.texts)) for post in posts]
-    linked = [sum(view.size(text) for text in post.texts if text.link is not None) for post in posts]
-    doubt = 4 * (median(link / size for link, size in zip(linked, sizes, strict=True)) > 0.7)
-    doubt += 4 * (len({_leads_to(view, post) for post in posts} - {None}) > 0.6 * len(posts))
-    doubt += 2 * (fmean(bool(CUT_SHORT.search(post.texts[-1].text.rstrip()[-6:])) for post in posts) > 0.5)
-    doubt += 2 * bool(cues_around(root, 4) & ASIDE and not is_named) + 2 * _is_in_margin(root)
-    doubt += 4 * all(map(_is_embedded, posts))
-    if len(posts) > 1 and not is_named:
+def _size(view: View, post: Post) -> int:
+    return sum(map(view.size, post.texts))
+
+
+def _doubt(view: View, posts: list[Post], is_named: bool) -> float:
+    root = posts[0].region.root
+    sizes = sorted(_size(view, post) for post in posts)
+    doubt = 2.0 * (2 * sum(bool(CUT_SHORT.search(post.texts[-1].text.rstrip()[-6:])) for post in posts) > len(posts))
+    doubt += 2 * _is_in_margin(view, root, is_named)
+    if not is_named:
         doubt += root.style.is_block and root.width < NARROW
-        doubt += len(posts) > 3 and pstdev(sizes) < 0.2 * fmean(sizes)
-        doubt += 2 * (max(sizes) < HEADLINE)
+        doubt += len(posts) > 3 and sizes[0] > 0.6 * sizes[-1]
+        doubt += 2 * (sizes[-1] < HEADLINE) + (not any(post.author or post.rating for post in posts))
+        doubt += len(posts) == 2 and any(map(_has_headline, posts))
     return doubt
 
 
-def _leads_to(view: View, post: Post) -> str | None:
-    """The other page that a record is a teaser for: where a headline above its text links to."""
-    for text in view.texts[post.region.start : post.texts[0].end]:
-        if text.link is None or text is post.author or text.is_date or text.hiding > post.region.root.hiding:
+def _are_teasers(view: View, posts: list[Post]) -> bool:
+    """Whether each leads to a page of its own, by a headline or by its whole text."""
+    links = [link for post in posts if (link := _lead(view, post))]
+    return min(len({address for address, _ in links}), len({text for _, text in links})) > 0.6 * len(posts)
+
+
+def _lead(view: View, post: Post) -> tuple[str, str] | None:
+    is_all_link = sum(view.size(text) for text in post.texts if text.link is not None) > 0.7 * _size(view, post)
+    first = post.texts[0]
+    for text in (*view.texts[post.region.start : first.end], *(post.texts if is_all_link else ())):
+        if text.link is None or text.is_date or text.hiding > post.region.root.hiding:
             continue
-        is_headline = text is post.title or (view.size(text) >= HEADLINE and text.is_bold)
-        if is_headline and not TO_A_POST.search(address := text.link.get("href") or "") and not post.rating:
-            return address
+        if text is post.author and view.size(text) < 1.5 * HEADLINE:
+            continue
+        is_headline = text is post.title or (view.size(text) >= HEADLINE and (text.is_bold or text.start < first.start))
+        address = text.link.get("href") or ""
+        is_here = address.startswith(("#", "javascript:")) or view.has_anchor(address.partition("#")[2])
+        if (is_all_link and text.start >= first.start) or (is_headline and not is_here and not post.rating):
+            return address, text.text
     return None
 
 
-def _is_in_margin(root: Node) -> bool:
-    return any(node.tag in ("aside", "nav") for node in root.ancestors()) or (
-        root.style.is_block and root.width < NARROW and root.x > PAGE_WIDTH / 2
-    )
+def _is_in_margin(view: View, root: Node, is_named: bool) -> bool:
+    if root.style.is_block and root.width < NARROW and root.x > PAGE_WIDTH / 2:
+        return True
+    # A wrapper of most of the page may be named for the sidebar that it has.
+    around = [node for node in (root, *root.ancestors()) if 2 * view.size(node) < view.sizes[-1]]
+    return any(node.tag == "nav" or (not is_named and cues_of(node) & ASIDE) for node in around)
 
 
 def _is_embedded(post: Post) -> bool:
     """Whether it is a post from elsewhere that an article shows."""
-    return post.date is not None and any(node.tag in ("blockquote", "figure") for node in post.date.ancestors())
+    above = post.date.ancestors() if post.date and not post.rating else ()
+    return any(node.tag in ("blockquote", "figure") for node in above)
 
 
-def _is_article(view: View, post: Post) -> bool:
+def _has_headline(post: Post) -> bool:
     return any(node.tag == "h1" for top in post.region.nodes for node in top.walk())
+
+
+def _stands_alone(view: View, thread: Thread) -> bool:
+    """Whether one post with none like it is a comment, or a thread that nobody answered, and not an article."""
+    post = thread.posts[0]
+    if len(thread.posts) > 1 or thread.author_sureness < CLEAR_AUTHOR or not post.date or _has_headline(post):
+        return False
+    root = post.region.root
+    if cues_of(root) & POST:
+        return root.start > 0 and (view.size(root) < view.sizes[root.start] or view.size(root) < 10 * FULL_POST)
+    links = (node.element.get("href", "") for node in root.walk() if node.tag == "a")
+    return any(TO_ANSWER.search(link) and "replytocom" not in link for link in links)

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from simlib.dates import TIME, day_and_month, in_iso, moment_on
+from simlib.dates import TIME, day_and_month, find_date, in_iso, moment_of, moment_on
 from simlib.extract.records import calendar
 from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
@@ -43,6 +43,9 @@ FORMS = (
 )
 CLOCK = re.compile(rf"(?:,? ?(?:um|à|a las|às|alle(?: ore)?|om|kl\.?|o|в)(?= \d))?{TIME}", re.IGNORECASE)
 HINT = re.compile(rf"\d|[前전]|{'|'.join(DAYS_BACK)}|\b(?:{calendar.AGO_BEFORE}|{calendar.AGO_AFTER})\b")
+LAST_WORD = re.compile(rf"\b({WORD}+)\.?,? $")
+WEEKDAY_OPENINGS = frozenset(name[:length] for name in WEEKDAY_OF for length in (3, len(name)))
+EPOCH_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 LONGEST_LABEL = 12  # characters beside a word such as "today", which is more often part of a sentence
 
 
@@ -88,9 +91,14 @@ def written_in(text: str) -> Written | None:
             parts = found.groupdict()
             clock = CLOCK.match(text, found.end())
             if clock and _is_possible(parts, len(text) - (clock.end() - found.start()), bool(clock["hour"])):
-                start, end = found.start(), clock.end()
+                start, end = _with_weekday(lower, found.start()), clock.end()
                 return Written(text[start:end].strip(), text[:start], text[end:], parts, clock)
     return None
+
+
+def _with_weekday(text: str, start: int) -> int:
+    found = LAST_WORD.search(text, max(0, start - 12), start)
+    return found.start() if found and found[1] in WEEKDAY_OPENINGS else start
 
 
 def _is_possible(parts: dict[str, str], beside: int, is_timed: bool) -> bool:
@@ -125,6 +133,16 @@ def iso_of(written: Written, reading: Reading) -> str | None:
         return in_iso(moment, reading.zone) if moment else None
     except (ValueError, OverflowError):
         return None
+
+
+def exact_iso(value: str, reading: Reading) -> str | None:
+    """Of a date that is written for machines, or in full in a tooltip."""
+    if found := EPOCH_TIME.fullmatch(value):
+        return in_iso(datetime.fromtimestamp(int(found[1]), UTC))
+    if (found := find_date(value)) and (moment := moment_of(found)):
+        return in_iso(moment, reading.zone)
+    written = written_in(value[:LONGEST_DATELINE])
+    return iso_of(written, reading) if written and "year" in written.parts else None
 
 
 def _moment(written: Written, reading: Reading) -> date | None:

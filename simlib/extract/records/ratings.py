@@ -14,7 +14,8 @@ from simlib.extract.records.vision import TEXT, Node, View
 
 NUMBER = r"(\d{1,3}(?:[.,]\d\d?)?)"
 OUT_OF = re.compile(
-    rf"(?<![\d/.,]){NUMBER}\s*(?:stars?\s*)?(?:/|out of|of|von|sur|van(?: de)?|de|su|из)\s*(5|6|10|20|100)(?:[.,]0)?(?![\d/])",
+    rf"(?<![\d/.,]){NUMBER}\s*(?:stars?\s*)?(?:/|out of|of|von|sur|van(?: de)?|de|su|из)\s*"
+    r"(5|6|10|20|100)(?:[.,]0)?(?![\d/])",
     re.IGNORECASE,
 )
 IN_STARS = re.compile(
@@ -52,7 +53,7 @@ def ratings_of(view: View, regions: list[Region], leaves: list[Field]) -> list[R
     """Each record's. Of several, the overall one is stated most plainly, or stands apart from a list of marks."""
     ways: dict[tuple[object, ...], dict[int, list[Rating]]] = defaultdict(lambda: defaultdict(list))
     for record, region in enumerate(regions):
-        if record == 5 and not ways:
+        if record == 3 and not ways:
             break
         for rating in _in_region(view, region):
             parent = rating.node.parent
@@ -138,10 +139,9 @@ def _stated(text: str) -> Value | None:
 
 def _in_element(view: View, node: Node) -> tuple[Value, float] | None:
     element = node.element
-    if node.children or node.tag != "br":
-        for attribute in ("aria-label", "title", "alt"):
-            if (label := element.get(attribute)) and len(label) <= LONGEST_LABEL and (value := _stated(label)):
-                return value, STATED
+    for attribute in ("aria-label", "title", "alt"):
+        if (label := element.get(attribute)) and len(label) <= LONGEST_LABEL and (value := _stated(label)):
+            return value, STATED
     if declared := _declared(view, node):
         return declared, DECLARED
     is_marked = cues_of(node) & RATING
@@ -151,11 +151,10 @@ def _in_element(view: View, node: Node) -> tuple[Value, float] | None:
     if node.end - node.start > 10:
         return None
     names = (element.get("src") or "").rpartition("/")[2] if node.tag == "img" else ""
-    if is_marked or names:
-        if found := IN_CLASS.search(f"{element.get('class', '')[:200]} {names[:200]}"):
-            value = _number(f"{found[1]}.{found[2] or 0}")
-            # 45 is four stars and a half.
-            return (value / 10 if 10 <= value <= 50 and value % 5 == 0 else value, None), DRAWN
+    if (is_marked or names) and (found := IN_CLASS.search(f"{element.get('class', '')[:200]} {names[:200]}")):
+        mark = _number(f"{found[1]}.{found[2] or 0}")
+        # 45 is four stars and a half.
+        return (mark / 10 if 10 <= mark <= 50 and mark % 5 == 0 else mark, None), DRAWN
     if (found := WIDTH.search(element.get("style") or "")) and cues_around(node, 1) & RATING:
         return (round(float(found[1]) / 20, 1), 5.0), DRAWN
     return (stars, DRAWN + 0.25) if 0 < len(element) <= 10 and (stars := _lit_stars(node)) else None

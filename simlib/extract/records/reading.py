@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import islice
 
-from simlib.dates import CHINA, find_date, in_iso, moment_of
+from simlib.dates import CHINA
 from simlib.extract.article import is_in_chinese
 from simlib.extract.records.bylines import date_at, name_in
-from simlib.extract.records.moments import Reading, Written, day_comes_first, iso_of, written_in
+from simlib.extract.records.moments import Reading, Written, day_comes_first, exact_iso, iso_of, written_in
 from simlib.extract.records.naming import Post
 from simlib.extract.records.texts import EARLIER, quoted_in, squeezed, text_of, unsigned
 from simlib.extract.records.vision import TEXT, Node, View
 from simlib.model.records import Record
 
 EXACT_DATES = ("datetime", "content", "data-datetime", "data-time", "data-timestamp", "title")
-EPOCH_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 STABLE_ID = re.compile(r"\d|^[\w-]{16,}$")
 # Frameworks number elements as they draw them, so these change from one visit to the next.
 DRAWN_ID = re.compile(r"^(?:ember|react|radix|mui|yui|ext-|js-XFUniqueId|:r)|ctl\d\d|^\D*\d{1,2}$", re.IGNORECASE)
@@ -22,19 +22,19 @@ ANCHOR_NODES = 40
 INDENT = 10  # pixels
 
 
-def reading_of(view: View, dates: list[Written], sample: str, now: datetime) -> Reading:
+def reading_of(view: View, posts: list[Post], now: datetime) -> Reading:
     language = (view.root.element.get("lang") or "").lower()
-    is_chinese = is_in_chinese(sample) or language.startswith("zh")
-    return Reading(now, CHINA if is_chinese else UTC, day_comes_first(dates, language))
+    sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
+    zone = CHINA if is_in_chinese(sample) or language.startswith("zh") else UTC
+    dates = (written_in(text.text.strip()) for text in view.texts if text.is_date)
+    return Reading(now, zone, day_comes_first(filter(None, dates), language))
 
 
-def records_of(view: View, posts: list[Post], now: datetime) -> list[Record]:
+def records_of(view: View, posts: list[Post], reading: Reading) -> list[Record]:
     authors = [post.author and (name_in(post.author) or text_of([post.author])) for post in posts]
     dates = [post.date and date_at(view, post.date) for post in posts]
     for post, texts in zip(posts, unsigned(view, posts, authors), strict=True):
         post.texts = texts
-    sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
-    reading = reading_of(view, [date for date in dates if date], sample, now)
     records, earlier, names = [], "", {author for author in authors if author}
     for post, author, date, anchor, parent in zip(posts, authors, dates, _anchors(posts), _parents(posts), strict=True):
         text = text_of(post.texts)
@@ -63,15 +63,9 @@ def _title(view: View, text: Node) -> str:
 
 def _published(text: Node, shown: Written | None, reading: Reading) -> str | None:
     """Markup often has the exact time beside what it shows."""
-    for node, _ in zip(text.ancestors(), range(2), strict=False):
-        for value in filter(None, map(node.element.get, EXACT_DATES)):
-            if found := EPOCH_TIME.fullmatch(value):
-                return in_iso(datetime.fromtimestamp(int(found[1]), UTC))
-            if (found := find_date(value)) and (moment := moment_of(found)):
-                return in_iso(moment, reading.zone)
-            if (written := written_in(value[:100])) and "year" in written.parts and (iso := iso_of(written, reading)):
-                return iso
-    return iso_of(shown, reading) if shown else None
+    near = (node.element for node in islice(text.ancestors(), 2))
+    exact = (exact_iso(value, reading) for element in near for name in EXACT_DATES if (value := element.get(name)))
+    return next(filter(None, exact), None) or (iso_of(shown, reading) if shown else None)
 
 
 def _anchors(posts: list[Post]) -> list[str | None]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from simlib.extract.records.cues import POST, cues_of
+from simlib.extract.records.cues import POST, THREAD, cues_of
 from simlib.extract.records.shapes import are_alike, shape_of
 from simlib.extract.records.vision import TEXT, Node, View
 
@@ -36,7 +36,7 @@ def repeats_in(view: View) -> Iterator[list[Region]]:
     """Each is in the page's order, and its regions don't overlap."""
     seen = set()
     for roots in (*_around_dates(view), *_among_siblings(view), *_named_as_posts(view)):
-        for regions in ([Region([root], root) for root in roots], _spanning(roots)):
+        for regions in (_spanning(roots), [Region([root], root) for root in roots]):
             if regions and (key := tuple((region.start, region.end) for region in regions)) not in seen:
                 seen.add(key)
                 yield regions
@@ -99,7 +99,7 @@ def _apart(nodes: list[Node]) -> list[Node] | None:
 def _named_as_posts(view: View) -> Iterator[list[Node]]:
     """A page's only comment repeats nothing, so the markup must say what it is."""
     for node in view.parents:
-        if 2 < node.end - node.start <= LONGEST_LONE_POST and view.has_date(node) and cues_of(node) & POST:
+        if 2 < node.end - node.start <= LONGEST_LONE_POST and view.has_date(node) and cues_of(node) & (POST | THREAD):
             yield [node]
 
 

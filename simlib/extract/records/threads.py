@@ -1,6 +1,9 @@
 """Chooses a page's thread among its repeats, and adds the replies and the opening post that are laid out otherwise."""
 
+from bisect import bisect_left
+
 from simlib.extract.records import looks
+from simlib.extract.records.bylines import is_other_event
 from simlib.extract.records.cues import ASIDE, POST, cues_around
 from simlib.extract.records.naming import Post, Thread, thread_of
 from simlib.extract.records.repeats import Region, repeats_in
@@ -20,19 +23,52 @@ def posts_in(view: View) -> list[Post]:
         posts = _joined(view, posts, looks.whole_posts(thread))
     if opening := _opening(view, posts):
         posts.insert(0, opening)
-    return posts
+    return _once(posts)
+
+
+def _once(posts: list[Post]) -> list[Post]:
+    """A page may show a post again in another list, as the best answer. Copies within one list are posts."""
+    places: dict[tuple[str | None, ...], Node | None] = {}
+    kept = []
+    for post in posts:
+        key = tuple(node and node.text.strip() for node in (post.author, post.date, *post.texts))
+        outer = next(
+            (
+                node
+                for node in post.region.root.ancestors()
+                if node.end - node.start > post.region.end - post.region.start + len(post.texts) + 1
+            ),
+            None,
+        )
+        if places.setdefault(key, outer) is outer or not post.date or not post.author:
+            kept.append(post)
+    return kept
 
 
 def _ranked(view: View) -> list[Thread]:
-    ranked, effort = [], EFFORT * len(view.texts)
-    for regions in repeats_in(view):
+    ranked: list[tuple[float, int, Thread]] = []
+    effort, most = EFFORT * len(view.texts), 0
+    dates = [text.start for text in view.texts if text.is_date and not is_other_event(view, text)]
+    for regions in sorted(repeats_in(view), key=lambda regions: -_dated(regions, dates)):
         size = sum(region.end - region.start for region in regions)
+        # Once a thread is found, a smaller repeat must bring dates of its own.
+        is_needless = len(regions) < most and 2 * _dated(regions, dates) <= len(regions)
+        if is_needless or (most and not any(view.dates[r.end] > view.dates[r.start] for r in regions)):
+            continue
         if size <= effort and looks.may_be_posts(view, regions):
             effort -= size
             thread = thread_of(view, regions)
             if worth := looks.worth(view, thread):
                 ranked.append((worth, size, thread))
+                if worth >= looks.CONVINCING * len(regions):
+                    posts = looks.whole_posts(thread)
+                    known = {text.start for post in posts for text in (post.date, *post.texts) if text}
+                    most, dates = max(most, len(posts)), [date for date in dates if date not in known]
     return [thread for *_, thread in sorted(ranked, key=lambda each: each[:2], reverse=True)]
+
+
+def _dated(regions: list[Region], dates: list[int]) -> int:
+    return sum(bisect_left(dates, region.start) < bisect_left(dates, region.end) for region in regions)
 
 
 def _joined(view: View, posts: list[Post], others: list[Post]) -> list[Post]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
+from typing import Any
 
 from msgspec import Struct
 
@@ -50,6 +51,8 @@ class Node(Struct, eq=False):
     """Whether white space comes before a text."""
     is_date: bool = False
     shape: str | None = None
+    cues: int | None = None
+    """These two are worked out for the few nodes that need them."""
 
     def ancestors(self) -> "Iterator[Node]":
         node = self.parent
@@ -77,12 +80,16 @@ class View(Struct, frozen=True):
     """Bytes before each text. Chinese and English say about as much in a byte."""
     linked: list[int]
     dates: list[int]
+    anchors: set[str]
 
     def size(self, node: Node) -> int:
         return self.sizes[node.end] - self.sizes[node.start]
 
     def has_date(self, node: Node) -> bool:
         return self.dates[node.end] > self.dates[node.start]
+
+    def has_anchor(self, name: str) -> bool:
+        return name in self.anchors
 
     def shown(self, node: Node) -> list[Node]:
         """The texts that show where the node does."""
@@ -101,7 +108,8 @@ def view_of(tree: Element, measured: bool) -> View:
     sizes = [len(text.text.strip().encode()) for text in texts]
     linked = (0 if text.link is None else size for text, size in zip(texts, sizes, strict=True))
     sums = ([0, *accumulate(counts)] for counts in (sizes, linked, (text.is_date for text in texts)))
-    return View(root, texts, flow.parents, *sums)
+    anchors: Any = tree.xpath("//@id | //a/@name", smart_strings=False)
+    return View(root, texts, flow.parents, next(sums), next(sums), next(sums), set(anchors) - {""})
 
 
 class _Flow:
@@ -203,13 +211,8 @@ def _measure(node: Node, parent: Node) -> bool:
         node.x, node.y, node.width, node.height, node.font = box
         node.is_bold = weight >= 600
         # Within a hidden part the browser measures nothing, so the markup must tell what would show.
-        node.hiding += node.style.is_hidden if parent.hiding else not is_visible and _is_hidden_itself(node)
+        node.hiding += node.style.is_hidden if parent.hiding else not is_visible
         if not node.width:
             node.x, node.width = parent.x, parent.width
         return True
     return False
-
-
-def _is_hidden_itself(node: Node) -> bool:
-    """A wrapper with no box of its own may have children that show."""
-    return not any((child.get(MEASURES) or "").endswith(" 1") for child in node.element.iterdescendants())

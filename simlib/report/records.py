@@ -1,0 +1,49 @@
+"""A page's comments and reviews, for the terminal and for spreadsheets."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import asdict
+
+from simlib.model.records import PageRecords, Record
+from simlib.report.matches import LONGEST_CELL
+from simlib.report.printable import one_line
+from simlib.report.spreadsheet import ENCODING, inert
+
+
+def csv_head() -> bytes:
+    return _csv([["file", "index", *Record.__struct_fields__]]).encode(ENCODING)
+
+
+def csv_rows(page: PageRecords) -> bytes:
+    cells = (asdict(record) | {"quoted": "\n\n".join(record.quoted)} for record in page.records)
+    return _csv([page.file, index, *row.values()] for index, row in enumerate(cells)).encode()
+
+
+def _csv(rows: Iterable[list[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [inert(cell[:LONGEST_CELL] if isinstance(cell, str) else cell) for cell in row] for row in rows
+    )
+    return out.getvalue()
+
+
+def lines_of(page: PageRecords) -> Iterator[str]:
+    count = len(page.records)
+    yield one_line(f"{page.file}: {count or 'no'} record{'' if count == 1 else 's'}")
+    for index, record in enumerate(page.records):
+        yield ""
+        yield one_line(heading_of(index, record))
+        yield from (f"    {one_line(line)}".rstrip() for line in record.text.split("\n"))
+
+
+def heading_of(index: int, record: Record) -> str:
+    rating = (
+        None
+        if record.rating is None
+        else f"{record.rating:g}" + (f"/{record.rating_scale:g}" if record.rating_scale else "")
+    )
+    reply = None if record.parent is None else f"reply to {record.parent + 1}"
+    parts = (record.author, record.published_text, rating, record.title, reply)
+    return f"{index + 1}. {' · '.join(filter(None, parts))}"
