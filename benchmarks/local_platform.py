@@ -61,8 +61,11 @@ class Platform:
             raise RuntimeError(f"{path}: {answer.status_code} {answer.text}")
         return answer.json()
 
+    def run(self, dag: str, id: str) -> "Run":
+        return Run(self, dag, id)
+
     def trigger(self, dag: str, **form: object) -> "Run":
-        run = Run(self, dag, uuid.uuid4().hex)
+        run = self.run(dag, uuid.uuid4().hex)
         self.api(f"dags/{dag}/dagRuns", {"dag_run_id": run.id, "logical_date": None, "conf": form})
         return run
 
@@ -76,8 +79,9 @@ class Run:
         return until(lambda: {"success", "failed"} & {self.platform.api(self.path)["state"]}, seconds).pop()
 
     def tasks(self) -> dict[str, dict[str, Any]]:
-        """Of a mapped task, one instance."""
-        return {task["task_id"]: task for task in self.platform.api(f"{self.path}/taskInstances")["task_instances"]}
+        """Of a mapped task, one instance: a failed one, if any is."""
+        tasks = self.platform.api(f"{self.path}/taskInstances")["task_instances"]
+        return {task["task_id"]: task for task in sorted(tasks, key=lambda task: task["state"] == "failed")}
 
     def log(self, task: str = "*") -> str:
         """All tries so far."""

@@ -23,7 +23,13 @@ with DAG(
     default_args=DEFAULT_ARGS | {"retries": 0},
     tags={"simlib"},
     params={
-        "job": Param("dedup", type="string", enum=["dedup", "backfill"], title="Job", description="See the docs."),
+        "job": Param(
+            "dedup",
+            type="string",
+            enum=["dedup", "backfill"],
+            title="Job",
+            description="dedup removes near-duplicates from files; backfill adds files to the corpus.",
+        ),
         "paths": Param(
             [],
             type="array",
