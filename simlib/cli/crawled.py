@@ -38,6 +38,7 @@ def _lines(done: Crawled, named: bool) -> list[str]:
     counts = f"{done.stored:,} stored{versions}, {done.unchanged:,} unchanged, {done.skipped:,} skipped"
     name = f"{done.source or ' '.join(done.urls)}: " if named else ""
     lines = [f"{name}Fetched {counted(done.fetched, 'page')}: {counts}, {done.failed:,} failed."]
+    lines += [f"Stored {counted(done.records, 'record')} of these pages."] * bool(done.records)
     for outcome, reasons in (("skipped", done.skipped_reasons), ("failed", done.failed_reasons)):
         lines += [f"{count:>9,} {outcome}: {reason}" for reason, count in reasons.items()]
     lines += [_LIMITS[limit] for limit in done.stopped_by]

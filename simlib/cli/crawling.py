@@ -49,6 +49,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     add("--focus", metavar="PATH", help="example documents, or `commerce`: pages on their topic come first instead")
     add("--include", action="append", metavar="PATH", help="only paths that begin so; * stands for anything")
     add("--exclude", action="append", metavar="PATH", help="no paths that begin so")
+    add("--records", action="store_true", default=None, help="store each comment, review or post as a document")
     add("--subdomains", action="store_true", default=None, help="also the hosts under the start URL's")
     add = parser.add_argument_group("limits of one run").add_argument
     add("--max-pages", type=int, metavar="N", help="(default: 10000)")

@@ -30,6 +30,9 @@ class Visit(Struct):
     """If not, robots.txt held it back."""
     document: Document | None = None
     """An article, under the address that it was fetched from."""
+    records: list[Document] = []
+    """Its comments, reviews or posts, if the crawl asks for them."""
+    new_records: int = 0
     stored_as: str | None = None
     canonical: str | None = None
     """Another page of its site, which it claims to be."""

@@ -14,6 +14,7 @@ from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
 
 # A much-reprinted article looks like boilerplate too, where each site adds a line of its own.
 LONGEST_BOILERPLATE = 100 * WORD
+SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
 
 
 def age(document: Stored) -> tuple[int, int]:
@@ -38,6 +39,7 @@ def first_holders(tokens: Tokens, figures: Array, matches: Sequence[Match], fold
     One that is left with a mere phrase is no source.
     """
     claimed, firsts = np.zeros(len(figures), np.bool_), []
+    least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
     for match in sorted(matches, key=lambda match: age(match.source)):
         spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
         rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
@@ -46,7 +48,7 @@ def first_holders(tokens: Tokens, figures: Array, matches: Sequence[Match], fold
             for _, _, alignment in align_all(queries_of(alone, figures, ~rest), joined([match.text]), folding):
                 spans = sorted(spans + alignment.spans)
         claimed |= covered(len(claimed), spans)
-        if sum(weight(tokens, span) for span in spans) >= min(GUARANTEE, tokens.weights.sum() / 2):
+        if sum(weight(tokens, span) for span in spans) >= least:
             firsts.append(_with(match, spans))
     return firsts
 

@@ -31,6 +31,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """If there are any, only paths that begin with one of these are fetched. `*` stands for anything."""
     exclude: list[str] = []
     subdomains: bool = False
+    records: bool = False
+    """Whether each comment, review or post becomes a document too."""
     allow_private: bool = False
     """Whether the hosts of the start URLs, and no others, may be private addresses."""
 
@@ -65,6 +67,8 @@ class Crawled(Struct, kw_only=True):
     stored: int = 0
     """New documents, and further versions."""
     new_versions: int = 0
+    records: int = 0
+    """New or changed ones, which `stored` does not count."""
     unchanged: int = 0
     """Whether the site said so, or its text did; and the articles that were not due for another look."""
     skipped: int = 0

@@ -55,6 +55,8 @@ class KnownUrl(Struct, gc=False):
     """Where it redirects to."""
     document: str | None = None
     """The id of the document that has its text."""
+    records: int = 0
+    """How many it added to the corpus, in that run."""
     is_fruit: int = 0
     """Whether its article makes the pages that lead to it worth following."""
     digest: int | None = None

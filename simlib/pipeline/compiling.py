@@ -1,8 +1,10 @@
 """Compiling ahead of time the kernels that the demo's own job does not call for."""
 
+from simlib.crawl.focus import Outlink, Seen
 from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.dedup.files import dedup
+from simlib.pipeline.focus import focus_of
 from simlib.store.merging import FAN_IN
 
 
@@ -19,3 +21,4 @@ def compile_rare_paths() -> None:
     examples = [{"text": f"{word} {number}", "label": word} for word in ("one", "two") for number in range(3)]
     for classifier in (Classifier.train(examples), Classifier.train(examples, method="combined")):
         list(classifier.predict("one"))
+    focus_of(["market price"]).judge([Seen("http://a/", "", "trade", [Outlink("http://a/b", "bank", "")])])

@@ -136,11 +136,20 @@ class Corpus:
         """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
         return DuplicateIndex(self.database, chosen_method(method, threshold, features), no_progress, category).groups()
 
-    def crawl(self, urls: str | Sequence[str], *, progress: Progress = no_progress, **how: Any) -> Crawled:
-        """Fetch a site into the corpus. `how` takes `focus` and the fields of `Plan`."""
+    def crawl(
+        self,
+        urls: str | Sequence[str],
+        *,
+        afresh: bool = False,
+        restore_deleted: bool = False,
+        progress: Progress = no_progress,
+        **how: Any,
+    ) -> Crawled:
+        """Fetch a site into the corpus. `how` takes `focus`, `on_problem` and the fields of `Plan`."""
         from simlib.pipeline.crawl import jobs, plans
 
-        return jobs.crawl(self.database, plans.request_for(urls, **how), progress)
+        request = plans.request_for(urls, **how)
+        return jobs.crawl(self.database, request, progress, afresh=afresh, restore_deleted=restore_deleted)
 
     def run(self, *, retry: bool = False, log: daily.Log = lambda _: None, progress: Progress = no_progress) -> Day:
         """The daily job. With `retry`, what was set aside is tried again."""

@@ -3,9 +3,10 @@
 import asyncio
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ from simlib.read.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, excee
 from simlib.read.streams import Metered, blocks, is_compressed
 from simlib.store.documents import site_of
 
+Result = TypeVar("Result")
 DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
 # What servers declare by default, whatever the page is in.
 _DEFAULTS = ("ascii", "iso8859-1", "cp950", *LIKELY)
@@ -37,7 +39,7 @@ _KINDS = {
 
 def content_of(answer: Answer, link_context: bool = False) -> Page | Document | list[Listed]:
     """A document is a PDF, Word or text file, with its address as id. Raises UnreadableError."""
-    body = _unpacked(answer.body) if is_compressed(answer.body) else answer.body
+    body = _body_of(answer)
     if (listed := listed_in(body, answer.url)) is not None:
         return listed
     kind = _kind(answer, body)
@@ -51,6 +53,22 @@ def content_of(answer: Answer, link_context: bool = False) -> Page | Document | 
     if exceeds_limit(page.article.text):
         raise UnreadableError(TEXT_TOO_LARGE)
     return page
+
+
+def html_of(answer: Answer) -> str:
+    """Raises UnreadableError."""
+    if _kind(answer, body := _body_of(answer)) != "html":
+        raise UnreadableError("it is not a web page")
+    return _html(body, answer.charset)
+
+
+def html_at(url: str, allow_private: bool = False) -> tuple[str, str]:
+    """The address that it leads to, and the page there. Raises FetchError or UnreadableError."""
+
+    async def read(answer: Answer, _: Fetcher) -> tuple[str, str]:
+        return answer.url, html_of(_succeeded(answer))
+
+    return _with_answer(url, allow_private, read)
 
 
 def document_of_page(page: Page, url: str) -> Document:
@@ -69,7 +87,7 @@ def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Proble
     """
     for url in urls:
         try:
-            document = _document_at(url, allow_private)
+            document = _with_answer(url, allow_private, _document_in)
         except (FetchError, UnreadableError) as error:
             yield Problem(url, None, f"can't be read: {error}", id=url)
             continue
@@ -78,25 +96,32 @@ def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Proble
         yield document
 
 
-def _document_at(given: str, allow_private: bool) -> Document:
-    async def fetched(url: str) -> Document:
+async def _document_in(answer: Answer, fetcher: Fetcher) -> Document:
+    content = _shown(answer)
+    if isinstance(content, Document):
+        return content
+    return document_of_page(content, await _id_of(content, answer.url, fetcher))
+
+
+def _with_answer(given: str, allow_private: bool, read: Callable[[Answer, Fetcher], Awaitable[Result]]) -> Result:
+    async def fetched(url: str) -> Result:
         async with Fetcher([url] if allow_private else []) as fetcher:
-            answer = await fetcher.follow(url)
-            content = _shown(answer)
-            if isinstance(content, Document):
-                return content
-            return document_of_page(content, await _id_of(content, answer.url, fetcher))
+            return await read(await fetcher.follow(url), fetcher)
 
     if not (url := normalised(given)):
         raise FetchError("not a valid http or https address")
     with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
-        return thread.submit(asyncio.run, fetched(url)).result()
+        return thread.submit(lambda: asyncio.run(fetched(url))).result()
+
+
+def _succeeded(answer: Answer) -> Answer:
+    if not 200 <= answer.status < 300:
+        raise FetchError("too many redirects" if answer.location else f"the site answered {answer.status}")
+    return answer
 
 
 def _shown(answer: Answer) -> Page | Document:
-    if not 200 <= answer.status < 300:
-        raise FetchError("too many redirects" if answer.location else f"the site answered {answer.status}")
-    content = content_of(answer)
+    content = content_of(_succeeded(answer))
     if isinstance(content, list):
         raise UnreadableError("it is a sitemap or a feed; use `simlib crawl` to read the pages that it lists")
     return content
@@ -129,9 +154,11 @@ def _kind(answer: Answer, body: bytes) -> str:
     raise UnreadableError(f"its type is {answer.media_type or 'not given'}, which holds no article")
 
 
-def _unpacked(body: bytes) -> bytes:
+def _body_of(answer: Answer) -> bytes:
+    if not is_compressed(answer.body):
+        return answer.body
     content = bytearray()
-    for block in blocks(Metered(io.BytesIO(body), lambda _: None)):
+    for block in blocks(Metered(io.BytesIO(answer.body), lambda _: None)):
         content += block
         if len(content) > MAX_BYTES:
             raise UnreadableError(too_large("the file"))

@@ -40,7 +40,9 @@ def crawl(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     database, counts, errors = corpus.database, Counter[str](), []
     jobs.work_on(database, *hosts)
     for done in jobs.summaries(database, hosts):
-        counts.update({name: getattr(done, name) for name in ("fetched", "stored", "unchanged", "skipped", "failed")})
+        counts.update(
+            {name: getattr(done, name) for name in ("fetched", "stored", "records", "unchanged", "skipped", "failed")}
+        )
         errors += [f"{done.source}: {error}" for error in done.errors]
         if done.stopped_by:
             log(f"{done.source}: stopped by the limit of {', '.join(done.stopped_by)}; {done.waiting:,} pages wait")

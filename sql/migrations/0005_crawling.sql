@@ -84,6 +84,7 @@ CREATE TABLE frontier (
     reason TEXT,
     target TEXT,
     document TEXT,
+    records BIGINT NOT NULL,
     is_fruit INTEGER NOT NULL,
     digest BIGINT,
     etag TEXT,

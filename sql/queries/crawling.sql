@@ -91,7 +91,8 @@ SELECT number, depth, CASE WHEN target IS NULL THEN 1 ELSE 0 END FROM frontier W
 SELECT number, merit, digest IS NOT NULL FROM frontier WHERE crawl = :crawl ORDER BY number;
 
 -- name: count_outcomes
-SELECT queue, CASE WHEN run = :run THEN outcome END, CASE WHEN run = :run THEN reason END, count(*), count(document)
+SELECT queue, CASE WHEN run = :run THEN outcome END, CASE WHEN run = :run THEN reason END, count(*), count(document),
+    sum(CASE WHEN run = :run THEN records ELSE 0 END)
 FROM frontier WHERE crawl = :crawl GROUP BY 1, 2, 3;
 
 -- name: failed_urls

@@ -66,6 +66,11 @@ def test_a_nameless_text_is_no_copy_of_itself(corpus):
         corpus.report(10**30)
 
 
+def test_a_short_review_can_be_a_copy_but_a_greeting_cannot(corpus):
+    review, greeting = prose("review", 8), "Thanks, very helpful!"
+    assert pairs(corpus, *(row(n, text) for n, text in enumerate([review, review, greeting, greeting]))) == [(1, 0)]
+
+
 def test_a_footer_is_no_match_but_a_much_reprinted_article_is(corpus):
     assert pairs(corpus, *(row(n, f"{prose(n)}\n\n{EN}", 2000 + n) for n in range(12))) == []
     reprints = [row(100 + n, f"{prose(100 + n, 15)}\n\n{A}", 2000 + n) for n in range(12)]

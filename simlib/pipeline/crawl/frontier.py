@@ -6,6 +6,7 @@ from simlib.crawl import revisits, traps
 from simlib.crawl.fetching import MOST_REDIRECTS
 from simlib.crawl.orders.order import Shares
 from simlib.crawl.scope import site_at
+from simlib.crawl.threads import thread_of
 from simlib.crawl.visits import Found, Visit
 from simlib.model.frontier import Crawl, Kind, KnownUrl, Pattern, key_of
 from simlib.pipeline.crawl.course import Course
@@ -48,6 +49,7 @@ class Frontier:
     def hold(self, page: KnownUrl, reason: str) -> None:
         self.change(page)
         page.queue, page.run, page.outcome, page.reason = "held", self.crawl.run, "skipped", reason
+        page.records = 0
 
     def chain_from(self, url: str) -> list[KnownUrl]:
         """The page at `url` and those that it redirects to, until they leave the frontier or loop."""
@@ -108,7 +110,7 @@ class Frontier:
         return page
 
     def _note(self, visit: Visit, page: KnownUrl) -> None:
-        page.outcome, page.reason = visit.outcome, visit.reason
+        page.outcome, page.reason, page.records = visit.outcome, visit.reason, visit.new_records
         if visit.outcome is None:
             page.queue, page.urgent, page.attempts = "again", 0, page.attempts + 1
             return
@@ -122,7 +124,7 @@ class Frontier:
             return
         self._tallies += traps.tallies(visit, page)
         page.is_fruit |= traps.is_fruit(visit)
-        if not page.checked or visit.digest not in (None, page.digest):
+        if not page.checked or visit.new_records or visit.digest not in (None, page.digest):
             page.changed = self.now
         page.checked, page.target = self.now, visit.target
         if visit.digest is not None or visit.target:
@@ -156,7 +158,7 @@ class Frontier:
         pattern, off_topic = trail.split()[0], 0 if shares.on_topic else page.off_topic + 1
         is_old_article = visit.document and not is_first and not is_trusted
         self.crawl.links += len(numbers) * is_first
-        gainers = []
+        gainers, thread = [], thread_of(page.url) if visit.new_records else None
         for at, (link, number, gain) in enumerate(zip(visit.links, numbers, shares.gains, strict=True)):
             if is_unknown := (target := self._known.get(number)) is None:
                 target = self._discover(link.url, page.depth + 1, link.kind)
@@ -172,7 +174,10 @@ class Frontier:
             if gains := is_unknown or (is_first and target.queue in ("new", "held") and not target.checked):
                 target.score, target.linkers = target.score + gain, target.linkers + 1
                 gainers.append(at)
-            if self._heed_date(link, target) or is_nearer or gains:
+            # New posts may have moved the thread's others from page to page, so its pages come next.
+            if goes_on := thread and thread == thread_of(link.url) and target.run != self.crawl.run:
+                target.queue, target.urgent = "new", 1
+            if self._heed_date(link, target) or is_nearer or gains or goes_on:
                 self.change(target)
         self.course.order.weigh(visit, shares, [self._known[number] for number in numbers], gainers)
 

@@ -29,7 +29,7 @@ class Request(NamedTuple):
     def crawl(self) -> int:
         """Requests that would find and file the same pages share a frontier, whatever their limits and order."""
         plan = self.plan
-        return key_of(sorted(plan.urls), plan.collection, plan.subdomains, *self.examples)
+        return key_of(sorted(plan.urls), plan.collection, plan.subdomains, plan.records, *self.examples)
 
 
 def request_for(

@@ -1,17 +1,21 @@
 """An answer → what it means for the crawl: an article, links, a redirect, or a reason why not."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
 
 from simlib.crawl.canonical import base_of, claim_of
 from simlib.crawl.fetching import Answer
 from simlib.crawl.listings import Listed
+from simlib.crawl.threads import documents_of, without_records
 from simlib.crawl.urls import is_asset, normalised
 from simlib.crawl.visits import Found, Visit
 from simlib.extract.page import Page
 from simlib.model import Document
 from simlib.model.frontier import KnownUrl, key_of
 from simlib.pipeline.crawl.course import Course
-from simlib.pipeline.fetched import content_of, document_of_page
+from simlib.pipeline.fetched import content_of, document_of_page, html_of
 from simlib.read.limits import UnreadableError
 
 FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
@@ -83,6 +87,8 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     _take_document(visit, document_of_page(content, url), answer.noindex or content.noindex)
     if not content.is_article:
         visit.document, visit.outcome, visit.reason = None, "skipped", "not an article"
+    if course.plan.records and not (answer.noindex or content.noindex):
+        _take_records(visit, answer)
     visit.canonical = claim_of(content, url) if visit.document else None
     if answer.nofollow or content.nofollow:
         return
@@ -92,6 +98,21 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     if visit.page.depth <= (0 if visit.document else FEED_DEPTH):
         found[:0] = [Found(to, kind="listing") for feed in content.feeds if (to := normalised(feed, base))]
     visit.links = _within(found, visit.page, course)
+
+
+def _take_records(visit: Visit, answer: Answer) -> None:
+    from simlib.extract.records import find_records
+
+    try:
+        records = find_records(html_of(answer), now=datetime.now(UTC))
+    except ValueError as error:
+        visit.outcome, visit.reason = None if visit.document else "failed", f"its records were not read: it {error}"
+        return
+    visit.records = documents_of(records, visit.page.url, visit.title or None)
+    if visit.records and visit.document and (own := without_records(visit.text, records)):
+        visit.document, visit.text = replace(visit.document, text=own), own
+    elif visit.records:
+        visit.document, visit.outcome, visit.reason = None, "skipped", "nothing but its records"
 
 
 def _refresh(content: Page, url: str) -> str | None:

@@ -123,7 +123,8 @@ def _count(pages: Frontier, done: Crawled) -> None:
     counts = Counter[str]()
     reasons = {"skipped": Counter[str](), "failed": Counter[str]()}
     rows = pages.database.run("count_outcomes", crawl=pages.crawl.number, run=pages.crawl.run)
-    for queue, outcome, reason, count, with_document in rows:
+    for queue, outcome, reason, count, with_document, records in rows:
+        done.records += int(records)
         if queue in ("new", "again"):
             done.waiting += count
         elif outcome is None:

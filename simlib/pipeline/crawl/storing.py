@@ -13,10 +13,11 @@ from simlib.store import documents
 
 
 def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
-    """Commit the articles, which have their ids, and give each its outcome."""
+    """Commit the articles, which have their ids, and the records. Give each visit its outcome."""
     database = index.database
     filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
-    entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in filed]
+    records = [(v, replace(r, collection=_collection(v.page.url, course))) for v in visits for r in v.records]
+    entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in (*filed, *records)]
     keys = [entry.name_key for entry in entries]
     with database.reading():
         known = documents.versions_of(database, keys)
@@ -24,7 +25,7 @@ def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
     digests = {key: {version.digest for version in known[key]} for key in keys}
     fresh = []
     # Of two addresses for one document, its own comes first, so that the title and date are that page's.
-    for (visit, document), entry in sorted(zip(filed, entries, strict=True), key=lambda row: _is_alias(row[0][0])):
+    for (visit, document), entry in sorted(zip(filed, entries, strict=False), key=lambda row: _is_alias(row[0][0])):
         stored = digests[entry.name_key]
         if entry.digest in stored:
             is_repeat = _is_alias(visit) and visit.page.document != visit.stored_as
@@ -33,6 +34,12 @@ def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
             visit.outcome, visit.reason = "skipped", "deleted from the corpus"
         else:
             visit.outcome = "new version" if stored else "added"
+            stored.add(entry.digest)
+            fresh.append(document)
+    for (visit, document), entry in zip(records, entries[len(filed) :], strict=True):
+        stored = digests[entry.name_key]
+        if entry.digest not in stored and (entry.name_key not in deleted or course.settings.restore_deleted):
+            visit.new_records, visit.is_new_wording = visit.new_records + 1, True
             stored.add(entry.digest)
             fresh.append(document)
     if fresh:
@@ -44,5 +51,8 @@ def _is_alias(visit: Visit) -> bool:
 
 
 def _filed(document: Document, id: str, course: Course) -> Document:
-    collection = course.plan.collection or documents.site_of(course.scope.start_for(id)) or document.collection
-    return replace(document, id=id, url=id, collection=collection)
+    return replace(document, id=id, url=id, collection=_collection(id, course))
+
+
+def _collection(url: str, course: Course) -> str:
+    return course.plan.collection or documents.site_of(course.scope.start_for(url) or url) or url

@@ -107,7 +107,7 @@ class _Worker:
             turn.spare = 0
             self.fetching[self.network.start(round.fetch(claimed, VERIFYING_S))] = turn
             return
-        if any(visit.document for visit in round.visits):
+        if any(visit.document or visit.records for visit in round.visits):
             store(self.index, course, round.visits)
         read = [visit for visit in round.visits if visit.digest is not None]
         shares = dict(zip((visit.page.number for visit in read), course.order.shares(read), strict=True))
