@@ -1,5 +1,6 @@
 """The comments and reviews of saved pages and of URLs."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -13,6 +14,9 @@ from simlib.pipeline.articles import files_in, read_each, read_page_file
 from simlib.read.inputs import STDIN, read
 from simlib.read.options import ReadOptions
 from simlib.report.records_inert import inert_html
+
+# In a page that was saved as XHTML, a browser would take all that follows one of these for its content.
+SELF_CLOSED = re.compile(r"<(iframe|textarea|script|title|style|noscript)(\s[^<>]*)?/>", re.IGNORECASE)
 
 Render = Callable[[str, str | None], str]
 
@@ -85,7 +89,7 @@ def _page(
     name: str, html: str, url: str | None, now: datetime | None, render: Render | None, outline: bool
 ) -> PageRecords | Problem:
     try:
-        html = render(html, url) if render else html
+        html = render(SELF_CLOSED.sub(r"<\1\2></\1>", html), url) if render else html
         if not outline:
             return PageRecords(name, find_records(html, now=now, measured=bool(render)))
         records, tree = outlined_records(html, now=now, measured=bool(render))

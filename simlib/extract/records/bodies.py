@@ -17,11 +17,12 @@ LEAST_LOOSE = 0.15  # of the words; so much beside a part means that the part is
 class Bodies:
     """Weighs each text by how much of it is a writer's own, and follows the weight down the fields."""
 
-    def __init__(self, view: View, top: Field, named: set[Node]) -> None:
-        self.view, self.top, self.named = view, top, named
+    def __init__(self, view: View, top: Field, named: set[Node], others: set[Node]) -> None:
+        """Neither the `named` texts, which the template writes, nor the `others` are the post's."""
+        self.view, self.top, self.named, self.others = view, top, named, others
         regions = top.regions
         texts = [view.texts[region.start : region.end] for region in regions]
-        counts = Counter(text for own in texts for text in {node.text.strip() for node in own})
+        self.counts = counts = Counter(text for own in texts for text in {node.text.strip() for node in own})
         self.sums = [
             [0.0, *accumulate(self._weight(node, counts, region.root) for node in own)]
             for region, own in zip(regions, texts, strict=True)
@@ -29,7 +30,7 @@ class Bodies:
         self.field = self._found()
 
     def _weight(self, node: Node, counts: Counter[str], root: Node) -> float:
-        if node in self.named or node.hiding > root.hiding:
+        if node in self.named or node in self.others or node.hiding > root.hiding:
             return 0.0
         size, count = self.view.size(node), counts[text := node.text.strip()]
         if size >= LABEL:
@@ -40,6 +41,10 @@ class Bodies:
     def weight(self, record: int, node: Node) -> float:
         start, sums = self.top.regions[record].start, self.sums[record]
         return sums[node.end - start] - sums[node.start - start]
+
+    def is_button(self, text: Node) -> bool:
+        is_everywhere = self.counts[text.text.strip()] >= max(3, STEADY * len(self.sums))
+        return is_everywhere and text.link is not None and self.view.size(text) < LABEL / 2
 
     def _total(self, field: Field) -> float:
         """In shares of each record, so that one long post doesn't decide."""
@@ -95,20 +100,22 @@ class Bodies:
 
     def of_records(self) -> list[list[Node]]:
         """The siblings that make up each record's post."""
-        dropped = {node for part in self.field.parts if self._is_furniture(part) for node in part.nodes.values()}
+        parts = self.field.parts if self._holds_named(self.field) else []
+        heaviest = max(parts, key=self._total, default=None)
+        dropped = {node for part in parts if self._is_furniture(part, heaviest) for node in part.nodes.values()}
         children = dict(self.field.children())
         return [
             [node for node in children.get(record) or self._stand_in(record) if node not in dropped]
             for record in range(len(self.top.regions))
         ]
 
-    def _is_furniture(self, part: Field) -> bool:
+    def _is_furniture(self, part: Field, heaviest: Field | None) -> bool:
         """Whether a part of the field is the template's, where the post has no element to itself."""
         node = part.sample
         own = sum(self.weight(record, each) for record, each in part.nodes.items())
         if self._holds_named(part):
             return own < LABEL * len(part.nodes)
-        if not self._holds_named(self.field) or self._total(part) >= max(map(self._total, self.field.parts)):
+        if part is heaviest:
             return False
         size = sum(map(self.view.size, part.nodes.values()))
         is_marked = bool(cues_of(node) & (DETAIL | RATING))

@@ -1,12 +1,14 @@
 """Names the fields that say who wrote a post and when."""
 
 import re
+from datetime import UTC, datetime
 
 from simlib.extract.records.alignment import Field
-from simlib.extract.records.cues import AUTHOR, DETAIL, OTHER_DATE, QUOTE, SIGNATURE, TITLE, cues_around, cues_of
-from simlib.extract.records.moments import Written, written_in
+from simlib.extract.records.cues import AUTHOR, DATE, DETAIL, OTHER_DATE, QUOTE, SIGNATURE, TITLE, cues_around, cues_of
+from simlib.extract.records.moments import Reading, Written, iso_of, written_in
 from simlib.extract.records.vision import Node, View
 
+ANY_DAY = Reading(datetime(2099, 12, 31, tzinfo=UTC))  # for putting dates in order
 SAMPLE = 12  # records that are looked at to name a field
 OTHER_EVENT = re.compile(
     r"join|regist|since|edit|updated|modifi|last |visit|stayed|seit|dabei|bearbeitet|geändert|inscri|iscritt|lid sinds"
@@ -20,7 +22,7 @@ BEFORE_NAME = re.compile(
     re.IGNORECASE,
 )
 AFTER_NAME = re.compile(
-    r"(?:\s(?:says|said|wrote|writes|replied|commented|posted|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
+    r"(?:(?:^|\s)(?:says|said|wrote|writes|replied|commented|posted|asked|answered|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
     r"|说道?|[发發]表[于於]|评论于|回复于|[\s,|·•»–—:：(（]|\s-)$",
     re.IGNORECASE,
 )
@@ -41,9 +43,15 @@ def _as_date(view: View, field: Field) -> float:
     dates = [written for node in nodes if (written := date_at(view, node))]
     score = 3 * field.coverage + len({written.text for written in dates}) / len(nodes)
     score += sum(bool(written.clock["hour"]) or written.is_relative for written in dates) / len(nodes)
+    score += _is_in_order(dates) + 0.5 * bool(cues_around(first, 1) & DATE)
     score += 0.5 * (first.link is not None) + 0.5 * (first.element.tag in ("time", "abbr"))
     score -= 2 * (first.hiding > field.regions[0].root.hiding) + 2 * bool(cues_around(first, 2) & (QUOTE | SIGNATURE))
     return score - 3 * is_other_event(view, first)
+
+
+def _is_in_order(dates: list[Written]) -> bool:
+    days = [day for written in dates if (day := iso_of(written, ANY_DAY))]
+    return len(days) > 2 and (days == sorted(days) or days == sorted(days, reverse=True))
 
 
 def is_other_event(view: View, text: Node) -> bool:
@@ -77,6 +85,8 @@ def name_in(text: Node) -> str | None:
         if not (written := written_in(text.text.strip())):
             return None
         name = written.before if len(written.before.strip()) > 3 or not written.after.strip() else written.after
+        if re.match(r"\W*\d", name):
+            return None
     if text.link is None or text.is_date:
         name = BEFORE_NAME.sub("", name.strip())
         while (shorter := AFTER_NAME.sub("", name)) != name:
@@ -111,7 +121,7 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
         score -= 3 if len(addresses) > 1 or first.text.strip().endswith((":", "：")) else 0.5 - 1.5 * is_profile
     score -= 2 * all(len(name) == 1 and name.isascii() for name in names)  # the letter in an avatar
     score -= 1.5 * bool(first.parent and cues_of(first.parent) & DETAIL) + 2 * bool(
-        wide & (QUOTE | SIGNATURE) & ~cues_of(field.regions[record].root)
+        wide & (QUOTE if is_profile else QUOTE | SIGNATURE) & ~cues_of(field.regions[record].root)
     )
     score -= bool(near & TITLE and not near & AUTHOR and not is_profile)
     score -= 2 * (first.hiding > field.regions[record].root.hiding)

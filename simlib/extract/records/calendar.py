@@ -28,13 +28,13 @@ UNIT_NAMES = {
     1: "s sec secs second seconds sekunde sekunden seconde secondes seconden segundo segundos secondi sekund sekunder"
     " saniye секунд секунды секунду 秒 秒钟 秒鐘 초",
     MINUTE: "m min mins minute minutes minuten minuut minuto minutos minuti minut minuty minuter dakika минут минуты"
-    " минуту 分 分钟 分鐘 분",
+    " минуту мин 分 分钟 分鐘 분",
     HOUR: "h hr hrs hour hours std stunde stunden heure heures hora horas ora ore uur uren godz godzin godziny godzinę"
-    " timme timmar timer saat час часа часов 小时 小時 時間 钟头 시간",
+    " timme timmar timer saat час часа часов ч 小时 小時 時間 钟头 시간",
     DAY: "d day days tag tage tagen jour jours día días dia dias giorno giorni dag dagen dagar dage dzień dni gün день"
-    " дня дней 天 日 일",
+    " дня дней д дн 天 日 일",
     7 * DAY: "w wk wks week weeks woche wochen semaine semaines semana semanas settimana settimane weken vecka veckor"
-    " tydzień tygodnie tygodni hafta неделю недели недель 周 週 星期 週間 주",
+    " tydzień tygodnie tygodni hafta неделю недели недель нед 周 週 星期 週間 주",
     30 * DAY: "mo mos month months monat monate monaten mois mes meses mês mese mesi maand maanden månad månader"
     " miesiąc miesiące miesięcy ay месяц месяца месяцев 月 ヶ月 か月 개월 달",
     365 * DAY: "y yr yrs year years jahr jahre jahren an ans año años ano anos anno anni jaar jaren år rok lata lat yıl"

@@ -6,10 +6,13 @@ from functools import lru_cache
 from simlib.extract.furniture import WORD_BREAK
 from simlib.extract.records.vision import TEXT, Node
 
-POST, AUTHOR, BODY, TITLE, SIGNATURE, QUOTE, RATING, ASIDE, OTHER_DATE, THREAD, DETAIL = (1 << bit for bit in range(11))
+POST, AUTHOR, BODY, TITLE, SIGNATURE, QUOTE, RATING, ASIDE, OTHER_DATE, THREAD, DETAIL, OPENING, DATE = (
+    1 << n for n in range(13)
+)
 WORDS = {
     POST: r"comment(?!ary)|kommentar|\b(?:reviews?|repl(?:y|ies)|answers?|cmt|testimonials?)\b",
     THREAD: r"\b(?:post|message|msg|thread|topic|discussion|forum|question)",
+    OPENING: r"\b(?:thread|topic|discussion|question)\b",
     AUTHOR: r"author|user ?name|nick|\b(?:poster|user|name|fn|member|creator|reviewer|commenter|by)\b",
     BODY: r"(?:body|content|text|message|description)\b",
     TITLE: r"\b(?:title|subject|headline|summary)\b",
@@ -18,8 +21,9 @@ WORDS = {
     RATING: r"rating|\b(?:stars?|score|rated?|grade)\b|[a-z]star\b",
     ASIDE: r"sidebar|related|recommend|popular|trending|teaser|promo|advert|sponsor|tweet"
     r"|\b(?:recent|latest|nav|menu)\b",
+    DATE: r"(?<!up)date|time|publish|created",
     OTHER_DATE: r"join|regist|\b(?:edit|edited|modified|since|last)\b",
-    DETAIL: r"avatar|\b(?:rank|badge|role|location|count|level|likes?|votes?|button|btn|icon)\b|user title",
+    DETAIL: r"avatar|\b(?:rank|badges?|reputation|role|location|count|level|likes?|votes?|button|btn|icon)\b|user title",
 }
 PATTERNS = {cue: re.compile(words) for cue, words in WORDS.items()}
 TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL} | {

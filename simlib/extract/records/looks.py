@@ -1,6 +1,7 @@
 """Tells comments from the other repeats of a page, such as menus and teasers, by their looks and content."""
 
 import re
+from math import sqrt
 
 from simlib.extract.records.cues import ASIDE, POST, RATING, THREAD, cues_around, cues_of
 from simlib.extract.records.moments import written_in
@@ -9,13 +10,14 @@ from simlib.extract.records.repeats import Region
 from simlib.extract.records.vision import PAGE_WIDTH, Node, View
 
 ENOUGH = 3.0  # evidence: a date and a clear author, or either with markup that speaks of comments
-CONVINCING = 6.0  # worth for each record, with which a repeat's parts need not be tried
+CONVINCING = 8.0  # worth for each record, with which a repeat's parts need not be tried
 CLEAR_AUTHOR = 2.5
 NARROW = 0.27 * PAGE_WIDTH  # a sidebar or a card
 FULL_POST = 200  # bytes; more says no more about whether it is a post
 HEADLINE = 24  # bytes; names and buttons are shorter
 SAMPLE = 20  # records
 CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
+FIRST_FLOOR = re.compile(r"#1|1 ?[#楼樓]|[楼樓]主")
 TO_ANSWER = re.compile(r"quote|reply", re.IGNORECASE)
 
 
@@ -37,8 +39,8 @@ def worth(view: View, thread: Thread) -> float:
     posts = whole_posts(thread)
     if not posts or (sureness := evidence(view, thread, posts)) < ENOUGH:
         return 0.0
-    sizes = (min(_size(view, post), FULL_POST) for post in posts)
-    return float(sureness * sum(1 + size / FULL_POST for size in sizes) * (len(posts) / len(thread.posts)) ** 0.5)
+    words = sum(sqrt(min(post.own + 1, FULL_POST) / FULL_POST) for post in posts)
+    return sureness**2 * words * sqrt(len(posts) / len(thread.posts))
 
 
 def whole_posts(thread: Thread) -> list[Post]:
@@ -83,7 +85,9 @@ def _doubt(view: View, posts: list[Post], is_named: bool) -> float:
         doubt += root.style.is_block and root.width < NARROW
         doubt += len(posts) > 3 and sizes[0] > 0.6 * sizes[-1]
         doubt += 2 * (sizes[-1] < HEADLINE) + (not any(post.author or post.rating for post in posts))
+        # Two halves of a page may look alike, and each have a date.
         doubt += len(posts) == 2 and any(map(_has_headline, posts))
+        doubt += 1.5 * (len(posts) <= 3 and any(_has_menu(view, post) for post in posts))
     return doubt
 
 
@@ -101,12 +105,17 @@ def _lead(view: View, post: Post) -> tuple[str, str] | None:
             continue
         if text is post.author and view.size(text) < 1.5 * HEADLINE:
             continue
-        is_headline = text is post.title or (view.size(text) >= HEADLINE and (text.is_bold or text.start < first.start))
+        is_headline = text is post.title or (view.size(text) >= HEADLINE and (text.is_bold or _is_alone(view, text)))
         address = text.link.get("href") or ""
         is_here = address.startswith(("#", "javascript:")) or view.has_anchor(address.partition("#")[2])
         if (is_all_link and text.start >= first.start) or (is_headline and not is_here and not post.rating):
             return address, text.text
     return None
+
+
+def _is_alone(view: View, text: Node) -> bool:
+    is_address = text.text.lstrip().startswith(("http", "www."))
+    return not is_address and all(other.line != text.line for other in view.texts[text.end : text.end + 1])
 
 
 def _is_in_margin(view: View, root: Node, is_named: bool) -> bool:
@@ -123,6 +132,11 @@ def _is_embedded(post: Post) -> bool:
     return any(node.tag in ("blockquote", "figure") for node in above)
 
 
+def _has_menu(view: View, post: Post) -> bool:
+    labels = sum(view.size(text) < HEADLINE and text.link is not None for text in post.texts)
+    return labels > max(10, 0.3 * len(post.texts))
+
+
 def _has_headline(post: Post) -> bool:
     return any(node.tag == "h1" for top in post.region.nodes for node in top.walk())
 
@@ -134,6 +148,15 @@ def _stands_alone(view: View, thread: Thread) -> bool:
         return False
     root = post.region.root
     if cues_of(root) & POST:
-        return root.start > 0 and (view.size(root) < view.sizes[root.start] or view.size(root) < 10 * FULL_POST)
+        # A page's own article may be called a review, but nothing much comes before it.
+        before = view.sizes[root.start] - view.linked[root.start]
+        return root.start > 0 and (
+            view.size(root) < 10 * FULL_POST or (before > FULL_POST and not cues_of(root) & THREAD)
+        )
+    if any(
+        FIRST_FLOOR.fullmatch(text.text.strip()) and text not in post.texts
+        for text in view.texts[root.start : root.end]
+    ):
+        return True
     links = (node.element.get("href", "") for node in root.walk() if node.tag == "a")
     return any(TO_ANSWER.search(link) and "replytocom" not in link for link in links)

@@ -7,18 +7,20 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from simlib.dates import TIME, day_and_month, find_date, in_iso, moment_of, moment_on
+from simlib.dates import CHINA, TIME, day_and_month, find_date, in_iso, moment_of, moment_on
 from simlib.extract.records import calendar
 from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
 LONGEST_DATELINE = 120  # characters
+LONGEST_BESIDE = 70
+PROSE = re.compile(r"[。！？]|[一-鿿]{3}，[一-鿿]{3}|(?:\b[a-z]+ ){6}")
 CACHED_TEXTS = 1 << 12
 WORD = r"[^\W\d_]"
 YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|['’]\d\d(?!\d)|(?<=[-/.])\d\d(?![\d:]))"
 MONTH = rf"(?<!{WORD})(?P<name>{WORD}{{3,12}})\.?"
 DAY_NUMBER = r"(?<![\d:])(?P<day>[0-3]?\d)(?![\d:])(?:st|nd|rd|th|er|º|\.)?"
 COUNT = rf"\d{{1,3}}|(?<![a-z])(?:{'|'.join(sorted(COUNTS, key=len, reverse=True))})(?![a-z])"
-SPAN = rf"(?P<count>{COUNT})\s?(?P<unit>{WORD}{{1,9}})\.?(?:,? \d\d? {WORD}{{1,9}})?"
+SPAN = rf"(?P<count>{COUNT})\s?(?P<unit>{WORD}{{1,9}})\.?(?:,? (?P<more>\d\d?) (?P<lesser>{WORD}{{1,9}}))?"
 HAN_UNITS = "|".join(unit for unit in SECONDS_IN if unit >= "\u3000")
 # Each with what a text must hold for it to be worth trying, and most exact first.
 FORMS = (
@@ -72,7 +74,10 @@ class Reading(Struct, frozen=True):
 
 
 def has_date(text: str) -> bool:
-    return len(text := text.strip()) <= LONGEST_DATELINE and written_in(text) is not None
+    """Whether a text is a dateline, as opposed to a sentence that mentions a date."""
+    if len(text := text.strip()) > LONGEST_DATELINE or not (written := written_in(text)):
+        return False
+    return len(rest := written.before + written.after) <= LONGEST_BESIDE and not PROSE.search(rest)
 
 
 @cache
@@ -149,7 +154,8 @@ def _moment(written: Written, reading: Reading) -> date | None:
     parts, now = written.parts, reading.now.astimezone(reading.zone)
     if "unit" in parts:
         unit = SECONDS_IN[parts["unit"]]
-        then = now - timedelta(seconds=unit * (COUNTS.get(parts["count"]) or int(parts["count"])))
+        lesser = int(parts.get("more") or 0) * SECONDS_IN.get(parts.get("lesser", ""), 0)
+        then = now - timedelta(seconds=unit * (COUNTS.get(parts["count"]) or int(parts["count"])) + lesser)
         return then if unit < DAY else then.date()
     if "back" in parts:
         word = parts["back"]
@@ -157,6 +163,8 @@ def _moment(written: Written, reading: Reading) -> date | None:
         return moment_on(then.year, then.month, then.day, written.clock)
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["then"])
+        if reading.zone is CHINA and len(parts["year"]) == 2:
+            return moment_on(2000 + first, second, int(parts["year"]), written.clock)
         order = parts["mark"] == "." or reading.is_day_first
         by_order = None if order is None else (first, second) if order else (second, first)
         if not (settled := day_and_month(first, second) or by_order):

@@ -1,14 +1,20 @@
 """From a repeat's aligned fields to each record's author, date, title, rating and text."""
 
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
 from msgspec import Struct
 
 from simlib.extract.records.alignment import Field
 from simlib.extract.records.bodies import Bodies
 from simlib.extract.records.bylines import author_field, date_field, is_other_event, name_in, stand_in
+from simlib.extract.records.cues import AUTHOR, BODY, POST, QUOTE, cues_around, cues_of
 from simlib.extract.records.ratings import Rating, ratings_of
 from simlib.extract.records.repeats import Region
 from simlib.extract.records.titles import title_field
 from simlib.extract.records.vision import Node, View
+
+REPLY_NODES = 60  # within which a reply names its author
 
 
 class Post(Struct, eq=False):
@@ -18,6 +24,8 @@ class Post(Struct, eq=False):
     body: list[Node]
     texts: list[Node]
     """Those of the body that show, and are no other field."""
+    own: float
+    """How many of their bytes are a writer's own, and not the template's."""
     author: Node | None
     date: Node | None
     title: Node | None
@@ -38,17 +46,46 @@ def thread_of(view: View, regions: list[Region]) -> Thread:
     authors = [_author(view, author, record) for record in range(len(regions))]
     ratings = ratings_of(view, regions, leaves)
     named = {node for node in (*dates, *authors) if node}
+    replies = {text for region, own in zip(regions, dates, strict=True) for text in _replies(view, region, own)}
     named.update(text for each in ratings if each for text in view.texts[each.node.start : each.node.end])
-    title = title_field(view, leaves, named)
-    titles = title.nodes if title else {}
-    named.update(titles.values())
+    titles = dict(title.nodes) if (title := title_field(view, leaves, named)) else {}
+    bodies = Bodies(view, top, named, replies.union(titles.values()))
     posts = []
-    for record, body in enumerate(Bodies(view, top, named).of_records()):
-        region = regions[record]
+    for record, body in enumerate(bodies.of_records()):
         hiding = body[0].parent.hiding if body and body[0].parent else 0
-        texts = [t for node in body for t in view.texts[node.start : node.end] if t.hiding <= hiding and t not in named]
-        posts.append(Post(region, body, texts, authors[record], dates[record], titles.get(record), ratings[record]))
+        within = (text for node in body for text in view.texts[node.start : node.end])
+        texts = [text for text in within if text.hiding <= hiding and text not in named and text not in replies]
+        # A heading further down is the writer's own.
+        heading = titles.get(record)
+        heading = heading if heading and texts and heading.start <= texts[0].start else None
+        if heading in texts[:-1]:
+            texts.remove(heading)
+        while len(texts) > 1 and bodies.is_button(texts[-1]):
+            texts.pop()
+        own = sum(bodies.weight(record, text) for text in texts)
+        if (when := dates[record]) and any(text.is_date and _sit_alike(text, when) for text in texts):
+            own = min(own, 10.0)  # It has swallowed other posts.
+        posts.append(Post(regions[record], body, texts, own, authors[record], dates[record], heading, ratings[record]))
     return Thread(posts, sureness)
+
+
+def _sit_alike(one: Node, other: Node) -> bool:
+    ours, theirs = ([node.style.kind for node in islice(text.ancestors(), 3)] for text in (one, other))
+    return ours == theirs
+
+
+def _replies(view: View, region: Region, own: Node | None) -> Iterator[Node]:
+    """The texts of comments within a record, which have a date and an author of their own."""
+    if own is None or view.dates[region.end] - view.dates[region.start] < 2:
+        return
+    end = 0
+    for date in view.texts[own.end : region.end]:
+        if date.is_date and date.start >= end and not cues_around(date, 4) & QUOTE and not is_other_event(view, date):
+            around = takewhile(lambda node: node.start > own.start, date.ancestors())
+            boxes = [node for node in around if cues_of(node) & (POST | BODY) == POST and node.end - node.start > 2]
+            if boxes and any(cues_of(node) & AUTHOR for node in islice(boxes[-1].walk(), REPLY_NODES)):
+                end = boxes[-1].end
+                yield from view.texts[boxes[-1].start : end]
 
 
 def _date(view: View, field: Field | None, record: int) -> Node | None:
@@ -63,7 +100,7 @@ def _author(view: View, field: Field | None, record: int) -> Node | None:
     if field is None:
         return None
     if node := field.nodes.get(record):
-        return node
+        return None if node.is_date and not name_in(node) else node
     region = field.regions[record]
     texts = stand_in(view, field, record)
     # The template's own words are in other records too.

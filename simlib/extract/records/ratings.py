@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from simlib.extract.records.alignment import Field
-from simlib.extract.records.cues import AUTHOR, DETAIL, RATING, cues_around, cues_of
+from simlib.extract.records.cues import AUTHOR, DETAIL, RATING, THREAD, cues_around, cues_of
 from simlib.extract.records.repeats import Region
 from simlib.extract.records.vision import TEXT, Node, View
 
@@ -33,6 +33,7 @@ WIDTH = re.compile(r"(?<![\w-])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
 UNLIT = re.compile(r"empty|\boff\b|-o\b|outline|border|gr[ae]y|inactive|blank|unfilled|\bfar\b|muted|zero")
 LIT = re.compile(r"full|fill|\bon\b|active|checked|selected|\bfas\b|\blit\b")
 OVERALL = re.compile(r"overall|total|average|gesamt|总|總|综合", re.IGNORECASE)
+RANK = re.compile(r"rank|level", re.IGNORECASE)
 SCALES = (5.0, 10.0, 100.0)
 LONGEST_LABEL = 60  # characters
 MOST_NODES = 400  # of a record; the rest is its text
@@ -100,10 +101,18 @@ def _in_region(view: View, region: Region) -> Iterator[Rating]:
             found = _in_text(view, node) if node.tag == TEXT else _in_element(view, node)
             if found:
                 (value, scale), sureness = found
-                # Stars beside a writer's name are a rank.
-                is_rank = sureness < STATED and cues_around(node, 1) & (AUTHOR | DETAIL | RATING) in (AUTHOR, DETAIL)
+                is_rank = sureness < DECLARED and _is_rank(node, region)
                 if value <= (scale or SCALES[-1]) and not is_rank:
                     yield Rating(node, value, scale, sureness)
+
+
+def _is_rank(node: Node, region: Region) -> bool:
+    """Forums give their members stars too."""
+    if node.tag == "img" and RANK.search(f"{node.element.get('src')} {node.element.get('alt')}"):
+        return True
+    is_forum = cues_around(region.root, 1) & THREAD and not any("review" in name for name in region.root.style.names)
+    near = cues_around(node, 4 if is_forum else 1) & ~cues_of(region.root)
+    return bool(near & (AUTHOR | DETAIL)) and bool(is_forum or not near & RATING) and not node.element.get("aria-label")
 
 
 def _in_text(view: View, node: Node) -> tuple[Value, float] | None:

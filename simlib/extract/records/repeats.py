@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from simlib.extract.records.cues import POST, THREAD, cues_of
 from simlib.extract.records.shapes import are_alike, shape_of
 from simlib.extract.records.vision import TEXT, Node, View
 
 MAX_TEMPLATES = 12  # among one node's children; the rest are compared with none
+ONE_TEMPLATE = 0.65  # of the parts around like dates
 LONGEST_SPAN = 12  # siblings in one record
 DATE_CONTEXT = 3  # ancestors that make two dates alike
 LONGEST_LONE_POST = 400  # texts
@@ -83,10 +85,19 @@ def _around_dates(view: View) -> Iterator[list[Node]]:
                 dates.append(text)
     for roots in alike.values():
         if len(roots) > 1:
-            while (parents := _apart(roots)) is not None:
-                roots = parents
-            if any(2 * len(group) >= len(roots) for group in _by_template(roots)) or roots[0].tag == TEXT:
+            roots = _widened(roots)
+            groups = _by_template(roots)
+            if any(len(group) >= ONE_TEMPLATE * len(roots) for group in groups):
                 yield roots
+            else:  # Each post has two dates that look alike.
+                yield from map(_widened, groups)
+                yield from [roots] * (len(roots) == 2 and roots[0].style.kind == roots[1].style.kind)
+
+
+def _widened(nodes: list[Node]) -> list[Node]:
+    while (parents := _apart(nodes)) is not None:
+        nodes = parents
+    return nodes
 
 
 def _apart(nodes: list[Node]) -> list[Node] | None:
@@ -132,10 +143,23 @@ def _free(root: Node, step: int, neighbour: Node | None) -> list[Node]:
     """The siblings on one side, nearest first, up to the one that holds the neighbouring root."""
     siblings, free = root.parent.children if root.parent else [], []
     for index in range(root.index + step, root.index + step * (LONGEST_SPAN + 1), step):
-        if not 0 <= index < len(siblings) or (neighbour and siblings[index].holds(neighbour)):
+        if not 0 <= index < len(siblings):
             break
+        if neighbour and siblings[index].holds(neighbour):
+            own = (
+                _before_replies(siblings[index], neighbour)
+                if step > 0 and neighbour.parent is not root.parent
+                else None
+            )
+            return [*free, own] if own else free
         free.append(siblings[index])
     return free
+
+
+def _before_replies(node: Node, reply: Node) -> Node | None:
+    """Where a post's text and its replies share an element, a copy of that without the replies."""
+    own = [child for child in node.children if child.end <= reply.start and child is not reply]
+    return replace(node, children=own, end=own[-1].end, shape=None) if own and own[-1].end > node.start else None
 
 
 def _lead_alike(nodes: list[Node]) -> bool:

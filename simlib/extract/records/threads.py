@@ -1,16 +1,18 @@
 """Chooses a page's thread among its repeats, and adds the replies and the opening post that are laid out otherwise."""
 
 from bisect import bisect_left
+from itertools import takewhile
 
 from simlib.extract.records import looks
 from simlib.extract.records.bylines import is_other_event
-from simlib.extract.records.cues import ASIDE, POST, cues_around
+from simlib.extract.records.cues import ASIDE, OPENING, POST, cues_around, cues_of
 from simlib.extract.records.naming import Post, Thread, thread_of
 from simlib.extract.records.repeats import Region, repeats_in
 from simlib.extract.records.vision import Node, View
 
 # Repeats lie within repeats. This many times the page's texts may be aligned, which real pages stay far below.
 EFFORT = 40
+OPENINGS_TRIED = 2
 
 
 def posts_in(view: View) -> list[Post]:
@@ -60,8 +62,8 @@ def _ranked(view: View) -> list[Thread]:
             thread = thread_of(view, regions)
             if worth := looks.worth(view, thread):
                 ranked.append((worth, size, thread))
-                if worth >= looks.CONVINCING * len(regions):
-                    posts = looks.whole_posts(thread)
+                posts = [post for post in thread.posts if post.texts and post.date and post.author]
+                if worth >= looks.CONVINCING * len(regions) and len(posts) >= 0.9 * len(regions):
                     known = {text.start for post in posts for text in (post.date, *post.texts) if text}
                     most, dates = max(most, len(posts)), [date for date in dates if date not in known]
     return [thread for *_, thread in sorted(ranked, key=lambda each: each[:2], reverse=True)]
@@ -102,18 +104,28 @@ def _kind(node: Node | None) -> str | None:
 
 
 def _opening(view: View, posts: list[Post]) -> Post | None:
-    """A post above the rest, in a template of its own, that has their kind of text, and of author or date."""
+    """A post above the rest, in a template of its own that shares parts with theirs. A blog's article is none."""
     body, author, date = _kinds(posts[0])
-    start = posts[0].region.start
-    for node in reversed(view.parents):
-        if node.style.kind != body or node.end > start or node.end == node.start or cues_around(node, 3) & ASIDE:
-            continue
-        for above in node.ancestors():
-            if above.end > start:
-                break
-            kinds = {_kind(text) for text in (*view.texts[above.start : node.start], *view.texts[node.end : above.end])}
-            if view.has_date(above) and kinds & {author, date} - {None}:
-                post = thread_of(view, [Region([above], above)]).posts[0]
-                post.body, post.texts = node.children, view.shown(node)
-                return post if post.texts and post.date else None
+    start = min(post.region.start for post in posts[:2])
+    above = [node for node in view.parents if node.start < node.end <= start]
+    for node in reversed(above):
+        if node.style.kind == body and not cues_around(node, 3) & ASIDE:
+            for box in takewhile(lambda box: box.end <= start, node.ancestors()):
+                beside = (*view.texts[box.start : node.start], *view.texts[node.end : box.end])
+                if view.has_date(box) and set(map(_kind, beside)) & {author, date} - {None}:
+                    post = thread_of(view, [Region([box], box)]).posts[0]
+                    post.body, post.texts = node.children, view.shown(node)
+                    if post.texts and post.date:
+                        return post
+                    break
+    boxes = [node for node in above if view.has_date(node) and cues_of(node) & (OPENING | ASIDE) == OPENING]
+    for box in sorted(boxes, key=view.size, reverse=True)[:OPENINGS_TRIED]:
+        post = thread_of(view, [Region([box], box)]).posts[0]
+        if post.texts and post.date and post.author and post.own > looks.HEADLINE:
+            shared = sum(
+                ours is not None and ours == theirs
+                for ours, theirs in zip(_kinds(post), (body, author, date), strict=True)
+            )
+            if shared >= 2 or any("question" in name for name in box.style.names):
+                return post
     return None

@@ -5,6 +5,7 @@ from simlib.extract.records.cues import AUTHOR, DETAIL, QUOTE, RATING, TITLE, cu
 from simlib.extract.records.vision import Node, View
 
 LONGEST_TITLE = 200  # bytes
+SUBJECT = 10  # characters at the end of a subject, after any "Re:"
 SAMPLE = 12  # records
 
 
@@ -31,8 +32,8 @@ def _as_title(view: View, field: Field, named: set[Node]) -> float:
     if 2 * len(words) <= len(texts) or max(view.size(node) for _, node in some) > LONGEST_TITLE:
         return 0.0
     variety = len(set(texts)) / len(texts)
-    # A forum repeats the thread's subject over each post, with a link to the post.
-    if variety <= 0.5 and not (is_marked and (first.link is not None or len(texts[0]) > 15)):
+    # A forum repeats the thread's subject over each post, which is also the page's title.
+    if variety <= 0.5 and not (is_marked and " ".join(texts[-1].split())[-SUBJECT:] in view.title):
         return 0.0
     is_followed = any(view.size(text) > view.size(first) for text in view.texts[first.end : region.end])
     return field.coverage + variety + is_marked if is_followed or (is_marked and first.end < region.end) else 0.0

@@ -81,6 +81,7 @@ class View(Struct, frozen=True):
     linked: list[int]
     dates: list[int]
     anchors: set[str]
+    title: str
 
     def size(self, node: Node) -> int:
         return self.sizes[node.end] - self.sizes[node.start]
@@ -108,8 +109,9 @@ def view_of(tree: Element, measured: bool) -> View:
     sizes = [len(text.text.strip().encode()) for text in texts]
     linked = (0 if text.link is None else size for text, size in zip(texts, sizes, strict=True))
     sums = ([0, *accumulate(counts)] for counts in (sizes, linked, (text.is_date for text in texts)))
+    title = " ".join(tree.findtext(".//title", "").split())
     anchors: Any = tree.xpath("//@id | //a/@name", smart_strings=False)
-    return View(root, texts, flow.parents, next(sums), next(sums), next(sums), set(anchors) - {""})
+    return View(root, texts, flow.parents, next(sums), next(sums), next(sums), set(anchors) - {""}, title)
 
 
 class _Flow:
