@@ -28,5 +28,5 @@ def inert_html(tree: Element) -> str:
             name: value for name in KEPT.intersection(element.keys()) if (value := element.get(name, "")).isprintable()
         }
         element.attrib.clear()
-        element.attrib.update(kept)
+        element.attrib.update(sorted(kept.items()))
     return etree.tostring(tree, method="html", encoding="unicode")

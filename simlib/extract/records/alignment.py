@@ -10,6 +10,7 @@ from simlib.extract.records.vision import TEXT, Node
 ALIKE = 0.5  # cosine
 STEADY = 0.4  # of the records; what fewer have is a writer's own markup, and its parts are not aligned
 MAX_PARTS = 24  # of one node; those in the middle of more are paragraphs
+DEEPEST = 30  # levels within a record
 LONGEST_LABEL = 24  # characters
 COLUMNS = 20  # in which a record's width is measured
 
@@ -56,13 +57,13 @@ class Field:
 
     def leaves(self) -> "list[Field]":
         """The fields of text that many records have."""
-        leaves, waiting = [], [self]
+        leaves, waiting = [], [(self, 0)]
         while waiting:
-            field = waiting.pop()
+            field, depth = waiting.pop()
             if field.parent and field.sample.tag == TEXT:
                 leaves.append(field)
-            else:
-                waiting += [part for part in field.parts[::-1] if part.coverage >= STEADY]
+            elif depth < DEEPEST:
+                waiting += [(part, depth + 1) for part in field.parts[::-1] if part.coverage >= STEADY]
         return leaves
 
 

@@ -90,7 +90,11 @@ class Bodies:
     def _is_prose(self, field: Field) -> bool:
         own = sum(self.weight(record, node) for record, node in field.nodes.items())
         texts = sum(node.end - node.start for node in field.nodes.values())
-        return own > LABEL / 3 * texts and field.coverage >= STEADY
+        return own > LABEL / 3 * texts and field.coverage >= STEADY and not self._is_constant(field)
+
+    def _is_constant(self, field: Field) -> bool:
+        texts = (text for node in field.nodes.values() for text in self.view.texts[node.start : node.end])
+        return all(self.counts[text.text.strip()] >= max(2, len(field.nodes)) for text in texts)
 
     def _holds_named(self, field: Field) -> bool:
         if field.parent is None:
@@ -119,7 +123,10 @@ class Bodies:
             return False
         size = sum(map(self.view.size, part.nodes.values()))
         is_marked = bool(cues_of(node) & (DETAIL | RATING))
-        return is_marked or (part.coverage >= STEADY and own <= 0.3 * size and size < 2 * LABEL * len(part.nodes))
+        is_label = own <= 0.3 * size and size < 2 * LABEL * len(part.nodes)
+        # Pasted paragraphs recur too, but have no class.
+        is_notice = bool(node.style.names) and self._is_constant(part)
+        return is_marked or (part.coverage >= STEADY and (is_label or is_notice))
 
     def _stand_in(self, record: int) -> list[Node]:
         """Where a record's post has other markup than the rest, its heaviest part at the same depth."""

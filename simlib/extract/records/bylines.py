@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from math import sqrt
 
 from simlib.extract.records.alignment import Field
 from simlib.extract.records.cues import AUTHOR, DATE, DETAIL, OTHER_DATE, QUOTE, SIGNATURE, TITLE, cues_around, cues_of
@@ -16,11 +17,13 @@ OTHER_EVENT = re.compile(
     re.IGNORECASE,
 )
 PROFILE = re.compile(r"user|member|profil|author|people|space|uid|/u/|/@|mitglied", re.IGNORECASE)
+BY = "by|von|par|por|door"
 BEFORE_NAME = re.compile(
     r"^(?:(?:(?:posted|written|reviewed|submitted|review|comment|geschrieben|verfasst|beitrag) )?"
-    r"(?:by|von|par|por|door|from)\b:?\s*|(?:作者|用户|网友|author|name)\s*[:：]\s*|[\s,|·•»–—~:-]+)+",
+    rf"(?:{BY}|from)\b:?\s*|(?:作者|用户|网友|author|name)\s*[:：]\s*|[\s,|·•»–—~:-]+)+",
     re.IGNORECASE,
 )
+SAYS_BY = re.compile(rf"\W*(?:\w+ )?(?:{BY}) ", re.IGNORECASE)
 AFTER_NAME = re.compile(
     r"(?:(?:^|\s)(?:says|said|wrote|writes|replied|commented|posted|asked|answered|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
     r"|说道?|[发發]表[于於]|评论于|回复于|[\s,|·•»–—:：(（]|\s-)$",
@@ -107,7 +110,7 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
         return 0.0
     record, first, _ = named[0]
     names = [name for _, _, name in named]
-    near, wide = cues_around(first, 1 + (first.link is not None)), cues_around(first, 4)
+    near, wide = cues_around(first, 1 + (first.link is not None or _is_bare(first))), cues_around(first, 4)
     address = (first.link.get("href") or "") if first.link is not None else ""
     is_profile = bool(PROFILE.search(address))
     score = 1.5 * bool(near & AUTHOR) + 0.5 * bool(wide & AUTHOR) + 1.5 * is_profile + 0.5 * bool(address)
@@ -131,9 +134,15 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
     before = view.texts[first.start - 1].text.strip() if first.start > field.regions[record].start else ""
     score += bool(before) and before[-1].isalpha() and not BEFORE_NAME.sub("", before)
     score += 0.75 * (field is date and len(set(names)) > 1)
+    score += bool(SAYS_BY.match(first.text))
     # A name leads what else is told of a writer.
     score += 0.75 / (1 + first.start - field.regions[record].start)
-    return score * share * field.coverage**0.5
+    return score * share * sqrt(field.coverage)
+
+
+def _is_bare(text: Node) -> bool:
+    """Whether its own element only styles it, so that the next one out says what it is."""
+    return text.parent is not None and not text.parent.style.names and not text.parent.style.is_block
 
 
 def stand_in(view: View, field: Field, record: int) -> list[Node]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from simlib.extract.furniture import WORD_BREAK
 from simlib.extract.records.vision import TEXT, Node
@@ -15,7 +16,7 @@ WORDS = {
     OPENING: r"\b(?:thread|topic|discussion|question)\b",
     AUTHOR: r"author|user ?name|nick|\b(?:poster|user|name|fn|member|creator|reviewer|commenter|by)\b",
     BODY: r"(?:body|content|text|message|description)\b",
-    TITLE: r"\b(?:title|subject|headline|summary)\b",
+    TITLE: r"\b(?:title|titel|titre|subject|headline|heading|summary)\b",
     SIGNATURE: r"signature|\b(?:sig|sign|signatur)\b",
     QUOTE: r"quot(?:e|ation)|zitat",
     RATING: r"rating|\b(?:stars?|score|rated?|grade)\b|[a-z]star\b",
@@ -38,8 +39,11 @@ def cues_of(node: Node) -> int:
     if node.cues is None:
         cues = TAGS.get(node.tag, 0) | (_named(node.tag) if "-" in node.tag else 0)
         for attribute in ATTRIBUTES if node.tag != TEXT else ():
-            if names := node.element.get(attribute):
+            # In microdata, a review's title and its author both have a "name".
+            if (names := node.element.get(attribute)) and (attribute, names) != ("itemprop", "name"):
                 cues |= _named(names[:LONGEST_NAMES].rstrip("0123456789"))
+        if node.tag != TEXT and node.element.get("itemprop") == "name":
+            cues |= AUTHOR * any("author" in above.element.get("itemprop", "") for above in islice(node.ancestors(), 4))
         node.cues = cues
     return node.cues
 

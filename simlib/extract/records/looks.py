@@ -1,9 +1,13 @@
 """Tells comments from the other repeats of a page, such as menus and teasers, by their looks and content."""
 
 import re
+from itertools import islice
 from math import sqrt
 
-from simlib.extract.records.cues import ASIDE, POST, RATING, THREAD, cues_around, cues_of
+from simlib.extract.layout import HEADINGS
+from simlib.extract.records.bylines import PROFILE
+from simlib.extract.records.cues import ASIDE, AUTHOR, POST, RATING, THREAD, cues_around, cues_of
+from simlib.extract.records.folds import CUT_SHORT
 from simlib.extract.records.moments import written_in
 from simlib.extract.records.naming import Post, Thread
 from simlib.extract.records.repeats import Region
@@ -16,7 +20,6 @@ NARROW = 0.27 * PAGE_WIDTH  # a sidebar or a card
 FULL_POST = 200  # bytes; more says no more about whether it is a post
 HEADLINE = 24  # bytes; names and buttons are shorter
 SAMPLE = 20  # records
-CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
 FIRST_FLOOR = re.compile(r"#1|1 ?[#楼樓]|[楼樓]主")
 TO_ANSWER = re.compile(r"quote|reply", re.IGNORECASE)
 
@@ -59,6 +62,8 @@ def evidence(view: View, thread: Thread, posts: list[Post]) -> float:
         or (len(posts) == 1 and not _stands_alone(view, thread))
     ):
         return 0.0
+    if not any(post.own for post in some):
+        return 0.0
     dates = [written_in(post.date.text.strip()) for post in some if post.date]
     cues = cues_around(root, 3) | cues_around(some[0].texts[0], 3)
     rated = sum(post.rating is not None for post in some) / len(some)
@@ -67,9 +72,18 @@ def evidence(view: View, thread: Thread, posts: list[Post]) -> float:
     score += 1.5 * bool(cues & POST) or 0.5 * bool(cues & THREAD)
     if len(posts) > 2:
         score += 0.5 + 0.5 * (2 * sum(_size(view, post) for post in posts) > view.sizes[-1] - view.linked[-1])
-    if not dates:
-        score -= 2 * (not rated and max(_size(view, post) for post in some) < 2 * HEADLINE) + 0.5 * (not rated)
+    if not dates and not rated:
+        # A list's items may open in bold too, so the markup must call that a name.
+        score -= 0.5 + 2 * (max(_size(view, post) for post in some) < 2 * HEADLINE or not _is_named(some[0].author))
     return score - _doubt(view, some, bool(cues & POST))
+
+
+def _is_named(author: Node | None) -> bool:
+    if author is None:
+        return False
+    return bool(
+        cues_around(author, 3) & AUTHOR or (author.link is not None and PROFILE.search(author.link.get("href", "")))
+    )
 
 
 def _size(view: View, post: Post) -> int:
@@ -94,7 +108,12 @@ def _doubt(view: View, posts: list[Post], is_named: bool) -> float:
 def _are_teasers(view: View, posts: list[Post]) -> bool:
     """Whether each leads to a page of its own, by a headline or by its whole text."""
     links = [link for post in posts if (link := _lead(view, post))]
-    return min(len({address for address, _ in links}), len({text for _, text in links})) > 0.6 * len(posts)
+    # A forum's posts may each link to themselves, but under one subject.
+    distinct = min(
+        len({address for address, _ in links}),
+        len({text.strip()[-HEADLINE:].removeprefix("Re: ") for _, text in links}),
+    )
+    return len(links) > 0.6 * len(posts) and 2 * distinct >= len(links) and distinct >= min(2, len(posts))
 
 
 def _lead(view: View, post: Post) -> tuple[str, str] | None:
@@ -103,12 +122,22 @@ def _lead(view: View, post: Post) -> tuple[str, str] | None:
     for text in (*view.texts[post.region.start : first.end], *(post.texts if is_all_link else ())):
         if text.link is None or text.is_date or text.hiding > post.region.root.hiding:
             continue
-        if text is post.author and view.size(text) < 1.5 * HEADLINE:
+        address, is_heading = (
+            text.link.get("href") or "",
+            any(node.tag in HEADINGS for node in islice(text.ancestors(), 3)),
+        )
+        is_name = view.size(text) < 1.5 * HEADLINE and (post.date or not is_heading)
+        if (text is post.author and is_name) or (PROFILE.search(address) and view.size(text) < HEADLINE):
             continue
-        is_headline = text is post.title or (view.size(text) >= HEADLINE and (text.is_bold or _is_alone(view, text)))
-        address = text.link.get("href") or ""
+        is_headline = (
+            text is post.title
+            or is_heading
+            or (view.size(text) >= HEADLINE and (text.is_bold or _is_alone(view, text)))
+        )
         is_here = address.startswith(("#", "javascript:")) or view.has_anchor(address.partition("#")[2])
-        if (is_all_link and text.start >= first.start) or (is_headline and not is_here and not post.rating):
+        if (is_all_link and text.start >= first.start) or (
+            is_headline and not is_here and not (post.rating and post.date)
+        ):
             return address, text.text
     return None
 
@@ -128,7 +157,7 @@ def _is_in_margin(view: View, root: Node, is_named: bool) -> bool:
 
 def _is_embedded(post: Post) -> bool:
     """Whether it is a post from elsewhere that an article shows."""
-    above = post.date.ancestors() if post.date and not post.rating else ()
+    above = post.date.ancestors() if post.date and not post.rating and not cues_of(post.region.root) & POST else ()
     return any(node.tag in ("blockquote", "figure") for node in above)
 
 

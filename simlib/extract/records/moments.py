@@ -22,6 +22,7 @@ DAY_NUMBER = r"(?<![\d:])(?P<day>[0-3]?\d)(?![\d:])(?:st|nd|rd|th|er|º|\.)?"
 COUNT = rf"\d{{1,3}}|(?<![a-z])(?:{'|'.join(sorted(COUNTS, key=len, reverse=True))})(?![a-z])"
 SPAN = rf"(?P<count>{COUNT})\s?(?P<unit>{WORD}{{1,9}})\.?(?:,? (?P<more>\d\d?) (?P<lesser>{WORD}{{1,9}}))?"
 HAN_UNITS = "|".join(unit for unit in SECONDS_IN if unit >= "\u3000")
+HAN_LESSER = rf"(?:\s?(?P<more>\d\d?)\s?(?P<lesser>{HAN_UNITS}))?"
 # Each with what a text must hold for it to be worth trying, and most exact first.
 FORMS = (
     (
@@ -31,7 +32,7 @@ FORMS = (
     (r"\d[-/.]", rf"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<then>\d\d?)(?P=mark) ?{YEAR}(?!\.\d)"),
     (r"\d", rf"{DAY_NUMBER}[ -](?:of |de )?{MONTH},?[ -](?:de )?{YEAR}(?: г\.)?"),
     (r"\d", rf"{MONTH}[ -]{DAY_NUMBER},?[ -]{YEAR}"),
-    (r"[前전]", rf"(?P<count>{COUNT})\s?[个個]?多?(?P<unit>{HAN_UNITS})\s?[以之]?[前전]"),
+    (r"[前전]", rf"(?P<count>{COUNT})\s?[个個]?多?(?P<unit>{HAN_UNITS}){HAN_LESSER}\s?[以之]?[前전]"),
     (calendar.AGO_BEFORE, rf"\b(?:{calendar.AGO_BEFORE}) (?:etwa |environ |cerca de )?{SPAN}"),
     (calendar.AGO_AFTER, rf"(?:about |over |almost )?{SPAN} (?:{calendar.AGO_AFTER})\b"),
     (r"\d", rf"{MONTH} {DAY_NUMBER}"),

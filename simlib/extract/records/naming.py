@@ -9,6 +9,7 @@ from simlib.extract.records.alignment import Field
 from simlib.extract.records.bodies import Bodies
 from simlib.extract.records.bylines import author_field, date_field, is_other_event, name_in, stand_in
 from simlib.extract.records.cues import AUTHOR, BODY, POST, QUOTE, cues_around, cues_of
+from simlib.extract.records.folds import in_full
 from simlib.extract.records.ratings import Rating, ratings_of
 from simlib.extract.records.repeats import Region
 from simlib.extract.records.titles import title_field
@@ -48,13 +49,13 @@ def thread_of(view: View, regions: list[Region]) -> Thread:
     named = {node for node in (*dates, *authors) if node}
     replies = {text for region, own in zip(regions, dates, strict=True) for text in _replies(view, region, own)}
     named.update(text for each in ratings if each for text in view.texts[each.node.start : each.node.end])
-    titles = dict(title.nodes) if (title := title_field(view, leaves, named)) else {}
+    titles = dict(title.nodes) if (title := title_field(view, leaves, named, any(ratings))) else {}
     bodies = Bodies(view, top, named, replies.union(titles.values()))
     posts = []
     for record, body in enumerate(bodies.of_records()):
         hiding = body[0].parent.hiding if body and body[0].parent else 0
-        within = (text for node in body for text in view.texts[node.start : node.end])
-        texts = [text for text in within if text.hiding <= hiding and text not in named and text not in replies]
+        within = [t for node in body for t in view.texts[node.start : node.end] if t not in named and t not in replies]
+        texts = in_full(view, regions[record], [text for text in within if text.hiding <= hiding])
         # A heading further down is the writer's own.
         heading = titles.get(record)
         heading = heading if heading and texts and heading.start <= texts[0].start else None
@@ -64,7 +65,7 @@ def thread_of(view: View, regions: list[Region]) -> Thread:
             texts.pop()
         own = sum(bodies.weight(record, text) for text in texts)
         if (when := dates[record]) and any(text.is_date and _sit_alike(text, when) for text in texts):
-            own = min(own, 10.0)  # It has swallowed other posts.
+            own = 0.0  # It has swallowed other posts.
         posts.append(Post(regions[record], body, texts, own, authors[record], dates[record], heading, ratings[record]))
     return Thread(posts, sureness)
 

@@ -32,7 +32,7 @@ def outline(tree: Element, posts: list[Post]) -> None:
             mark(node if node.tag != TEXT and node.end > node.start else None, "record")
         for node in post.texts:
             mark(node, "text")
-        rating = post.rating and post.rating.node
+        rating = post.rating.node if post.rating else None
         for field, role in ((post.title, "title"), (post.author, "author"), (post.date, "date"), (rating, "rating")):
             mark(field, role)
     for element, roles in texts.items():

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import islice, takewhile
 
 from simlib.dates import CHINA
 from simlib.extract.article import is_in_chinese
@@ -26,13 +26,13 @@ def reading_of(view: View, posts: list[Post], now: datetime) -> Reading:
     language = (view.root.element.get("lang") or "").lower()
     sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
     zone = CHINA if is_in_chinese(sample) or language.startswith("zh") else UTC
-    dates = (written_in(text.text.strip()) for text in view.texts if text.is_date)
+    dates = (written_in(post.date.text.strip()) for post in posts if post.date)
     return Reading(now, zone, day_comes_first(filter(None, dates), language))
 
 
 def records_of(view: View, posts: list[Post], reading: Reading) -> list[Record]:
-    authors = [post.author and (name_in(post.author) or text_of([post.author])) for post in posts]
-    dates = [post.date and date_at(view, post.date) for post in posts]
+    authors = [name_in(post.author) or text_of([post.author]) if post.author else None for post in posts]
+    dates = [date_at(view, post.date) if post.date else None for post in posts]
     for post, texts in zip(posts, unsigned(view, posts, authors), strict=True):
         post.texts = texts
     records, earlier, names = [], "", {author for author in authors if author}
@@ -40,14 +40,14 @@ def records_of(view: View, posts: list[Post], reading: Reading) -> list[Record]:
         text = text_of(post.texts)
         records.append(
             Record(
-                title=post.title and _title(view, post.title),
+                title=_title(view, post.title) if post.title else None,
                 text=text,
                 quoted=[quote for quote in quoted_in(post, post.texts, earlier, names) if quote in text],
                 author=author,
-                published=post.date and _published(post.date, date, reading),
-                published_text=date.text if date else post.date and text_of([post.date]),
-                rating=post.rating and post.rating.value,
-                rating_scale=post.rating and post.rating.scale,
+                published=_published(post.date, date, reading) if post.date else None,
+                published_text=date.text if date else text_of([post.date]) if post.date else None,
+                rating=post.rating.value if post.rating else None,
+                rating_scale=post.rating.scale if post.rating else None,
                 anchor=anchor,
                 parent=parent,
             )
@@ -113,12 +113,15 @@ def _is_under(post: Post, other: Post, before: Post | None) -> bool:
     root, above = post.region.root, other.region.root
     if post.region.start < other.region.end:
         return True
+    is_indented = root.style.kind == above.style.kind and root.style.is_block and root.x > above.x + INDENT
     if root.parent is above.parent:
-        return root.style.is_block and root.x > above.x + INDENT and root.y > above.y and root.width < above.width
-    ours = list(root.ancestors())
-    shared = next(node for node in above.ancestors() if node in ours)
-    is_deeper = len(ours) > sum(1 for _ in above.ancestors())
+        return is_indented and root.y > above.y and root.width < above.width
+    ours, theirs = (
+        list(takewhile(lambda node: not (node.holds(root) and node.holds(above)), each.ancestors()))
+        for each in (root, above)
+    )
+    shared = (ours[-1] if ours else root).parent or root
     # The wrapper of a post and its replies comes again around each reply; that of an opening post and the rest doesn't.
-    again = any(node.style.kind == shared.style.kind for node in ours[: ours.index(shared)])
+    again = any(node.style.kind == shared.style.kind for node in ours)
     is_own = before is None or not shared.holds(before.region.root)
-    return is_deeper and ((again and is_own) or (root.style.kind == above.style.kind and root.x > above.x + INDENT))
+    return len(ours) > len(theirs) and ((again and is_own) or is_indented)

@@ -141,7 +141,8 @@ def _spanning(roots: list[Node]) -> list[Region]:
 
 def _free(root: Node, step: int, neighbour: Node | None) -> list[Node]:
     """The siblings on one side, nearest first, up to the one that holds the neighbouring root."""
-    siblings, free = root.parent.children if root.parent else [], []
+    siblings = root.parent.children if root.parent else []
+    free: list[Node] = []
     for index in range(root.index + step, root.index + step * (LONGEST_SPAN + 1), step):
         if not 0 <= index < len(siblings):
             break

@@ -21,6 +21,7 @@ DATES = ("datePublished", "dateCreated", "commentTime")
 DEEPEST = 20  # replies within replies
 LONGEST_LONE_REVIEW = 1500  # characters; a page's only review, if longer, is its own article
 PROBE = 40  # characters by which a declared text is found on the page
+MOST_COMPARED = 500_000  # pairs of a declared and a shown text
 USUAL_SCALE = 5.0  # schema.org's default
 
 Thing = dict[str, Any]
@@ -31,11 +32,11 @@ def with_declared(tree: Element, shown: list[Record], reading: Reading) -> list[
     scripts = (script.text or "" for script in tree.iter("script") if "ld+json" in (script.get("type") or ""))
     things = [*(thing for script in scripts for thing in things_in(script)), *_microdata(tree)]
     declared = _records(things, reading)
-    if not declared:
-        return shown
+    if not declared or not shown:
+        return shown or declared
     records, unmatched = list(shown), []
     waiting = {number: _letters(record.text) for number, record in enumerate(shown)}
-    for record in declared:
+    for record in declared[: MOST_COMPARED // max(1, len(shown))]:
         letters = _letters(record.text)
         probes = {letters[:PROBE], letters[-PROBE:]}
         alike = [
@@ -49,8 +50,6 @@ def with_declared(tree: Element, shown: list[Record], reading: Reading) -> list[
             del waiting[number]
         else:
             unmatched.append(record)
-    if not shown:
-        return declared
     # A thread's later pages declare its opening post without showing it, whereas a shop declares further reviews.
     authors = {record.author for record in shown}
     return records + [replace(r, parent=None) for r in unmatched if r.rating is not None and r.author not in authors]

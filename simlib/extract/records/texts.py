@@ -27,7 +27,7 @@ def text_of(texts: list[Node]) -> str:
         gap = text.line - before.line if before else 0
         if gap:
             pieces.append("\0" if gap == 1 else "\0\0")
-        elif before and (text.is_spaced or text.start > before.end):
+        elif before and text.is_spaced:
             pieces.append(" ")
         is_code = "\n" in text.text and any(node.tag == "pre" for node in text.ancestors())
         pieces.append(text.text.replace("\n", "\0") if is_code else text.text)

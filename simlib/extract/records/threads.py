@@ -11,7 +11,8 @@ from simlib.extract.records.repeats import Region, repeats_in
 from simlib.extract.records.vision import Node, View
 
 # Repeats lie within repeats. This many times the page's texts may be aligned, which real pages stay far below.
-EFFORT = 40
+EFFORT = 20
+MOST_THREADS = 20  # that are kept, to be joined; a page has a few templates for posts
 OPENINGS_TRIED = 2
 
 
@@ -29,22 +30,21 @@ def posts_in(view: View) -> list[Post]:
 
 
 def _once(posts: list[Post]) -> list[Post]:
-    """A page may show a post again in another list, as the best answer. Copies within one list are posts."""
-    places: dict[tuple[str | None, ...], Node | None] = {}
+    """A page may show a post again in another kind of list, as the most helpful. Copies in one kind are posts."""
+    first: dict[tuple[str | None, ...], Post] = {}
     kept = []
     for post in posts:
-        key = tuple(node and node.text.strip() for node in (post.author, post.date, *post.texts))
-        outer = next(
-            (
-                node
-                for node in post.region.root.ancestors()
-                if node.end - node.start > post.region.end - post.region.start + len(post.texts) + 1
-            ),
-            None,
+        twin = first.setdefault(
+            tuple(node.text.strip() if node else None for node in (post.author, post.date, *post.texts)), post
         )
-        if places.setdefault(key, outer) is outer or not post.date or not post.author:
+        if twin is post or not post.date or not post.author or _is_in_same_list(post, twin):
             kept.append(post)
     return kept
+
+
+def _is_in_same_list(one: Post, other: Post) -> bool:
+    ours, theirs = ({node.style.kind for node in post.region.root.ancestors()} for post in (one, other))
+    return ours <= theirs or theirs <= ours
 
 
 def _ranked(view: View) -> list[Thread]:
@@ -57,7 +57,7 @@ def _ranked(view: View) -> list[Thread]:
         is_needless = len(regions) < most and 2 * _dated(regions, dates) <= len(regions)
         if is_needless or (most and not any(view.dates[r.end] > view.dates[r.start] for r in regions)):
             continue
-        if size <= effort and looks.may_be_posts(view, regions):
+        if size <= effort and len(ranked) < MOST_THREADS and looks.may_be_posts(view, regions):
             effort -= size
             thread = thread_of(view, regions)
             if worth := looks.worth(view, thread):

@@ -1,31 +1,38 @@
-"""Names the field that is a post's title: a short line above its text, set in larger or bolder type."""
+"""Names the field that is a post's title: a short line above its text, set apart by its type or its markup."""
+
+from itertools import islice
 
 from simlib.extract.records.alignment import Field
-from simlib.extract.records.cues import AUTHOR, DETAIL, QUOTE, RATING, TITLE, cues_around
+from simlib.extract.records.cues import AUTHOR, DETAIL, QUOTE, RATING, TITLE, cues_around, cues_of
+from simlib.extract.records.repeats import Region
 from simlib.extract.records.vision import Node, View
 
 LONGEST_TITLE = 200  # bytes
+LONGEST_BESIDE = 25  # bytes on its line; more make it a stressed word in a sentence
 SUBJECT = 10  # characters at the end of a subject, after any "Re:"
 SAMPLE = 12  # records
 
 
-def title_field(view: View, leaves: list[Field], named: set[Node]) -> Field | None:
-    scored = [(_as_title(view, field, named), -number, field) for number, field in enumerate(leaves)]
+def title_field(view: View, leaves: list[Field], named: set[Node], are_rated: bool) -> Field | None:
+    scored = [(_as_title(view, field, named, are_rated), -number, field) for number, field in enumerate(leaves)]
     score, _, field = max(scored, default=(0.0, 0, None))
     return field if score > 0 else None
 
 
-def _as_title(view: View, field: Field, named: set[Node]) -> float:
+def _as_title(view: View, field: Field, named: set[Node], are_rated: bool) -> float:
     some = list(field.nodes.items())[:SAMPLE]
     record, first = some[0]
     region = field.regions[record]
-    if first in named or first.is_date or first.hiding > region.root.hiding:
+    if first in named or first.is_date or first.hiding > region.root.hiding or first.end == region.end:
         return 0.0
-    cues = cues_around(first, 2)
-    is_marked = bool(cues_around(first, 1 + (not first.parent or not first.parent.style.is_block)) & TITLE)
-    if not (is_marked or first.is_bold or first.font > 1.1 * region.root.font):
+    is_marked = _is_marked(view, first)
+    is_set_apart = is_marked or first.is_bold or first.font > 1.1 * region.root.font
+    if not is_set_apart and not (are_rated and _heads_a_review(view, first, region, named)):
         return 0.0
-    if cues & (AUTHOR | DETAIL) or (cues & (QUOTE | RATING) and not is_marked) or _shares_line(view, first, named):
+    cues = cues_around(first, 0 if is_marked else 2) & ~cues_of(region.root)
+    if cues & (AUTHOR | DETAIL | (RATING if are_rated else QUOTE)) or (
+        not is_marked and _shares_line(view, first, named)
+    ):
         return 0.0
     texts = [node.text.strip() for _, node in some]
     words = [text for text in texts if 2 * sum(map(str.isalpha, text)) > len(text) and text[-1] not in ":："]
@@ -35,13 +42,37 @@ def _as_title(view: View, field: Field, named: set[Node]) -> float:
     # A forum repeats the thread's subject over each post, which is also the page's title.
     if variety <= 0.5 and not (is_marked and " ".join(texts[-1].split())[-SUBJECT:] in view.title):
         return 0.0
-    is_followed = any(view.size(text) > view.size(first) for text in view.texts[first.end : region.end])
-    return field.coverage + variety + is_marked if is_followed or (is_marked and first.end < region.end) else 0.0
+    is_followed = any(
+        view.size(text) > view.size(node) for n, node in some for text in view.texts[node.end : field.regions[n].end]
+    )
+    return field.coverage + variety + is_marked + is_set_apart if is_followed or is_marked else 0.0
+
+
+def _is_marked(view: View, text: Node) -> bool:
+    """Whether it is in a heading, other than one that is a byline."""
+    for node in islice(text.ancestors(), 3):
+        if cues_of(node) & (AUTHOR | DETAIL) and not cues_of(node) & TITLE:
+            break
+        if cues_of(node) & TITLE or node.element.get("itemprop") == "name":
+            return not view.has_date(node) and not cues_of(node) & DETAIL
+        if node.style.is_block:
+            break
+    return False
+
+
+def _heads_a_review(view: View, text: Node, region: Region, named: set[Node]) -> bool:
+    """With no style to go by: an element of its own, with nothing but the rating and date between it and the text."""
+    longest = max(view.texts[text.end : region.end], key=view.size)
+    between = [other for other in view.texts[text.end : longest.start] if other not in named and view.size(other) > 3]
+    if between or not text.parent or not longest.parent or text.parent.style.kind == longest.parent.style.kind:
+        return False
+    block = next((node for node in text.ancestors() if node.end - node.start > 3 or node.holds(longest)), text)
+    is_in_byline = not block.holds(longest) and not named.isdisjoint(view.texts[block.start : block.end])
+    # What follows a name is more often where its writer lives.
+    is_after_name = view.texts[text.start - 1] in named and not view.texts[text.start - 1].is_date and text.link is None
+    return not is_in_byline and not is_after_name and bool(text.parent.style.names or text.link is not None)
 
 
 def _shares_line(view: View, text: Node, named: set[Node]) -> bool:
-    """Whether it is a stressed word in a sentence."""
     beside = (*view.texts[max(text.start - 1, 0) : text.start], *view.texts[text.end : text.end + 1])
-    return not cues_around(text, 1) & TITLE and any(
-        other.line == text.line and other not in named and view.size(other) > 25 for other in beside
-    )
+    return any(other.line == text.line and other not in named and view.size(other) > LONGEST_BESIDE for other in beside)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from simlib.extract.parsing import NEVER_SHOWN, Element
-from simlib.extract.records.moments import has_date
+from simlib.extract.records.moments import has_date, written_in
 from simlib.extract.records.styles import BASE_FONT, Style, Styles, pixels
 
 MEASURES = "data-simlib-box"
@@ -20,6 +20,7 @@ TEXT_STYLE = Style(TEXT, (), False, False, False, False, None, None, None)
 # What a page keeps in <noscript> is what a reader without scripts sees, and some forums put whole threads there.
 SKIPPED = (NEVER_SHOWN - {"noscript"}) | {"select", "textarea", "link", "meta", "input"}
 LINE_HEIGHT, BYTE_WIDTH = 1.3, 0.5  # in font sizes
+DATE_PIECES, DATE_PIECE = 3, 14  # texts, and characters in each
 INDENTS = {"ul": 40.0, "ol": 40.0, "dd": 40.0, "blockquote": 40.0}
 
 
@@ -153,6 +154,8 @@ class _Flow:
                 self._write(text, node)
         if tag == "time" and not node.children and (written := element.get("datetime")):
             self._write(written, node)  # A script would have filled it in.
+        if 1 < len(self.texts) - start <= DATE_PIECES:
+            self._join_date(node)
         node.end = len(self.texts)
         if style.is_block:
             self._break(node, 2)
@@ -162,6 +165,19 @@ class _Flow:
             if style.is_row:
                 self.y = max((cell.y + cell.height for cell in node.children), default=self.y)
             node.height = self.y - node.y
+
+    def _join_date(self, node: Node) -> None:
+        """Makes one text of a date whose parts have a style each, as in "<b>3</b> days ago"."""
+        pieces = self.texts[node.start :]
+        if any(piece.is_date or len(piece.text) > DATE_PIECE or piece.hiding > node.hiding for piece in pieces):
+            return
+        written = written_in(joined := " ".join(piece.text.strip() for piece in pieces))
+        if written and not written.before and not written.after and len(written.parts) > 2:
+            del self.texts[node.start :]
+            while self.parents and node in self.parents[-1].ancestors():
+                self.parents.pop()
+            node.children.clear()
+            self._write(joined, node)
 
     def _estimate(self, node: Node, parent: Node) -> None:
         style = node.style

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 import json
 import random
 import re
@@ -175,6 +176,25 @@ def test_a_review_has_its_title_and_rating_however_that_is_drawn(rating_of):
 
 def test_a_rating_keeps_the_page_s_own_scale():
     assert found(shop(lambda mark: f"<b>{mark + 4},5</b>"), "rating", "rating_scale") == [(m + 4.5, 10) for m in MARKS]
+
+
+def test_of_several_marks_the_average_is_the_rating():
+    def marks(mark):
+        return f"<p><i>{mark + 4}</i><i>{mark + 3}</i><i>{mark + 1}</i><i>{mark + 4}</i></p>"
+
+    assert found(shop(marks), "rating") == [mark + 3 for mark in MARKS]
+
+
+@pytest.mark.parametrize(
+    "folded",
+    [
+        "{0}<span>…</span><span hidden>{1}</span> <a href=#>More</a>",
+        "<p>{0}... <a href=#>More</a></p><p hidden>{0}{1}</p>",
+    ],
+)
+def test_a_post_that_is_folded_behind_more_is_given_whole(folded):
+    texts = [folded.format(text[:50], text[50:]) if len(text) > 100 else text for text in TEXTS]
+    assert found(page(filled(FORUMS["byline below"], texts=texts)), "text") == TEXTS
 
 
 def declared(thing):

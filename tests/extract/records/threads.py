@@ -1,4 +1,5 @@
 """Pages in the styles of common forum, blog and shop software."""
+# ruff: noqa: E501
 
 from datetime import UTC, datetime
 

@@ -1,0 +1,27 @@
+"""A long post is often cut short with "… more", and has the rest hidden beside it."""
+
+import re
+from itertools import takewhile
+
+from simlib.extract.records.repeats import Region
+from simlib.extract.records.vision import Node, View
+
+CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}$")
+BUTTON = 20  # bytes, as in "Read more"
+OPENING = 20  # characters by which the whole text is told from the rest of it
+
+
+def in_full(view: View, region: Region, shown: list[Node]) -> list[Node]:
+    cut = next((text for text in shown[-2:] if CUT_SHORT.search(text.text.rstrip()[-6:])), None)
+    if cut is None:
+        return shown
+    following = [text for text in view.texts[cut.end : region.end] if text.link is None]
+    if following and following[0].hiding <= cut.hiding and view.size(following[0]) < BUTTON:
+        del following[0]
+    rest = list(takewhile(lambda text: text.hiding > cut.hiding and not text.is_date, following))
+    if sum(map(view.size, rest)) < BUTTON:
+        return shown
+    if rest[0].text.strip()[:OPENING] == shown[0].text.strip()[:OPENING]:
+        return rest
+    before = [text for text in shown if text.start <= cut.start and (text is not cut or view.size(cut) > 3)]
+    return [*before, *rest] if rest[0].line == cut.line else shown
