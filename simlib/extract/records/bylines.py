@@ -25,7 +25,8 @@ BEFORE_NAME = re.compile(
 )
 SAYS_BY = re.compile(rf"\W*(?:\w+ )?(?:{BY}) ", re.IGNORECASE)
 AFTER_NAME = re.compile(
-    r"(?:(?:^|\s)(?:says|said|wrote|writes|replied|commented|posted|asked|answered|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
+    r"(?:(?:^|\s)(?:says|said|wrote|writes|replied|commented|posted|asked|answered"
+    r"|schrieb|sagt|a écrit|dit|dice|on|am|le|op|at)"
     r"|说道?|[发發]表[于於]|评论于|回复于|[\s,|·•»–—:：(（]|\s-)$",
     re.IGNORECASE,
 )

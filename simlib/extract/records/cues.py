@@ -24,7 +24,8 @@ WORDS = {
     r"|\b(?:recent|latest|nav|menu)\b",
     DATE: r"(?<!up)date|time|publish|created",
     OTHER_DATE: r"join|regist|\b(?:edit|edited|modified|since|last)\b",
-    DETAIL: r"avatar|\b(?:rank|badges?|reputation|role|location|count|level|likes?|votes?|button|btn|icon)\b|user title",
+    DETAIL: r"avatar|\b(?:rank|badges?|reputation|role|location|count|level|likes?|votes?|button|btn|icon)\b"
+    r"|user title",
 }
 PATTERNS = {cue: re.compile(words) for cue, words in WORDS.items()}
 TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL} | {
