@@ -117,7 +117,7 @@ class CheckOperator(CorpusOperator):
 class MapReduceOperator(CorpusOperator):
     """Runs `simlib dedup` or `simlib backfill` on Hadoop.
 
-    Airflow kills a cleared task's process group five seconds after warning it, which may be too soon to kill a job on
+    Airflow kills a cleared task's process group some seconds after warning it, which may be too soon to kill a job on
     YARN. So the driver has a session of its own, and is told to stop when this process ends, however that happens.
     """
 

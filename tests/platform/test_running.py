@@ -40,6 +40,7 @@ def platform(brake):
 
     with started(
         AIRFLOW__CORE__DEFAULT_TASK_RETRY_DELAY=0,
+        AIRFLOW__CORE__KILLED_TASK_CLEANUP_TIME=1,  # too short for the driver, which must kill its job all the same
         AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME=0.3,
         AIRFLOW__WORKERS__MIN_HEARTBEAT_INTERVAL=2,
         AIRFLOW__SIMLIB__HADOOP_OPTIONS=f"--jobconf=mapreduce.map.env=BASH_ENV={brake}",
