@@ -2,8 +2,8 @@
 
 - `merge_postings` joins the small segments that daily batches leave, which slow a check.
 - `expire_reports` drops the old reports of checks.
-- `rebuild_search_index` runs only if you ask for it, as after a restore or when the engine has lost its data. Searches
-  are answered from the old index meanwhile.
+- `rebuild_search_index` runs only if you ask for it, as you must after restoring the database. Searches are answered
+  from the old index meanwhile.
 
 **If a task fails**, nothing is lost, and the others still run. Mend the cause in its log, and clear it.
 """

@@ -35,10 +35,6 @@ def print_counts(heading: str, counts: Mapping[str, int]) -> None:
     print(f"{heading}:", *(f"{count:>12,}  {one_line(name)}" for name, count in counts.items()), sep="\n")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class Problems:
     """Names each problem as it passes, and counts them."""
 

@@ -43,8 +43,9 @@ def ingest(options: Namespace) -> int:
 
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
-    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, say, write_json
     from simlib.pipeline.publishing import erase_deleted
+    from simlib.report.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         deleted = corpus.delete(*options.ids, collection=options.collection, progress=progress)
@@ -59,8 +60,8 @@ def delete(options: Namespace) -> int:
 
 def status(options: Namespace) -> int:
     """Count what is stored and pending."""
-    from simlib.cli.console import counted, print_counts, write_json
-    from simlib.report.printable import one_line
+    from simlib.cli.console import print_counts, write_json
+    from simlib.report.printable import counted, one_line
 
     with simlib.Corpus.open() as corpus:
         state = corpus.status()

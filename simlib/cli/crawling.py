@@ -131,8 +131,8 @@ def list_(options: argparse.Namespace) -> int:
 
 def remove(options: argparse.Namespace) -> int:
     """Forget sources, and what their crawls have seen. Their documents stay."""
-    from simlib.cli.console import counted
     from simlib.pipeline.crawl.saving import remove_sources
+    from simlib.report.printable import counted
 
     with simlib.Corpus.open() as corpus:
         remove_sources(corpus.database, options.names)

@@ -48,7 +48,8 @@ def run(options: Namespace) -> int:
 
     It works on whatever is pending, so a missed or doubled run does no harm.
     """
-    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, say, write_json
+    from simlib.report.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         day = corpus.run(retry=options.retry, log=say, progress=progress)

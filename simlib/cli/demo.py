@@ -25,7 +25,7 @@ def demo(options: argparse.Namespace) -> int:
     from simlib.cli.presenting import check_destination, show, write_html
     from simlib.pipeline.compiling import compile_rare_paths
 
-    say("Checking two drafts against a small archive. The first run compiles for up to a minute.")
+    say("Checking two drafts against a small archive. The first run compiles for about a minute.")
     out = options.html or Path(tempfile.mkdtemp(prefix="simlib-demo-")) / "report.html"
     check_destination(out)
     with tempfile.TemporaryDirectory() as scratch, simlib.Corpus.open(f"sqlite:///{scratch}/corpus.db") as corpus:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 def show_ingested(done: "Ingested", options: Namespace) -> int:
     """Return the exit status."""
-    from simlib.cli.console import counted, write_json
+    from simlib.cli.console import write_json
+    from simlib.report.printable import counted
 
     if options.json:
         write_json({name: getattr(done, name) for name in done.__struct_fields__ if name != "problems"})

@@ -34,8 +34,9 @@ def search(options: Namespace) -> int:
 
     It finds the documents that hold every word, in either Chinese script and any case or width.
     """
-    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, say, write_json
     from simlib.pipeline.searching import search
+    from simlib.report.printable import counted
 
     choices = {name: getattr(options, name) for name in ("limit", "collection", "site", "category")}
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
@@ -60,8 +61,9 @@ def publish(options: Namespace) -> int:
 
     `simlib run` does this too. It is safe to stop and to repeat.
     """
-    from simlib.cli.console import counted, progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, say, write_json
     from simlib.pipeline import publishing
+    from simlib.report.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         url = publishing.configured(corpus.elasticsearch_url)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from simlib.model.categories import Evaluation, Prediction, Training
-from simlib.report.printable import one_line
-from simlib.report.wording import count, percent
+from simlib.report.printable import counted, one_line
+from simlib.report.wording import percent
 
 NO_LABEL = "(no label)"
 LABEL_LIMIT = 40  # columns; a longer label pushes its own row aside, and no other
@@ -30,8 +30,8 @@ def label_width(labels: Sequence[str]) -> int:
 
 def training_lines(training: Training) -> Iterator[str]:
     sizes, held_out = training.examples, training.held_out
-    made_of = [count(training.words, "word")] + [count(training.rules, "rule")] * bool(training.rules)
-    examples = count(sum(sizes.values()), "example")
+    made_of = [counted(training.words, "word")] + [counted(training.rules, "rule")] * bool(training.rules)
+    examples = counted(sum(sizes.values()), "example")
     yield f"Learnt {len(sizes):,} classes from {examples} ({training.method}: {', '.join(made_of)})."
     figures = f"accuracy {held_out.accuracy:.3f}, macro-F1 {held_out.macro_f1:.3f}"
     yield f"On {held_out.documents:,} that were held out: {figures}."
@@ -52,7 +52,7 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
     yield from _matrix(evaluation, width, digits) if len(classes) <= MATRIX_LIMIT else _confusions(evaluation)
     yield ""
     unlabelled = f"; {evaluation.unlabelled:,} got no label" if evaluation.unlabelled else ""
-    yield f"Accuracy {evaluation.accuracy:.3f} on {count(evaluation.documents, 'document')}{unlabelled}."
+    yield f"Accuracy {evaluation.accuracy:.3f} on {counted(evaluation.documents, 'document')}{unlabelled}."
     yield f"Confidence and accuracy differ by {evaluation.calibration_error:.3f} on average."
 
 

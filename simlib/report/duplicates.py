@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from simlib.model.duplicates import Band, DuplicatePair, Summary
-from simlib.report.printable import one_line
-from simlib.report.wording import count, percent
+from simlib.report.printable import counted, one_line
+from simlib.report.wording import percent
 
 BAR_WIDTH = 30
 MEASURES = {
@@ -15,7 +15,7 @@ MEASURES = {
 
 def facts(summary: Summary, grouping: bool) -> list[str]:
     share = percent(summary.removed / summary.read if summary.read else 0)
-    read, groups = count(summary.read, "document"), count(summary.groups, "group")
+    read, groups = counted(summary.read, "document"), counted(summary.groups, "group")
     if grouping:
         lines = [f"Of {read}, {summary.removed:,} ({share}) repeat an earlier one, in {groups}. Nothing was removed."]
     else:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from simlib.model.reports import Report, Source
 from simlib.report import wording
-from simlib.report.printable import printable
+from simlib.report.printable import counted, printable
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
 
 # A long feature article is still shown whole; a book is not, or each report that cites it would carry a copy.
@@ -57,6 +57,7 @@ def environment() -> Environment:
     )
     templates.globals.update(
         wording=wording,
+        counted=counted,
         document_runs=lambda report: runs(cut_document(report)),
         source_runs=_source_runs,
         passage_looks=_passage_looks,

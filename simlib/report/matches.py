@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from simlib.model.matches import Digest, Match, Notice, Party
-from simlib.report.printable import one_line
+from simlib.report.printable import counted, one_line
 from simlib.report.spreadsheet import inert
-from simlib.report.wording import count, percent
+from simlib.report.wording import percent
 
 LONGEST_CELL = 32_000  # Excel holds 32,767 characters, and spills a longer text into further rows
 _PARTY = ("id", "collection", "version", "title", "url", "published", "first_seen", "category")
@@ -16,7 +16,7 @@ _PASSAGE = ("kind", "start", "end", "source_start", "source_end")
 
 def match_lines(match: Match | Notice) -> Iterator[str]:
     doubt = "; who was first is uncertain" if match.order_uncertain else ""
-    yield f"#{match.copy.number}  {percent(match.score)} of it, {count(match.words, 'word')}{doubt}"
+    yield f"#{match.copy.number}  {percent(match.score)} of it, {counted(match.words, 'word')}{doubt}"
     yield f"  later    {_party(match.copy)}"
     yield f"  earlier  {_party(match.source)}"
 

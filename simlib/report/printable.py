@@ -16,6 +16,10 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"<{code_point(found[0])}>", _LINE_BREAK.sub("\n", text))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def one_line(text: str) -> str:
     """As `printable`, with spaces for tabs and line breaks, so that an id or a title can't forge a line of output."""
     return printable(text).replace("\n", " ").replace("\t", " ")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from simlib.model.related import Related, RelatedParagraph, Relative
 from simlib.report import wording
+from simlib.report.printable import counted
 
 PARAGRAPHS_SHOWN = 2  # a reprint has dozens; the JSON has them all
 EXCERPT = 60  # characters
@@ -23,7 +24,7 @@ def lines(answer: Related, level: int | None, category: str | None) -> Iterator[
         yield from _relative(f"{number:>{len(str(len(answer.related)))}}", relative)
     narrowing = (f" at level {level}" if level else "") + (f" in category {category}" if category else "")
     found = f"The {len(answer.related):,} nearest" if answer.related else "Nothing related"
-    yield f"{found}{narrowing}, among the {wording.count(answer.searched, 'document')} of this corpus.", ""
+    yield f"{found}{narrowing}, among the {counted(answer.searched, 'document')} of this corpus.", ""
 
 
 def _titled(document: Related | Relative) -> str:
@@ -47,7 +48,7 @@ def _relative(number: str, relative: Relative) -> Iterator[tuple[str, str]]:
     for paragraph in sorted(relative.paragraphs, key=lambda each: -each.level)[:PARAGRAPHS_SHOWN]:
         yield indent + _paragraph(paragraph), "dim"
     if (more := len(relative.paragraphs) - PARAGRAPHS_SHOWN) > 0:
-        yield f"{indent}and {wording.count(more, 'more paragraph')}", "dim"
+        yield f"{indent}and {counted(more, 'more paragraph')}", "dim"
 
 
 def _paragraph(pair: RelatedParagraph) -> str:

@@ -6,7 +6,7 @@ from rich.segment import Segment
 
 from simlib.model.search import Found, Highlight, Hit
 from simlib.report import wording
-from simlib.report.printable import one_line
+from simlib.report.printable import counted, one_line
 from simlib.report.terminal import LABEL, QUIET, STRONG
 
 
@@ -14,7 +14,7 @@ def segments(found: Found) -> Iterator[Segment]:
     for hit in found.hits:
         yield from _hit(hit)
     shown = f"; these are the best {len(found.hits):,}" if found.total > len(found.hits) else ""
-    yield Segment(f"Found {wording.count(found.total, 'document')}{shown}.\n")
+    yield Segment(f"Found {counted(found.total, 'document')}{shown}.\n")
 
 
 def _hit(hit: Hit) -> Iterator[Segment]:

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from simlib.model import Id
 from simlib.model.reports import ExclusionKind, FlagKind, Passage, Report, Source
-from simlib.report.printable import code_point
+from simlib.report.printable import code_point, counted
 from simlib.report.stretches import Stretch, covered
 
 NOT_CHECKED = "Not checked"
@@ -27,10 +27,6 @@ EXCLUSIONS: dict[ExclusionKind, str] = {
     "source": "excluded source",
 }
 FLAGS: dict[FlagKind, str] = {"hidden-characters": "hidden characters", "look-alike-letters": "look-alike letters"}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(share: float) -> str:
@@ -63,8 +59,8 @@ def status(report: Report) -> str:
 
 def coverage(report: Report) -> str:
     if report.scope == "corpus":
-        return f"This report covers the {count(report.searched, 'document')} of this corpus, not the web."
-    compared = count(report.searched, "document") if report.searched > 1 else "document"
+        return f"This report covers the {counted(report.searched, 'document')} of this corpus, not the web."
+    compared = counted(report.searched, "document") if report.searched > 1 else "document"
     return f"This report covers only the {compared} compared with, not a corpus or the web."
 
 
@@ -95,15 +91,15 @@ def _copied_whole(report: Report) -> str:
         return ""
     whole = report.copied_whole
     return (
-        f"{whole.paragraphs:,} of {count(whole.of_paragraphs, 'paragraph')} and "
-        f"{whole.sentences:,} of {count(whole.of_sentences, 'sentence')}; "
+        f"{whole.paragraphs:,} of {counted(whole.of_paragraphs, 'paragraph')} and "
+        f"{whole.sentences:,} of {counted(whole.of_sentences, 'sentence')}; "
         f"{'the entire article is copied' if whole.article else 'not the entire article'}"
     )
 
 
 def _flags(report: Report) -> str:
     places = Counter(flag.kind for flag in report.flags)
-    found = ", ".join(f"{FLAGS[kind]} in {count(number, 'place')}" for kind, number in places.items())
+    found = ", ".join(f"{FLAGS[kind]} in {counted(number, 'place')}" for kind, number in places.items())
     return found and f"{found}; these can be used to hide a copy"
 
 
@@ -111,7 +107,7 @@ def _left_out(report: Report) -> str:
     amounts = []
     for kind, label in EXCLUSIONS.items():
         if spans := [span for span in report.excluded if span.kind == kind]:
-            amounts.append(f"{label} ({count(covered(spans), 'character')} in {count(len(spans), 'place')})")
+            amounts.append(f"{label} ({counted(covered(spans), 'character')} in {counted(len(spans), 'place')})")
     return ", ".join(amounts)
 
 
@@ -124,7 +120,7 @@ def identity(id: Id, collection: str | None) -> str:
 
 
 def source_details(source: Source) -> str:
-    details = [_dated(source), count(len(source.passages), "passage")]
+    details = [_dated(source), counted(len(source.passages), "passage")]
     if source.version > 1:
         details.append(f"version {source.version}")
     return ", ".join(details)
@@ -163,7 +159,7 @@ def exclusion_label(kind: ExclusionKind) -> str:
 
 
 def elision(stretch: Stretch) -> str:
-    return f"{count(stretch.end - stretch.start, 'character')} not shown"
+    return f"{counted(stretch.end - stretch.start, 'character')} not shown"
 
 
 def hidden_characters(text: str) -> str:
@@ -188,7 +184,7 @@ def tally(reports: Sequence[Report]) -> str:
         parts.append(f"{statuses['partial']:,} only partly checked")
     if statuses["unchecked"]:
         parts.append(f"{statuses['unchecked']:,} not checked")
-    return f"{count(len(reports), 'document')}: {', '.join(parts)}."
+    return f"{counted(len(reports), 'document')}: {', '.join(parts)}."
 
 
 def joint_coverage(reports: Sequence[Report]) -> str:
