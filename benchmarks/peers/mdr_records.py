@@ -14,6 +14,7 @@ from rapidfuzz.distance import Levenshtein
 
 THRESHOLD = 0.3  # the paper's
 LONGEST_GROUP = 5
+FULL_RECORD = 400  # characters that count for a record; otherwise two halves of the page would win
 
 
 def regions(parent):
@@ -42,7 +43,10 @@ def records(html):
         for run in regions(parent)
         if len(run) > 1
     )
-    return [{"text": text} for text in max(found, key=lambda texts: sum(map(len, texts)) + 2 * len(texts), default=[])]
+    return [
+        {"text": text}
+        for text in max(found, key=lambda texts: sum(min(len(text), FULL_RECORD) for text in texts), default=[])
+    ]
 
 
 if __name__ == "__main__":
