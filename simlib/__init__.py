@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from simlib.model import Document, Ingested, Problem, SimlibError
     from simlib.model.categories import Prediction
     from simlib.model.duplicates import Deduplicated, Removal
+    from simlib.model.matches import Match
+    from simlib.model.records import Record
     from simlib.model.related import Related
     from simlib.model.reports import Passage, Report, Source
     from simlib.pipeline.classifier import Classifier
     from simlib.pipeline.corpus import Corpus, compare
     from simlib.pipeline.dedup.files import dedup
     from simlib.pipeline.fetched import fetch
+    from simlib.pipeline.records import extract_records
 
 __all__ = [
     "Classifier",
@@ -23,9 +26,11 @@ __all__ = [
     "Deduplicated",
     "Document",
     "Ingested",
+    "Match",
     "Passage",
     "Prediction",
     "Problem",
+    "Record",
     "Related",
     "Removal",
     "Report",
@@ -33,6 +38,7 @@ __all__ = [
     "Source",
     "compare",
     "dedup",
+    "extract_records",
     "fetch",
 ]
 
@@ -40,12 +46,15 @@ _MODULES = {
     "simlib.model": ["Document", "Ingested", "Problem", "SimlibError"],
     "simlib.model.duplicates": ["Deduplicated", "Removal"],
     "simlib.model.categories": ["Prediction"],
+    "simlib.model.matches": ["Match"],
+    "simlib.model.records": ["Record"],
     "simlib.model.related": ["Related"],
     "simlib.model.reports": ["Passage", "Report", "Source"],
     "simlib.pipeline.corpus": ["Corpus", "compare"],
     "simlib.pipeline.dedup.files": ["dedup"],
     "simlib.pipeline.fetched": ["fetch"],
     "simlib.pipeline.classifier": ["Classifier"],
+    "simlib.pipeline.records": ["extract_records"],
 }
 
 

@@ -22,6 +22,7 @@ from simlib.store.matches import Row
 from simlib.text.tokens import Tokens
 
 ROWS_PER_READ = 200
+DAY = 86_400 * 10**6
 _LAST = 1 << 62
 
 
@@ -94,7 +95,9 @@ def report_on(database: Database, number: int) -> Report:
 
 
 def _is_uncertain(copy: Stored, source: Stored) -> bool:
-    return order_is_uncertain([source, copy]) or source.moment == copy.moment
+    """A date without a time counts as midnight, though it may have been any time of that day."""
+    is_rough = any(len(each.published or "") == len("2024-03-31") for each in (copy, source))
+    return order_is_uncertain([source, copy]) or copy.moment - source.moment < (DAY if is_rough else 1)
 
 
 def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:

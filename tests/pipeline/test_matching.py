@@ -44,6 +44,13 @@ def test_an_earlier_text_revises_the_matches_and_its_deletion_restores_them(corp
     assert pairs(corpus) == before
 
 
+def test_a_bare_day_does_not_prove_that_it_came_before_a_time_of_that_day(corpus):
+    pairs(
+        corpus, row("day", A, 2001), {"id": "time", "text": A, "published": "2001-01-01T09:00"}, row("later", A, 2002)
+    )
+    assert {match.copy.id: match.order_uncertain for match in corpus.matches()} == {"time": True, "later": False}
+
+
 def test_a_corrected_date_turns_a_match_around(corpus):
     assert pairs(corpus, row("a", A, 2001), row("b", A, 2002)) == [("b", "a")]
     corpus.ingest([row("a", A, 2003)], collection="all", replace=True)

@@ -11,6 +11,7 @@ from simlib.extract.records.folds import CUT_SHORT
 from simlib.extract.records.moments import written_in
 from simlib.extract.records.naming import Post, Thread
 from simlib.extract.records.repeats import Region
+from simlib.extract.records.titles import LABEL
 from simlib.extract.records.vision import PAGE_WIDTH, Node, View
 
 ENOUGH = 3.0  # evidence: a date and a clear author, or either with markup that speaks of comments
@@ -129,7 +130,7 @@ def _lead(view: View, post: Post) -> tuple[str, str] | None:
         is_name = view.size(text) < 1.5 * HEADLINE and (post.date or not is_heading)
         if (text is post.author and is_name) or (PROFILE.search(address) and view.size(text) < HEADLINE):
             continue
-        is_headline = (
+        is_headline = view.size(text) > LABEL and (
             text is post.title
             or is_heading
             or (view.size(text) >= HEADLINE and (text.is_bold or _is_alone(view, text)))

@@ -9,6 +9,7 @@ from simlib.extract.records.vision import Node, View
 
 LONGEST_TITLE = 200  # bytes
 LONGEST_BESIDE = 25  # bytes on its line; more make it a stressed word in a sentence
+LABEL = 9  # bytes; a link to a post is often its place in the thread, in two or three Han characters
 SUBJECT = 10  # characters at the end of a subject, after any "Re:"
 SAMPLE = 12  # records
 
@@ -37,6 +38,8 @@ def _as_title(view: View, field: Field, named: set[Node], are_rated: bool) -> fl
     texts = [node.text.strip() for _, node in some]
     words = [text for text in texts if 2 * sum(map(str.isalpha, text)) > len(text) and text[-1] not in ":："]
     if 2 * len(words) <= len(texts) or max(view.size(node) for _, node in some) > LONGEST_TITLE:
+        return 0.0
+    if not are_rated and all(node.link is not None and view.size(node) <= LABEL for _, node in some):
         return 0.0
     variety = len(set(texts)) / len(texts)
     # A forum repeats the thread's subject over each post, which is also the page's title.

@@ -278,3 +278,11 @@ def test_damaged_pages_never_raise_and_their_records_hold_together():
 def test_the_edit_distance_forgives_optional_parts_more_than_changed_ones():
     assert likeness("abcdefgh", "abcdWXYZefgh") == 8 / (8 + 4 * OPTIONAL_COST) > likeness("abcdefgh", "abWXYZgh")
     assert are_alike("abcdefgh", "abcdWXYZefgh") and not are_alike("abcdefgh", "hgfedcba")
+
+
+def test_a_link_that_names_a_posts_floor_is_neither_a_title_nor_a_teasers_headline():
+    post = '<div class="post"><a class="author" href="/u/{0}">{1}</a><div class="head"><strong><a href="/find?post={0}">{2}</a></strong></div><em>2024-4-1{0} 11:52</em><div class="message">{3}</div></div>'
+    posts = "".join(
+        post.format(n, HAN_NAMES[n], floor, HAN_TEXTS[n]) for n, floor in enumerate(["楼主", "沙发", "板凳"])
+    )
+    assert found(f"<div>{posts}</div>", "title", "text") == [(None, text) for text in HAN_TEXTS[:3]]
