@@ -78,3 +78,12 @@ def root_of(parents: Array, node: int) -> int:
         parents[node] = parents[parents[node]]
         node = parents[node]
     return node
+
+
+@inlined
+def ones_in(value: np.uint64) -> int:
+    """The compiler knows this for a population count, and makes one instruction of it."""
+    value -= value >> np.uint64(1) & np.uint64(0x5555555555555555)
+    value = (value & np.uint64(0x3333333333333333)) + (value >> np.uint64(2) & np.uint64(0x3333333333333333))
+    value = value + (value >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return signed(value * np.uint64(0x0101010101010101) >> np.uint64(56))

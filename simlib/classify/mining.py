@@ -10,7 +10,7 @@ import numpy as np
 
 from simlib.classify.rules import MOST_WORDS, Rules
 from simlib.classify.weights import Vectors
-from simlib.kernel import Array, inlined, kernel
+from simlib.kernel import Array, inlined, kernel, ones_in
 from simlib.text.bags import ABSENT
 
 # Support is a share of the rule's own class, so that a small class gets rules too.
@@ -92,15 +92,6 @@ def _holders(vectors: Vectors, word_count: int) -> Array:
 
 
 @inlined
-def _ones_in(bits: np.uint64) -> int:
-    """LLVM knows this loop, and makes one instruction of it."""
-    count = 0
-    while bits:
-        bits, count = bits & bits - np.uint64(1), count + 1
-    return count
-
-
-@inlined
 def _fill_with_holders(bits: Array, words: Array, holders: Array) -> None:
     for at in range(len(bits)):
         bits[at] = holders[words[0], at]
@@ -118,10 +109,10 @@ def _supports(sets: Array, pool: Array, holders: Array, members: Array, least: i
         for added, word in enumerate(pool):
             inside = everywhere = 0
             for own in occupied:
-                inside += _ones_in(bits[own] & holders[word, own] & members[own])
+                inside += ones_in(bits[own] & holders[word, own] & members[own])
             if inside >= least:
                 for at in range(len(bits)):
-                    everywhere += _ones_in(bits[at] & holders[word, at])
+                    everywhere += ones_in(bits[at] & holders[word, at])
             hits[parent, added], covered[parent, added] = inside, everywhere
     return hits, covered
 

@@ -3,14 +3,23 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
+from simlib.cli.arguments import (
+    DONE,
+    INCOMPLETE,
+    PATHS_HELP,
+    Commands,
+    add_command,
+    add_json,
+    add_reading,
+    add_verbs,
+    reading,
+)
 
 LABELLED_HELP = "rows with a label, in .jsonl .csv .tsv or .parquet; or a folder that holds one folder per class"
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Learn categories, apply them, and measure them."
-    verbs = commands.add_parser("classify", help=about, description=about).add_subparsers(metavar="VERB", required=True)
+    verbs = add_verbs(commands, "classify", "Learn categories, apply them, and measure them.")
 
     parser = add_command(verbs, train)
     methods = ["linear", "bayes", "rules", "combined"]

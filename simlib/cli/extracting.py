@@ -4,14 +4,13 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from simlib.cli.arguments import DONE, INCOMPLETE, Commands, add_command, add_json
+from simlib.cli.arguments import DONE, INCOMPLETE, Commands, add_command, add_json, add_verbs
 
 ENCODING_HELP = "such as gb18030 or big5 (default: detected)"
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Take the text out of saved web pages."
-    verbs = commands.add_parser("extract", help=about, description=about).add_subparsers(metavar="VERB", required=True)
+    verbs = add_verbs(commands, "extract", "Take the text out of saved web pages.")
 
     parser = add_command(verbs, article)
     parser.add_argument("paths", nargs="+", metavar="FILE", help="saved pages, folders, or - for standard input")

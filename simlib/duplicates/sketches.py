@@ -8,7 +8,7 @@ from simlib.duplicates.method import Method
 from simlib.fingerprint.minhash import SHINGLE_TOKENS, band_keys, shingles_of, sign, tag_of
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.fingerprint.simhash import block_keys, simhash
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.kernel import Array, inlined, kernel, ones_in, signed
 from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, longest, room_for, scan
 from simlib.text.units import unit_bounds
 
@@ -72,11 +72,7 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
 @inlined
 def near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
     """Whether two tags differ in at most `distance` bits."""
-    bits = np.uint64(0)
-    for word in range(tags.shape[1]):  # The compiler knows this for a population count.
-        value = tags[item, word] ^ other_tags[other, word]
-        value -= value >> np.uint64(1) & np.uint64(0x5555555555555555)
-        value = (value & np.uint64(0x3333333333333333)) + (value >> np.uint64(2) & np.uint64(0x3333333333333333))
-        value = value + (value >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-        bits += value * np.uint64(0x0101010101010101) >> np.uint64(56)
-    return signed(bits) <= distance
+    bits = 0
+    for word in range(tags.shape[1]):
+        bits += ones_in(tags[item, word] ^ other_tags[other, word])
+    return bits <= distance

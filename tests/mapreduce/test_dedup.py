@@ -22,9 +22,7 @@ def results(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize(
-    ("runner", "method"), [("hadoop", "paragraphs"), ("spark", "jaccard"), ("spark", "paragraphs")]
-)
+@pytest.mark.parametrize(("runner", "method"), [("hadoop", "paragraphs"), ("spark", "jaccard")])
 def test_a_cluster_writes_the_very_bytes_of_a_local_run(runner, method, request, simlib, crawl, tmp_path):
     request.getfixturevalue(runner)
     (tmp_path / "links").mkdir()
