@@ -123,7 +123,7 @@ class PostgreSQL:
     def migrate(self, script: str) -> None:
         if self._connection.get_parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
             raise SimlibError(f"{self.location} can't hold Chinese; create the database with ENCODING 'UTF8'")
-        self._cursor.execute(script.replace("$key", "BIGINT PRIMARY KEY"))
+        self._cursor.execute(script.replace("$key", "BIGINT PRIMARY KEY").replace("$by_key", ""))
         self._cursor.execute((sql.FOLDER / "postgresql.sql").read_text("utf-8"))
 
     def erasing(self) -> AbstractContextManager[None]:

@@ -102,7 +102,9 @@ class SQLite:
         return bool(self._connection.execute("PRAGMA table_info(migrations)").fetchall())
 
     def migrate(self, script: str) -> None:
-        for statement in sql.statements(script.replace("$key", "INTEGER PRIMARY KEY")):
+        for statement in sql.statements(
+            script.replace("$key", "INTEGER PRIMARY KEY").replace("$by_key", "WITHOUT ROWID")
+        ):
             self._connection.execute(statement)
 
     @contextmanager

@@ -1,9 +1,10 @@
--- One schema for SQLite and PostgreSQL. The dialect fills in the type of a table's own key.
+-- One schema for SQLite and PostgreSQL. The dialect fills in the type of a table's own key; and, for a
+-- table with any other key, how to keep its rows in that key's index rather than beside it.
 
 CREATE TABLE counters (
     name TEXT PRIMARY KEY,
     value BIGINT NOT NULL
-);
+) $by_key;
 -- Numbers are never used twice, so a posting that outlives its document points at nothing.
 INSERT INTO counters (name, value) VALUES ('document', 0), ('segment', 0), ('group', 0);
 
@@ -54,7 +55,7 @@ CREATE TABLE pending (
     stage TEXT NOT NULL,
     document BIGINT NOT NULL,
     PRIMARY KEY (stage, document)
-);
+) $by_key;
 
 -- A segment holds the sorted postings of some documents, and never changes.
 CREATE TABLE segments (

@@ -5,7 +5,7 @@ CREATE TABLE sources (
     name TEXT PRIMARY KEY,
     source TEXT NOT NULL,  -- as JSON
     examples BYTEA NOT NULL  -- of a focus: a MessagePack list of texts
-);
+) $by_key;
 
 -- A crawl keeps its frontier from one run to the next.
 CREATE TABLE crawls (
@@ -47,7 +47,7 @@ CREATE TABLE crawl_hosts (
     batched INTEGER NOT NULL,  -- whether it had work when the run began, and so has a batch of its own
     given_up TEXT,  -- why its work waits for the next run
     PRIMARY KEY (crawl, host)
-);
+) $by_key;
 
 CREATE TABLE robots (
     crawl BIGINT NOT NULL,
@@ -56,7 +56,7 @@ CREATE TABLE robots (
     failure TEXT,
     fetched DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (crawl, origin)
-);
+) $by_key;
 
 -- Every address that a crawl knows of. `KnownUrl` explains the columns.
 CREATE TABLE frontier (

@@ -13,7 +13,7 @@ CREATE TABLE matches (
     words BIGINT NOT NULL,
     passages BYTEA NOT NULL,  -- MessagePack: rows of kind, and start and end in the copy and in the source
     PRIMARY KEY (copy, source)
-);
+) $by_key;
 CREATE INDEX matches_by_source ON matches (source);
 CREATE INDEX matches_by_round ON matches (round, copy, source);
 

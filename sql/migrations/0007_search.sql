@@ -23,7 +23,7 @@ CREATE TABLE search_outbox (
     batch BIGINT NOT NULL,
     erases INTEGER NOT NULL,  -- whether its rows hold text that has been deleted
     PRIMARY KEY (generation, document)
-);
+) $by_key;
 CREATE INDEX search_outbox_in_turn ON search_outbox (generation, batch, document);
 
 -- The most passages that were ever sent for a copy: the rows that the engine may hold, or may yet be sent late.

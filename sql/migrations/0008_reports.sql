@@ -14,5 +14,5 @@ CREATE TABLE quoted (
     report BIGINT NOT NULL,
     document BIGINT NOT NULL,
     PRIMARY KEY (report, document)
-);
+) $by_key;
 CREATE INDEX quoted_by_document ON quoted (document);
