@@ -50,9 +50,12 @@ def run(options: Namespace) -> int:
     """
     from simlib.cli.console import progress_bars, say, write_json
     from simlib.report.printable import counted
+    from simlib.store.sources import all_sources
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         day = corpus.run(retry=options.retry, log=say, progress=progress)
+        if not all_sources(corpus.database):
+            say("No source is saved, so nothing new was read; `simlib sources add` saves a site or a folder.")
     if options.json:
         write_json(day)
     else:

@@ -107,4 +107,9 @@ def _homes(draft: Document, collections: Iterable[str]) -> Iterable[str]:
 
 
 def _is_itself(draft: Document, source: Stored) -> bool:
+    if source.url and draft.url and draft.id == draft.url == draft.file:
+        from simlib.crawl.scope import may_be_one_page
+
+        if may_be_one_page(draft.url, source.url.partition("#")[0]):  # under another spelling, or one of its records
+            return True
     return str(source.id) == str(draft.id) and source.collection in _homes(draft, [source.collection])

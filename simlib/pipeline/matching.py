@@ -1,6 +1,7 @@
 """Matching each stored document with the earlier ones, and again whenever a still earlier text turns up."""
 
 from dataclasses import dataclass
+from os.path import isabs
 from typing import NamedTuple
 
 from simlib.batching import batches
@@ -122,11 +123,17 @@ def _outcome(document: Stored, seen: int, drafts: Drafts, at: int, found: list[M
     tokens, figures = drafts.batch.of(at), drafts.queries.figures[slice(*drafts.batch.bounds[at : at + 2])]
     shared = without_boilerplate(tokens, found)
     firsts = first_holders(tokens, figures, [m for m in shared if age(m.source) < age(document)], folding)
-    own = document.collection, str(document.id)
-    rows = [_row(document, tokens, match) for match in firsts if (match.source.collection, str(match.source.id)) != own]
+    rows = [_row(document, tokens, match) for match in firsts if not _are_one(document, match.source)]
     return _Outcome(
         document, seen, rows, [match.source.number for match in shared if age(match.source) > age(document)]
     )
+
+
+def _are_one(a: Stored, b: Stored) -> bool:
+    """Versions of one document; a file or a page in two collections; or a page and one of its own records."""
+    if str(a.id) == str(b.id) and (a.collection == b.collection or isabs(str(a.id)) or (a.url and a.url == b.url)):  # noqa: PTH117
+        return True
+    return any(page.id == page.url == (other.url or "").partition("#")[0] for page, other in ((a, b), (b, a)))
 
 
 def _row(document: Stored, tokens: Tokens, match: Match) -> Row:

@@ -57,3 +57,10 @@ def test_a_crawled_page_is_no_copy_of_itself_and_a_false_canonical_hides_no_sour
         [report] = simlib("check", f"{site.url}/print", "--json").rows
     assert report["id"] == id.format(host=host) and report["id"] in [row["id"] for row in simlib("export").rows]
     assert [source["id"] for source in report["sources"]] == [f"{site.url}/story"] * sources
+
+
+def test_a_page_is_not_its_own_source_under_another_spelling_of_its_address(simlib):
+    with Site({path: page(f"{EN}\n\n{ZH}") for path in ("/story", "/story/", "/copy")}) as site:
+        simlib("crawl", f"{site.url}/story", f"{site.url}/copy", "--delay", 0)
+        [report] = simlib("check", f"{site.url}/story/?from=mail", "--json").rows
+    assert [source["id"] for source in report["sources"]] == [f"{site.url}/copy"]

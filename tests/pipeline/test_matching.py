@@ -73,6 +73,14 @@ def test_a_nameless_text_is_no_copy_of_itself(corpus):
         corpus.report(10**30)
 
 
+def test_a_file_or_page_is_no_copy_of_itself_in_another_collection_nor_a_record_of_its_page(corpus, tmp_path):
+    (tmp_path / "a.txt").write_text(A)
+    thread = {"id": "http://example.org/t", "url": "http://example.org/t", "text": f"{B}\n\n{EN}"}
+    for collection in ("one", "two"):
+        corpus.ingest([tmp_path / "a.txt", thread], collection=collection)
+    assert pairs(corpus, {"id": "example.org#p1000", "url": "http://example.org/t#p1000", "text": B}) == []
+
+
 def test_a_short_review_can_be_a_copy_but_a_greeting_cannot(corpus):
     review, greeting = prose("review", 8), "Thanks, very helpful!"
     assert pairs(corpus, *(row(n, text) for n, text in enumerate([review, review, greeting, greeting]))) == [(1, 0)]
