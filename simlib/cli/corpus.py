@@ -44,13 +44,10 @@ def ingest(options: Namespace) -> int:
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
     from simlib.cli.console import progress_bars, say, write_json
-    from simlib.pipeline.publishing import erase_deleted
     from simlib.report.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        deleted = corpus.delete(*options.ids, collection=options.collection, progress=progress)
-        if left := erase_deleted(corpus.database, corpus.elasticsearch_url):
-            say(left)
+        deleted = corpus.delete(*options.ids, collection=options.collection, log=say, progress=progress)
     if options.json:
         write_json({"deleted": deleted})
     else:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 from contextlib import AsyncExitStack, suppress
 from itertools import count
@@ -20,6 +21,8 @@ SETTLING_S = 10  # at most, for scripts to fill it in; many pages never fall sil
 QUIET_S = 0.25  # with no request open, after which it counts as filled in
 MOST_REQUESTS, AT_ONCE = 200, 4
 LOADED = ("stylesheet", "script", "xhr", "fetch")  # Pictures, fonts and frames add no text to the page itself.
+# In a page that was saved as XHTML, a browser would take all that follows one of these for its content.
+SELF_CLOSED = re.compile(r"<(iframe|textarea|script|title|style|noscript)(\s[^<>]*)?/>", re.IGNORECASE)
 _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",  # numeric addresses too
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -67,6 +70,7 @@ class Browser:
 
         Raises ValueError, with a cause for the user.
         """
+        html = SELF_CLOSED.sub(r"<\1\2></\1>", html)
         context = await self._browser.new_context(
             viewport={"width": WIDTH, "height": HEIGHT}, offline=True, service_workers="block", accept_downloads=False
         )

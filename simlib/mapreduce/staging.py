@@ -17,7 +17,7 @@ from simlib.mapreduce.units import BLOCK_BYTES, Piece, Unit, shard_frames
 from simlib.model import SimlibError
 from simlib.read.folders import PASSED_OVER, files_under
 from simlib.read.formats import ROW_FORMATS, format_of, is_clutter
-from simlib.read.inputs import STDIN, read
+from simlib.read.inputs import STDIN, printable_path, read
 from simlib.read.options import ReadOptions
 
 UNIT_BYTES = 128 << 20  # an HDFS block; a task's start-up is then a small part of its time
@@ -81,7 +81,7 @@ def _appended(content: str | bytes, file: IO[bytes]) -> Piece:
     with Path(content).open("rb") as source:
         shutil.copyfileobj(source, file)
     names = content, os.path.abspath(content)  # noqa: PTH100 - resolve() follows links.
-    return Piece(file.tell() - start, *(os.fsencode(name).decode(errors="backslashreplace") for name in names))
+    return Piece(file.tell() - start, *map(printable_path, names))
 
 
 def _local(name: str) -> Iterator[Source]:

@@ -71,10 +71,8 @@ def corpus_classifier(database: Database) -> Classifier | None:
     return classifier
 
 
-def label_corpus(database: Database, progress: Progress, required: bool = False) -> None:
-    """Label what is pending. Unless it is `required`, do nothing where no classifier is trained."""
-    if classifier := corpus_classifier(database) or (Classifier.load() if required else None):
-        CategoryIndex(database, classifier).catch_up(progress)
+def label_corpus(database: Database, progress: Progress) -> None:
+    CategoryIndex(database, corpus_classifier(database) or Classifier.load()).catch_up(progress)
 
 
 def corpus_category(database: Database, name: str, progress: Progress) -> Category:

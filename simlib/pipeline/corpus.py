@@ -103,13 +103,18 @@ class Corpus:
         index = KeywordIndex(self.database, None if dictionary is None else read_dictionary(dictionary))
         return related(index, items, options, progress)
 
-    def delete(self, *ids: Id, collection: str | None = None, progress: Progress = no_progress) -> int:
-        """Remove documents, or with no ids a whole collection. Return how many versions went."""
-        deleted = delete(self.database, ids, collection, progress)
-        if self.elasticsearch_url:
-            from simlib.pipeline.publishing import erase_deleted
+    def delete(
+        self, *ids: Id, collection: str | None = None, log: daily.Log = lambda _: None, progress: Progress = no_progress
+    ) -> int:
+        """Remove documents, or with no ids a whole collection. Return how many versions went.
 
-            erase_deleted(self.database, self.elasticsearch_url)  # What it can't do now, the next `publish` does.
+        `log` is told if their text stays in the search engine until the next `publish`.
+        """
+        from simlib.pipeline.publishing import erase_deleted
+
+        deleted = delete(self.database, ids, collection, progress)
+        if left := erase_deleted(self.database, self.elasticsearch_url):
+            log(left)
         return deleted
 
     def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> Found:
@@ -122,7 +127,7 @@ class Corpus:
         """Give the documents that lack it their category by the current model, and count each category's."""
         from simlib.pipeline.categories import label_corpus
 
-        label_corpus(self.database, progress, required=True)
+        label_corpus(self.database, progress)
         return self.status().categories
 
     def groups(

@@ -15,7 +15,7 @@ from simlib.model.frontier import key_of
 from simlib.pipeline.ingest import ingest
 from simlib.pipeline.passages import PassageIndex
 from simlib.read.folders import files_under
-from simlib.read.inputs import read
+from simlib.read.inputs import printable_path, read
 from simlib.read.options import ReadOptions
 from simlib.store import documents, set_aside
 from simlib.store.database import Database
@@ -110,7 +110,7 @@ def _items_in(path: Path, options: ReadOptions) -> Iterator[Document | Problem]:
     try:
         yield from read([path], options)
     except Exception as error:  # One file, gone since it was listed or breaking its parser, must not block the rest.
-        yield Problem(bytes(path).decode(errors="backslashreplace"), None, str(error) or repr(error))
+        yield Problem(printable_path(str(path)), None, str(error) or repr(error))
 
 
 def _less_deleted(database: Database, items: Iterable[Document | Problem]) -> Iterator[Document | Problem]:

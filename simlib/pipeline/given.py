@@ -34,7 +34,7 @@ def read_named(
 ) -> Iterator[Document | Problem]:
     """Paths and URLs as typed on the command line, where a URL may be a private address."""
     parts = []
-    for are_urls, group in groupby(names, lambda name: name.lower().startswith(("http://", "https://"))):
+    for are_urls, group in groupby(names, is_url):
         if are_urls:
             from simlib.pipeline.fetched import fetch
 
@@ -42,6 +42,10 @@ def read_named(
         else:
             parts.append(read(group, options, progress))
     return chain.from_iterable(parts)
+
+
+def is_url(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
 
 
 def _kind(item: object) -> str:

@@ -13,7 +13,7 @@ from simlib.model import Document, Problem, Progress, SimlibError
 from simlib.pipeline.given import Given, documents_in
 from simlib.read.folders import PASSED_OVER
 from simlib.read.formats import is_clutter
-from simlib.read.inputs import STDIN
+from simlib.read.inputs import STDIN, printable_path
 from simlib.read.options import ReadOptions
 
 HOW_TO_LABEL = "give each row a `label` (--label-column names another column), or put the files in one folder per class"
@@ -74,7 +74,7 @@ def by_folder(
 
 
 def _name(folder: Path) -> str:
-    return os.fsencode(Path(os.path.abspath(folder)).name).decode(errors="backslashreplace")  # noqa: PTH100
+    return printable_path(Path(os.path.abspath(folder)).name)  # noqa: PTH100
 
 
 def examples_in(items: Iterable[Document | Problem], on_problem: Callable[[Problem], None]) -> Iterator[Document]:

@@ -74,12 +74,13 @@ def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
 def report_on(database: Database, number: int) -> Report:
     """A stored document beside the sources that its matches cite."""
     with database.reading():
-        rows = matches.rows_of(database, [number]) if 0 < number < _LAST else []
-        cited = _cited(database, rows, [number]) if 0 < number < _LAST else {}
-        states, others = database.run("matched", numbers=list(cited)), sum(documents.collections(database).values()) - 1
+        numbers = [number] if 0 < number < _LAST else []  # The database would refuse a larger one.
+        rows = matches.rows_of(database, numbers)
+        cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
+        is_matched = any(seen for _, _, seen, _ in database.run("matched", numbers=numbers))
     if number not in cited:
         raise SimlibError(f"no stored document has the number {number}; it may have been deleted")
-    (stored, text), is_matched = cited[number], any(state[0] == number and state[2] for state in states)
+    stored, text = cited[number]
 
     def search(drafts: Drafts) -> list[Findings]:
         if not is_matched or not others:

@@ -87,8 +87,8 @@ class MatchIndex(Index):
     def _save(self, outcomes: list[_Outcome]) -> int:
         """Under the lock. What others have stored or deleted since the search makes a document pending again."""
         database, numbers = self.database, [outcome.document.number for outcome in outcomes]
-        alive = documents.stored(database, [row.source for outcome in outcomes for row in outcome.rows])
         rows = [row for outcome in outcomes for row in outcome.rows]
+        alive = documents.stored(database, [row.source for row in rows])
         found = matches.revise(database, numbers, [row for row in rows if row.source in alive])
         again = {row.copy for row in rows if row.source not in alive}
 

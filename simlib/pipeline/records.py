@@ -1,6 +1,5 @@
 """The comments and reviews of saved pages and of URLs."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -11,12 +10,10 @@ from simlib.extract.records import find_records, outlined_records
 from simlib.model import Problem, Progress, SimlibError
 from simlib.model.records import PageRecords, Record
 from simlib.pipeline.articles import files_in, read_each, read_page_file
+from simlib.pipeline.given import is_url
 from simlib.read.inputs import STDIN, read
 from simlib.read.options import ReadOptions
 from simlib.report.records_inert import inert_html
-
-# In a page that was saved as XHTML, a browser would take all that follows one of these for its content.
-SELF_CLOSED = re.compile(r"<(iframe|textarea|script|title|style|noscript)(\s[^<>]*)?/>", re.IGNORECASE)
 
 Render = Callable[[str, str | None], str]
 
@@ -34,9 +31,9 @@ def records_in(
 ) -> Iterator[PageRecords | Problem]:
     """A wrong path or encoding raises SimlibError at the call. A URL, being typed by the user, may be private."""
     options = ReadOptions(encoding=encoding, input_format="txt")  # The markup is wanted, and not its article.
-    urls = list(filter(_is_url, names))
-    read([name for name in names if not _is_url(name)], options)
-    files = [file for name in names for file in ([name] if _is_url(name) else files_in([name]))]
+    urls = list(filter(is_url, names))
+    read([name for name in names if not is_url(name)], options)
+    files = [file for name in names for file in ([name] if is_url(name) else files_in([name]))]
 
     def pages() -> Iterator[PageRecords | Problem]:
         with ExitStack() as stack:
@@ -51,16 +48,12 @@ def records_in(
     return pages()
 
 
-def _is_url(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
-
-
 def _read_one(
     name: str | Problem, options: ReadOptions, render: Render | None, outline: bool
 ) -> list[PageRecords | Problem]:
     if isinstance(name, Problem):
         return [name]
-    if _is_url(name):
+    if is_url(name):
         from simlib.crawl.fetching import FetchError
         from simlib.pipeline.fetched import html_at
         from simlib.read.limits import UnreadableError
@@ -89,7 +82,7 @@ def _page(
     name: str, html: str, url: str | None, now: datetime | None, render: Render | None, outline: bool
 ) -> PageRecords | Problem:
     try:
-        html = render(SELF_CLOSED.sub(r"<\1\2></\1>", html), url) if render else html
+        html = render(html, url) if render else html
         if not outline:
             return PageRecords(name, find_records(html, now=now, measured=bool(render)))
         records, tree = outlined_records(html, now=now, measured=bool(render))

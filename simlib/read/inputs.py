@@ -56,9 +56,9 @@ def _check_path(name: str) -> None:
         if name != STDIN:
             os.stat(name)  # noqa: PTH116 - Path("") would mean the current folder.
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise SimlibError(f"{_printable(name) or repr(name)} does not exist") from None
+        raise SimlibError(f"{printable_path(name) or repr(name)} does not exist") from None
     except OSError as error:
-        raise SimlibError(f"{_printable(name)}: {_cause(error)}") from None
+        raise SimlibError(f"{printable_path(name)}: {_cause(error)}") from None
 
 
 def _read_all(names: list[str], options: ReadOptions, progress: Progress | None) -> Iterator[Document | Problem]:
@@ -66,7 +66,7 @@ def _read_all(names: list[str], options: ReadOptions, progress: Progress | None)
     meter.report()
     for name, error in _files(names):
         if error:
-            yield Problem(_printable(name), None, _cause(error), collection=options.collection)
+            yield Problem(printable_path(name), None, _cause(error), collection=options.collection)
         else:
             yield from _read_file(name, options, meter.advance)
     meter.finish()
@@ -82,8 +82,8 @@ def _files(names: list[str]) -> Iterator[tuple[str, OSError | None]]:
 
 
 def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Document | Problem]:
-    file = _printable(name)
-    path = None if name == STDIN else _printable(os.path.abspath(name))  # noqa: PTH100 - resolve() follows links.
+    file = printable_path(name)
+    path = None if name == STDIN else printable_path(os.path.abspath(name))  # noqa: PTH100 - resolve() follows links.
     kind = _named_format(options) or format_of(Path(name).name)
     try:
         with _open(name) as stream:
@@ -123,7 +123,7 @@ def _collection(path: str | None, kind: str, options: ReadOptions) -> str:
     return options.collection or (DEFAULT if path is None else path if kind in ROW_FORMATS else FILES)
 
 
-def _printable(name: str) -> str:
+def printable_path(name: str) -> str:
     """Bytes that are not UTF-8 are spelled out, as in \\xb5, so that different names stay different."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
