@@ -15,6 +15,7 @@ from simlib.model import SimlibError
 from simlib.pipeline.cached import cached_arrays, recipe
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.read.encoding import decode
+from simlib.read.limits import UnreadableError
 from simlib.text import bags, dictionary, segmenting
 from simlib.text.segmenting import Lexicon
 
@@ -31,7 +32,7 @@ def read_dictionary(path: str | os.PathLike[str]) -> str:
     """A user's dictionary, as `lexicon_of` takes it."""
     try:
         words = dictionary.normalised(decode([Path(path).read_bytes()]))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, UnreadableError) as error:
         raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None
     return words
 

@@ -79,6 +79,9 @@ def test_a_file_that_is_no_dictionary_is_refused(tmp_path):
     (tmp_path / "essay.txt").write_text(ZH * 3, "utf-8")
     with pytest.raises(SimlibError, match="line 1 has more than 64 characters"):
         read_dictionary(tmp_path / "essay.txt")
+    (tmp_path / "picture.txt").write_bytes(bytes(range(1, 9)) * 100)
+    with pytest.raises(SimlibError, match="holds binary data"):
+        read_dictionary(tmp_path / "picture.txt")
     with pytest.raises(SimlibError, match="No such file"):
         read_dictionary(tmp_path / "absent.txt")
 
