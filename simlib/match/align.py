@@ -12,10 +12,10 @@ from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.match.queries import Queries, one_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
-from simlib.model.reports import PassageKind
+from simlib.model.reports import PASSAGE_KINDS, PassageKind
 from simlib.text.tokens import Texts, Tokens, longest, room_for, scan
 
-_RUN = -1  # in the place of `verbatim`, marks a row that is an exact run
+_RUN = -1  # in the place of `how`, marks a row that is an exact run
 
 
 class Pairs(NamedTuple):
@@ -34,11 +34,12 @@ class Span(NamedTuple):
     last: int
     source_start: int
     source_end: int
-    verbatim: int
+    how: int
+    """The place of its kind in `PASSAGE_KINDS`."""
 
     @property
     def kind(self) -> PassageKind:
-        return "verbatim" if self.verbatim else "edited"
+        return PASSAGE_KINDS[self.how]
 
 
 class Alignment(NamedTuple):
@@ -128,7 +129,7 @@ def _record(rows: Array, pair: int, source: Tokens, passages: Array, runs: Array
     """Write rows of (pair, remainder, *Span), and count them."""
     remainder, count = _remainder(source.hashes, passages), 0
     for passage in passages:
-        rows[count, 2], rows[count, 3], rows[count, 6] = passage[START], passage[END], passage[VERBATIM]
+        rows[count, 2], rows[count, 3], rows[count, 6] = passage[START], passage[END], 1 - passage[VERBATIM]
         rows[count, 4], rows[count, 5] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
         count += 1
     following = 0

@@ -10,7 +10,16 @@ from msgspec.structs import replace
 from simlib.kernel import Array
 from simlib.match.align import Alignment, Span
 from simlib.model import Stored, order_is_uncertain
-from simlib.model.reports import CopiedWhole, Exclusion, ExclusionKind, Passage, Report, Source
+from simlib.model.reports import (
+    PASSAGE_KINDS,
+    CopiedWhole,
+    Exclusion,
+    ExclusionKind,
+    Passage,
+    PassageKind,
+    Report,
+    Source,
+)
 from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
@@ -80,6 +89,7 @@ def scored(
     return replace(
         report,
         score=int(np.count_nonzero(inside)) / counted,
+        shares=_shares(len(left_out), counted, [span for _, spans in kept for span in spans]),
         sources=[_source(report, tokens, match, spans, boilerplate, source_texts) for match, spans in named],
         copied_whole=_copied_whole(
             tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
@@ -102,6 +112,14 @@ def boilerplate_ranges(size: int, matches: Sequence[Match]) -> set[tuple[int, ..
     return {
         (first, last) for first, last in ranges if before[last] - before[first] >= BOILERPLATE_SHARE * (last - first)
     }
+
+
+def _shares(size: int, counted: int, spans: list[Span]) -> dict[PassageKind, float]:
+    closest = np.full(size, len(PASSAGE_KINDS), np.uint8)
+    for span in sorted(spans, key=lambda span: -span.how):
+        closest[span.first : span.last] = span.how
+    counts = np.bincount(closest).tolist()
+    return {kind: count / counted for kind, count in zip(PASSAGE_KINDS, counts, strict=False) if count}
 
 
 def _size(spans: Iterable[Span]) -> int:

@@ -1,6 +1,6 @@
 """What `check` and `compare` answer."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -8,6 +8,9 @@ from simlib.model import Id
 
 Status = Literal["checked", "partial", "unchecked"]
 PassageKind = Literal["verbatim", "edited", "paraphrased", "translated"]
+PASSAGE_KINDS: tuple[PassageKind, ...] = get_args(PassageKind)
+"""The closest copy first."""
+MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
 FlagKind = Literal["hidden-characters", "look-alike-letters"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
 
@@ -76,6 +79,17 @@ class EngineUse(Struct, frozen=True):
     reason: str | None = None
 
 
+class Method(Struct, frozen=True):
+    """One way of searching that was tried for a report."""
+
+    name: MethodName
+    status: Literal["used", "partial", "failed"]
+    covered: int
+    """How many documents it searched. Fewer than the report's `searched` while its index is being built."""
+    reason: str | None = None
+    """Why it is partial or failed."""
+
+
 class Report(Struct, frozen=True, kw_only=True):
     """What one document shares with the corpus, or with one other document."""
 
@@ -88,11 +102,14 @@ class Report(Struct, frozen=True, kw_only=True):
     text: str = ""
     score: float | None = None
     """The share of `tokens` that lie inside passages; None when unchecked."""
+    shares: dict[PassageKind, float] = {}
+    """The score by kind, for those that occur. A token in passages of several kinds counts for the closest."""
     tokens: int = 0
     """How many tokens were scored: all but those left out."""
     scope: Literal["corpus", "comparison"] = "corpus"
     """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
     searched: int = 0
+    methods: list[Method] = []
     search_engine: EngineUse | None = None
     """None if there is no engine, or it was turned off."""
     copied_whole: CopiedWhole = CopiedWhole()

@@ -1,35 +1,17 @@
 """Checking documents against the corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 
-import numpy as np
 from msgspec.structs import replace
 
-from simlib.batching import batches
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, WINNOWED, hot_shingles, hot_window_keys
-from simlib.kernel import CORES, Array, distinct
-from simlib.match.align import Alignment, Pairs, align
-from simlib.match.candidates import Holders, Wanted, mark_common, propose, wanted_keys
-from simlib.match.scoring import Match, covered
-from simlib.model import Document, Problem, Progress, Stored
+from simlib.match.scoring import Match
+from simlib.model import Document, Problem, Progress
 from simlib.model.reports import Report
-from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
+from simlib.pipeline.drafts import Drafts, Findings, reports, source_names
 from simlib.pipeline.eligibility import Eligibility
+from simlib.pipeline.finding import Proposer, search_corpus
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
-from simlib.store import documents, texts
-from simlib.store.segments import Segment, look_up
-from simlib.store.texts import Block
-from simlib.text.tokens import joined
-
-SOURCE_BYTES = 1 << 21  # for one core at a time
-CHUNKS_IN_FLIGHT = 4 * CORES
-OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't do
-
-Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
-"""Told which of each draft's tokens are in passages already, it gives further proposals for `_Search._align`."""
 
 
 def check(
@@ -63,14 +45,6 @@ def check(
     return checked_with_engine(engine_url) if engine_url and options.search_engine else checked(None)
 
 
-def search_corpus(
-    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str], further: Proposer | None = None
-) -> list[list[Match]]:
-    """Each draft's matches. Call it in a reading transaction."""
-    with ThreadPoolExecutor(CORES) as pool:
-        return _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches(further)
-
-
 def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
     if pending:
         return Findings(matches, max(count - pending, 0), f"{pending:,} stored documents are not indexed yet")
@@ -79,125 +53,3 @@ def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) ->
     if count <= 0:
         return Findings([], 0, "the corpus has no other document to check it against; add some with `simlib ingest`")
     return Findings(matches, count)
-
-
-@dataclass
-class _Search:
-    """One batch of drafts against one moment of the corpus."""
-
-    index: PassageIndex
-    segments: list[Segment]
-    drafts: Drafts
-    eligibility: Eligibility
-    ignored: set[str]
-    pool: ThreadPoolExecutor
-    stored: dict[int, Stored] = field(default_factory=dict)
-    found: list[dict[int, Match]] = field(default_factory=list)
-
-    def matches(self, further: Proposer | None) -> list[list[Match]]:
-        self.found = [{} for _ in self.drafts.documents]
-        wanted = wanted_keys(self.drafts.batch)
-        holders, crowded = self._look_up(wanted.keys)
-        is_hot = (wanted.keys & KIND_MASK == HOT) & (holders.ends > holders.starts)
-        if is_hot.any():
-            wanted, holders, crowded = self._with_windows(wanted, holders, crowded, wanted.where(is_hot))
-        mark_common(wanted, holders, self.drafts.batch.bounds, self.drafts.queries.common)
-        self._align(self._candidates(wanted, holders))
-        self._search_overflow(wanted.where(crowded & np.isin(wanted.keys & KIND_MASK, [EXACT, WINNOWED])))
-        if further:
-            self._align_new(further(self.drafts, self._covered))
-        return [list(found.values()) for found in self.found]
-
-    def _look_up(self, keys: Array) -> tuple[Holders, Array]:
-        ordered, places = np.unique(keys, return_inverse=True)
-        hits = look_up(self.index.database, self.segments, ordered)
-        bounds = np.concatenate([[0], np.cumsum(np.bincount(hits.keys, minlength=len(ordered)))])
-        holders = Holders(bounds[places], bounds[places + 1], hits.documents[np.argsort(hits.keys, kind="stable")])
-        return holders, hits.crowded[places]
-
-    def _with_windows(
-        self, wanted: Wanted, holders: Holders, crowded: Array, hot: Wanted
-    ) -> tuple[Wanted, Holders, Array]:
-        """Also look up, whole, each window whose shingle is hot."""
-        shingles, parts = distinct(np.sort(hot_shingles(hot.keys))), []
-        for query in distinct(hot.queries).tolist():
-            keys, firsts, lasts = hot_window_keys(self.drafts.batch.of(query), shingles)
-            parts.append(Wanted(keys, np.full(len(keys), query, np.int32), firsts, lasts))
-        more, more_crowded = self._look_up(np.concatenate([part.keys for part in parts]))
-        wanted = Wanted(*map(np.concatenate, zip(wanted, *parts, strict=True)))
-        order, offset = np.argsort(wanted.queries, kind="stable"), len(holders.documents)
-        holders = Holders(
-            np.concatenate([holders.starts, more.starts + offset])[order],
-            np.concatenate([holders.ends, more.ends + offset])[order],
-            np.concatenate([holders.documents, more.documents]),
-        )
-        return wanted.where(order), holders, np.concatenate([crowded, more_crowded])[order]
-
-    def _candidates(self, wanted: Wanted, holders: Holders) -> Array:
-        """Propose again until no place goes to a document that is deleted or out of scope."""
-        numbers, places = np.unique(holders.documents, return_inverse=True)
-        holders, refused = holders._replace(documents=places), np.zeros(len(numbers), np.bool_)
-        while True:
-            proposals = propose(wanted, holders, refused)
-            proposed = np.unique(proposals[:, 0])
-            unusable = proposed[~self._usable(numbers[proposed].tolist())]
-            if not len(unusable):
-                proposals[:, 0] = numbers[proposals[:, 0]]
-                return proposals
-            refused[unusable] = True
-
-    def _usable(self, numbers: list[int]) -> Array:
-        self.stored |= documents.stored(self.index.database, [at for at in numbers if at not in self.stored])
-        in_scope = self.eligibility.admits
-        return np.array([number in self.stored and in_scope(self.stored[number]) for number in numbers], np.bool_)
-
-    def _align(self, proposals: Array) -> None:
-        """Align rows of (document, query, first token, last token), each source read and scanned once."""
-        drafts, allows = self.drafts.documents, self.eligibility.allows
-        allowed = [allows(drafts[query], self.stored[number]) for number, query in proposals[:, :2].tolist()]
-        proposals = proposals[np.array(allowed, np.bool_)]
-        proposals = proposals[np.argsort(proposals[:, 0], kind="stable")]
-        sources = [self.stored[number] for number in distinct(proposals[:, 0]).tolist()]
-        chunks = batches(texts.blocks_of(self.index.database, sources), lambda block: block.size, SOURCE_BYTES)
-        for group in batches(chunks, lambda _: 1, CHUNKS_IN_FLIGHT):
-            for aligned in self.pool.map(lambda chunk: self._align_chunk(chunk, proposals), group):
-                for query, number, text, alignment in aligned:
-                    source = self.stored[number]
-                    self.found[query][number] = Match(source, text, alignment, is_named(source, self.ignored))
-
-    def _align_new(self, proposals: Array) -> None:
-        """Only sources that are not found yet, so that no passage is ever lost by it."""
-        is_new = np.array([number not in self.found[query] for number, query in proposals[:, :2].tolist()], np.bool_)
-        self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
-
-    def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
-        found = texts.unpacked(blocks)
-        start, end = proposals[:, 0].searchsorted([min(found), max(found) + 1])
-        sources, queries, firsts, lasts = proposals[start:end].T.copy()
-        numbers, lengths = distinct(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
-        pairs = Pairs(np.searchsorted(numbers, sources), queries, np.maximum(firsts, 0), np.minimum(lasts, lengths))
-        aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.folding)
-        return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
-
-    def _search_overflow(self, crowded: Wanted) -> None:
-        """Keep the guarantee where a key's earliest holders are deleted, ruled out, or share only the key."""
-        for query in distinct(crowded.queries).tolist():
-            inside, tried = self._covered(query), set[int]()
-            own = crowded.where(slice(*crowded.queries.searchsorted([query, query + 1])))
-            for key, first, last in zip(own.keys.tolist(), own.firsts.tolist(), own.lasts.tolist(), strict=True):
-                if inside[first:last].all():
-                    continue
-                hits = look_up(self.index.database, self.segments, np.array([key], np.uint64), overflow=True)
-                untried = [number for number in hits.documents.tolist() if number not in tried]
-                for step in batches(untried, lambda _: 1, OVERFLOW_STEP):
-                    tried.update(step)
-                    usable = np.array(step)[self._usable(step)].tolist()
-                    self._align(np.array([(at, query, 0, len(inside)) for at in usable], np.int64).reshape(-1, 4))
-                    inside = self._covered(query)
-                    if inside[first:last].all():
-                        break
-
-    def _covered(self, query: int) -> Array:
-        first, last = self.drafts.batch.bounds[query : query + 2]
-        spans = (span for match in self.found[query].values() if not match.ignored for span in match.alignment.spans)
-        return covered(last - first, spans)

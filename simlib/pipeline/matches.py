@@ -10,7 +10,7 @@ from simlib.match import scoring
 from simlib.match.align import Alignment, Span
 from simlib.model import Document, SimlibError, Stored, date_of, order_is_uncertain
 from simlib.model.matches import Match, Party
-from simlib.model.reports import Passage, Report
+from simlib.model.reports import PASSAGE_KINDS, Passage, Report
 from simlib.pipeline.delete import known_collection
 from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import moment_given
@@ -110,8 +110,8 @@ def _alignment(tokens: Tokens, row: Row) -> Alignment:
     spans = []
     for kind, start, end, source_start, source_end in row.passages:
         first, last = tokens.starts.searchsorted(np.array([start, end], tokens.starts.dtype)).tolist()
-        spans.append(Span(first, last, source_start, source_end, kind == "verbatim"))
-    return Alignment(spans, [(span.first, span.last) for span in spans if span.verbatim], remainder=0)
+        spans.append(Span(first, last, source_start, source_end, PASSAGE_KINDS.index(kind)))
+    return Alignment(spans, [(span.first, span.last) for span in spans if span.kind == "verbatim"], remainder=0)
 
 
 def _party(stored: Stored) -> Party:

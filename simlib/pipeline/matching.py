@@ -9,9 +9,9 @@ from simlib.kernel import Array
 from simlib.match.priority import age, first_holders, weight, without_boilerplate
 from simlib.match.scoring import Match
 from simlib.model import Document, Progress, Stored, no_progress
-from simlib.pipeline.check import search_corpus
 from simlib.pipeline.drafts import BATCH_CHARACTERS, Drafts, drafts_of
 from simlib.pipeline.eligibility import Eligibility
+from simlib.pipeline.finding import search_corpus
 from simlib.pipeline.index import DOCUMENT_BYTES, EVERYTHING, Index
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
