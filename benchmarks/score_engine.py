@@ -67,7 +67,7 @@ def main() -> None:
             for name, flags in (("fingerprints", ["--no-search-engine"]), ("with the engine", [])):
                 checked, costs = timed(engine, options.command, home, "check", drafts, "--json", *flags)
                 reports = {report["id"]: report for report in checked.rows()}
-                if not flags and any(report["search_engine"]["status"] != "used" for report in reports.values()):
+                if any(method["status"] != "used" for report in reports.values() for method in report["methods"]):
                     raise SystemExit("the engine was not used in full")
                 counts = {"checked": len(queries), "passages": sum(len(passages(each)) for each in reports.values())}
                 measures = {key: value for key, value in score(queries, reports).items() if value not in (None, {})}

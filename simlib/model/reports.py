@@ -72,13 +72,6 @@ class CopiedWhole(Struct, frozen=True):
     of_sentences: int = 0
 
 
-class EngineUse(Struct, frozen=True):
-    """Whether the search engine proposed sources too. The search by fingerprints is complete either way."""
-
-    status: Literal["used", "partial", "failed"]
-    reason: str | None = None
-
-
 class Method(Struct, frozen=True):
     """One way of searching that was tried for a report."""
 
@@ -110,8 +103,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
     searched: int = 0
     methods: list[Method] = []
-    search_engine: EngineUse | None = None
-    """None if there is no engine, or it was turned off."""
+    """The search engine and embeddings are listed only if they are on."""
     copied_whole: CopiedWhole = CopiedWhole()
     order_uncertain: bool = False
     """Whether the sources' dates are missing, or disagree with the order in which they were first seen."""

@@ -40,7 +40,7 @@ def check(
 
         with sentence_search(database, url, eligibility, progress) as engine:
             for report in checked(engine.proposals):
-                yield replace(report, search_engine=engine.use)
+                yield replace(report, methods=[*report.methods, engine.method(report.searched)])
 
     return checked_with_engine(engine_url) if engine_url and options.search_engine else checked(None)
 

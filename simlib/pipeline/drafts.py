@@ -18,7 +18,7 @@ from simlib.match.align import align_all
 from simlib.match.queries import Queries, queries_of
 from simlib.match.scoring import Match, mark, scored
 from simlib.model import Document, Problem, SimlibError, Stored
-from simlib.model.reports import Report
+from simlib.model.reports import Method, MethodName, Report
 from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
 from simlib.text import citations
@@ -26,6 +26,7 @@ from simlib.text.disguises import flags_in
 from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
 BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
+BY_WORDS: tuple[MethodName, ...] = "fingerprints", "rewording"  # They share the index of passages.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Findings:
     searched: int
     missed: str | None = None
     """What could not be searched; or, if nothing was, why."""
+    further: tuple[Method, ...] = ()
+    """The methods that were tried besides those by words."""
+
+    @property
+    def methods(self) -> list[Method]:
+        by_words = (Method(name, "partial" if self.missed else "used", self.searched, self.missed) for name in BY_WORDS)
+        return [*by_words, *self.further]
 
 
 def reports(
@@ -127,7 +135,9 @@ def _report(
     drafts: Drafts, number: int, findings: Findings, blank: Report, folding: Array, options: CheckOptions
 ) -> Report:
     document, tokens = drafts.documents[number], drafts.batch.of(number)
-    missed = "; ".join(filter(None, [document.missing, findings.missed])) or None
+    # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
+    unsearched = (method.reason for method in findings.further if method.name == "embeddings")
+    missed = "; ".join(filter(None, [document.missing, findings.missed, *unsearched])) or None
     report = replace(
         blank,
         id=document.id,
@@ -136,6 +146,7 @@ def _report(
         text=document.text,
         reason=missed,
         searched=findings.searched,
+        methods=findings.methods,
         flags=flags_in(document.text, folding),
     )
     if not len(tokens.hashes):

@@ -72,7 +72,7 @@ def facts(report: Report) -> list[tuple[str, str]]:
 
 
 def engine_use(report: Report) -> str:
-    if (use := report.search_engine) is None:
+    if (use := next((method for method in report.methods if method.name == "search-engine"), None)) is None:
         return ""
     if use.status == "used":
         return "searched for the sentences too"
@@ -82,7 +82,7 @@ def engine_use(report: Report) -> str:
 
 def engine_trouble(reports: Sequence[Report]) -> str:
     """For a summary: the last that went wrong, if anything did."""
-    troubled = [report for report in reports if report.search_engine and report.search_engine.status != "used"]
+    troubled = [report for report in reports if any(m.name == "search-engine" and m.reason for m in report.methods)]
     return f"Search engine: {engine_use(troubled[-1])}" if troubled else ""
 
 

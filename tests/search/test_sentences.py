@@ -24,6 +24,10 @@ ROWS = [
 ]
 
 
+def use(report):
+    return next((method for method in report.methods if method.name == "search-engine"), None)
+
+
 @pytest.fixture(scope="module")
 def stocked(tmp_path_factory, shared_engine):
     with Corpus.open(f"sqlite:///{tmp_path_factory.mktemp('check')}/corpus.db", shared_engine.url) as corpus:
@@ -34,8 +38,8 @@ def stocked(tmp_path_factory, shared_engine):
 @pytest.mark.parametrize("draft", [EDITED, EDITED_CHINESE])
 def test_the_engine_finds_a_copy_that_has_no_fingerprint_left(stocked, draft):
     without, report = stocked.check(draft, search_engine=False), stocked.check(draft)
-    assert (without.score, without.search_engine) == (0, None)
-    assert report.score > 0.9 and report.search_engine.status == "used"
+    assert (without.score, use(without)) == (0, None)
+    assert report.score > 0.9 and use(report).status == "used"
 
 
 @pytest.mark.parametrize("narrowing", [{"before": "2021-01-01"}, {"exclude_sites": ["mirror.example"]}])
@@ -53,13 +57,13 @@ def test_a_document_is_not_its_own_source_and_left_out_text_is_not_sent(stocked,
 
 def test_a_very_long_source_and_a_very_long_sentence_fail_nothing(stocked):
     report = stocked.check(f"{EN.replace('twice', 'once').replace('spoil', 'ruin')} {prose(8, 1500)} {'😀' * 3000} end")
-    assert (ids(report), report.search_engine.status) == (["long"], "used")
+    assert (ids(report), use(report).status) == (["long"], "used")
 
 
 def test_with_the_engine_down_the_check_is_complete_and_says_so(stocked, down):
     report = Corpus(stocked.database, down).check(EN)
-    assert (report.status, report.score, report.search_engine.status) == ("checked", 1, "failed")
-    assert "Connection refused" in report.search_engine.reason
+    assert (report.status, report.score, use(report).status) == ("checked", 1, "failed")
+    assert "Connection refused" in use(report).reason
     assert "not used (can&#39;t reach Elasticsearch" in render([report]) and "s3cret" not in render([report, report])
 
 
@@ -67,12 +71,12 @@ def test_an_engine_that_hangs_or_fails_halfway_is_given_up(stocked, shared_engin
     with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as patch:
         patch.setattr(indices, "PROBE_S", 0.05)
         report = Corpus(stocked.database, f"http://127.0.0.1:{silent.getsockname()[1]}").check(EN)
-    assert (report.score, "timed out" in report.search_engine.reason) == (1, True)
+    assert (report.score, "timed out" in use(report).reason) == (1, True)
 
     calls = []
     with proxy(shared_engine, lambda request: "_msearch" in request.path and (calls.append(1) or (500, {}))) as url:
         report = Corpus(stocked.database, url).check(f"{EN} {'. '.join(prose(n, 10) for n in range(300))}")
-    assert (ids(report), report.search_engine.status, len(calls)) == (["long"], "failed", 1)
+    assert (ids(report), use(report).status, len(calls)) == (["long"], "failed", 1)
 
 
 def test_a_long_backlog_is_reported_and_a_flag_turns_the_engine_off(simlib, saved, engine, monkeypatch):
@@ -80,7 +84,8 @@ def test_a_long_backlog_is_reported_and_a_flag_turns_the_engine_off(simlib, save
     monkeypatch.setattr(sentences, "MOST_TO_CATCH_UP", 1)
     simlib("ingest", saved("rows.jsonl", ROWS[:2]))
     drafts = saved("a.txt", EDITED), saved("b.txt", EN)
-    assert simlib("check", drafts[0], "--no-search-engine", "--json").rows[0]["search_engine"] is None
+    methods = simlib("check", drafts[0], "--no-search-engine", "--json").rows[0]["methods"]
+    assert [(method["name"], method["covered"]) for method in methods] == [("fingerprints", 2), ("rewording", 2)]
     assert engine.indices() == []
     for outcome in (simlib("check", drafts[0]), simlib("check", *drafts)):
         assert (outcome.status, "only partly used (2 stored documents wait" in outcome.out) == (0, True)

@@ -14,7 +14,7 @@ from simlib.batching import batches
 from simlib.kernel import Array
 from simlib.match.candidates import CONTEXT
 from simlib.model import Progress, SimlibError
-from simlib.model.reports import EngineUse
+from simlib.model.reports import Method
 from simlib.pipeline.drafts import Drafts
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.publishing import catch_up
@@ -41,7 +41,16 @@ class SentenceSearch:
 
     eligibility: Eligibility
     indices: Indices | None
-    use: EngineUse
+    trouble: str | None = None
+    waiting: int = 0
+    """How many stored documents the engine lacks."""
+
+    def method(self, searched: int) -> Method:
+        if not self.indices:
+            return Method("search-engine", "failed", 0, self.trouble)
+        return Method(
+            "search-engine", "partial" if self.trouble else "used", max(searched - self.waiting, 0), self.trouble
+        )
 
     def proposals(self, drafts: Drafts, covered: Callable[[int], Array]) -> Array:
         """Rows of (document, draft, first token, last token), one for each pair."""
@@ -50,7 +59,7 @@ class SentenceSearch:
             for pair, first, last in self._hits(self.indices, drafts, covered) if self.indices else ():
                 ranges[pair] = ranges.get(pair, (first - CONTEXT,))[0], last + CONTEXT
         except SimlibError as error:
-            self.use, self.indices = EngineUse("failed", str(error)), None
+            self.trouble, self.indices = str(error), None
         return np.array([(*pair, *tokens) for pair, tokens in ranges.items()], np.int64).reshape(-1, 4)
 
     def _hits(
@@ -64,7 +73,7 @@ class SentenceSearch:
             if len(errors) == len(answers):
                 raise SimlibError(f"{indices.server.location} could not search: {errors[0]}")
             if errors:
-                self.use = EngineUse("partial", f"it could not search for some sentences: {errors[0]}")
+                self.trouble = f"it could not search for some sentences: {errors[0]}"
             for (_, draft, first, last), answer in zip(call, answers, strict=True):
                 hits = answer.get("hits", {}).get("hits", [])
                 yield from (((int(hit["_id"]), draft), first, last) for hit in hits if "highlight" in hit)
@@ -93,10 +102,10 @@ def sentence_search(
             generations = stack.enter_context(generations_in(database, url))
             waiting = catch_up(generations, progress, MOST_TO_CATCH_UP)
         except SimlibError as error:
-            search = SentenceSearch(eligibility, None, EngineUse("failed", str(error)))
+            search = SentenceSearch(eligibility, None, str(error))
         else:
-            behind = EngineUse("partial", f"{waiting:,} stored documents wait for `simlib publish`")
-            search = SentenceSearch(eligibility, generations.indices, behind if waiting else EngineUse("used"))
+            behind = f"{waiting:,} stored documents wait for `simlib publish`" if waiting else None
+            search = SentenceSearch(eligibility, generations.indices, behind, waiting)
         yield search
 
 
