@@ -3,9 +3,8 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import sha256
-from importlib.resources import files
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +18,7 @@ from simlib.model.related import SUBJECT_KEY_BITS
 from simlib.pipeline.cached import cached_arrays, recipe
 from simlib.pipeline.folding import unpacked
 from simlib.pipeline.index import EVERYTHING, Index
-from simlib.pipeline.lexicon import jieba_file, lexicon_of
+from simlib.pipeline.lexicon import english_counts, jieba_file, lexicon_of
 from simlib.related import rarity
 from simlib.related.keys import VERSION, stored_keys
 from simlib.related.keywords import Keywords, keywords_of
@@ -45,7 +44,7 @@ class KeywordIndex(Index):
         if user_words is not None and user_words.encode() != words:
             with database.writing():
                 database.run("set_keyword_dictionary", words=(words := user_words.encode()))
-        tables = f"{zlib.crc32(_english()):08x}/{sha256(words).hexdigest()[:16]}"
+        tables = f"{zlib.crc32(english_counts()):08x}/{sha256(words).hexdigest()[:16]}"
         super().__init__(database, "keywords", f"{VERSION}/{SUBJECT_KEY_BITS}/{SCHEME}/{tables}", CAP)
         self.lexicon = lexicon_of(words.decode(), self.packed_folding)
         self._rarities = _rarity_table(self.packed_folding)
@@ -112,17 +111,11 @@ def _counters(packed: bytes) -> Array:
     return np.frombuffer(zstandard.decompress(packed), "<u4").astype(np.uint32)
 
 
-@cache
-def _english() -> bytes:
-    """SymSpell's counts of 82,000 words, from Google Books."""
-    return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
-
-
 @lru_cache(2)
 def _rarity_table(packed_folding: bytes) -> Array:
     def build() -> list[Array]:
         chinese = jieba_file("analyse/idf.txt").read_text("utf-8")
-        return [rarity.rarity_table(chinese, _english().decode("utf-8-sig"), unpacked(packed_folding))]
+        return [rarity.rarity_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
 
-    sources = zlib.crc32(packed_folding, zlib.crc32(_english()))
+    sources = zlib.crc32(packed_folding, zlib.crc32(english_counts()))
     return cached_arrays(f"rarities-{recipe(rarity, bags, segmenting)}-{sources:08x}.bin", build)[0]

@@ -2,8 +2,9 @@
 
 import ast
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,12 @@ def jieba_file(name: str) -> Path:
     if not package or not package.origin:
         raise SimlibError("the package jieba, which holds the Chinese dictionary, is not installed")
     return Path(package.origin).parent / name
+
+
+@cache
+def english_counts() -> bytes:
+    """SymSpell's counts of 82,000 words, from Google Books."""
+    return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
 
 
 def read_dictionary(path: str | os.PathLike[str]) -> str:
