@@ -21,6 +21,7 @@ from simlib.cli import (
     extracting,
     relating,
     searching,
+    semantic,
 )
 from simlib.cli.arguments import WRONG_CALL
 
@@ -60,6 +61,7 @@ def parser() -> argparse.ArgumentParser:
         duplicates,
         relating,
         searching,
+        semantic,
         classifying,
         corpus,
         crawling,

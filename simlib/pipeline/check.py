@@ -12,6 +12,7 @@ from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.finding import Proposer, search_corpus
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
+from simlib.pipeline.semantic.searching import semantic_search
 
 
 def check(
@@ -24,6 +25,7 @@ def check(
     database, ignored = index.database, source_names(options)
     eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
+    semantic = semantic_search(database, options.semantic, eligibility, ignored, progress)
     blank = Report(id="", collection=None, status="unchecked")
 
     def checked(further: Proposer | None) -> Iterator[Report]:
@@ -31,7 +33,8 @@ def check(
             with database.reading():
                 found = search_corpus(index, drafts, eligibility, ignored, further)
                 counts, pending = eligibility.counts(database, drafts.documents), index.pending()
-            return [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
+            findings = [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
+            return semantic.extended(drafts, findings) if semantic else findings
 
         return reports(items, search, blank, index.folding, options)
 

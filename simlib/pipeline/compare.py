@@ -11,6 +11,7 @@ from simlib.pipeline.dedup.rows import moment
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.semantic.comparing import semantic_comparison
 from simlib.text.tokens import joined, tokenize
 
 SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
@@ -29,6 +30,7 @@ def compare(
             sources.append((_described(other, len(sources)), text))
             unread += [f"{other.file}: {other.missing}"] if other.missing else []
     missed = "; ".join(unread[:3]) or (None if sources else "the document to compare with has no words")
+    extended = semantic_comparison(options.semantic, sources, ignored, folding)
 
     def search(drafts: Drafts) -> list[Findings]:
         findings = [Findings([], len(sources), missed) for _ in drafts.documents]
@@ -36,7 +38,7 @@ def compare(
             for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), folding):
                 source, text = batch[at]
                 findings[query].matches.append(Match(source, text, alignment, is_named(source, ignored)))
-        return findings
+        return extended(drafts, findings) if extended else findings
 
     blank = Report(id="", collection=None, status="unchecked", scope="comparison")
     return reports(items, search, blank, folding, options)

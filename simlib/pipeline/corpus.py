@@ -130,6 +130,18 @@ class Corpus:
         label_corpus(self.database, progress)
         return self.status().categories
 
+    def enable_semantic(self, model: str | os.PathLike[str] | None = None, progress: Progress = no_progress) -> int:
+        """Find translations and deep rewording from now on, by a model's name or folder. Return the number embedded."""
+        from simlib.pipeline.semantic.switching import enable
+
+        return enable(self.database, model, progress)
+
+    def disable_semantic(self) -> None:
+        """Stop that, and remove the vectors."""
+        from simlib.pipeline.semantic.switching import disable
+
+        disable(self.database)
+
     def groups(
         self,
         threshold: float = 0.8,

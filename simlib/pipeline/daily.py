@@ -44,6 +44,7 @@ STAGES = (
     _stage("folders", "Read the drop folders; extract, fingerprint and store what is new or changed", batched=True),
     _stage("classify", "Give new documents their category, if a model is trained", "crawl", "folders", batched=True),
     _stage("fingerprint", "Index keywords, and any passages that wait", "crawl", "folders", batched=True),
+    _stage("embed", "Embed the sentences of new documents, if that is turned on", "crawl", "folders", batched=True),
     _stage("match", "Find what new documents share with the corpus, and who was first", "fingerprint", batched=True),
     _stage("group", "Group near-duplicates", "match"),
     _stage("publish", "Send documents and matches to the search engine, if there is one", "classify", "match"),

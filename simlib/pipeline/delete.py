@@ -6,6 +6,7 @@ from os.path import abspath
 
 from simlib.batching import batches
 from simlib.model import Id, Progress, SimlibError
+from simlib.pipeline.semantic import neighbours
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.merging import purge_deleted
@@ -30,6 +31,7 @@ def delete(database: Database, ids: Sequence[Id], collection: str | None, progre
             database.run("record_deletions", numbers=part)
             removed += documents.remove(database, part)
             progress("Deleting", removed, len(numbers))
+    neighbours.forget(database, numbers)
     purge_deleted(database, numbers, progress)
     return removed
 

@@ -30,7 +30,7 @@ class CheckOptions:
     search_engine: bool = True
     """Ask the corpus's search engine, if it has one, for further candidates."""
     semantic: bool | str | None = None
-    """Whether to search by embeddings too. None is as the corpus has it; `compare` also takes True or a model."""
+    """Whether to search by embeddings too. None is as your corpus has it; `compare` also takes True or a model."""
     source_texts: bool = False
     """Give each source's whole text, as the HTML report needs."""
 

@@ -15,10 +15,13 @@ from simlib.pipeline.dedup.stored import DuplicateIndex
 from simlib.pipeline.index import EVERYTHING, Index
 from simlib.pipeline.keywords import KeywordIndex
 from simlib.pipeline.matching import MatchIndex
+from simlib.pipeline.semantic.index import EmbeddingIndex
+from simlib.pipeline.semantic.switching import scheme_in
 from simlib.store import set_aside, sources
 
 # A task costs two seconds to start, so each gets about a minute's work.
 INDEXED_PER_BATCH, MATCHED_PER_BATCH = 200_000, 10_000
+EMBEDDED_PER_BATCH = 500
 MOST_BATCHES = 256
 THRESHOLD = 0.8
 
@@ -88,6 +91,24 @@ def plan_fingerprint(corpus: Corpus) -> list[str]:
 def fingerprint(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     _worked(corpus.index, batch)
     return _worked(KeywordIndex(corpus.database), batch)
+
+
+def plan_embed(corpus: Corpus) -> list[str]:
+    index = _embedding_index(corpus)
+    return _ranges(index, EMBEDDED_PER_BATCH) if index else []
+
+
+def embed(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+    if not (index := _embedding_index(corpus)):
+        return {}
+    counts = _worked(index, batch)
+    index.link(no_progress)
+    return counts
+
+
+def _embedding_index(corpus: Corpus) -> EmbeddingIndex | None:
+    scheme = scheme_in(corpus.database)
+    return EmbeddingIndex(corpus.database, scheme, download=True) if scheme else None
 
 
 def plan_match(corpus: Corpus) -> list[str]:

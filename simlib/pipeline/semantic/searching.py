@@ -1,0 +1,136 @@
+"""The part of embeddings in a check: open sentences → nearest stored ones → their documents, compared in full."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from simlib.batching import batches
+from simlib.kernel import Array
+from simlib.model import Document, Progress, SimlibError, Stored
+from simlib.model.reports import Method
+from simlib.pipeline.drafts import Drafts, Findings
+from simlib.pipeline.eligibility import Eligibility
+from simlib.pipeline.semantic.embedding import Draft, embedded_drafts
+from simlib.pipeline.semantic.index import EmbeddingIndex
+from simlib.pipeline.semantic.model import model_named
+from simlib.pipeline.semantic.neighbours import FARTHEST
+from simlib.pipeline.semantic.switching import scheme_in
+from simlib.semantic.links import Side
+from simlib.store import documents, embeddings, texts
+from simlib.store.database import Database
+
+MOST_TO_CATCH_UP = 10_000  # documents, which take up to half an hour on one core. More are not begun.
+STRETCH, CANDIDATES = 4, 4  # For so many of a draft's sentences, so many documents are compared with it.
+SOURCES_PER_READ = 256
+
+
+@dataclass
+class SemanticSearch:
+    """One run of checks. After a failure, every report says that embeddings did not search."""
+
+    eligibility: Eligibility
+    ignored: set[str]
+    progress: Progress
+    index: EmbeddingIndex | None = None
+    trouble: str | None = None
+    _stored: dict[int, Stored] = field(default_factory=dict)
+
+    def extended(self, drafts: Drafts, findings: list[Findings]) -> list[Findings]:
+        if self.index:
+            try:
+                return self._extended(self.index, drafts, findings)
+            except SimlibError as error:
+                self.index, self.trouble = None, str(error)
+        return failed(findings, self.trouble)
+
+    def _extended(self, index: EmbeddingIndex, drafts: Drafts, findings: list[Findings]) -> list[Findings]:
+        opened = embedded_drafts(index.model, drafts, [each.matches for each in findings], index.folding, self.progress)
+        with index.database.reading():
+            index.confirm_scheme()
+            index.neighbours.refresh(self.progress)
+            self._stored, pending = {}, index.pending()
+            self._compare(index.database, opened, self._candidates(index, drafts.documents, opened))
+        reason = f"{pending:,} stored documents are not embedded yet; `simlib semantic enable` does that"
+        return [
+            replace(
+                each,
+                matches=list(draft.matches.values()),
+                further=(
+                    Method(
+                        "embeddings",
+                        "partial" if pending else "used",
+                        max(each.searched - pending, 0),
+                        reason if pending else None,
+                    ),
+                ),
+            )
+            for each, draft in zip(findings, opened, strict=True)
+        ]
+
+    def _candidates(self, index: EmbeddingIndex, given: list[Document], drafts: list[Draft]) -> dict[int, set[int]]:
+        """For each source, the drafts to compare it with."""
+        asked = [
+            (number, at)
+            for number, draft in enumerate(drafts)
+            for at in np.flatnonzero(draft.side.embedded.vectors.any(axis=1)).tolist()
+        ]
+        if not asked:
+            return {}
+
+        def allowed(rows: Array, numbers: Array) -> Array:
+            self._stored |= documents.stored(index.database, list(set(numbers.tolist()) - self._stored.keys()))
+            pairs = zip(rows.tolist(), numbers.tolist(), strict=True)
+            return np.array([self.eligibility.allows(given[asked[row][0]], self._stored[n]) for row, n in pairs], bool)
+
+        nearness: dict[tuple[int, int], float] = {}
+        vectors = np.array([drafts[number].side.embedded.vectors[at] for number, at in asked])
+        for found in index.neighbours.nearest(vectors, allowed):
+            for row, source, distance in zip(*(column.tolist() for column in found), strict=True):
+                nearness[row, source] = max(nearness.get((row, source), 0), (FARTHEST - distance) ** 2)
+        votes = defaultdict[tuple[int, int], dict[int, float]](dict)
+        for (row, source), vote in nearness.items():
+            stretch = votes[asked[row][0], asked[row][1] // STRETCH]
+            stretch[source] = stretch.get(source, 0) + vote
+        candidates = defaultdict[int, set[int]](set)
+        for (number, _), stretch in votes.items():
+            for source in sorted(stretch, key=lambda at: (-stretch[at], self._stored[at].moment, at))[:CANDIDATES]:
+                candidates[source].add(number)
+        return candidates
+
+    def _compare(self, database: Database, drafts: Sequence[Draft], candidates: dict[int, set[int]]) -> None:
+        for part in batches(sorted(candidates), lambda _: 1, SOURCES_PER_READ):
+            found = embeddings.of_documents(database, part)
+            for source, text in texts.texts_of(database, {number: self._stored[number] for number in part}):
+                side = Side(text.decode(), found[source.number])
+                for number in candidates[source.number]:
+                    drafts[number].compare(source, text, side, self.ignored)
+
+
+def semantic_search(
+    database: Database, wanted: bool | str | None, eligibility: Eligibility, ignored: set[str], progress: Progress
+) -> SemanticSearch | None:
+    """None if embeddings are off."""
+    if wanted is False:
+        return None
+    if not (scheme := scheme_in(database)):
+        if wanted is None:
+            return None
+        raise SimlibError("this corpus has no embeddings; turn them on with `simlib semantic enable`")
+    if isinstance(wanted, str) and model_named(wanted, download=False).digest != scheme.digest:
+        raise SimlibError(f"this corpus is embedded by {scheme.model}; `simlib semantic enable --model` changes that")
+    try:
+        index = EmbeddingIndex(database, scheme)
+        with database.reading():
+            pending = index.pending()
+        if pending <= MOST_TO_CATCH_UP:
+            index.catch_up(progress)
+    except SimlibError as error:
+        return SemanticSearch(eligibility, ignored, progress, trouble=str(error))
+    return SemanticSearch(eligibility, ignored, progress, index)
+
+
+def failed(findings: list[Findings], trouble: str | None) -> list[Findings]:
+    method = Method("embeddings", "failed", 0, f"translations were not searched for: {trouble}")
+    return [replace(each, further=(method,)) for each in findings]

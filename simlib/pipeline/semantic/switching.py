@@ -1,0 +1,100 @@
+"""Turning embeddings on and off for a corpus, and asking whether they are on."""
+
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+
+from simlib import settings
+from simlib.model import Progress, SimlibError
+from simlib.pipeline.folding import packed_folding
+from simlib.pipeline.semantic import neighbours
+from simlib.pipeline.semantic.index import EmbeddingIndex, model_of, scheme_for
+from simlib.pipeline.semantic.model import DEFAULT, model_named
+from simlib.store import documents, embeddings
+from simlib.store.database import Database
+from simlib.store.embeddings import INDEX, Scheme
+from simlib.store.sqlite import SQLite
+
+
+class Status(msgspec.Struct, frozen=True):
+    enabled: bool
+    documents: int
+    model: str | None = None
+    embedded: int = 0
+    pending: int = 0
+    problem: str | None = None
+    """Why the model can't be used on this machine."""
+
+
+def enable(database: Database, given: str | os.PathLike[str] | None, progress: Progress, *, wait: bool = True) -> int:
+    """With no model given, the corpus keeps its own. One that can't be used changes nothing."""
+    current = scheme_in(database)
+    model = model_named((current.model if current else DEFAULT) if given is None else given, download=True)
+    if (scheme := scheme_for(model)) != current:
+        model.embed(["It must work before it replaces another."])
+        folding = packed_folding()
+        with database.writing():
+            current = embeddings.scheme_of(database)
+            # The same model in another place keeps its vectors.
+            if is_new := not current or (current.digest, current.version) != (scheme.digest, scheme.version):
+                embeddings.drop(database)
+                database.run("make_all_pending", stage=INDEX)
+            database.run("set_index_scheme", name=INDEX, scheme=str(scheme), folding=folding)
+        if is_new:
+            neighbours.forget(database)
+    if not wait:
+        return 0
+    index = EmbeddingIndex(database, scheme)
+    done = index.catch_up(progress)
+    index.link(progress)
+    return done
+
+
+def disable(database: Database) -> None:
+    with database.erasing(), database.writing():
+        embeddings.drop(database)
+    neighbours.forget(database)
+
+
+def status(database: Database) -> Status:
+    with database.reading():
+        scheme, total = embeddings.scheme_of(database), sum(documents.collections(database).values())
+        [(pending,)] = database.run("count_pending", stage=INDEX)
+    if not scheme:
+        return Status(False, total)
+    try:
+        model_of(scheme)
+    except SimlibError as error:
+        return Status(True, total, scheme.model, total - pending, pending, str(error))
+    return Status(True, total, scheme.model, total - pending, pending)
+
+
+def scheme_in(database: Database) -> Scheme | None:
+    with database.reading():
+        return embeddings.scheme_of(database)
+
+
+def model_for_comparison(semantic: bool | str | None) -> str | None:
+    """The name or folder that `CheckOptions.semantic` stands for where no corpus is searched, or None for off."""
+    if isinstance(semantic, str):
+        return semantic
+    return None if semantic is False else _users_model() or (DEFAULT if semantic else None)
+
+
+def _users_model() -> str | None:
+    """No store is made or upgraded for this; and a comparison needs none, so one that is out of reach has no say."""
+    with suppress(SimlibError, OSError):
+        if database := _existing(settings.database_url()):
+            with closing(database), database.reading():
+                return scheme.model if database.has_schema() and (scheme := embeddings.scheme_of(database)) else None
+    return None
+
+
+def _existing(url: str) -> Database | None:
+    if url.startswith("postgres"):
+        from simlib.store.postgresql import PostgreSQL
+
+        return PostgreSQL(url)
+    return SQLite(path) if Path(path := url.removeprefix("sqlite:///")).is_file() else None

@@ -1,0 +1,50 @@
+"""Links → the runs that are evidence. Two reports of one event have similar sentences, but not one after another."""
+
+from collections.abc import Sequence
+
+from simlib.semantic.links import Link
+
+LEAST_GAIN = 6.0
+LEAST_SENTENCES = 2  # on each side
+WIDEST_GAP, GAP_COST = 2, 1.0  # sentences skipped on either side, and the gain that each costs
+
+
+def runs_of(links: Sequence[Link]) -> list[list[Link]]:
+    """No two share a sentence of the draft. `links` are in the draft's order."""
+    totals: list[float] = []
+    previous: list[int | None] = []
+    ending: dict[int, list[int]] = {}
+    for at, link in enumerate(links):
+        best, before = 0.0, None
+        for gap in range(WIDEST_GAP + 1):
+            for other in ending.get(link.first - gap, ()):
+                source_gap = link.source_first - links[other].source_last
+                if 0 <= source_gap <= WIDEST_GAP and (total := totals[other] - GAP_COST * (gap + source_gap)) > best:
+                    best, before = total, other
+        totals.append(best + link.gain)
+        previous.append(before)
+        ending.setdefault(link.last, []).append(at)
+
+    runs, taken = [], set[int]()
+    for end in sorted(range(len(links)), key=lambda at: -totals[at]):
+        if totals[end] < LEAST_GAIN:
+            break
+        run, step = list[Link](), end
+        gain = totals[end]
+        while True:
+            if not taken.isdisjoint(range(links[step].first, links[step].last)):
+                gain -= totals[step]
+                break
+            run.append(links[step])
+            if (earlier := previous[step]) is None:
+                break
+            step = earlier
+        if gain >= LEAST_GAIN and _is_long(run):
+            runs.append(run[::-1])
+            taken.update(range(run[-1].first, run[0].last))
+    return sorted(runs)
+
+
+def _is_long(run: list[Link]) -> bool:
+    ours, theirs = sum(k.last - k.first for k in run), sum(k.source_last - k.source_first for k in run)
+    return min(ours, theirs) >= LEAST_SENTENCES

@@ -1,0 +1,77 @@
+"""A text → the sentences that are embedded: none too short to mean anything, nor too long for the model."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.kernel import Array
+from simlib.text.disguises import flags_in
+from simlib.text.folding import IDEOGRAPHS, VALUE_MASK
+from simlib.text.tokens import SENTENCE, WORD, Tokens
+from simlib.text.units import unit_bounds
+
+VERSION = 1  # raise it with any change to the sentences or their wording
+SHORTEST, LONGEST = 6 * WORD, 44 * WORD  # A shorter one joins the next. A longer one is cut, at a pause if it has one.
+PAUSES = {";": 3, ":": 3, "；": 3, "：": 3, ",": 1, "，": 1, "—": 1}
+PAUSE_WORTH = 4 * WORD  # how far from the middle a cut moves for each point of a pause
+MOST_CHARACTERS = 2000  # of a sentence that the model is given, whatever lies between its tokens
+SCALE = 127
+_WRAP = re.compile(f"(?<=[{IDEOGRAPHS}]) (?=[{IDEOGRAPHS}])")
+
+
+class Embedded(NamedTuple):
+    """A text's sentences."""
+
+    extents: Array
+    """Each one's start and end, in code points, and its weight."""
+    vectors: Array
+    """Of int8. Only the direction counts. One that was not embedded is zero."""
+
+
+def sentences_of(text: str, tokens: Tokens) -> Array:
+    """Rows of first and last token, which together cover the text."""
+    before, bounds = np.concatenate([[0], np.cumsum(tokens.weights, dtype=np.int64)]), [0]
+    for last in unit_bounds(tokens, SENTENCE).tolist():
+        is_end = last == len(tokens.hashes) > bounds[-1]
+        if is_end or min(before[last] - before[bounds[-1]], before[-1] - before[last]) >= SHORTEST:
+            bounds += _cuts(text, tokens, before, bounds[-1], last)
+    return np.array(list(pairwise(bounds)), np.int64).reshape(-1, 2)
+
+
+def _cuts(text: str, tokens: Tokens, before: Array, first: int, last: int) -> Iterator[int]:
+    while (rest := int(before[last] - before[first])) > LONGEST:
+        even = before[first] + rest / -(rest // -LONGEST)
+        low, high = before.searchsorted(before[first] + np.array([SHORTEST, min(LONGEST, rest - SHORTEST)]))
+        yield (first := max(range(low, high), key=lambda at: _pause(text, tokens, at) - abs(before[at] - even)))
+    yield last
+
+
+def _pause(text: str, tokens: Tokens, at: int) -> int:
+    gap = text[tokens.ends[at - 1] : tokens.starts[at]]
+    points = max((PAUSES.get(character, 0) for character in gap), default=0) if gap != "," else 0  # as in 1,000
+    return PAUSE_WORTH * points
+
+
+def extents_of(tokens: Tokens, sentences: Array) -> Array:
+    firsts, lasts = sentences.T
+    before = np.concatenate([[0], np.cumsum(tokens.weights, dtype=np.int64)])
+    return np.stack([tokens.starts[firsts], tokens.ends[lasts - 1], before[lasts] - before[firsts]], 1).astype(np.int32)
+
+
+def wording(text: str, start: int, end: int, folding: Array) -> str:
+    """A sentence as the model is to read it: with its stop, on one line, and without disguises."""
+    sentence = text[start : min(end + 1, start + MOST_CHARACTERS)]
+    characters = list(sentence)
+    for flag in flags_in(sentence, folding):
+        for at in range(flag.start, flag.end):
+            characters[at] = "" if flag.kind == "hidden-characters" else chr(folding[ord(sentence[at])] & VALUE_MASK)
+    plain = _WRAP.sub("", " ".join("".join(characters).split()))
+    return plain.capitalize() if plain.isupper() and plain.isascii() else plain
+
+
+def quantized(vector: Array) -> Array:
+    rounded: Array = np.rint(vector * (SCALE / (np.abs(vector).max() or 1))).astype(np.int8)
+    return rounded

@@ -1,0 +1,69 @@
+"""The embedded sentences of stored documents, and which model made them."""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+
+import msgspec
+import numpy as np
+
+from simlib.semantic.sentences import Embedded
+from simlib.store import sql
+from simlib.store.database import Database, insert_rows
+
+INDEX = "embeddings"
+SHARD_BITS = 13  # A deletion has one shard's graph built again, in seconds; a look-up asks every shard.
+TAG_BITS = 24
+
+
+class Scheme(msgspec.Struct, frozen=True):
+    model: str
+    """Its name on Hugging Face, or its folder."""
+    digest: str
+    version: int
+
+    def __str__(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+
+def scheme_of(database: Database) -> Scheme | None:
+    """None if embeddings are off."""
+    rows = database.run("index_scheme_id", name=INDEX)
+    return msgspec.json.decode(rows[0][0], type=Scheme) if rows else None
+
+
+def add(database: Database, found: Mapping[int, Embedded]) -> None:
+    rows, stamps = [], Counter[int]()
+    for number, (extents, vectors) in found.items():
+        if len(extents):
+            blob = len(extents).to_bytes(4, "little") + extents.astype("<i4").tobytes() + vectors.tobytes()
+            tag = zlib.crc32(blob, number) % ((1 << TAG_BITS) - 1) + 1
+            rows.append((number, number >> SHARD_BITS, tag, blob))
+            stamps[number >> SHARD_BITS] += tag
+    insert_rows(database, "embeddings", ("document", "shard", "tag", "sentences"), rows)
+    for shard, tags in stamps.items():
+        database.run("stamp_embedding_shard", number=shard, tags=tags)
+
+
+def of_documents(database: Database, numbers: list[int]) -> dict[int, Embedded]:
+    return {number: _unpacked(blob) for number, blob in database.blobs("embeddings", numbers=numbers)}
+
+
+def _unpacked(blob: bytes) -> Embedded:
+    count = int.from_bytes(blob[:4], "little")
+    extents = np.frombuffer(blob, "<i4", 3 * count, 4).reshape(count, 3)
+    return Embedded(extents, np.frombuffer(blob, np.int8, offset=4 + extents.nbytes).reshape(count, -1))
+
+
+def stamps(database: Database) -> dict[int, int]:
+    """Of the shards that hold anything."""
+    return dict(database.run("embedding_shards"))
+
+
+def tags_in(database: Database, shard: int) -> dict[int, int]:
+    return dict(database.run("embedding_tags", first=shard << SHARD_BITS, stop=shard + 1 << SHARD_BITS))
+
+
+def drop(database: Database) -> None:
+    for query in sql.named("drop_embeddings_"):
+        database.run(query)
