@@ -14,19 +14,24 @@ if TYPE_CHECKING:
     from simlib.model.records import Record
     from simlib.model.related import Related
     from simlib.model.reports import Passage, Report, Source
+    from simlib.model.submissions import Compared, Pair
     from simlib.pipeline.classifier import Classifier
     from simlib.pipeline.corpus import Corpus, compare
     from simlib.pipeline.dedup.files import dedup
     from simlib.pipeline.fetched import fetch
     from simlib.pipeline.records import extract_records
+    from simlib.pipeline.showing import to_html
+    from simlib.pipeline.submissions import compare_all
 
 __all__ = [
     "Classifier",
+    "Compared",
     "Corpus",
     "Deduplicated",
     "Document",
     "Ingested",
     "Match",
+    "Pair",
     "Passage",
     "Prediction",
     "Problem",
@@ -37,9 +42,11 @@ __all__ = [
     "SimlibError",
     "Source",
     "compare",
+    "compare_all",
     "dedup",
     "extract_records",
     "fetch",
+    "to_html",
 ]
 
 _MODULES = {
@@ -55,6 +62,9 @@ _MODULES = {
     "simlib.pipeline.fetched": ["fetch"],
     "simlib.pipeline.classifier": ["Classifier"],
     "simlib.pipeline.records": ["extract_records"],
+    "simlib.model.submissions": ["Compared", "Pair"],
+    "simlib.pipeline.showing": ["to_html"],
+    "simlib.pipeline.submissions": ["compare_all"],
 }
 
 

@@ -1,6 +1,7 @@
 """The commands that write reports: check and compare."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,12 +32,19 @@ def add_commands(commands: Commands) -> None:
     group.add_argument("--category", metavar="NAME", help="only those that the classifier gives this category")
     about = "don't ask Elasticsearch for further candidates, which is slow beside the fingerprints"
     parser.add_argument("--no-search-engine", dest="search_engine", action="store_false", help=about)
+    about = "don't look for translations and deep rewording, though `simlib semantic enable` has turned that on"
+    parser.add_argument("--no-semantic", dest="semantic", action="store_const", const=False, help=about)
     add_reading(parser)
 
     parser = add_command(commands, compare)
-    parser.add_argument("a", metavar="A", help="the document to check")
-    parser.add_argument("b", metavar="B", help="what it may have been copied from")
+    parser.add_argument("a", metavar="A", help="the document to check; or alone, a folder or a file of rows")
+    # With nargs="?", argparse would refuse `compare A --json B`.
+    parser.add_argument("b", metavar="B", help="what it may have been copied from").required = False
+    parser.usage = "%(prog)s [options] A B\n       %(prog)s [options] FOLDER"
     _add_reporting(parser)
+    about = "look for translations and deep rewording too, with a language model"
+    parser.add_argument("--semantic", action="store_true", help=about)
+    parser.add_argument("--model", metavar="NAME", help="as --semantic, with this Hugging Face model or folder")
     add_reading(parser)
 
 
@@ -57,7 +65,7 @@ def _add_reporting(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--exclude-source", metavar="ID", help="what only this source holds; an id or a URL", **many)
 
 
-def _checking(options: argparse.Namespace, **narrowing: Any) -> "CheckOptions":
+def _checking(options: argparse.Namespace, **more: Any) -> "CheckOptions":
     from simlib.pipeline.options import CheckOptions
 
     return CheckOptions(
@@ -66,7 +74,7 @@ def _checking(options: argparse.Namespace, **narrowing: Any) -> "CheckOptions":
         min_words=options.min_words,
         exclude_sources=options.exclude_source,
         source_texts=options.html is not None,
-        **narrowing,
+        **more,
     )
 
 
@@ -85,7 +93,8 @@ def check(options: argparse.Namespace) -> int:
     if not paths:
         raise simlib.SimlibError("name the files, folders or URLs to check")
     narrowing = {"before": options.before, "exclude_sites": sites, "exclude_own_site": OWN_SITE in sites}
-    checking = _checking(options, category=options.category, search_engine=options.search_engine, **narrowing)
+    methods = {"search_engine": options.search_engine, "semantic": options.semantic}
+    checking = _checking(options, category=options.category, **methods, **narrowing)
     problems = Problems()
     with progress_bars(streaming=options.json) as progress:
         items = problems.watch(read_named(paths, reading(options), progress))
@@ -95,16 +104,39 @@ def check(options: argparse.Namespace) -> int:
 
 
 def compare(options: argparse.Namespace) -> int:
-    """Report what A shares with B alone, with no corpus."""
+    """Report what A shares with B alone; or, given only A, which of its documents share text with each other.
+
+    The corpus is not used, and nothing is stored.
+    """
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
     from simlib.pipeline.compare import compare
     from simlib.pipeline.given import read_named
 
+    checking = _checking(options, semantic=options.model or options.semantic)
+    if options.b is None:
+        return _compare_submissions(options, checking)
     if options.a == options.b == "-":
         raise simlib.SimlibError("only one of A and B can be standard input")
     problems = Problems()
     with progress_bars(streaming=options.json) as progress:
         a, b = read_named([options.a], reading(options), progress), read_named([options.b], reading(options))
-        reports = compare(problems.watch(a), problems.watch(b), _checking(options))
+        reports = compare(problems.watch(a), problems.watch(b), checking)
         return present(reports, options, problems, progress.stop)
+
+
+def _compare_submissions(options: argparse.Namespace, checking: "CheckOptions") -> int:
+    from simlib.cli.console import Problems, progress_bars
+    from simlib.cli.presenting import check_destination, present_pairs
+    from simlib.pipeline.given import read_named
+    from simlib.pipeline.submissions import compare_submissions
+
+    if options.html:
+        check_destination(options.html)
+    # The last run's report, saved in the folder, quotes everyone and would be paired with them all.
+    earlier = {os.path.abspath(options.html)} if options.html else set()  # noqa: PTH100
+    problems = Problems()
+    with progress_bars() as progress:
+        items = (item for item in read_named([options.a], reading(options), progress) if item.id not in earlier)
+        compared = compare_submissions(problems.watch(items), checking, progress)
+    return present_pairs(compared, options, problems)

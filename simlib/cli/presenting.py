@@ -10,6 +10,7 @@ from simlib.cli.arguments import ABOVE_LIMIT, DONE, INCOMPLETE
 from simlib.cli.console import Problems, say, write_json
 from simlib.model import SimlibError
 from simlib.model.reports import Report
+from simlib.model.submissions import Compared
 
 
 def present(
@@ -39,25 +40,54 @@ def present(
     if options.html and count:
         write_html(kept, options.html)
         say(f"The report is in {options.html}")
-    return ABOVE_LIMIT if above else INCOMPLETE if incomplete or problems.count or not count else DONE
+    return _exit_status(bool(above), bool(incomplete or problems.count or not count))
+
+
+def present_pairs(compared: Compared, options: argparse.Namespace, problems: Problems) -> int:
+    from rich.console import Console
+
+    from simlib.report import wording
+    from simlib.report.submissions import print_pairs
+
+    incomplete = [each for each in compared.submissions if each.report.status != "checked"]
+    if not compared.submissions:
+        say("There was no document to compare.")
+        return INCOMPLETE
+    if options.json:
+        for pair in compared.pairs:
+            write_json(pair)
+        for each in incomplete:
+            say(f"{each.name}  {wording.status(each.report)}")
+    else:
+        print_pairs(compared, Console())
+    if options.html:
+        write_html(compared, options.html)
+        say(f"The report is in {options.html}")
+    above = options.fail_above is not None and any(pair.score > options.fail_above for pair in compared.pairs)
+    return _exit_status(above, bool(incomplete or problems.count))
+
+
+def _exit_status(above: bool, incomplete: bool) -> int:
+    return ABOVE_LIMIT if above else INCOMPLETE if incomplete else DONE
 
 
 def show(in_full: Sequence[Report], in_summary: Sequence[Report]) -> None:
     from rich.console import Console
 
+    from simlib.pipeline.showing import words_in_common
     from simlib.report.terminal import print_report, print_summary
 
     console = Console()
     for report in in_full:
-        print_report(report, console)
+        print_report(report, console, words_in_common)
     if in_summary:
         print_summary(in_summary, console)
 
 
-def write_html(reports: Sequence[Report], path: Path) -> None:
-    from simlib.report.html import render
+def write_html(found: Sequence[Report] | Compared, path: Path) -> None:
+    from simlib.pipeline.showing import to_html
 
-    path.write_text(render(reports), "utf-8")
+    path.write_text(to_html(found), "utf-8")
 
 
 def check_destination(path: Path) -> None:

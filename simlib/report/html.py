@@ -11,8 +11,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from simlib.model.reports import Report, Source
+from simlib.model.submissions import Compared
 from simlib.report import wording
 from simlib.report.printable import counted, printable
+from simlib.report.reworded import InCommon, both_sides, reworded_marks
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
 
 # A long feature article is still shown whole; a book is not, or each report that cites it would carry a copy.
@@ -21,6 +23,9 @@ WHOLE_SOURCE_LIMIT = 30_000
 SOURCE_CONTEXT = 1_000
 # The opening of a text is enough to choose its fonts.
 LANGUAGE_SAMPLE = 1_000
+# Of the texts in a page of pairs, for each of its two lists. With more, a browser takes many seconds to open it.
+PAIRED_CHARACTERS = 5_000_000
+PAIR_MARKUP = 3_000  # characters, however short the texts
 
 SIGNATURE = Markup('<meta name="generator" content="simlib">')
 
@@ -28,9 +33,21 @@ _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 
 
-def render(reports: Sequence[Report]) -> str:
+def render(reports: Sequence[Report], in_common: InCommon | None = None) -> str:
     """The whole page: each report with its texts side by side, under a summary if there are several."""
-    return page("page.html", reports=sorted(reports, key=wording.rank))
+    return page("page.html", reports=sorted(reports, key=wording.rank), in_common=in_common)
+
+
+def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:
+    """The ranked pairs, each of which opens side by side."""
+    from simlib.report.submissions import as_report
+
+    drawn, room = {}, dict.fromkeys((False, True), PAIRED_CHARACTERS)
+    for rank, pair in enumerate(compared.pairs):
+        if room[pair.widely_shared] > 0:
+            drawn[rank] = report = as_report(compared, pair)
+            room[pair.widely_shared] -= len(report.text) + len(report.sources[0].text or "") + PAIR_MARKUP
+    return page("submissions.html", compared=compared, drawn=drawn, in_common=in_common)
 
 
 def page(template: str, **values: object) -> str:
@@ -62,6 +79,8 @@ def environment() -> Environment:
         source_runs=_source_runs,
         passage_looks=_passage_looks,
         language=_language,
+        reworded_marks=reworded_marks,
+        both_sides=both_sides,
     )
     templates.tests["web_address"] = _is_web_address
     return templates

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from simlib.model.search import Found, Highlight, Hit
 from simlib.report import wording
 from simlib.report.printable import counted, one_line
-from simlib.report.terminal import LABEL, QUIET, STRONG
+from simlib.report.screen import LABEL, QUIET, STRONG
 
 
 def segments(found: Found) -> Iterator[Segment]:

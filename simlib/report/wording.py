@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import groupby
 
 from simlib.model import Id
-from simlib.model.reports import ExclusionKind, FlagKind, Passage, Report, Source
+from simlib.model.reports import ExclusionKind, FlagKind, Method, MethodName, Passage, PassageKind, Report, Source
+from simlib.model.submissions import Compared, Pair
 from simlib.report.printable import code_point, counted
 from simlib.report.stretches import Stretch, covered
 
@@ -27,6 +28,44 @@ EXCLUSIONS: dict[ExclusionKind, str] = {
     "source": "excluded source",
 }
 FLAGS: dict[FlagKind, str] = {"hidden-characters": "hidden characters", "look-alike-letters": "look-alike letters"}
+KINDS: dict[PassageKind, str] = {
+    "verbatim": "verbatim",
+    "edited": "edited",
+    "paraphrased": "paraphrased",
+    "translated": "translated",
+}
+KIND_MEANINGS: dict[PassageKind, str] = {
+    "verbatim": "Word for word.",
+    "edited": "The same wording, with small changes.",
+    "paraphrased": "Much the same content in other words.",
+    "translated": "The same meaning in another language, as a model judges it.",
+}
+REWORDED = "Reworded and translated passages"
+JUDGE_REWORDING = "Texts on one subject can be alike without copying. Read both sides before you judge."
+MODEL_FOUND = (
+    "A language model found this by meaning, and may be wrong. Across languages, only figures and names can be marked."
+)
+HERE = "This document"
+STARRED = "Words that both have are *starred*."
+MORE_REWORDED = "The report that --html writes has the other {count:,}."
+METHODS: dict[MethodName, str] = {
+    "fingerprints": "fingerprints",
+    "rewording": "rewording",
+    "search-engine": "search engine",
+    "embeddings": "embeddings",
+}
+NO_TRANSLATIONS = {
+    "corpus": "Translations were not looked for. `simlib semantic enable` turns that on.",
+    "comparison": "Translations were not looked for. `simlib compare --semantic` looks for them.",
+}
+WHO_COPIED = "This can't tell who copied whom: either may have, or both may have used a third text."
+ONLY_EACH_OTHER = "The submissions were compared only with each other, not with a corpus or the web."
+RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that many submissions hold."
+WIDELY_SHARED = "Pairs that share only what many submissions hold"
+WIDELY_SHARED_MEANING = (
+    "This may be the assignment's own wording, which --template leaves out, or one text that many have copied. "
+    "Each submission is listed with the one closest to it."
+)
 
 
 def percent(share: float) -> str:
@@ -67,23 +106,70 @@ def coverage(report: Report) -> str:
 def facts(report: Report) -> list[tuple[str, str]]:
     """Headings and their statements. What was not measured is not mentioned."""
     statements = [("Copied whole", _copied_whole(report)), ("Flags", _flags(report)), ("Left out", _left_out(report))]
-    statements.append(("Search engine", engine_use(report)))
+    statements.append(("Methods", methods(report)))
     return [(heading, statement) for heading, statement in statements if statement]
 
 
-def engine_use(report: Report) -> str:
-    if (use := next((method for method in report.methods if method.name == "search-engine"), None)) is None:
+def kind_share(kind: PassageKind, share: float) -> str:
+    return f"{percent(share)} {KINDS[kind]}"
+
+
+def kind_legend(kind: PassageKind) -> str:
+    return "[[N: verbatim from source N]]" if kind == "verbatim" else f"[[N {KINDS[kind]}: from source N]]"
+
+
+def source_number(number: int) -> str:
+    return f"Source {number}"
+
+
+def kinds_in(report: Report) -> list[PassageKind]:
+    """Those that are marked anywhere. One that closer passages cover has no share of the score."""
+    found = {passage.kind for source in report.sources for passage in source.passages}
+    return [kind for kind in KINDS if kind in found]
+
+
+def ordered(shares: Mapping[PassageKind, float]) -> list[tuple[PassageKind, float]]:
+    return [(kind, shares[kind]) for kind in KINDS if kind in shares]
+
+
+def methods(report: Report) -> str:
+    """Which ran, and how many of the documents each searched."""
+    if report.score is None:
         return ""
-    if use.status == "used":
-        return "searched for the sentences too"
-    extent = "only partly used" if use.status == "partial" else "not used"
-    return f"{extent} ({use.reason}); the search by fingerprints did not depend on it"
+    total = max([report.searched, *(method.covered for method in report.methods)])
+    return ", ".join(_extent(method, total) for method in report.methods)
 
 
-def engine_trouble(reports: Sequence[Report]) -> str:
-    """For a summary: the last that went wrong, if anything did."""
-    troubled = [report for report in reports if any(m.name == "search-engine" and m.reason for m in report.methods)]
-    return f"Search engine: {engine_use(troubled[-1])}" if troubled else ""
+def _extent(method: Method, total: int) -> str:
+    if method.status == "failed":
+        return f"{METHODS[method.name]} (failed)"
+    if method.status == "partial" and method.covered == total:
+        return f"{METHODS[method.name]} ({counted(total, 'document')}, incomplete)"
+    return f"{METHODS[method.name]} ({method.covered:,} of {counted(total, 'document')})"
+
+
+def joint_methods(reports: Sequence[Report]) -> str:
+    scored = [report for report in reports if report.score is not None and report.methods]
+    return f"Methods: {methods(max(scored, key=lambda report: report.searched))}." if scored else ""
+
+
+def method_troubles(reports: Sequence[Report]) -> list[str]:
+    """The last that went wrong with each method, unless a report's status says it already."""
+    last = {m.name: m for r in reports for m in r.methods if m.reason and m.reason not in (r.reason or "")}
+    return [_trouble(method) for method in last.values()]
+
+
+def _trouble(method: Method) -> str:
+    extent = "only partly used" if method.status == "partial" else "not used"
+    trouble = f"{METHODS[method.name].capitalize()}: {extent} ({method.reason})."
+    return f"{trouble} The search by fingerprints did not depend on it." if method.name == "search-engine" else trouble
+
+
+def no_translations(reports: Sequence[Report]) -> str:
+    searched = [report for report in reports if report.score is not None and report.methods]
+    if not searched or any(method.name == "embeddings" for report in searched for method in report.methods):
+        return ""
+    return NO_TRANSLATIONS[searched[0].scope]
 
 
 def _copied_whole(report: Report) -> str:
@@ -148,7 +234,7 @@ def _moment(iso: str) -> str:
 
 def passage_label(number: int, passage: Passage) -> str:
     """The source's number, and whatever makes this less than a plain verbatim copy."""
-    notes: list[str] = [] if passage.kind == "verbatim" else [passage.kind]
+    notes: list[str] = [] if passage.kind == "verbatim" else [KINDS[passage.kind]]
     if passage.boilerplate:
         notes.append(EXCLUSIONS["boilerplate"])
     return f"{number} {', '.join(notes)}".rstrip()
@@ -178,15 +264,38 @@ def rank(report: Report) -> float:
 
 
 def tally(reports: Sequence[Report]) -> str:
-    statuses = Counter(report.status for report in reports)
-    parts = [f"{sum(bool(report.score) for report in reports):,} with reused text"]
-    if statuses["partial"]:
-        parts.append(f"{statuses['partial']:,} only partly checked")
-    if statuses["unchecked"]:
-        parts.append(f"{statuses['unchecked']:,} not checked")
+    parts = [f"{sum(bool(report.score) for report in reports):,} with reused text", *_incomplete(reports)]
     return f"{counted(len(reports), 'document')}: {', '.join(parts)}."
+
+
+def _incomplete(reports: Sequence[Report]) -> list[str]:
+    statuses = Counter(report.status for report in reports)
+    partial, unchecked = statuses["partial"], statuses["unchecked"]
+    return [f"{partial:,} only partly checked"] * bool(partial) + [f"{unchecked:,} not checked"] * bool(unchecked)
 
 
 def joint_coverage(reports: Sequence[Report]) -> str:
     """The widest coverage among the reports, which differ a little when a document is itself in the corpus."""
     return coverage(max(reports, key=lambda report: report.searched)) if reports else ""
+
+
+def pair_tally(compared: Compared) -> str:
+    paired = {side.number for pair in compared.pairs for side in (pair.a, pair.b)}
+    parts = [f"{len(paired):,} with shared text, in {counted(len(compared.pairs), 'pair')}"]
+    parts += _incomplete([each.report for each in compared.submissions])
+    return f"{counted(len(compared.submissions), 'submission')}: {'; '.join(parts)}."
+
+
+def pair_heading(with_rare: bool) -> list[str]:
+    return ["#", *["Rare"] * with_rare, "Share of one", "Share of the other", "Words", "Kinds"]
+
+
+def pair_extent(pair: Pair) -> str:
+    if pair.widely_shared or pair.rare_score == pair.score:
+        return counted(pair.words, "word")
+    return f"{counted(pair.words, 'word')}; {percent(pair.rare_score)} without the text that many hold"
+
+
+def further_pairs(pairs: Sequence[Pair]) -> str:
+    names = ", ".join(dict.fromkeys(side.name for pair in pairs for side in (pair.a, pair.b)))
+    return f"And {counted(len(pairs), 'more such pair')}, at {percent(pairs[0].score)} or less, among: {names}"

@@ -1,0 +1,23 @@
+"""Reports as pages, with what drawing them needs of the language."""
+
+from collections.abc import Sequence
+
+from simlib.model.reports import Report
+from simlib.model.submissions import Compared
+from simlib.report.reworded import Ranges
+
+
+def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
+    from simlib.match.terms import in_common  # Here, so that a report with nothing reworded loads no table.
+    from simlib.pipeline.language import language_of
+
+    return in_common(text, other, language_of())
+
+
+def to_html(found: Report | Sequence[Report] | Compared) -> str:
+    """One page that loads nothing, for a report, several reports, or a set of submissions."""
+    from simlib.report import html
+
+    if isinstance(found, Compared):
+        return html.render_submissions(found, words_in_common)
+    return html.render([found] if isinstance(found, Report) else found, words_in_common)

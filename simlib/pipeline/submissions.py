@@ -1,0 +1,88 @@
+"""Checking a set of submissions against each other: each against a scratch corpus of all, so not pair by pair."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace as with_options
+from typing import Any
+
+from msgspec.structs import replace
+
+from simlib.match.pairing import Sharing, ranked_pairs, sharing_of
+from simlib.model import Document, Problem, Progress, no_progress, place
+from simlib.model.reports import Report
+from simlib.model.submissions import Compared, Submission
+from simlib.pipeline.corpus import Corpus, _parted
+from simlib.pipeline.drafts import source_names
+from simlib.pipeline.folding import local_folding
+from simlib.pipeline.given import Given, documents_in
+from simlib.pipeline.options import CheckOptions
+from simlib.read.rows import text_id
+from simlib.text.tokens import tokenize
+
+SCRATCH = "submissions"
+ALONE = "there is no other submission to compare it with; give a folder or a file of rows, or two documents"
+
+
+def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
+    """The pairs of documents that share text. `options` are those of `compare`."""
+    reading, checking = _parted(options)
+    return compare_submissions(documents_in(given, reading, progress), checking, progress)
+
+
+def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
+    templates = {item.id for item in documents_in(options.templates) if item.line is None}  # often in the same folder
+    entered = [item for item in items if item.id not in templates and (isinstance(item, Document) or item.lost)]
+    documents = {number: item for number, item in enumerate(entered) if isinstance(item, Document)}
+    names = source_names(options)
+    ignored = {number for number, each in documents.items() if str(each.id) in names or each.url in names}
+    reports: dict[int, Report] = {}
+    sharings: dict[int, Sharing] = {}
+    for report in _checked(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
+        number = int(report.id)
+        tokens = tokenize([report.text.encode()], local_folding()).tokens
+        sharings[number] = sharing_of(replace(report, sources=[]) if number in ignored else report, tokens)
+        reports[number] = replace(report, sources=[], order_uncertain=False)
+        progress("Comparing", len(reports), len(documents))
+    submissions = [
+        Submission(name, _own_report(item, reports.get(number)))
+        for number, (item, name) in enumerate(zip(entered, _names(entered), strict=True))
+    ]
+    return Compared(ranked_pairs(submissions, sharings), submissions)
+
+
+def _checked(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:
+    """Under their numbers, since rows with one id would be versions of a document, and never each other's source."""
+    numbered = [Document(number, each.text, SCRATCH, missing=each.missing) for number, each in documents.items()]
+    if len(numbered) < 2:
+        return
+    with Corpus.open("sqlite:///:memory:") as corpus:
+        corpus.ingest(numbered, progress=progress)
+        if options.semantic:
+            corpus.enable_semantic(None if options.semantic is True else options.semantic, progress)
+        yield from corpus.check_all(numbered, progress=progress, **vars(with_options(options, semantic=None)))
+
+
+def _own_report(item: Document | Problem, found: Report | None) -> Report:
+    report = found or Report(id="", collection=None, status="unchecked", reason=ALONE)
+    report = replace(report, id=item.file if item.id is None else item.id, collection=item.collection)
+    if isinstance(item, Problem):
+        return replace(report, scope="comparison", reason=item.cause)
+    return replace(report, scope="comparison", title=item.title)
+
+
+def _names(items: list[Document | Problem]) -> list[str]:
+    """A file goes by its path within the folder, and a row by its id, or else by where it stands."""
+    start = os.path.commonprefix([item.file or "" for item in items])  # noqa: RUF071 - they need not be paths.
+    folder = start.rpartition(os.sep)[0] + os.sep
+    places = [place((item.file or "rows").removeprefix(folder), item.line) for item in items]
+    names = [where if _is_unnamed(item) else str(item.id) for item, where in zip(items, places, strict=True)]
+    for details in (places, [f"#{number}" for number in range(len(items))]):
+        counts = Counter(names)
+        names = [f"{name} ({more})" if counts[name] > 1 else name for name, more in zip(names, details, strict=True)]
+    return names
+
+
+def _is_unnamed(item: Document | Problem) -> bool:
+    is_file = item.file is not None and item.line is None and item.id == os.path.abspath(item.file)  # noqa: PTH100
+    return is_file or item.id is None or (isinstance(item, Document) and item.id == text_id(item.text))

@@ -1,0 +1,36 @@
+"""Reworded and translated passages beside their counterparts, with the words that the two have in common."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from simlib.model.reports import PassageKind, Report
+from simlib.report.stretches import Mark, document_marks
+
+REWORDED: tuple[PassageKind, ...] = "paraphrased", "translated"
+
+Ranges = Sequence[tuple[int, int]]
+InCommon = Callable[[str, str], tuple[Ranges, Ranges]]
+"""Gives the sorted ranges of the words that two texts share. It needs the pipeline's tables, so it is handed in."""
+
+
+class Words(NamedTuple):
+    text: str
+    in_common: bool
+
+
+def reworded_marks(report: Report) -> list[Mark]:
+    """In the document's order; at one place, the best source's first."""
+    marks = [mark for mark in document_marks(report) if mark.passage.kind in REWORDED]
+    return sorted(marks, key=lambda mark: mark.start)
+
+
+def both_sides(mark: Mark, in_common: InCommon | None) -> tuple[list[Words], list[Words]]:
+    text, source_text = mark.passage.text, mark.passage.source_text
+    own, others = in_common(text, source_text) if in_common else ((), ())
+    return _parted(text, own), _parted(source_text, others)
+
+
+def _parted(text: str, ranges: Ranges) -> list[Words]:
+    edges = [0, *(edge for both in ranges for edge in both), len(text)]
+    return [Words(text[start:end], at % 2 == 1) for at, (start, end) in enumerate(pairwise(edges)) if start < end]

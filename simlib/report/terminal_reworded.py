@@ -1,0 +1,58 @@
+"""Reworded and translated passages beside their counterparts, in the terminal."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.segment import Segment
+from rich.style import Style
+from rich.table import Table
+
+from simlib.model.reports import Report
+from simlib.report import wording
+from simlib.report.printable import one_line
+from simlib.report.reworded import InCommon, Words, both_sides, reworded_marks
+from simlib.report.screen import (
+    KINDS,
+    QUIET,
+    STRONG,
+    WRAP_LIMIT,
+    assembled,
+    line,
+    print_block,
+)
+
+# Narrower than this, two columns of text are harder to read than one text under the other.
+TWO_COLUMNS = 80
+MOST_REWORDED = 50  # passages shown beside their counterparts; a rewritten book has thousands
+
+
+def print_reworded(report: Report, console: Console, in_common: InCommon | None) -> None:
+    if not (marks := reworded_marks(report)):
+        return
+    about = [wording.JUDGE_REWORDING, *[wording.STARRED] * bool(in_common)]
+    print_block([*line(wording.REWORDED, STRONG), *line(" ".join(about), QUIET)], console)
+    for mark in marks[:MOST_REWORDED]:
+        passage, style = mark.passage, KINDS[mark.passage.kind]
+        head = line(wording.passage_label(mark.source, passage), style + STRONG)
+        head += line(wording.MODEL_FOUND, QUIET) if passage.kind == "translated" else []
+        names = wording.HERE, wording.source_number(mark.source)
+        sides = [_starred(side, style) for side in both_sides(mark, in_common)]
+        if console.is_terminal and console.width >= TWO_COLUMNS and mark.end - mark.start <= WRAP_LIMIT:
+            columns = Table(box=None, expand=True, pad_edge=False, padding=(0, 2))
+            for name in names:
+                columns.add_column(name, ratio=1, overflow="fold")
+            columns.add_row(*map(assembled, sides))
+            console.print(assembled(head[:-1]), columns, "")
+        else:
+            for name, side in zip(names, sides, strict=True):
+                head += [Segment(f"  {name}: ", STRONG), *side, Segment.line()]
+            print_block(head, console)
+    if len(marks) > MOST_REWORDED:
+        print_block(line(wording.MORE_REWORDED.format(count=len(marks) - MOST_REWORDED), QUIET), console)
+
+
+def _starred(side: Sequence[Words], style: Style) -> list[Segment]:
+    return [
+        Segment(f"*{one_line(text)}*", style + STRONG) if in_common else Segment(one_line(text))
+        for text, in_common in side
+    ]
