@@ -54,6 +54,8 @@ METHODS: dict[MethodName, str] = {
     "search-engine": "search engine",
     "embeddings": "embeddings",
 }
+METHOD_TROUBLES = {"partial": "{method}: only partly used ({reason}).", "failed": "{method}: not used ({reason})."}
+ENGINE_IS_EXTRA = "The search by fingerprints did not depend on it."
 NO_TRANSLATIONS = {
     "corpus": "Translations were not looked for. `simlib semantic enable` turns that on.",
     "comparison": "Translations were not looked for. `simlib compare --semantic` looks for them.",
@@ -64,7 +66,7 @@ RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that m
 WIDELY_SHARED = "Pairs that share only what many submissions hold"
 WIDELY_SHARED_MEANING = (
     "This may be the assignment's own wording, which --template leaves out, or one text that many have copied. "
-    "Each submission is listed with the one closest to it."
+    "Each submission is listed with its closest match, or among equals with the first, which need not be the origin."
 )
 
 
@@ -156,13 +158,12 @@ def joint_methods(reports: Sequence[Report]) -> str:
 def method_troubles(reports: Sequence[Report]) -> list[str]:
     """The last that went wrong with each method, unless a report's status says it already."""
     last = {m.name: m for r in reports for m in r.methods if m.reason and m.reason not in (r.reason or "")}
-    return [_trouble(method) for method in last.values()]
+    return [_trouble(method) for method in last.values() if method.status != "used"]
 
 
 def _trouble(method: Method) -> str:
-    extent = "only partly used" if method.status == "partial" else "not used"
-    trouble = f"{METHODS[method.name].capitalize()}: {extent} ({method.reason})."
-    return f"{trouble} The search by fingerprints did not depend on it." if method.name == "search-engine" else trouble
+    trouble = METHOD_TROUBLES[method.status].format(method=METHODS[method.name].capitalize(), reason=method.reason)
+    return f"{trouble} {ENGINE_IS_EXTRA}" if method.name == "search-engine" else trouble
 
 
 def no_translations(reports: Sequence[Report]) -> str:
