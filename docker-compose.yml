@@ -17,6 +17,7 @@ x-simlib: &simlib
     HADOOP_HOME: /hadoop/cluster
     SIMLIB_HADOOP_DIR: /hadoop/cluster
     NUMBA_CACHE_DIR: /platform/kernels
+    XDG_CACHE_HOME: /platform/cache # so that all share one copy of the sentence model, and of its graphs
   volumes:
     - platform:/platform
     - secrets:/secrets

@@ -12,7 +12,7 @@ RUN useradd --uid 1000 --create-home simlib \
 
 WORKDIR /opt/simlib
 COPY . .
-RUN pip install --no-cache-dir --constraint .ci/constraints.txt '.[airflow,hadoop]'
+RUN pip install --no-cache-dir --constraint .ci/constraints.txt '.[airflow,hadoop,semantic]'
 
 USER simlib
 WORKDIR /platform

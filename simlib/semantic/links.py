@@ -13,9 +13,9 @@ from simlib.text.folding import IDEOGRAPHS
 from simlib.text.tokens import WORD
 
 # The cosine from which two sentences count for a run. Reports of one event mostly stay below it.
-SAME_LANGUAGE, ACROSS_LANGUAGES = 0.70, 0.62
+SAME_LANGUAGE, ACROSS_LANGUAGES = 0.70, 0.59
 # Sentences on each side, and how much higher they must score: a sum of vectors is nearer to all of its subject.
-SHAPES = {(1, 1): 0.0, (1, 2): 0.03, (2, 1): 0.03, (2, 2): 0.07}
+SHAPES = {(1, 1): 0.0, (1, 2): 0.05, (2, 1): 0.05, (2, 2): 0.12}
 USUAL_RATIO, RATIO_COST = 1.5, 0.25  # of two lengths; and the cosine that each e-fold beyond that costs
 SHARED_FIGURE, OTHER_FIGURE, SHARED_NAME, MOST_CLUES = 0.03, 0.10, 0.04, 3  # in cosine, for each
 LINKS_PER_SENTENCE = 3  # bounds the work on a text that repeats itself

@@ -9,7 +9,7 @@ import numpy as np
 
 from simlib.kernel import Array
 from simlib.text.disguises import flags_in
-from simlib.text.folding import IDEOGRAPHS, VALUE_MASK
+from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, TWO_FACED, VALUE_MASK
 from simlib.text.tokens import SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
@@ -67,9 +67,17 @@ def wording(text: str, start: int, end: int, folding: Array) -> str:
     characters = list(sentence)
     for flag in flags_in(sentence, folding):
         for at in range(flag.start, flag.end):
-            characters[at] = "" if flag.kind == "hidden-characters" else chr(folding[ord(sentence[at])] & VALUE_MASK)
+            characters[at] = "" if flag.kind == "hidden-characters" else _latin(sentence[at], folding)
     plain = _WRAP.sub("", " ".join("".join(characters).split()))
     return plain.capitalize() if plain.isupper() and plain.isascii() else plain
+
+
+def _latin(look_alike: str, folding: Array) -> str:
+    entry = int(folding[ord(look_alike)])
+    if entry >> CLASS_SHIFT == TWO_FACED:  # It points to its entry in its own alphabet, and then to that among Latin.
+        entry = int(folding[(entry & VALUE_MASK) + 1])
+    letter = chr(entry & VALUE_MASK)
+    return letter.upper() if look_alike.isupper() else letter
 
 
 def quantized(vector: Array) -> Array:

@@ -30,6 +30,7 @@ NEAREST = 4  # for each sentence, in each shard
 WIDENING, WIDEST = 8, 16_384  # where the nearest are ruled out, as a draft's own versions or one site's pages may be
 FARTHEST = 0.34  # of the signs differ, which is a cosine of about 0.5
 DOCUMENTS_PER_READ = 512
+_UNUSABLE = RuntimeError, ValueError, OSError  # from a file that is damaged, empty or gone
 
 
 @dataclass
@@ -52,23 +53,26 @@ class Neighbours:
             asking, count = np.arange(len(signs)), NEAREST
             while len(asking):
                 found = graph.search(signs[asking], count, threads=CORES)
-                keys, distances = np.atleast_2d(found.keys), np.atleast_2d(found.distances) / self.width
+                keys, distances = np.atleast_2d(found.keys), np.atleast_2d(found.distances)
                 filled = np.arange(keys.shape[1]) < (found.counts[:, None] if len(asking) > 1 else keys.shape[1])
-                rows, columns = np.nonzero(filled & (distances <= FARTHEST))
+                rows, columns = np.nonzero(filled & (distances <= FARTHEST * self.width))
                 numbers = _numbers(shard, keys[rows, columns])
                 usable = allowed(asking[rows], numbers)
                 is_done = np.bincount(rows, minlength=len(asking)) < count
                 is_done |= (np.bincount(rows[usable], minlength=len(asking)) >= NEAREST // 2) | (count >= WIDEST)
                 usable &= is_done[rows]
-                yield asking[rows[usable]], numbers[usable], distances[rows, columns][usable]
+                yield asking[rows[usable]], numbers[usable], distances[rows, columns][usable] / self.width
                 asking, count = asking[~is_done], count * WIDENING
 
     def _graph(self, shard: int, stamp: int, progress: Progress) -> Any:
         folder = folder_of(self.database)
         path = folder / _name(shard, stamp) if folder else None
-        if path and path.exists():
-            with suppress(RuntimeError, OSError):
-                (graph := self._empty(enable_key_lookups=False)).view(path)
+        if path:
+            with suppress(*_UNUSABLE):
+                # Given a path, usearch closes a damaged file twice: the second time, it may be another's.
+                graph = self._empty(enable_key_lookups=False)
+                graph.mapped = np.memmap(path, mode="r").data
+                graph.view(graph.mapped)
                 return graph
         tags, older = embeddings.tags_in(self.database, shard), list(folder.glob(f"{shard}-*")) if folder else []
         graph, held = self._extensible(shard, tags, older)
@@ -89,8 +93,8 @@ class Neighbours:
     def _extensible(self, shard: int, tags: dict[int, int], older: list[Path]) -> tuple[Any, set[int]]:
         """An older graph that holds nothing but what the shard still has, and its documents; else an empty one."""
         for path in older:
-            with suppress(RuntimeError, OSError):
-                (graph := self._empty()).load(path)
+            with suppress(*_UNUSABLE):
+                (graph := self._empty()).load(path.read_bytes())
                 firsts = np.unique(np.asarray(graph.keys) >> SENTENCE_BITS) << SENTENCE_BITS
                 if set(firsts.tolist()) <= {_first_key(*each) for each in tags.items()}:
                     return graph, set(_numbers(shard, firsts).tolist())
