@@ -123,6 +123,7 @@ def _sources(report: Report) -> Iterator[Segment]:
 def _legend(report: Report) -> Iterator[Segment]:
     kinds = {flag.kind for flag in report.flags}
     entries = [
+        (wording.NUMBERED, bool(report.sources)),
         ("((left out))", bool(report.excluded)),
         ("<U+hidden character>", "hidden-characters" in kinds),
         ("{look-alike letters}", "look-alike-letters" in kinds),

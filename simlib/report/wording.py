@@ -46,6 +46,7 @@ MODEL_FOUND = (
     "A language model found this by meaning, and may be wrong. Across languages, only figures and names can be marked."
 )
 HERE = "This document"
+NUMBERED = "A passage starts with its source's number."
 STARRED = "Words that both have are *starred*."
 MORE_REWORDED = "The report that --html writes has the other {count:,}."
 METHODS: dict[MethodName, str] = {
@@ -117,7 +118,7 @@ def kind_share(kind: PassageKind, share: float) -> str:
 
 
 def kind_legend(kind: PassageKind) -> str:
-    return "[[N: verbatim from source N]]" if kind == "verbatim" else f"[[N {KINDS[kind]}: from source N]]"
+    return f"[[{KINDS[kind]}]]"
 
 
 def source_number(number: int) -> str:
