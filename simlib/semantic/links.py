@@ -13,11 +13,11 @@ from simlib.text.folding import IDEOGRAPHS
 from simlib.text.tokens import WORD
 
 # The cosine from which two sentences count for a run. Reports of one event mostly stay below it.
-SAME_LANGUAGE, ACROSS_LANGUAGES = 0.70, 0.59
+SAME_LANGUAGE, ACROSS_LANGUAGES = 0.68, 0.59
 # Sentences on each side, and how much higher they must score: a sum of vectors is nearer to all of its subject.
 SHAPES = {(1, 1): 0.0, (1, 2): 0.05, (2, 1): 0.05, (2, 2): 0.12}
 USUAL_RATIO, RATIO_COST = 1.5, 0.25  # of two lengths; and the cosine that each e-fold beyond that costs
-SHARED_FIGURE, OTHER_FIGURE, SHARED_NAME, MOST_CLUES = 0.03, 0.10, 0.04, 3  # in cosine, for each
+SHARED_FIGURE, OTHER_FIGURE, SHARED_NAME, MOST_AGREEMENT = 0.03, 0.10, 0.04, 0.12  # in cosine
 LINKS_PER_SENTENCE = 3  # bounds the work on a text that repeats itself
 CELLS = 1 << 22  # cosines in memory at a time
 
@@ -48,9 +48,9 @@ class Side:
     @cached_property
     def windows(self) -> dict[int, tuple[Array, Array]]:
         """For single sentences and for neighbours, their direction and their words. Zero where one is not embedded."""
-        single, words = _unit(self.embedded.vectors.astype(np.float32)), self.embedded.extents[:, 2] / np.float32(WORD)
+        single, words = unit(self.embedded.vectors.astype(np.float32)), self.embedded.extents[:, 2] / np.float32(WORD)
         weighted, is_known = single * words[:, None].astype(np.float32), np.count_nonzero(single, axis=1) > 0
-        double = _unit(weighted[1:] + weighted[:-1]) * (is_known[1:] & is_known[:-1])[:, None]
+        double = unit(weighted[1:] + weighted[:-1]) * (is_known[1:] & is_known[:-1])[:, None]
         return {1: (single, words), 2: (double, words[1:] + words[:-1])}
 
     @cached_property
@@ -59,20 +59,24 @@ class Side:
         return np.array([3 * len(_IDEOGRAPH.findall(self.text, start, end)) > weight for start, end, weight in extents])
 
 
-def links_between(draft: Side, source: Side) -> list[Link]:
-    """Those with a gain, in the draft's order."""
+def links_between(draft: Side, source: Side, among: Array | None = None) -> list[Link]:
+    """Those with a gain, in the draft's order. They start `among` the draft's sentences, if some are given."""
     links = []
     for (size, source_size), extra in SHAPES.items():
         (vectors, words), (source_vectors, source_words) = draft.windows[size], source.windows[source_size]
-        rows, columns, cosines = _nearest(vectors, source_vectors, ACROSS_LANGUAGES + extra - MOST_CLUES * SHARED_NAME)
-        if not len(rows):
+        asked = np.arange(len(vectors)) if among is None else among[among < len(vectors)]
+        least = ACROSS_LANGUAGES + extra - MOST_AGREEMENT
+        places, columns, cosines = _nearest(vectors[asked], source_vectors, least)
+        if not len(rows := asked[places]):
             continue
         is_across = draft.is_chinese[rows] != source.is_chinese[columns]
         excess = np.maximum(np.abs(np.log(words[rows] / source_words[columns])) - np.log(USUAL_RATIO), 0)
         margins = cosines - np.where(is_across, ACROSS_LANGUAGES, SAME_LANGUAGE) - extra - RATIO_COST * excess
-        for at in np.flatnonzero(margins > -MOST_CLUES * SHARED_NAME).tolist():
+        for at in np.flatnonzero(margins + MOST_AGREEMENT * is_across > 0).tolist():
             row, column = int(rows[at]), int(columns[at])
-            clues = _clues(draft.between(row, row + size), source.between(column, column + source_size), is_across[at])
+            clues = clues_in(
+                draft.between(row, row + size), source.between(column, column + source_size), is_across[at]
+            )
             if (gain := float((margins[at] + clues) * min(words[row], source_words[column]))) > 0:
                 links.append(Link(row, row + size, column, column + source_size, gain))
     return sorted(links)
@@ -92,7 +96,7 @@ def _nearest(vectors: Array, others: Array, least: float) -> tuple[Array, Array,
     return rows, columns, cosines
 
 
-def _clues(text: str, source_text: str, is_across: bool) -> float:
+def clues_in(text: str, source_text: str, is_across: bool) -> float:
     """The model hardly sees figures and names: it takes any two earnings reports for one."""
     figures, source_figures = _figures(text), _figures(source_text)
     differing = min(len(figures - source_figures), len(source_figures - figures))
@@ -100,7 +104,7 @@ def _clues(text: str, source_text: str, is_across: bool) -> float:
         return -OTHER_FIGURE * differing
     names = set(_NAME.findall(text)) & set(_NAME.findall(source_text))
     agreement = SHARED_FIGURE * len(figures & source_figures) + SHARED_NAME * len(names)
-    return min(agreement, MOST_CLUES * SHARED_NAME) - OTHER_FIGURE * differing
+    return min(agreement, MOST_AGREEMENT) - OTHER_FIGURE * differing
 
 
 def _figures(text: str) -> set[str]:
@@ -108,6 +112,6 @@ def _figures(text: str) -> set[str]:
     return {"".join(str(int(c)) for c in figure if c.isdecimal()).strip("0") for figure in _FIGURE.findall(text)}
 
 
-def _unit(vectors: Array) -> Array:
-    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
-    return unit
+def unit(vectors: Array) -> Array:
+    directions: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
+    return directions

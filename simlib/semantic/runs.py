@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from simlib.semantic.links import Link
 
-LEAST_GAIN = 6.0
-LEAST_SENTENCES = 2  # on each side
+# Two reports of one event often open with two like sentences, so a run of only two links must gain more.
+LEAST_GAIN, LEAST_GAIN_OF_TWO = 6.0, 10.0
 WIDEST_GAP, GAP_COST = 2, 1.0  # sentences skipped on either side, and the gain that each costs
 
 
@@ -39,12 +39,7 @@ def runs_of(links: Sequence[Link]) -> list[list[Link]]:
             if (earlier := previous[step]) is None:
                 break
             step = earlier
-        if gain >= LEAST_GAIN and _is_long(run):
+        if len(run) > 1 and gain >= (LEAST_GAIN if len(run) > 2 else LEAST_GAIN_OF_TWO):
             runs.append(run[::-1])
             taken.update(range(run[-1].first, run[0].last))
     return sorted(runs)
-
-
-def _is_long(run: list[Link]) -> bool:
-    ours, theirs = sum(k.last - k.first for k in run), sum(k.source_last - k.source_first for k in run)
-    return min(ours, theirs) >= LEAST_SENTENCES

@@ -10,6 +10,7 @@ from simlib.match.align import Span
 from simlib.model.reports import PASSAGE_KINDS
 from simlib.semantic.links import Link, Side, links_between
 from simlib.semantic.runs import runs_of
+from simlib.semantic.whole import whole_link
 from simlib.text.tokens import WORD, Tokens
 
 PARAPHRASED, TRANSLATED = PASSAGE_KINDS.index("paraphrased"), PASSAGE_KINDS.index("translated")
@@ -19,10 +20,15 @@ _ENGLISH = re.compile(r"\b(?:the|and|of|to|that|with|for|it|is|was|are|have|you|
 PLAINLY_ENGLISH = 5
 
 
-def spans_between(draft: Side, sentences: Array, tokens: Tokens, is_free: Array, source: Side) -> list[Span]:
+def spans_between(
+    draft: Side, sentences: Array, tokens: Tokens, is_free: Array, source: Side, among: Array | None = None
+) -> list[Span]:
     """In order, and apart. `sentences` are the draft's, as ranges of its tokens."""
     spans: list[Span] = []
-    for run in runs_of(links_between(draft, source)):
+    runs = runs_of(links_between(draft, source, among))
+    if not runs and (whole := whole_link(draft, source)):
+        runs = [[whole]]
+    for run in runs:
         is_foreign, reached = _one_is_english(draft, source, run), None
         for link in run:
             is_across = draft.is_chinese[link.first] != source.is_chinese[link.source_first]

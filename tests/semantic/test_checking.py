@@ -29,7 +29,8 @@ def test_a_check_embeds_what_waits_and_finds_a_translation_with_exact_offsets(st
     ("draft", "kind"), [(TRANSLATION, "translated"), (FRENCH, "translated"), (REWORDED, "paraphrased")]
 )
 def test_the_kind_goes_by_the_two_languages(draft, kind):
-    assert library.compare(draft, STORY, semantic=True).shares.get(kind, 0) > 0.7
+    report = library.compare(draft, STORY, semantic=True)
+    assert report.shares.get(kind, 0) > 0.7 and report.score > library.compare(draft, STORY).score
 
 
 def test_another_report_of_the_event_is_no_translation_though_one_sentence_agrees():

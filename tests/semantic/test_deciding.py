@@ -44,6 +44,11 @@ def test_a_run_goes_on_across_splits_merges_and_insertions(folding):
     assert found([(1, 2), 3, 4, 50, 5], [1, 2, (3, 4), 5], folding) == [(0, 80), (100, 120)]
 
 
+def test_a_short_text_is_found_in_any_order_and_a_long_one_is_not(folding):
+    assert found([3, 2, 1], [1, 2, 3], folding) == [(0, 60)]
+    assert found(range(8, 0, -1), range(1, 9), folding) == []
+
+
 def test_one_form_with_other_figures_is_no_copy(folding):
     assert found([1, 2, 3], [1, 2, 3], folding, figures=("12 and 34 of 56", "78 and 91 of 23")) == []
     assert found([1, 2, 3], [1, 2, 3], folding, figures=("12 and 34 of 56", "12 and 34 of 56"))

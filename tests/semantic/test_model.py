@@ -41,3 +41,7 @@ def test_eight_bits_give_the_direction_that_floating_point_does(model):
 
 def test_a_vector_does_not_depend_on_the_sentences_beside_it(model):
     assert (model.embed([STORY * 9, "A short one.", ""])[1] == model.embed(["A short one."])[0]).all()
+
+
+def test_a_script_that_the_model_cannot_read_gets_no_direction(model):
+    assert not model.embed(["\U00010b01\U00010b02 " * 9]).any()

@@ -21,11 +21,11 @@ FRENCH = (
     "Un petit bac fera traverser la rivière aux écoliers chaque matin pendant les réparations."
 )
 REWORDED = (
-    "Motor vehicles are banned from our ancient masonry bridge, councillors decided in a Tuesday ballot. "
-    "Following flooding last winter, inspectors discovered serious fractures within a pair of spans. "
-    "Store owners across the water worry about losing fifty percent of shoppers. "
-    "While mending goes on, pupils get taken over the stream daily by a little boat. "
-    "No tax increase will fund this project, according to a pledge by the mayor."
+    "Councillors decided in a Tuesday vote that no vehicles may use the ancient stone bridge. "
+    "Following last winter's flooding, engineers discovered serious fractures in a pair of arches. "
+    "Store owners across the river are afraid of losing fifty percent of their shoppers. "
+    "While mending goes on, a little ferry takes pupils over the river to school each morning. "
+    "According to the mayor's pledge, no local tax increase will fund this project."
 )
 SAME_EVENT = (
     "有三百年历史的老石桥从下周起不再通车，不少居民专程赶来拍照留念。"

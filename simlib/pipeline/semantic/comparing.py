@@ -1,16 +1,14 @@
 """The part of embeddings in a comparison: each draft against each source, with no index."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 
 from simlib.kernel import Array
 from simlib.model import SimlibError, Stored, no_progress
-from simlib.model.reports import Method
 from simlib.pipeline.drafts import Drafts, Findings
 from simlib.pipeline.semantic.embedding import embedded, embedded_drafts
 from simlib.pipeline.semantic.model import model_named
-from simlib.pipeline.semantic.searching import failed
+from simlib.pipeline.semantic.searching import completed, failed
 from simlib.pipeline.semantic.switching import model_for_comparison
 from simlib.semantic.links import Side
 from simlib.semantic.sentences import Embedded
@@ -43,9 +41,6 @@ def semantic_comparison(
                 side = Side(text.decode(), sentences)
                 for draft in asking:
                     draft.compare(source, text, side, ignored)
-        return [
-            replace(each, matches=list(draft.matches.values()), further=(Method("embeddings", "used", each.searched),))
-            for each, draft in zip(findings, opened, strict=True)
-        ]
+        return completed(findings, opened)
 
     return extended

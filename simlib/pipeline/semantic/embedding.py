@@ -14,7 +14,6 @@ from simlib.model import Progress, Stored, no_progress
 from simlib.pipeline.drafts import Drafts, is_named
 from simlib.pipeline.semantic.model import Model
 from simlib.semantic.links import Side
-from simlib.semantic.runs import LEAST_SENTENCES
 from simlib.semantic.sentences import Embedded, extents_of, sentences_of, wording
 from simlib.semantic.spans import spans_between
 from simlib.text.tokens import Tokens, tokenize
@@ -31,11 +30,11 @@ class Draft:
     matches: dict[int, Match]
     """By the source's number."""
 
-    def compare(self, source: Stored, text: bytes, side: Side, ignored: set[str]) -> None:
+    def compare(self, source: Stored, text: bytes, side: Side, ignored: set[str], among: Array | None = None) -> None:
         known = self.matches.get(source.number)
         alignment = known.alignment if known else Alignment([], [], crc32(text))
         is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
-        if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side):
+        if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side, among):
             alignment = alignment._replace(spans=sorted(alignment.spans + spans))
             self.matches[source.number] = Match(source, text, alignment, is_named(source, ignored))
 
@@ -62,7 +61,7 @@ def embedded_drafts(
         spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
         before = np.concatenate([[0], np.cumsum(covered(len(blocked), spans) | blocked)])
         is_open = np.diff(before[sentences])[:, 0] <= SETTLED * np.diff(sentences)[:, 0]
-        extents, is_open = extents_of(tokens, sentences), is_open & (is_open.sum() >= LEAST_SENTENCES)
+        extents = extents_of(tokens, sentences)
         wanted.append([wording(document.text, start, end, folding) for start, end, _ in extents[is_open].tolist()])
         places.append(is_open)
         side = Side(document.text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))

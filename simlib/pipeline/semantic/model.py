@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
 import msgspec
 import numpy as np
@@ -24,6 +24,10 @@ CONFIG, POOLING, TOKENIZER, WEIGHTS = FILES = (
     "model.safetensors",
 )
 MOST_PIECES = 128  # of a sentence; the default model was trained on no more
+UNRELATED = "The central bank left its interest rates unchanged in March.", "Her old dog sleeps under the apple tree."
+MOST_FOR_UNRELATED = 0.4  # The thresholds take such a pair's cosine to be near zero.
+MOST_UNKNOWN = 0.25  # of a sentence's pieces. Sentences in a script that the model can't read all look alike to it.
+RARE_LETTER = "\U00010b00"  # Avestan, which shows what a model has for an unknown piece
 SAMPLES, SAMPLE_BYTES = 1024, 1024  # of each file, for the digest: reading it all would add a second to every check
 
 
@@ -69,8 +73,11 @@ class Model:
     def _encoder(self) -> "_Encoder":
         with self._reading():
             encoder = _Encoder(self.folder, self.config)
-            encoder.vector("A trial.")
-            return encoder
+            one, other = (encoder.vector(sentence).astype(float) for sentence in UNRELATED)
+        if (cosine := one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1)) > MOST_FOR_UNRELATED:
+            cause = f"it gives unrelated sentences a cosine of {cosine:.2f}, and would accuse originals"
+            raise SimlibError(f"can't use the model {self.name}: {cause}; choose one that was trained on paraphrases")
+        return encoder
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -91,7 +98,8 @@ class _Encoder:
         tokenizer = Tokenizer.from_file(folder / TOKENIZER)
         tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_PIECES)
         self.tokenizer = tokenizer.compile()
-        self.file = safe_open(folder / WEIGHTS, "np")
+        self.unknown = self.tokenizer.encode(RARE_LETTER, add_special_tokens=False).ids[-1]
+        self.file = cast(Any, safe_open)(folder / WEIGHTS, "np")
         self.words = self.file.get_slice("embeddings.word_embeddings.weight")  # Most of the file, and mostly unread.
         first = config.pad_token_id + 1 if config.model_type == "xlm-roberta" else 0
         self.places = self.weights("embeddings.position_embeddings.weight")[first : first + MOST_PIECES]
@@ -105,6 +113,8 @@ class _Encoder:
 
     def vector(self, sentence: str) -> Array:
         pieces = self.tokenizer.encode(sentence).ids
+        if pieces.count(self.unknown) > MOST_UNKNOWN * len(pieces):
+            return np.zeros(self.places.shape[1], np.int8)
         words = np.concatenate([self.words[piece : piece + 1] for piece in pieces]) + self.places[: len(pieces)]
         return quantized(self.session.run(None, {"words": words[None]})[0][0].mean(axis=0))
 

@@ -26,7 +26,7 @@ from simlib.store.sqlite import SQLite
 # A key is a document's tag, its place in the shard, and the number of a sentence.
 SENTENCE_BITS = 64 - 1 - TAG_BITS - SHARD_BITS
 LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 64, 96
-NEAREST = 4  # for each sentence, in each shard
+NEAREST = 8  # for each sentence, in each shard
 WIDENING, WIDEST = 8, 16_384  # where the nearest are ruled out, as a draft's own versions or one site's pages may be
 FARTHEST = 0.34  # of the signs differ, which is a cosine of about 0.5
 DOCUMENTS_PER_READ = 512

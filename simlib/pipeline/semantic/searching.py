@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import structs
 
 from simlib.batching import batches
 from simlib.kernel import Array
@@ -23,7 +24,12 @@ from simlib.store.database import Database
 
 MOST_TO_CATCH_UP = 10_000  # documents, which take up to half an hour on one core. More are not begun.
 STRETCH, CANDIDATES = 4, 4  # For so many of a draft's sentences, so many documents are compared with it.
+CONTEXT = 12  # sentences on either side of those that are compared too: all of a long draft would be quadratic work
 SOURCES_PER_READ = 256
+USED = Method("embeddings", "used", 0)
+
+Candidates = dict[int, dict[int, set[int]]]
+"""For each source, the drafts to compare it with, and which of their sentences."""
 
 
 @dataclass
@@ -53,24 +59,10 @@ class SemanticSearch:
             self._stored, pending = {}, index.pending()
             self._compare(index.database, opened, self._candidates(index, drafts.documents, opened))
         reason = f"{pending:,} stored documents are not embedded yet; `simlib semantic enable` does that"
-        return [
-            replace(
-                each,
-                matches=list(draft.matches.values()),
-                further=(
-                    Method(
-                        "embeddings",
-                        "partial" if pending else "used",
-                        max(each.searched - pending, 0),
-                        reason if pending else None,
-                    ),
-                ),
-            )
-            for each, draft in zip(findings, opened, strict=True)
-        ]
+        method = Method("embeddings", "partial", 0, reason) if pending else USED
+        return completed(findings, opened, method, pending)
 
-    def _candidates(self, index: EmbeddingIndex, given: list[Document], drafts: list[Draft]) -> dict[int, set[int]]:
-        """For each source, the drafts to compare it with."""
+    def _candidates(self, index: EmbeddingIndex, given: list[Document], drafts: list[Draft]) -> Candidates:
         asked = [
             (number, at)
             for number, draft in enumerate(drafts)
@@ -93,19 +85,20 @@ class SemanticSearch:
         for (row, source), vote in nearness.items():
             stretch = votes[asked[row][0], asked[row][1] // STRETCH]
             stretch[source] = stretch.get(source, 0) + vote
-        candidates = defaultdict[int, set[int]](set)
-        for (number, _), stretch in votes.items():
+        candidates: Candidates = defaultdict(lambda: defaultdict(set))
+        for (number, place), stretch in votes.items():
+            around = range(max(place * STRETCH - CONTEXT, 0), (place + 1) * STRETCH + CONTEXT)
             for source in sorted(stretch, key=lambda at: (-stretch[at], self._stored[at].moment, at))[:CANDIDATES]:
-                candidates[source].add(number)
+                candidates[source][number].update(around)
         return candidates
 
-    def _compare(self, database: Database, drafts: Sequence[Draft], candidates: dict[int, set[int]]) -> None:
+    def _compare(self, database: Database, drafts: Sequence[Draft], candidates: Candidates) -> None:
         for part in batches(sorted(candidates), lambda _: 1, SOURCES_PER_READ):
             found = embeddings.of_documents(database, part)
             for source, text in texts.texts_of(database, {number: self._stored[number] for number in part}):
                 side = Side(text.decode(), found[source.number])
-                for number in candidates[source.number]:
-                    drafts[number].compare(source, text, side, self.ignored)
+                for number, among in candidates[source.number].items():
+                    drafts[number].compare(source, text, side, self.ignored, np.array(sorted(among)))
 
 
 def semantic_search(
@@ -129,6 +122,17 @@ def semantic_search(
     except SimlibError as error:
         return SemanticSearch(eligibility, ignored, progress, trouble=str(error))
     return SemanticSearch(eligibility, ignored, progress, index)
+
+
+def completed(findings: list[Findings], drafts: list[Draft], method: Method = USED, pending: int = 0) -> list[Findings]:
+    return [
+        replace(
+            each,
+            matches=list(draft.matches.values()),
+            further=(structs.replace(method, covered=max(each.searched - pending, 0)),),
+        )
+        for each, draft in zip(findings, drafts, strict=True)
+    ]
 
 
 def failed(findings: list[Findings], trouble: str | None) -> list[Findings]:

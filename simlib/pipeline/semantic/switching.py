@@ -33,7 +33,7 @@ def enable(database: Database, given: str | os.PathLike[str] | None, progress: P
     current = scheme_in(database)
     model = model_named((current.model if current else DEFAULT) if given is None else given, download=True)
     if (scheme := scheme_for(model)) != current:
-        model.embed(["It must work before it replaces another."])
+        model.embed(["A trial."])  # It must work before it replaces another.
         folding = packed_folding()
         with database.writing():
             current = embeddings.scheme_of(database)
