@@ -42,6 +42,13 @@ def folding():
     return local_folding()
 
 
+@pytest.fixture(scope="session")
+def language():
+    from simlib.pipeline.language import language_of
+
+    return language_of()
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def url(request, tmp_path):
     """An empty store of each kind."""

@@ -9,6 +9,7 @@ from simlib.fingerprint.shingles import (
     GUARANTEE,
     SHINGLE,
     Sums,
+    followed_by,
     mixed,
     run_end,
     run_hash,
@@ -17,6 +18,7 @@ from simlib.fingerprint.shingles import (
     winnow,
 )
 from simlib.kernel import Array, inlined, kernel, signed
+from simlib.text.terms import NAT, Terms
 from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
 from simlib.text.units import unit_bounds
 
@@ -25,7 +27,7 @@ PLACE_BITS = 64 - KEY_BITS
 PLACE_MASK = np.uint64((1 << PLACE_BITS) - 1)
 
 PROBE = np.uint64(0 << PLACE_BITS)
-"""A sample of very short runs. They survive heavy editing, and propose sources beyond the guarantee."""
+"""Two telling words that follow each other, in either order; or a rare one alone. They survive rewording."""
 EXACT = np.uint64(1 << PLACE_BITS)
 """A whole article, paragraph or sentence; or a whole window, where its shingle is hot."""
 WINNOWED = np.uint64(2 << PLACE_BITS)
@@ -34,16 +36,14 @@ HOT = np.uint64(3 << PLACE_BITS)
 """A winnowed shingle that many documents hold. It says that its windows have `EXACT` keys."""
 KIND_MASK = np.uint64(3 << PLACE_BITS)
 
-# With a quarter of its tokens edited, a passage of 40 words or 80 Han characters keeps about four probes.
-PROBE_WORDS, PROBE_HAN = 4, 5
-WORD_SAMPLE, HAN_SAMPLE = 3, 5  # one probe in so many is kept
+# The least surprise of a word in a probe. Lower ones would find a little more, in a larger index.
+TELLING, TELLING_HAN, RARE = 15 * NAT // 2, 17 * NAT // 2, 14 * NAT
 
-SCHEME = f"1/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{PROBE_WORDS}-{WORD_SAMPLE}/{PROBE_HAN}-{HAN_SAMPLE}"
-"""Names how keys are made. Raise its first number with any change to folding, tokens, units or hashes."""
+SCHEME = f"2/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{TELLING}-{TELLING_HAN}-{RARE}"
+"""Names how keys are made. Raise its first number with any change to folding, tokens, units, terms or hashes."""
 
-_WORDS_SAMPLED, _HAN_SAMPLED = PLACE_MASK // np.uint64(WORD_SAMPLE), PLACE_MASK // np.uint64(HAN_SAMPLE)
 _HASH_MASK = ~(KIND_MASK | PLACE_MASK)
-MOST_KEYS_PER_TOKEN = 6  # a probe, a shingle, and a unit of each of four levels
+MOST_KEYS_PER_TOKEN = 7  # two probes, a shingle, and a unit of each of four levels
 
 
 @inlined
@@ -52,10 +52,10 @@ def key_of(value: np.uint64, kind: np.uint64) -> np.uint64:
 
 
 @kernel
-def text_keys(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
+def text_keys(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
     """Write a text's keys, and count them. With each goes the range of tokens that it stands for."""
     sums = sums_of(tokens)
-    count = _probes(tokens, sums, keys, firsts, lasts)
+    count = _probes(tokens, terms, keys, firsts, lasts)
     count += _winnowed(sums, keys[count:], firsts[count:], lasts[count:])
     units = whole_units(tokens, sums)
     for unit in range(len(units)):
@@ -66,15 +66,22 @@ def text_keys(tokens: Tokens, keys: Array, firsts: Array, lasts: Array) -> int:
 
 
 @kernel
-def _probes(tokens: Tokens, sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
-    count = np.uint64(0)
-    for first in range(len(tokens.hashes) - PROBE_HAN + 1):
-        han = tokens.weights[first] == HAN
-        last = first + (PROBE_HAN if han else PROBE_WORDS)
-        value = short_run_hash(sums, first, np.uint64(last))
-        keys[count], firsts[count], lasts[count] = key_of(value, PROBE), first, last
-        # The sample is drawn by bits that the key leaves out, so that keys still spread evenly over the pages.
-        count += np.uint64(value & PLACE_MASK < (_HAN_SAMPLED if han else _WORDS_SAMPLED))
+def _probes(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
+    """A Chinese word is two characters that belong together more than either does with its other neighbour."""
+    stems, surprises, _, joint = terms
+    count, previous, start, length = np.uint64(0), np.uint64(0), 0, len(stems)
+    for at in range(length):
+        if tokens.weights[at] == HAN:
+            before, after = joint[max(at - 1, 0)], joint[at + 1] if at + 1 < length else np.uint8(0)
+            is_telling = (joint[at] >= TELLING_HAN) & ~(0 < before < joint[at]) & ~(0 < after <= joint[at])
+            word, first = mixed(followed_by(stems[max(at - 1, 0)], stems[at])), at - 1
+        else:
+            is_telling, word, first = surprises[at] >= TELLING, mixed(stems[at]), at
+            keys[count], firsts[count], lasts[count] = key_of(word, PROBE), at, at + 1
+            count += np.uint64(surprises[at] >= RARE)
+        keys[count], firsts[count], lasts[count] = key_of(mixed(word + previous), PROBE), start, at + 1
+        count += np.uint64(is_telling & (previous != 0) & (previous != word))
+        previous, start = (word, first) if is_telling else (previous, start)
     return signed(count)
 
 

@@ -15,6 +15,7 @@ from simlib.fingerprint.keys import (
     text_keys,
 )
 from simlib.kernel import Array, kernel, signed
+from simlib.text.terms import Language, terms_of
 from simlib.text.tokens import MOST_TOKENS_PER_BYTE, Texts, longest, room_for, scan
 
 
@@ -26,24 +27,25 @@ class Keyed(NamedTuple):
     bounds: Array
 
 
-def keyed(texts: Texts, folding: Array) -> Keyed:
-    return Keyed(texts, *_keys_of(texts, folding))
+def keyed(texts: Texts, language: Language) -> Keyed:
+    return Keyed(texts, *_keys_of(texts, language))
 
 
 @kernel
-def _keys_of(texts: Texts, folding: Array) -> tuple[Array, Array]:
+def _keys_of(texts: Texts, language: Language) -> tuple[Array, Array]:
     size = longest(texts.bounds)
     room, most = room_for(size), MOST_KEYS_PER_TOKEN * MOST_TOKENS_PER_BYTE * size + 1
     firsts, lasts = np.empty(most, np.int32), np.empty(most, np.int32)
     keys, bounds = np.empty(len(texts.data) // 4, np.uint64), np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
-        tokens = scan(texts, number, folding, room)
+        tokens = scan(texts, number, language.folding, room)
         needed = bounds[number] + MOST_KEYS_PER_TOKEN * len(tokens.hashes) + 1
         if needed > len(keys):
             old, keys = keys, np.empty(needed + len(keys), np.uint64)
             for at in range(bounds[number]):
                 keys[at] = old[at]
-        bounds[number + 1] = bounds[number] + text_keys(tokens, keys[bounds[number] :], firsts, lasts)
+        terms = terms_of(tokens, language.table)
+        bounds[number + 1] = bounds[number] + text_keys(tokens, terms, keys[bounds[number] :], firsts, lasts)
     return keys[: bounds[-1]], bounds
 
 

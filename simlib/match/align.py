@@ -7,14 +7,18 @@ import numpy as np
 
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.kernel import Array, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed
+from simlib.match.chains import places_of
 from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.match.queries import Queries, one_of
+from simlib.match.rewording import rewordings_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
 from simlib.model.reports import PASSAGE_KINDS, PassageKind
+from simlib.text.terms import Language, terms_of
 from simlib.text.tokens import Texts, Tokens, longest, room_for, scan
 
+_VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
 _RUN = -1  # in the place of `how`, marks a row that is an exact run
 
 
@@ -50,21 +54,21 @@ class Alignment(NamedTuple):
     """A MinHash of the rest of the source. It tells copies of one text from different texts that share a passage."""
 
 
-def align_all(queries: Queries, sources: Texts, folding: Array) -> list[tuple[int, int, Alignment]]:
+def align_all(queries: Queries, sources: Texts, language: Language) -> list[tuple[int, int, Alignment]]:
     """Align every query with every source."""
     lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
     which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
-    return align(queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query]), folding)
+    return align(queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query]), language)
 
 
-def align(queries: Queries, sources: Texts, pairs: Pairs, folding: Array) -> list[tuple[int, int, Alignment]]:
+def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> list[tuple[int, int, Alignment]]:
     """The query, the source and the alignment of each pair that shares a passage."""
-    found = _align(queries, sources, pairs, folding)
+    found = _align(queries, sources, pairs, language)
     starts = np.flatnonzero(np.diff(found[:, 0], prepend=-1)).tolist()
     rows, aligned = found.tolist(), []
     for start, end in pairwise([*starts, len(rows)]):
         own = rows[start:end]
-        spans = [Span(*row[2:]) for row in own if row[-1] != _RUN]
+        spans = sorted(Span(*row[2:]) for row in own if row[-1] != _RUN)
         runs = [(row[2], row[3]) for row in own if row[-1] == _RUN]
         pair, remainder = own[0][:2]
         aligned.append((int(pairs.queries[pair]), int(pairs.sources[pair]), Alignment(spans, runs, remainder)))
@@ -72,28 +76,39 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, folding: Array) -> lis
 
 
 @kernel
-def _align(queries: Queries, sources: Texts, pairs: Pairs, folding: Array) -> Array:
+def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
     room = room_for(longest(sources.bounds))
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
     found, count, pair = np.empty((1024, 7), np.int64), 0, 0
     while pair < len(pairs.sources):
         number = pairs.sources[pair]
-        source = scan(sources, number, folding, room)
-        seeds = seeds_of(source)
+        source = scan(sources, number, language.folding, room)
+        seeds, places = seeds_of(source), places_of(terms_of(source, language.table).stems)
         while pair < len(pairs.sources) and pairs.sources[pair] == number:
             query, offset = one_of(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
-            runs = shared_runs(query.hashes, query.windows, pairs.firsts[pair], pairs.lasts[pair], source.hashes, seeds)
-            passages = _equal_unit(query, source)
-            if len(passages):
-                runs = passages
-            else:
+            first, last = pairs.firsts[pair], pairs.lasts[pair]
+            runs = passages = _equal_unit(query, source)
+            reworded = passages[:0]
+            if not len(passages):
+                runs = shared_runs(query.hashes, query.windows, first, last, source.hashes, seeds)
                 pieces = pieces_of(query, source, runs, taken[offset : offset + len(query.hashes)], row)
                 passages = passages_of(query, source, pieces)
-            if len(passages):
-                found = _with_room(found, count + len(passages) + len(runs))
-                count += _record(found[count:], pair, source, passages, runs)
+                if not _is_all(passages, first, last, len(source.hashes)):
+                    reworded = rewordings_of(query, first, last, source, places, passages)
+            if len(passages) + len(reworded):
+                found = _with_room(found, count + len(passages) + len(reworded) + len(runs))
+                count += _record(found[count:], pair, source, passages, reworded, runs)
             pair += 1
     return found[:count]
+
+
+@inlined
+def _is_all(passages: Array, first: int, last: int, source_length: int) -> bool:
+    """Whether one passage is the whole of either text, which leaves nothing to have been reworded."""
+    if len(passages) != 1:
+        return False
+    is_source = passages[0, SOURCE_END] - passages[0, SOURCE_START] == source_length
+    return bool(is_source or (passages[0, START] <= first and last <= passages[0, END]))
 
 
 @kernel
@@ -125,13 +140,14 @@ def _with_room(found: Array, rows: int) -> Array:
 
 
 @kernel
-def _record(rows: Array, pair: int, source: Tokens, passages: Array, runs: Array) -> int:
+def _record(rows: Array, pair: int, source: Tokens, passages: Array, reworded: Array, runs: Array) -> int:
     """Write rows of (pair, remainder, *Span), and count them."""
-    remainder, count = _remainder(source.hashes, passages), 0
-    for passage in passages:
-        rows[count, 2], rows[count, 3], rows[count, 6] = passage[START], passage[END], 1 - passage[VERBATIM]
-        rows[count, 4], rows[count, 5] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
-        count += 1
+    remainder, count = _remainder(source.hashes, passages), len(passages) + len(reworded)
+    for at in range(count):
+        passage = passages[at] if at < len(passages) else reworded[at - len(passages)]
+        rows[at, 2], rows[at, 3] = passage[START], passage[END]
+        rows[at, 4], rows[at, 5] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
+        rows[at, 6] = _PARAPHRASED if at >= len(passages) else _VERBATIM if passage[VERBATIM] else _EDITED
     following = 0
     for run in runs:
         while following < len(passages) and passages[following, END] <= run[0]:

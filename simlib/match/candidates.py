@@ -7,11 +7,12 @@ import numpy as np
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, MOST_KEYS_PER_TOKEN, PROBE, WINNOWED, text_keys
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.kernel import Array, kernel, signed
+from simlib.text.terms import Terms, terms_between
 from simlib.text.tokens import TokenBatch, between
 
-BLOCK = 24  # probes, which stand for about 70 words or 120 Han characters. Blocks overlap by half.
+BLOCK = 32  # probes, which stand for about 60 words or 130 Han characters. Blocks overlap by half.
 BEST_PER_BLOCK = 3
-LEAST_SUPPORT = 0.45  # one probe that at most four documents hold, or two of any kind
+LEAST_SUPPORT = 1.05  # more than any one probe gives
 MOST_HOLDERS = 16  # beyond which a probe is simply common
 CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
 
@@ -37,13 +38,14 @@ class Holders(NamedTuple):
 
 
 @kernel
-def wanted_keys(batch: TokenBatch) -> Wanted:
+def wanted_keys(batch: TokenBatch, terms: Terms) -> Wanted:
     most = (MOST_KEYS_PER_TOKEN + 1) * len(batch.tokens.hashes) + 1
     keys, queries = np.empty(most, np.uint64), np.empty(most, np.int32)
     firsts, lasts, count = np.empty(most, np.int32), np.empty(most, np.int32), 0
     for query in range(len(batch.bounds) - 1):
         tokens, start = between(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count
-        for at in range(start, start + text_keys(tokens, keys[start:], firsts[start:], lasts[start:])):
+        own = terms_between(terms, batch.bounds[query], batch.bounds[query + 1])
+        for at in range(start, start + text_keys(tokens, own, keys[start:], firsts[start:], lasts[start:])):
             # A short sentence in a longer text proves nothing, and so proposes nothing.
             first, last = firsts[at], lasts[at]
             short = last - first < min(GUARANTEE, len(tokens.hashes)) and tokens.weights[first:last].sum() < GUARANTEE
@@ -70,12 +72,12 @@ def mark_common(wanted: Wanted, holders: Holders, bounds: Array, common: Array) 
 def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
     """Rows of (document, query, first token, last token). Documents are places in `refused`.
 
-    Every holder of a guaranteed key is proposed; and for each block of probes, the few that hold most of it.
+    Every holder of a guaranteed key is proposed; and for each block of probes, and for all, the few that hold most of it.
     """
     total = 0
     for key in range(len(wanted.keys)):
         total += holders.ends[key] - holders.starts[key]
-    proposals, chosen, count = np.empty((total, 4), np.int64), np.empty(2 * total, np.int64), 0
+    proposals, chosen, count = np.empty((total, 4), np.int64), np.empty(3 * total, np.int64), 0
     row_of, support = np.full(len(refused), -1, np.int64), np.zeros(len(refused), np.float64)
     start = 0
     while start < len(wanted.keys):
@@ -104,7 +106,10 @@ def _choose(keys: Array, holders: Holders, start: int, end: int, refused: Array,
     while probes_end < end and keys[probes_end] & KIND_MASK == PROBE:
         probes_end += 1
     for block in range(start, max(probes_end - BLOCK // 2, start + 1), BLOCK // 2):
-        count += _choose_best(holders, block, min(block + BLOCK, probes_end), refused, support, chosen[count:])
+        count += _choose_best(
+            holders, block, min(block + BLOCK, probes_end), LEAST_SUPPORT, refused, support, chosen[count:]
+        )
+    count += _choose_best(holders, start, probes_end, 0.0, refused, support, chosen[count:])
     for at in range(probes_end, end):
         if keys[at] & KIND_MASK != HOT:
             for document in holders.documents[holders.starts[at] : holders.ends[at]]:
@@ -114,7 +119,9 @@ def _choose(keys: Array, holders: Holders, start: int, end: int, refused: Array,
 
 
 @kernel
-def _choose_best(holders: Holders, first: int, last: int, refused: Array, support: Array, chosen: Array) -> int:
+def _choose_best(
+    holders: Holders, first: int, last: int, least: float, refused: Array, support: Array, chosen: Array
+) -> int:
     """Write the best holders of a block into `chosen`, and count them. `support` starts and ends as zeros."""
     for at in range(first, last):
         start, end = holders.starts[at], holders.ends[at]
@@ -122,7 +129,7 @@ def _choose_best(holders: Holders, first: int, last: int, refused: Array, suppor
             support[document] += 0.0 if refused[document] else min(end - start, MOST_HOLDERS) ** -0.5
     count = 0
     while count < BEST_PER_BLOCK:
-        best, most = signed(-1), LEAST_SUPPORT
+        best, most = signed(-1), least
         for at in range(first, last):
             for document in holders.documents[holders.starts[at] : holders.ends[at]]:
                 if support[document] > most:

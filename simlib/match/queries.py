@@ -7,6 +7,7 @@ import numpy as np
 from simlib.fingerprint.shingles import GUARANTEE, runs_of, sums_of
 from simlib.kernel import Array, kernel, signed
 from simlib.match.worth import worth_of
+from simlib.text.terms import Terms, terms_between, terms_of
 from simlib.text.tokens import TokenBatch, between
 
 RECENT = 12  # tokens
@@ -27,15 +28,21 @@ class Queries(NamedTuple):
     blocked: Array
     """Whether it is left out, so that no passage may cover it."""
     bounds: Array
+    terms: Terms
+    breaks: Array
+    recurring: Array
+    """Whether it only repeats a recent token."""
+    quoted: Array
 
 
-def queries_of(batch: TokenBatch, figures: Array, blocked: Array) -> Queries:
+def queries_of(batch: TokenBatch, figures: Array, blocked: Array, quoted: Array, table: Array) -> Queries:
     """Also makes the blocked tokens of `batch` match nothing."""
     tokens = batch.tokens
     places = np.flatnonzero(blocked)
     tokens.hashes[places] = (places + 1).astype(np.uint64) * _NOTHING
-    worth, common = worth_of(tokens), _recurring(tokens.hashes)
-    return Queries(tokens.hashes, tokens.weights, worth, _windows(batch), common, figures, blocked, batch.bounds)
+    recurring, terms = _recurring(tokens.hashes), terms_of(tokens, table)
+    exact = tokens.hashes, tokens.weights, worth_of(tokens), _windows(batch), recurring.copy(), figures, blocked
+    return Queries(*exact, batch.bounds, terms, tokens.breaks, recurring, quoted)
 
 
 @kernel
@@ -61,6 +68,7 @@ def _windows(batch: TokenBatch) -> Array:
 
 @kernel
 def one_of(queries: Queries, number: int) -> Queries:
-    hashes, weights, worth, windows, common, figures, blocked, bounds = queries
+    hashes, weights, worth, windows, common, figures, blocked, bounds, terms, breaks, recurring, quoted = queries
     a, b = bounds[number], bounds[number + 1]
-    return Queries(hashes[a:b], weights[a:b], worth[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b], bounds)
+    exact = hashes[a:b], weights[a:b], worth[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b]
+    return Queries(*exact, bounds, terms_between(terms, a, b), breaks[a:b], recurring[a:b], quoted[a:b])

@@ -36,7 +36,7 @@ def check(
             findings = [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
             return semantic.extended(drafts, findings) if semantic else findings
 
-        return reports(items, search, blank, index.folding, options)
+        return reports(items, search, blank, index.language, options)
 
     def checked_with_engine(url: str) -> Iterator[Report]:
         from simlib.pipeline.search.sentences import sentence_search

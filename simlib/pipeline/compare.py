@@ -9,7 +9,7 @@ from simlib.model import Document, Problem, Stored
 from simlib.model.reports import Report
 from simlib.pipeline.dedup.rows import moment
 from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
-from simlib.pipeline.folding import local_folding
+from simlib.pipeline.language import language_of
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.semantic.comparing import semantic_comparison
 from simlib.text.tokens import joined, tokenize
@@ -20,28 +20,28 @@ SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
 def compare(
     items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
 ) -> Iterator[Report]:
-    folding, ignored = local_folding(), source_names(options)
+    language, ignored = language_of(), source_names(options)
     sources: list[tuple[Stored, bytes]] = []
     unread = []
     for other in others:
         if isinstance(other, Problem):
             unread += [str(other)] if other.lost else []
-        elif len(tokenize([text := other.text.encode()], folding).tokens.hashes):
+        elif len(tokenize([text := other.text.encode()], language.folding).tokens.hashes):
             sources.append((_described(other, len(sources)), text))
             unread += [f"{other.file}: {other.missing}"] if other.missing else []
     missed = "; ".join(unread[:3]) or (None if sources else "the document to compare with has no words")
-    extended = semantic_comparison(options.semantic, sources, ignored, folding)
+    extended = semantic_comparison(options.semantic, sources, ignored, language.folding)
 
     def search(drafts: Drafts) -> list[Findings]:
         findings = [Findings([], len(sources), missed) for _ in drafts.documents]
         for batch in batches(sources, lambda _: 1, SOURCES_PER_CALL):
-            for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), folding):
+            for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), language):
                 source, text = batch[at]
                 findings[query].matches.append(Match(source, text, alignment, is_named(source, ignored)))
         return extended(drafts, findings) if extended else findings
 
     blank = Report(id="", collection=None, status="unchecked", scope="comparison")
-    return reports(items, search, blank, folding, options)
+    return reports(items, search, blank, language, options)
 
 
 def _described(document: Document, number: int) -> Stored:

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from os.path import abspath
 
 import numpy as np
@@ -23,6 +24,7 @@ from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
 from simlib.text import citations
 from simlib.text.disguises import flags_in
+from simlib.text.terms import Language
 from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
 BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
@@ -59,17 +61,17 @@ def reports(
     items: Iterable[Document | Problem],
     search: Callable[[Drafts], list[Findings]],
     blank: Report,
-    folding: Array,
+    language: Language,
     options: CheckOptions,
 ) -> Iterator[Report]:
     """A report for every document and for everything unreadable, in the input's order."""
     templates = _templates(options)
     for batch in batches(items, characters, BATCH_CHARACTERS):
-        drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, folding, options)
+        drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
         findings = enumerate(search(drafts))
         for item in batch:
             if isinstance(item, Document):
-                yield _report(drafts, *next(findings), blank, folding, options)
+                yield _report(drafts, *next(findings), blank, language, options)
             elif item.lost:
                 name = item.file if item.id is None else item.id
                 yield replace(blank, id=name, collection=item.collection, reason=str(item))
@@ -93,32 +95,39 @@ def _templates(options: CheckOptions) -> list[bytes]:
     return templates
 
 
-def drafts_of(documents: list[Document], templates: list[bytes], folding: Array, options: CheckOptions) -> Drafts:
-    batch = tokenize([document.text.encode() for document in documents], folding)
-    figures = figures_in([document.text for document in documents], batch, folding)
-    left_out = np.zeros(len(figures), np.uint8)
+def drafts_of(documents: list[Document], templates: list[bytes], language: Language, options: CheckOptions) -> Drafts:
+    batch = tokenize([document.text.encode() for document in documents], language.folding)
+    figures = figures_in([document.text for document in documents], batch, language.folding)
+    left_out, quoted = np.zeros(len(figures), np.uint8), _within(documents, batch, citations.quotations)
     if templates:
-        _leave_out_templates(batch, queries_of(batch, figures, left_out > 0), templates, folding, left_out)
-    for option, kind, find in (
-        ("quotations", mark("quotation"), citations.quotations),
-        ("references", mark("references"), citations.references),
-    ):
-        for number, document in enumerate(documents if option in options.exclude else []):
-            starts, offset = batch.of(number).starts, batch.bounds[number]
-            for span in find(document.text):
-                first, last = starts.searchsorted(np.array(span, starts.dtype)) + offset
-                left_out[first:last] = kind
-    return Drafts(documents, batch, queries_of(batch, figures, left_out > 0), left_out)
+        whole = queries_of(batch, figures, left_out > 0, quoted, language.table)
+        _leave_out_templates(batch, whole, templates, language, left_out)
+    if "quotations" in options.exclude:
+        left_out[quoted] = mark("quotation")
+    if "references" in options.exclude:
+        left_out[_within(documents, batch, citations.references)] = mark("references")
+    return Drafts(documents, batch, queries_of(batch, figures, left_out > 0, quoted, language.table), left_out)
+
+
+def _within(documents: list[Document], batch: TokenBatch, find: Callable[[str], Iterable[tuple[int, int]]]) -> Array:
+    """For each token, whether it starts in one of the ranges that `find` gives for its text."""
+    inside = np.zeros(len(batch.tokens.starts), np.bool_)
+    for document, (offset, end) in zip(documents, pairwise(batch.bounds.tolist()), strict=True):
+        if ranges := list(find(document.text)):
+            starts = batch.tokens.starts[offset:end]
+            for first, last in starts.searchsorted(np.array(ranges, starts.dtype)).tolist():
+                inside[offset + first : offset + last] = True
+    return inside
 
 
 def _leave_out_templates(
-    batch: TokenBatch, queries: Queries, templates: list[bytes], folding: Array, left_out: Array
+    batch: TokenBatch, queries: Queries, templates: list[bytes], language: Language, left_out: Array
 ) -> None:
     """Passages of a template, and its headings and short sentences where they stand alone."""
-    for query, _, alignment in align_all(queries, joined(templates), folding):
-        for span in alignment.spans:
+    for query, _, alignment in align_all(queries, joined(templates), language):
+        for span in (span for span in alignment.spans if span.kind != "paraphrased"):  # That may be the answer.
             left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = mark("template")
-    wording = tokenize(templates, folding)
+    wording = tokenize(templates, language.folding)
     known = {unit for number in range(len(templates)) for unit, _, _ in _units(wording.of(number))}
     for number, offset in enumerate(batch.bounds[:-1]):
         for unit, first, last in _units(batch.of(number)):
@@ -132,7 +141,7 @@ def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
 
 
 def _report(
-    drafts: Drafts, number: int, findings: Findings, blank: Report, folding: Array, options: CheckOptions
+    drafts: Drafts, number: int, findings: Findings, blank: Report, language: Language, options: CheckOptions
 ) -> Report:
     document, tokens = drafts.documents[number], drafts.batch.of(number)
     # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
@@ -147,7 +156,7 @@ def _report(
         reason=missed,
         searched=findings.searched,
         methods=findings.methods,
-        flags=flags_in(document.text, folding),
+        flags=flags_in(document.text, language.folding),
     )
     if not len(tokens.hashes):
         return replace(report, reason="it has no words")

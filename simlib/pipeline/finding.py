@@ -52,7 +52,7 @@ class _Search:
 
     def matches(self, further: Proposer | None) -> list[list[Match]]:
         self.found = [{} for _ in self.drafts.documents]
-        wanted = wanted_keys(self.drafts.batch)
+        wanted = wanted_keys(self.drafts.batch, self.drafts.queries.terms)
         holders, crowded = self._look_up(wanted.keys)
         is_hot = (wanted.keys & KIND_MASK == HOT) & (holders.ends > holders.starts)
         if is_hot.any():
@@ -132,7 +132,7 @@ class _Search:
         sources, queries, firsts, lasts = proposals[start:end].T.copy()
         numbers, lengths = distinct(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
         pairs = Pairs(np.searchsorted(numbers, sources), queries, np.maximum(firsts, 0), np.minimum(lasts, lengths))
-        aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.folding)
+        aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.language)
         return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
     def _search_overflow(self, crowded: Wanted) -> None:

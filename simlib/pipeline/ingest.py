@@ -111,7 +111,7 @@ class _Run:
         with database.reading():
             known = documents.versions_of(database, [entry.name_key for entry in entries])
         is_fresh = [entry.name_key not in known or not _same_text(entry, known[entry.name_key]) for entry in entries]
-        prepared = pool.submit(prepare, [text for _, text in compress(chunk, is_fresh)], self.index.folding)
+        prepared = pool.submit(prepare, [text for _, text in compress(chunk, is_fresh)], self.index.language)
         if size > LONG_CHUNK:
             prepared.result()
         return _Chunk(entries, list(compress(entries, is_fresh)), size, prepared)

@@ -14,7 +14,7 @@ from simlib.model.reports import PASSAGE_KINDS, Passage, Report
 from simlib.pipeline.delete import known_collection
 from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import moment_given
-from simlib.pipeline.folding import local_folding
+from simlib.pipeline.language import language_of
 from simlib.pipeline.options import CheckOptions
 from simlib.store import documents, matches, texts
 from simlib.store.database import Database
@@ -90,7 +90,7 @@ def report_on(database: Database, number: int) -> Report:
 
     document = Document(stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing)
     blank = Report(id="", collection=None, status="unchecked")
-    [report] = reports([document], search, blank, local_folding(), CheckOptions(source_texts=True))
+    [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
     uncertain = any(_is_uncertain(stored, cited[row.source][0]) for row in rows)
     return replace(report, order_uncertain=uncertain)
 

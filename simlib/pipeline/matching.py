@@ -5,8 +5,8 @@ from os.path import isabs
 from typing import NamedTuple
 
 from simlib.batching import batches
-from simlib.kernel import Array
 from simlib.match.priority import age, first_holders, weight, without_boilerplate
+from simlib.match.queries import one_of
 from simlib.match.scoring import Match
 from simlib.model import Document, Progress, Stored, no_progress
 from simlib.pipeline.drafts import BATCH_CHARACTERS, Drafts, drafts_of
@@ -17,9 +17,10 @@ from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
 from simlib.store import documents, matches, texts
 from simlib.store.matches import Extent, Row
+from simlib.text.terms import Language
 from simlib.text.tokens import WORD, Tokens
 
-VERSION = "1"  # raise it to have every corpus matched anew
+VERSION = "2"  # raise it to have every corpus matched anew
 BATCH_BYTES = 4 << 20  # for one transaction
 REVISED_AT_ONCE = 200
 
@@ -75,13 +76,14 @@ class MatchIndex(Index):
     def _outcomes(self, batch: list[tuple[Stored, bytes]]) -> list[_Outcome]:
         options, database = CheckOptions(), self.database
         drafts = drafts_of(
-            [Document(stored.number, text.decode()) for stored, text in batch], [], self.passages.folding, options
+            [Document(stored.number, text.decode()) for stored, text in batch], [], self.passages.language, options
         )
         with database.reading():
             [(seen,)] = database.run("counter", name="document")
             found = search_corpus(self.passages, drafts, _AnyOther.of(options, database, no_progress), set())
         return [
-            _outcome(stored, seen, drafts, at, found[at], self.passages.folding) for at, (stored, _) in enumerate(batch)
+            _outcome(stored, seen, drafts, at, found[at], self.passages.language)
+            for at, (stored, _) in enumerate(batch)
         ]
 
     def _save(self, outcomes: list[_Outcome]) -> int:
@@ -119,10 +121,10 @@ class MatchIndex(Index):
         return [row[0] for row in self.database.run("copies_citing", numbers=numbers)]
 
 
-def _outcome(document: Stored, seen: int, drafts: Drafts, at: int, found: list[Match], folding: Array) -> _Outcome:
-    tokens, figures = drafts.batch.of(at), drafts.queries.figures[slice(*drafts.batch.bounds[at : at + 2])]
+def _outcome(document: Stored, seen: int, drafts: Drafts, at: int, found: list[Match], language: Language) -> _Outcome:
+    tokens, query = drafts.batch.of(at), one_of(drafts.queries, at)
     shared = without_boilerplate(tokens, found)
-    firsts = first_holders(tokens, figures, [m for m in shared if age(m.source) < age(document)], folding)
+    firsts = first_holders(tokens, query, [m for m in shared if age(m.source) < age(document)], language)
     rows = [_row(document, tokens, match) for match in firsts if not _are_one(document, match.source)]
     return _Outcome(
         document, seen, rows, [match.source.number for match in shared if age(match.source) > age(document)]

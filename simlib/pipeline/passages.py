@@ -1,6 +1,7 @@
 """The index of passages, which `ingest` fills and `check` reads."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from simlib.fingerprint.postings import keyed
 from simlib.kernel import CORES, Array
 from simlib.model import Stored
 from simlib.pipeline.index import Index
+from simlib.pipeline.language import language_of
 from simlib.pipeline.preparing import earliest_first
 from simlib.store.database import Database
 from simlib.store.segments import hot_keys
+from simlib.text.terms import Language
 from simlib.text.tokens import joined
 
 CAP = 16
@@ -24,6 +27,10 @@ class PassageIndex(Index):
         super().__init__(database, "passages", SCHEME, CAP, is_essential=True)
         self._hot: tuple[object, Array] = None, np.empty(0, np.uint64)
 
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.packed_folding)
+
     def known_hot(self) -> Array:
         with self.database.reading():
             if (segments := self.segments()) != self._hot[0]:
@@ -33,7 +40,7 @@ class PassageIndex(Index):
     def take(self, batch: list[tuple[Stored, bytes]]) -> None:
         numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
         with ThreadPoolExecutor(CORES) as pool:
-            parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.folding), chunks))
+            parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.language), chunks))
         moments = [stored.moment for stored, _ in batch]
         postings, order = earliest_first(parts, moments, self.known_hot(), self.cap, self.folding)
         with self.database.writing():

@@ -12,6 +12,7 @@ from simlib.model import Document
 from simlib.pipeline.index import DOCUMENT_BYTES
 from simlib.store import texts
 from simlib.store.documents import Entry
+from simlib.text.terms import Language
 from simlib.text.tokens import joined
 
 
@@ -34,8 +35,8 @@ def weight(item: tuple[Document, bytes]) -> int:
     return len(item[1]) + DOCUMENT_BYTES
 
 
-def prepare(encoded: list[bytes], folding: Array) -> Prepared:
-    return Prepared(texts.packed(encoded), keyed(joined(encoded), folding))
+def prepare(encoded: list[bytes], language: Language) -> Prepared:
+    return Prepared(texts.packed(encoded), keyed(joined(encoded), language))
 
 
 def seal(

@@ -12,18 +12,15 @@ def _quoted(opening: str, closing: str) -> str:
     return rf"{opening}(?:(?!\n\s*\n|{opening}|{closing})[\s\S]){{1,{LONGEST_QUOTATION}}}+{closing}"
 
 
-_QUOTATION = re.compile(
-    "|".join(
-        [
-            *(_quoted(*marks) for marks in ("“”", "「」", "『』", "«»", "＂＂")),
-            r"(?<![0-9A-Za-z.,!?])(?!\"\s)" + _quoted('"', '"'),
-            _quoted("‘", "’(?![A-Za-z])"),
-            _quoted(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
-            r"^ {0,3}>.*",
-        ]
-    ),
-    re.MULTILINE,
+_MARKED = "|".join(
+    [
+        *(_quoted(*marks) for marks in ("“”", "「」", "『』", "«»", "＂＂")),
+        r"(?<![0-9A-Za-z.,!?])(?!\"\s)" + _quoted('"', '"'),
+        _quoted("‘", "’(?![A-Za-z])"),
+        _quoted(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
+    ]
 )
+_QUOTATION = re.compile(rf"(?=[“「『«＂\"‘'])(?:{_MARKED})|^ {{0,3}}>.*", re.MULTILINE)  # The first test is for speed.
 _HEADING = re.compile(
     r"^[ \t\u3000#*_\[【]*(?:[\dIVX一二三四五六七八九十]+[.、]? *)?"
     r"(?:references?(?: list| cited)?|bibliography|works cited|literature cited"

@@ -66,7 +66,9 @@ def _han_entries(fields: list[str], folding: Array) -> tuple[Array, Array]:
     together = np.bincount(which, counts[seconds])
     following = np.rint(-NAT * np.log(together / own[seconds[first] - 1])).astype(np.int64)
     alone = (characters >> np.uint64(9)).view(np.int64) << 8 | _surprises(totals, totals)
-    return np.concatenate([characters, pairs]), np.concatenate([alone, _surprises(together, totals) << 8 | following])
+    joint = _surprises(together, totals)
+    known = joint < UNLISTED
+    return np.concatenate([characters, pairs[known]]), np.concatenate([alone, (joint << 8 | following)[known]])
 
 
 def _surprises(counts: Array, all_counts: Array) -> Array:
@@ -90,3 +92,9 @@ def terms_of(tokens: Tokens, table: Array) -> Terms:
             if value != ABSENT:
                 following[at], joint[at] = min(value & _BYTE, surprises[at]), value >> 8
     return Terms(stems, surprises, following, joint)
+
+
+@kernel
+def terms_between(terms: Terms, first: int, last: int) -> Terms:
+    stems, surprises, following, joint = terms
+    return Terms(stems[first:last], surprises[first:last], following[first:last], joint[first:last])

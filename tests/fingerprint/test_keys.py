@@ -1,18 +1,21 @@
+import zlib
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PLACE_MASK, WINNOWED
+from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PLACE_MASK, PROBE, WINNOWED
 from simlib.fingerprint.postings import keyed, postings_of
 from simlib.fingerprint.shingles import GUARANTEE, SHINGLE, sums_of, winnow
+from simlib.text.terms import terms_of
 from simlib.text.tokens import joined, tokenize
-from tests.samples import EN, prose
+from tests.samples import EN, ZH, prose
 
 mixed_texts = st.lists(st.sampled_from(["oak", "ash", "elm", "图", "书", "馆"]), max_size=70).map(" ".join)
 
 
-def keys_of(text, kind, folding):
-    keys = keyed(joined([text.encode()]), folding).keys
+def keys_of(text, kind, language):
+    keys = keyed(joined([text.encode()]), language).keys
     return set(keys[keys & KIND_MASK == kind].tolist())
 
 
@@ -32,17 +35,29 @@ def test_each_window_chooses_the_least_shingle_that_is_sure_to_lie_in_it(folding
     assert chosen.tolist() == expected
 
 
-def test_the_article_its_paragraphs_and_its_sentences_each_have_an_exact_key(folding):
+def test_the_article_its_paragraphs_and_its_sentences_each_have_an_exact_key(language):
     article = f"Bread\n{EN} It rises.\n\nSold out."
     for unit in (article, f"Bread\n{EN} It rises.", "It rises", "SOLD OUT!", "bread"):
-        assert keys_of(unit, EXACT, folding) <= keys_of(article, EXACT, folding)
-    assert not keys_of("It rises. Sold", EXACT, folding) <= keys_of(article, EXACT, folding)
+        assert keys_of(unit, EXACT, language) <= keys_of(article, EXACT, language)
+    assert not keys_of("It rises. Sold", EXACT, language) <= keys_of(article, EXACT, language)
 
 
-def test_only_shingles_with_more_holders_than_the_cap_are_hot(folding):
+def test_only_shingles_with_more_holders_than_the_cap_are_hot(language):
     texts = [EN, EN, EN, prose(1), prose(1)]
-    part = keyed(joined([text.encode() for text in texts]), folding)
-    postings = postings_of([part], np.arange(5), np.empty(0, np.uint64), 2, folding)
+    part = keyed(joined([text.encode() for text in texts]), language)
+    postings = postings_of([part], np.arange(5), np.empty(0, np.uint64), 2, language.folding)
     assert (np.diff(postings.astype(object)) > 0).all()
     holders = {kind: set((postings[postings & KIND_MASK == kind] & PLACE_MASK).tolist()) for kind in (HOT, WINNOWED)}
     assert holders == {HOT: {0, 1, 2}, WINNOWED: {3, 4}}
+
+
+def test_probes_outlast_changes_of_ending_order_and_small_words(language):
+    assert keys_of("the baker weighed", PROBE, language) == keys_of("weighing by a baker", PROBE, language) != set()
+    assert keys_of("借阅的报纸", PROBE, language) == keys_of("報紙可以借閱", PROBE, language) != set()
+    assert not keys_of("it was one of them", PROBE, language)
+
+
+def test_the_table_of_terms_is_the_one_that_stored_indexes_were_made_with(language):
+    """If a new jieba, SymSpell or PyStemmer fails this, raise the first number of SCHEME."""
+    terms = terms_of(tokenize([f"{EN} {ZH} generously dying news".encode()], language.folding).tokens, language.table)
+    assert zlib.crc32(b"".join(column.tobytes() for column in terms)) == 0

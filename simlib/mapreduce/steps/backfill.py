@@ -14,8 +14,8 @@ from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
 from simlib.model import Document
-from simlib.pipeline.folding import unpacked
 from simlib.pipeline.index import BATCH_BYTES
+from simlib.pipeline.language import language_of
 from simlib.pipeline.passages import CAP, CHUNK_BYTES
 from simlib.pipeline.preparing import prepare, seal, weight
 from simlib.store.documents import entry_of
@@ -23,7 +23,7 @@ from simlib.store.documents import entry_of
 
 def mapper(plan: Plan, task: Record) -> Iterator[Record]:
     """Emits the unit's number and the size of its part."""
-    unit, folding, hot = unit_of(task.payload), unpacked(plan.folding), np.frombuffer(plan.hot, "<u8").copy()
+    unit, language, hot = unit_of(task.payload), language_of(plan.folding), np.frombuffer(plan.hot, "<u8").copy()
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, part_name(unit.number)).open("wb") as file:
 
@@ -36,8 +36,8 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
 
             for group in batches(batches(readable(), weight, CHUNK_BYTES), lambda c: sum(map(weight, c)), BATCH_BYTES):
                 entries = [entry_of(document, text, plan.now) for document, text in chain(*group)]
-                parts = [prepare([text for _, text in chunk], folding) for chunk in group]
-                file.write(batch_frame(seal(entries, entries, parts, hot, CAP, folding)))
+                parts = [prepare([text for _, text in chunk], language) for chunk in group]
+                file.write(batch_frame(seal(entries, entries, parts, hot, CAP, language.folding)))
             size = file.tell()
         send(Path(folder), plan.results)
     yield Record("part", (unit.number, size))
