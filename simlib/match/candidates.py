@@ -72,7 +72,7 @@ def mark_common(wanted: Wanted, holders: Holders, bounds: Array, common: Array) 
 def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
     """Rows of (document, query, first token, last token). Documents are places in `refused`.
 
-    Every holder of a guaranteed key is proposed; and for each block of probes, and for all, the few that hold most of it.
+    Every holder of a guaranteed key is proposed; so are the few that hold most of a block of probes, or of all.
     """
     total = 0
     for key in range(len(wanted.keys)):
