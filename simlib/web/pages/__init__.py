@@ -1,0 +1,5 @@
+"""The pages that editors use."""
+
+from fastapi import APIRouter
+
+router = APIRouter(include_in_schema=False)
