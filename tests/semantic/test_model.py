@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 
@@ -45,3 +47,10 @@ def test_a_vector_does_not_depend_on_the_sentences_beside_it(model):
 
 def test_a_script_that_the_model_cannot_read_gets_no_direction(model):
     assert not model.embed(["\U00010b01\U00010b02 " * 9]).any()
+
+
+def test_the_runtime_keeps_no_telemetry(model, tmp_path):
+    code = "import sys, simlib.pipeline.semantic.model as m; m.model_named(sys.argv[1], download=False).embed(['a'])"
+    own = {"HOME": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    subprocess.run([sys.executable, "-c", code, model.folder], env=own, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))

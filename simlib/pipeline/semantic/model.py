@@ -126,7 +126,9 @@ def model_named(given: str | os.PathLike[str], *, download: bool) -> Model:
     if name and path.is_dir():
         name, folder = str(path.resolve()), path
     elif not isinstance(given, str) or path.is_absolute() or name.startswith(".") or name.count("/") > 1:
-        raise SimlibError(f"there is no model folder {name}; name another with `simlib semantic enable --model`")
+        raise SimlibError(
+            f"there is no model folder {name}; put the model there, or give --model another folder or a name"
+        )
     else:
         folder = _from_hub(name, download)
     if lacking := [file for file in FILES if not (folder / file).is_file()]:

@@ -3,12 +3,12 @@
 Models are published as safetensors far more often than as ONNX, and this spares their users PyTorch.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from simlib.kernel import Array
@@ -22,6 +22,9 @@ Weights = Callable[[str], Array]
 
 def session_of(weights: Weights, layers: int, heads: int, epsilon: float) -> Any:
     """It takes `words`, the looked-up vectors of one sentence, and gives each its vector in context."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Else importing it makes a device id and starts an uploader.
+    import onnxruntime
+
     graph = _Graph(weights, heads, epsilon)
     state = graph.node("LayerNormalization", "words", *graph.norm("embeddings"), domain="", epsilon=epsilon)
     for number in range(layers):
@@ -35,7 +38,7 @@ def session_of(weights: Weights, layers: int, heads: int, epsilon: float) -> Any
     )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Sentences side by side use the cores better, and no thread spins.
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows has events of its own.
     return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
 
 
