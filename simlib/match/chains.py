@@ -19,7 +19,7 @@ WORD_SLOPE, WORD_BASE, WORD_MISS, FIGURE_MISS = 0.7, 0.5, 0.5, 3.0
 HAN_SLOPE, HAN_BASE, HAN_MISS = 0.55, -0.5, 0.1
 IN_A_RUN = 0.55  # what is left of the worth of a term that goes on a run, as names and set phrases do
 OFF_SUBJECT, SUBJECT_TOKENS = 2.4, 500  # a text on the subject has one token in ten from so long a stretch of source
-START, LEAP, BACKWARDS = 13.5, 1.75, 0.8  # costs; a leap's is times the logarithm of its length
+OPENING, LEAP, BACKWARDS = 13.5, 1.75, 0.8  # costs; a leap's is times the logarithm of its length
 LONGEST_LEAP = 100  # tokens. Beyond it a new chain starts.
 
 # These bound the work for each token.
@@ -128,7 +128,7 @@ def chains_of(query: Queries, first: int, last: int, source: Places) -> Links:
     found, count, missed = np.empty(MOST_PLACES, np.int64), 0, 0.0
     total, best, lead = 0.0, signed(-1), signed(-1)
     for at in range(first, last):
-        lead = lead if lead >= 0 and scores[lead] - missed >= total - START else -1
+        lead = lead if lead >= 0 and scores[lead] - missed >= total - OPENING else -1
         is_han, earlier, wanted = query.weights[at] == HAN, count, 0
         miss = HAN_MISS if is_han else WORD_MISS + FIGURE_MISS * query.figures[at]
         place = first_place(source, stems[at]) if lead >= 0 or surprises[at] >= ANCHOR else -1
@@ -144,7 +144,7 @@ def chains_of(query: Queries, first: int, last: int, source: Places) -> Links:
             worth = 0.0 if query.recurring[at] else _worth(surprises[at], on_subject, is_han)
             in_run = 0.0 if query.recurring[at] else IN_A_RUN * _worth(query.terms.following[at], on_subject, is_han)
             for place in found[:wanted]:
-                score, previous, is_new, is_run = total - START + worth + missed, best, True, False
+                score, previous, is_new, is_run = total - OPENING + worth + missed, best, True, False
                 for step in range(-1, min(LOOK_BACK, earlier)):
                     link = lead if step < 0 else earlier - 1 - step
                     leap, gap = place - places[max(link, 0)], at - tokens[max(link, 0)]
@@ -155,7 +155,7 @@ def chains_of(query: Queries, first: int, last: int, source: Places) -> Links:
                     through = scores[link] + (in_run if runs_on else worth - cost)
                     if through > score:
                         score, previous, is_new, is_run = through, link, False, runs_on
-                gain = worth - START if is_new else score - scores[previous] - (missed - missed_then[previous])
+                gain = worth - OPENING if is_new else score - scores[previous] - (missed - missed_then[previous])
                 tokens[count], places[count], opens[count], before[count] = at, place, is_new, previous
                 gains[count] = 0.0 if is_run and query.quoted[at] else gain
                 scores[count], missed_then[count] = score + miss, missed + miss

@@ -6,7 +6,7 @@ Scores are in nats, as in `chains.py`. Lengths are in weight.
 import numpy as np
 
 from simlib.kernel import Array, inlined, kernel, signed
-from simlib.match.chains import Links, Places, chains_of, first_place
+from simlib.match.chains import OPENING, Links, Places, chains_of, first_place
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START
 from simlib.match.queries import Queries
 from simlib.text.terms import NAT
@@ -15,6 +15,8 @@ from simlib.text.tokens import HAN, SENTENCE, WORD, Tokens
 CHANCE, CHANCE_PER_SIZE = 4.5, 1.25  # a chain that two texts of 100 tokens have anyway; more for each e-fold of either
 CHANGED_FIGURE, CHANGED_NAME = 5.0, 2.0  # a copy keeps its source's, and two reports on one form do not
 NAME, REACH = 14 * NAT, 8  # the surprise of a name; the tokens around a chain in which these count
+STOCK = 0.85  # what is taken off a chain that is all stock phrases, which many stored documents hold
+USUAL_STOCK = 0.125  # the share of them in any text
 COVERING = 15.0  # for chains that span the whole document, which is all that a short one can offer
 SAME_WORDS, PLAIN = 6.0, 6 * NAT  # for a source no longer than the document that has all of its terms beyond the plain
 CONVINCING, HAN_CONVINCING = 12.0, 36.0
@@ -54,21 +56,33 @@ def _margin(query: Queries, first: int, last: int, source: Places, links: Links)
     """By how much the evidence exceeds what convinces. A term of the source counts once, however often it is used."""
     length, used = last - first, np.zeros(len(source.stems), np.bool_)
     chance = max(CHANCE + CHANCE_PER_SIZE * np.log(length * len(used) / 100**2), 0)
-    evidence, spanned, han, link = 0.0, 0, 0, 0
+    evidence, spanned, han, link = 0.0, 0.0, 0, 0
     while link < len(links.opens):
-        end, gain = _chain_end(links, link), -chance
+        end, gain = _chain_end(links, link), 0.0
         for each in range(link, end):
             gain += min(links.gains[each], 0) if used[links.places[each]] else links.gains[each]
             used[links.places[each]] = True
             han += query.weights[links.tokens[each]] == HAN
-        if gain > 0:
+        if gain > chance:
             start, stop = links.tokens[link], links.tokens[end - 1] + 1
-            evidence, spanned = evidence + max(gain - _changes(query, start, stop, source), 0), spanned + stop - start
+            stock = _stock(query, start, stop)
+            gain = (gain + OPENING) * (1 - STOCK * stock) - OPENING - chance - _changes(query, start, stop, source)
+            evidence, spanned = evidence + max(gain, 0), spanned + (1 - stock) * (stop - start)
         link = end
     if evidence <= 0:
         return -1.0
     evidence += SAME_WORDS * _shared(query, first, last, source) * min(length / len(used), 1)
     return evidence + COVERING * spanned / length - (HAN_CONVINCING if 2 * han > len(links.opens) else CONVINCING)
+
+
+@kernel
+def _stock(query: Queries, start: int, stop: int) -> float:
+    """From 0 to 1, how much more of these tokens than is usual lies in stock phrases."""
+    stock = counted = 0
+    for at in range(start, stop):
+        if not query.recurring[at]:
+            stock, counted = stock + query.common[at], counted + 1
+    return max(stock / max(counted, 1) - USUAL_STOCK, 0) / (1 - USUAL_STOCK)
 
 
 @kernel
