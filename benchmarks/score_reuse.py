@@ -165,6 +165,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--command", default="simlib")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--among", type=Path, nargs="+", default=[], metavar="CORPUS", help="bury the sources among these"
+    )
     options = parser.parse_args()
     if options.mode == "planted":
         sources = read_rows(options.data)
@@ -172,6 +175,10 @@ def main() -> None:
     else:
         sources, queries = (read_rows(Path(f"{options.data}_{part}.jsonl.xz")) for part in ("sources", "queries"))
         score = score_labelled
+    others = [
+        {"id": f"{path.name}/{row['id']}", "text": row["text"]} for path in options.among for row in read_rows(path)
+    ]
+    sources = others + sources  # Last, since a key's earliest holders are favoured.
     reports, costs = check(options.command, sources, queries)
     print(
         json.dumps(

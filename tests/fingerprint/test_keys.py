@@ -60,4 +60,4 @@ def test_probes_outlast_changes_of_ending_order_and_small_words(language):
 def test_the_table_of_terms_is_the_one_that_stored_indexes_were_made_with(language):
     """If a new jieba, SymSpell or PyStemmer fails this, raise the first number of SCHEME."""
     terms = terms_of(tokenize([f"{EN} {ZH} generously dying news".encode()], language.folding).tokens, language.table)
-    assert zlib.crc32(b"".join(column.tobytes() for column in terms)) == 0
+    assert zlib.crc32(b"".join(column.tobytes() for column in terms)) == 3750993052
