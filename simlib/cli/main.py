@@ -22,6 +22,7 @@ from simlib.cli import (
     relating,
     searching,
     semantic,
+    serving,
 )
 from simlib.cli.arguments import WRONG_CALL
 
@@ -35,6 +36,7 @@ environment:
   SIMLIB_HOME          where the corpus is kept (default: your data folder)
   SIMLIB_DATABASE_URL  postgresql://... to keep it in PostgreSQL instead
   SIMLIB_ELASTICSEARCH_URL  turns on full-text search, search-engine matching and Kibana
+  SIMLIB_TOKEN         the secret that `serve` asks for; it needs one on any address but 127.0.0.1
 """
 
 
@@ -67,6 +69,7 @@ def parser() -> argparse.ArgumentParser:
         crawling,
         extracting,
         daily,
+        serving,
         backfilling,
     ):
         module.add_commands(commands)

@@ -1,9 +1,15 @@
 """What the daily run finds and keeps."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from simlib.model import Id
 from simlib.model.reports import Passage
+
+Review = Literal["unreviewed", "confirmed", "dismissed"]
+Shown = Literal["open", "all", "unreviewed", "confirmed", "dismissed"]
+"""Which matches to list. The open ones are all but the dismissed."""
 
 
 class Party(Struct, frozen=True):
@@ -35,6 +41,8 @@ class Match(Struct, frozen=True):
     order_uncertain: bool
     """Whether their dates are missing, or disagree with the order in which they were first seen."""
     passages: list[Passage]
+    review: Review = "unreviewed"
+    """A person's mark. It holds for the two documents, in all their versions."""
 
 
 class Watch(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,8 +10,9 @@ from msgspec.structs import replace
 from simlib.match import scoring
 from simlib.match.align import Alignment, Span
 from simlib.model import Document, SimlibError, Stored, date_of, order_is_uncertain
-from simlib.model.matches import Match, Party
+from simlib.model.matches import Match, Party, Review, Shown
 from simlib.model.reports import PASSAGE_KINDS, Passage, Report
+from simlib.model.serving import RefusalError
 from simlib.pipeline.delete import known_collection
 from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import moment_given
@@ -32,9 +34,29 @@ def matches_of(database: Database, numbers: list[int]) -> list[Match]:
 
 
 def listed(
-    database: Database, since: str | date | None, collection: str | None, min_score: float, limit: int | None
+    database: Database,
+    since: str | date | None,
+    collection: str | None,
+    min_score: float,
+    limit: int | None,
+    shown: Shown = "open",
 ) -> Iterator[Match]:
     """The newest first. No transaction stays open between them."""
+    return (match for _, match in placed(database, since, collection, min_score, limit, shown))
+
+
+def placed(
+    database: Database,
+    since: str | date | None,
+    collection: str | None,
+    min_score: float,
+    limit: int | None,
+    shown: Shown,
+    after: Sequence[int] = (_LAST, 0, 0),
+) -> Iterator[tuple[Sequence[int], Match]]:
+    """Each with its place in the list, from which `after` goes on."""
+    if shown not in get_args(Shown):
+        raise SimlibError(f"the review is one of {', '.join(get_args(Shown))}, not {shown!r}")
     with database.reading():
         key = (
             None
@@ -45,21 +67,34 @@ def listed(
         "since": 0 if since is None else moment_given(since, "--since"),
         "collection": key,
         "min_score": min_score,
+        "shown": shown,
     }
-    left, before = _LAST if limit is None else limit, {"round": _LAST, "copy": 0, "source": 0}
+    left = _LAST if limit is None else limit
     while left > 0:
+        before = dict(zip(("round", "copy", "source"), after, strict=True))
         with database.reading():
             rows = matches.decoded(database.run("matches_before", limit=min(left, ROWS_PER_READ), **before, **wanted))
             found = with_texts(database, rows)
         if not rows:
             return
-        yield from found
-        left, before = left - len(rows), {name: getattr(rows[-1], name) for name in before}
+        places = [(row.round, row.copy, row.source) for row in rows]
+        yield from zip(places, found, strict=True)
+        left, after = left - len(rows), places[-1]
+
+
+def mark(database: Database, copy: int, source: int, review: Review) -> Match:
+    """Give the match of two documents, by their numbers, a person's mark."""
+    if review not in get_args(Review):
+        raise SimlibError(f"the review is one of {', '.join(get_args(Review))}, not {review!r}")
+    with database.writing():
+        if not (0 < copy < _LAST and 0 < source < _LAST and matches.mark(database, copy, source, review)):
+            raise RefusalError(404, "no_match", f"there is no match {copy}:{source}; it may have been revised")
+        return with_texts(database, [row for row in matches.rows_of(database, [copy]) if row.source == source])[0]
 
 
 def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
     cited = {stored.number: (stored, text.decode()) for stored, text in _cited(database, rows, []).values()}
-    found = []
+    found, reviews = [], matches.reviews_of(database, sorted({row.copy for row in rows}))
     for row in rows:
         (copy, text), (source, source_text) = cited[row.copy], cited[row.source]
         passages = [
@@ -67,7 +102,8 @@ def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
             for kind, start, end, first, last in row.passages
         ]
         uncertain = _is_uncertain(copy, source)
-        found.append(Match(_party(copy), _party(source), date_of(row.found), row.score, row.words, uncertain, passages))
+        facts = date_of(row.found), row.score, row.words, uncertain, passages
+        found.append(Match(_party(copy), _party(source), *facts, reviews.get(row[:2], "unreviewed")))
     return found
 
 
@@ -79,7 +115,7 @@ def report_on(database: Database, number: int) -> Report:
         cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
         is_matched = any(seen for _, _, seen, _ in database.run("matched", numbers=numbers))
     if number not in cited:
-        raise SimlibError(f"no stored document has the number {number}; it may have been deleted")
+        raise no_document(number)
     stored, text = cited[number]
 
     def search(drafts: Drafts) -> list[Findings]:
@@ -93,6 +129,10 @@ def report_on(database: Database, number: int) -> Report:
     [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
     uncertain = any(_is_uncertain(stored, cited[row.source][0]) for row in rows)
     return replace(report, order_uncertain=uncertain)
+
+
+def no_document(number: int) -> RefusalError:
+    return RefusalError(404, "no_document", f"no stored document has the number {number}; it may have been deleted")
 
 
 def _is_uncertain(copy: Stored, source: Stored) -> bool:

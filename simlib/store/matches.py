@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from simlib.model.matches import Review
 from simlib.model.reports import PassageKind
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
@@ -37,6 +38,23 @@ def rows_of(database: Database, copies: list[int]) -> list[Row]:
 
 def decoded(rows: Iterable[Sequence[Any]]) -> list[Row]:
     return [Row._make([*row[:-1], msgspec.msgpack.decode(bytes(row[-1]), type=list[Extent])]) for row in rows]
+
+
+def reviews_of(database: Database, copies: list[int]) -> dict[tuple[int, int], Review]:
+    """By copy and source, for the matches that have a mark."""
+    return {(copy, source): review for copy, source, review in database.run("reviews_of", numbers=copies)}
+
+
+def mark(database: Database, copy: int, source: int, review: Review) -> bool:
+    """Whether there is such a match."""
+    for names in database.run("names_of_match", copy=copy, source=source):
+        database.run("drop_review", copy_name=names[0], source_name=names[1])
+        if review != "unreviewed":
+            insert_rows(database, "reviews", ("copy_name", "source_name", "review"), [(*names, review)])
+        versions = documents.versions_of(database, [names[0]])[names[0]]
+        documents.propagate(database, "change", numbers=[version.number for version in versions])
+        return True
+    return False
 
 
 def revise(database: Database, copies: list[int], rows: Sequence[Row]) -> int:

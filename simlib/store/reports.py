@@ -23,8 +23,13 @@ class Kept(NamedTuple):
     made: str
 
 
-def keep(database: Database, name: str, title: str, verdict: str, reports: Sequence[Report]) -> None:
-    """In place of any others of this name. The reports hold their sources' whole texts."""
+def keep(
+    database: Database, name: str, title: str, verdict: str, reports: Sequence[Report], request: bytes | None = None
+) -> None:
+    """In place of any others of this name. The reports hold their sources' whole texts.
+
+    The server keeps its `request` too. Such reports are private to whoever has the name, and are in no list.
+    """
     number, content = key_of(name), zstandard.compress(msgspec.msgpack.encode(reports))
     sources = [Document(s.id, s.text or "", s.collection) for report in reports for s in report.sources]
     drafts = [Document(report.id, report.text, report.collection or "") for report in reports]
@@ -34,7 +39,9 @@ def keep(database: Database, name: str, title: str, verdict: str, reports: Seque
             raise SimlibError("a source was deleted during the check; check again")
         _drop(database, [number])
         row = number, name, documents.storable(title[:LONGEST_TITLE]), verdict, int(database.now() * 10**6), content
-        insert_rows(database, "reports", ("number", "name", "title", "verdict", "made", "content"), [row])
+        insert_rows(
+            database, "reports", ("number", "name", "title", "verdict", "made", "content", "request"), [(*row, request)]
+        )
         stored = (quoted | _numbers_of(database, drafts)) - {None}
         insert_rows(database, "quoted", ("report", "document"), [(number, document) for document in stored])
 
@@ -46,17 +53,30 @@ def kept(database: Database, name: str) -> list[Report] | None:
     return None
 
 
+def request_of(database: Database, name: str) -> bytes | None:
+    with database.reading():
+        return next((request for _, request in database.blobs("kept_request", number=key_of(name))), None)
+
+
+def drop(database: Database, name: str) -> None:
+    with database.erasing(), database.writing():
+        _drop(database, [key_of(name)])
+
+
 def newest(database: Database, limit: int) -> list[Kept]:
     with database.reading():
         rows = database.run("newest_reports", limit=limit)
     return [Kept(name, title, verdict, date_of(made)) for name, title, verdict, made in rows]
 
 
-def expire(database: Database, days: int) -> int:
+def expire(database: Database, days: int, only_requested: bool = False) -> int:
     """Drop those that are older, and return how many."""
-    with database.erasing(), database.writing():
-        numbers = [row[0] for row in database.run("reports_before", made=int((database.now() - days * _DAY) * 10**6))]
-        _drop(database, numbers)
+    query = "requested_reports_before" if only_requested else "reports_before"
+    with database.reading():
+        numbers = [row[0] for row in database.run(query, made=int((database.now() - days * _DAY) * 10**6))]
+    if numbers:
+        with database.erasing(), database.writing():
+            _drop(database, numbers)
     return len(numbers)
 
 

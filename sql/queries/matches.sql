@@ -8,8 +8,10 @@ ORDER BY copy, score DESC, source;
 -- name: matches_before
 SELECT m.copy, m.source, m.round, m.found, m.score, m.words, m.passages
 FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
+    LEFT JOIN reviews r ON r.copy_name = c.name_key AND r.source_name = s.name_key
 WHERE (m.round, m.copy, m.source) < (:round, :copy, :source) AND m.found >= :since AND m.score >= :min_score
     AND (:collection IS NULL OR :collection IN (c.collection, s.collection))
+    AND (:shown IN ('all', coalesce(r.review, 'unreviewed')) OR :shown = 'open' AND coalesce(r.review, '') <> 'dismissed')
 ORDER BY m.round DESC, m.copy DESC, m.source DESC LIMIT :limit;
 
 -- name: copies_citing

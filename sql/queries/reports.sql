@@ -2,7 +2,7 @@
 SELECT number, content FROM reports WHERE number = :number;
 
 -- name: newest_reports
-SELECT name, title, verdict, made FROM reports ORDER BY made DESC LIMIT :limit;
+SELECT name, title, verdict, made FROM reports WHERE request IS NULL ORDER BY made DESC LIMIT :limit;
 
 -- name: reports_before
 SELECT number FROM reports WHERE made < :made;

@@ -1,0 +1,139 @@
+"""The corpus a page at a time: its documents, duplicate groups and matches."""
+
+import re
+from collections.abc import Collection
+from itertools import groupby
+from operator import itemgetter
+
+from msgspec.structs import replace
+
+from simlib.model import Document, Id, Stored
+from simlib.model.matches import Shown
+from simlib.model.related import Related
+from simlib.model.serving import DocumentPage, GroupPage, Listed, MatchPage, RefusalError
+from simlib.pipeline import matches
+from simlib.pipeline.corpus import Corpus
+from simlib.pipeline.dedup.stored import _group
+from simlib.read.dates import parse_date
+from simlib.store import documents, texts
+from simlib.store.database import Database
+
+OPENING = 200  # characters
+LAST = 1 << 62  # above any number, and within what a database takes
+
+
+def document_page(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:
+    """The newest first."""
+    database, [before] = corpus.database, place_of(after, LAST)
+    with database.reading():
+        collections_among(database, collection)
+        key = None if collection is None else documents.collection_key(collection)
+        numbers = [row[0] for row in database.run("numbers_before", before=before, collection=key, limit=limit + 1)]
+        found = texts.texts_of(database, documents.stored(database, numbers[:limit]))
+        items = [_listed(stored, text[: 4 * OPENING].decode(errors="ignore")[:OPENING]) for stored, text in found]
+    items.sort(key=lambda item: -item.number)
+    return DocumentPage(items, str(numbers[limit - 1]) if len(numbers) > limit else None)
+
+
+def document(corpus: Corpus, number: int) -> Listed:
+    database = corpus.database
+    with database.reading():
+        for stored, text in texts.texts_of(database, documents.stored(database, [number] if 0 < number < LAST else [])):
+            return _listed(stored, text.decode())
+    raise matches.no_document(number)
+
+
+def document_named(corpus: Corpus, collection: str, id: Id, version: int | None) -> Listed:
+    """With no version, the latest."""
+    with corpus.database.reading():
+        number = number_of(corpus.database, collection, id, version)
+    if number is None:
+        raise RefusalError(404, "no_document", f"collection {collection!r} has no such document; it may be deleted")
+    return document(corpus, number)
+
+
+def number_of(database: Database, collection: str, id: Id, version: int | None) -> int | None:
+    key = documents.name_key(collection, id)
+    versions = reversed(documents.versions_of(database, [key])[key])
+    return next((each.number for each in versions if version in (None, each.version)), None)
+
+
+def related_to(corpus: Corpus, number: int, level: int | None, limit: int) -> Related:
+    found = document(corpus, number)
+    answer = corpus.related(Document(found.id, found.text, found.collection, found.title), level=level, limit=limit + 1)
+    # One whose id is its text's hash counts as nameless, and so finds itself.
+    others = [each for each in answer.related if (each.id, each.collection) != (found.id, found.collection)]
+    return replace(answer, related=others[:limit])
+
+
+def delete_document(corpus: Corpus, number: int) -> int:
+    """With all its versions."""
+    found = document(corpus, number)
+    return corpus.delete(found.id, collection=found.collection)
+
+
+def delete_collection(corpus: Corpus, collection: str) -> int:
+    with corpus.database.reading():
+        collections_among(corpus.database, collection)
+    return corpus.delete(collection=collection)
+
+
+def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
+    """As the daily job groups them, once what is pending is grouped."""
+    from simlib.pipeline import stages
+
+    database, [start] = corpus.database, place_of(after, 0)
+    stages.group(corpus, None, lambda _: None)
+    with database.reading():
+        rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
+        stored = documents.stored(database, [row[1] for row in rows])
+    found = [_group(key, [(stored[at], alike) for _, at, alike in own]) for key, own in groupby(rows, itemgetter(0))]
+    return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
+
+
+def match_page(
+    corpus: Corpus,
+    shown: Shown,
+    collection: str | None,
+    since: str | None,
+    min_score: float,
+    after: str | None,
+    limit: int,
+) -> MatchPage:
+    with corpus.database.reading():
+        collections_among(corpus.database, collection)
+    if since is not None:
+        require_date("since", since)
+    start = place_of(after, LAST, 0, 0)
+    found = list(matches.placed(corpus.database, since, collection, min_score, limit + 1, shown, start))
+    following = "-".join(map(str, found[limit - 1][0])) if len(found) > limit else None
+    return MatchPage([match for _, match in found[:limit]], following)
+
+
+def collections_among(database: Database, only: str | None) -> Collection[str]:
+    """All, or the one that is named. Its name is exact, and never a path."""
+    names = documents.collections(database)
+    if only is not None and only not in names:
+        raise RefusalError(404, "no_collection", f"there is no collection {only!r}", collection=only)
+    return names if only is None else [only]
+
+
+def require_date(name: str, given: str) -> None:
+    try:
+        parse_date(given)
+    except ValueError as error:
+        raise RefusalError(422, "bad_date", f"{name}: {error}; write it as 2024-03-31", given=given) from None
+
+
+def place_of(after: str | None, *start: int) -> list[int]:
+    if not after:
+        return list(start)
+    if not re.fullmatch("-".join(["[0-9]{1,18}"] * len(start)), after):
+        raise RefusalError(422, "bad_page", "`after` takes the `next` of the page before")
+    return list(map(int, after.split("-")))
+
+
+def _listed(stored: Stored, text: str) -> Listed:
+    s = stored
+    details = s.title, s.url, s.published, s.first_seen_date, s.author, s.category
+    return Listed(s.number, s.id, s.collection, s.version, *details, text)

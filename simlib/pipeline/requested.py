@@ -1,0 +1,128 @@
+"""Checking and adding what a request brings. Only `add` stores a document."""
+
+import secrets
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from simlib.model import DEFAULT, Document, Problem
+from simlib.model.related import Related
+from simlib.model.reports import Report
+from simlib.model.serving import Added, Checked, RefusalError, Unread
+from simlib.pipeline.browsing import require_date
+from simlib.pipeline.corpus import Corpus
+from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.received import Received, documents_of, unreadable
+from simlib.pipeline.submitted import MOST_DOCUMENTS, verdict_of
+from simlib.read.inputs import STDIN
+from simlib.store import reports
+
+MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
+MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
+LISTED_PROBLEMS = 100
+
+
+class _Request(msgspec.Struct):
+    """What was checked, less the texts, which the reports have; and how."""
+
+    drafts: list[Document | None]
+    options: dict[str, Any]
+
+
+def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool, single: bool) -> Checked:
+    """With `single`, more than one document is refused."""
+    items = _drafts(received, 1 if single else MOST_DOCUMENTS if keep else MOST_UNKEPT)
+    if options.before is not None:
+        require_date("before", str(options.before))
+    asked = vars(options) | {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
+    found = list(corpus.check_all(items, **asked))
+    if not keep:
+        return Checked(None, found)
+    drafts = [replace(item, text="", row=None) if isinstance(item, Document) else None for item in items]
+    name, request = secrets.token_urlsafe(24), msgspec.msgpack.encode(_Request(drafts, asked))
+    reports.keep(corpus.database, name, "", verdict_of(found), found, request)
+    return Checked(name, found)
+
+
+def kept(corpus: Corpus, name: str) -> Checked:
+    _request_of(corpus, name)  # Airflow's reports have names that can be guessed, and are behind its own login.
+    return Checked(name, reports.kept(corpus.database, name) or [])
+
+
+def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
+    """One kept report's draft, checked again with some options changed. What is kept stays as it is."""
+    request, found = _request_of(corpus, name), kept(corpus, name).reports
+    if not 0 <= index < len(found):
+        raise _no_report()
+    if (draft := request.drafts[index]) is None:
+        return found[index]
+    return corpus.check(replace(draft, text=found[index].text), **(request.options | changes))
+
+
+def forget(corpus: Corpus, name: str) -> None:
+    _request_of(corpus, name)
+    reports.drop(corpus.database, name)
+
+
+def related(corpus: Corpus, received: Received, options: dict[str, Any]) -> Related:
+    return corpus.related(_drafts(received, 1)[0], **options)
+
+
+def add(corpus: Corpus, received: Received, replacing: bool) -> Added:
+    problems: list[Problem] = []
+
+    def note(problem: Problem) -> None:
+        if len(problems) < LISTED_PROBLEMS:
+            problems.append(problem)
+
+    done = corpus.ingest(documents_of(received), replace=replacing, on_problem=note)
+    if not done.added + done.new_versions + done.unchanged:
+        raise unreadable(problems[0]) if problems else _no_documents()
+    counts = done.added, done.new_versions, done.unchanged, done.replaced, done.repeated_ids, done.unread
+    return Added(*counts, [Unread(problem.file, problem.line, problem.cause) for problem in problems])
+
+
+def _drafts(received: Received, most: int) -> list[Document | Problem]:
+    """One item for each report."""
+    items: list[Document | Problem] = []
+    size, is_named = 0, received.reading.collection or received.reading.collection_column or received.url
+    for item in documents_of(received):
+        if isinstance(item, Document):
+            # Another person's essay.docx may be stored. Only a user who names the collection says that it is this one.
+            items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN))
+            size += len(item.text)
+        elif item.lost:
+            items.append(item)
+        if len(items) > most == 1:
+            raise RefusalError(422, "several_documents", "it holds several documents; send one, or a batch")
+        if len(items) > most:
+            raise RefusalError(413, "too_many_documents", f"a batch holds {most:,} documents at most", limit=most)
+        if size > MOST_CHARACTERS:
+            message = f"a batch holds {MOST_CHARACTERS:,} characters at most; split it"
+            raise RefusalError(413, "batch_too_large", message, limit=MOST_CHARACTERS)
+    if not items:
+        raise _no_documents()
+    if len(items) == 1 and isinstance(items[0], Problem):
+        raise unreadable(items[0])
+    return items
+
+
+def _as_rows(options: CheckOptions) -> list[dict[str, str]]:
+    """A bare string that names a file is refused, which would tell what files the server has."""
+    return [{"text": str(template)} for template in options.templates]
+
+
+def _request_of(corpus: Corpus, name: str) -> _Request:
+    if (request := reports.request_of(corpus.database, name)) is None:
+        raise _no_report()
+    return msgspec.msgpack.decode(request, type=_Request)
+
+
+def _no_report() -> RefusalError:
+    cause = "a report goes when it expires, or when a document that it quotes is deleted"
+    return RefusalError(404, "no_report", f"there is no such report; {cause}")
+
+
+def _no_documents() -> RefusalError:
+    return RefusalError(422, "no_documents", "it holds no document")

@@ -1,0 +1,126 @@
+"""What every request passes before a route sees it, and the headers that every answer gets."""
+
+import re
+from ipaddress import ip_address
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from simlib.model.serving import RefusalError
+from simlib.web import access, limits
+from simlib.web.config import Config, is_loopback
+from simlib.web.rates import Allowance
+from simlib.web.refusing import answer_to, is_for_scripts
+
+HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "cache-control": "no-store",  # A shared browser must not keep a draft.
+    "referrer-policy": "same-origin",  # A report's address is its key.
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+}
+DOCS = "/api/docs"
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,4}|:[0-5][0-9]{4}|:6[0-5][0-9]{3})?")
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, config: Config) -> None:
+        self.app, self.config = app, config
+        self.requests = Allowance(config.requests_per_second, config.requests_per_second * limits.BURST_SECONDS)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        request, has_begun = Request(scope), False
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal has_begun
+            if message["type"] == "http.response.start":
+                headers, has_begun = MutableHeaders(scope=message), True
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        try:
+            app, most = self._route(request)
+            await app(scope, _limited(request, receive, most), send_with_headers)
+        except Exception as error:
+            if has_begun:
+                raise
+            await (await answer_to(request, error))(scope, receive, send_with_headers)
+
+    def _route(self, request: Request) -> tuple[ASGIApp, int]:
+        """Who answers, and how many bytes the request may bring."""
+        path, address = request.scope["path"], access.address_of(request)
+        _refuse_foreign_host(request.headers.get("host", "").lower(), self.config)
+        _refuse_other_sites(request)  # First, so that no other site can use up a browser's allowance.
+        if seconds := self.requests.wait(address):
+            message = f"more than {self.config.requests_per_second:,} requests a second; wait {seconds} s"
+            raise RefusalError(429, "too_many_requests", message, seconds=seconds)
+        self.requests.spend(address)
+        if path in (access.SIGN_IN, "/healthz") or path.startswith("/static/"):
+            return self.app, limits.MOST_SIGN_IN_BYTES
+        if access.is_admitted(request):
+            has_files = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
+            most = self.config.most_body_bytes
+            return self.app, most if has_files else min(most, limits.MOST_JSON_BYTES)
+        if request.method == "GET" and (path == DOCS or not is_for_scripts(path)):
+            here = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
+            return RedirectResponse(f"{access.SIGN_IN}?{urlencode({'next': here})}", 303), limits.MOST_SIGN_IN_BYTES
+        raise RefusalError(401, "sign_in_needed", "send the server's token, as `Authorization: Bearer TOKEN`")
+
+
+def _refuse_foreign_host(host: str, config: Config) -> None:
+    """Another site can point its own name at this machine, and its pages then count as ours."""
+    parts = _HOST.fullmatch(host)
+    name = parts[1] or parts[2] if parts else ""
+    is_own = is_loopback(name) or name in config.allowed_hosts or name == config.host.lower()
+    if not (name and (is_own or (not is_loopback(config.host) and _is_address(name)))):
+        message = f"this server does not answer to the name {host[:100]!r}; SIMLIB_ALLOWED_HOSTS adds one"
+        raise RefusalError(400, "foreign_host", message, host=host[:100])
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+def _refuse_other_sites(request: Request) -> None:
+    """A browser says where a request comes from, and a script says nothing. A link may come from anywhere."""
+    headers, path = request.headers, request.scope["path"]
+    origin = headers.get("origin")
+    is_own = origin is None or origin.lower().partition("://")[2] == headers["host"].lower()
+    if is_own and headers.get("sec-fetch-site", "none") in ("same-origin", "none"):
+        return
+    is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+    if not is_link or (is_for_scripts(path) and path != DOCS):
+        raise RefusalError(403, "cross_site", "requests from other sites' pages are refused")
+
+
+def _limited(request: Request, receive: Receive, most: int) -> Receive:
+    """A stated length is refused unread. A body in chunks is counted as it comes."""
+    size = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} KB"
+    refusal = RefusalError(413, "body_too_large", f"the request is over the limit of {size}", megabytes=most >> 20)
+    if int(request.headers.get("content-length", 0)) > most:
+        raise refusal
+    taken = 0
+
+    async def counted() -> Message:
+        nonlocal taken
+        message = await receive()
+        if (taken := taken + len(message.get("body", b""))) > most:
+            raise refusal
+        return message
+
+    return counted

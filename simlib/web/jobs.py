@@ -1,0 +1,192 @@
+"""The jobs that the API and the pages share, each sent to the lane that fits its size."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Request
+from starlette.datastructures import UploadFile
+
+from simlib.model import CorpusStatus, Id
+from simlib.model import related as relating
+from simlib.model import search as searching
+from simlib.model.matches import Match, Review, Shown
+from simlib.model.related import Related
+from simlib.model.reports import Report
+from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, RefusalError, Searched
+from simlib.pipeline import backlog, browsing, looking_up, matches, requested
+from simlib.pipeline.corpus import Corpus
+from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.received import Received, Upload, saved_name
+from simlib.read.options import DEFAULTS, ReadOptions
+from simlib.store.documents import storable
+from simlib.web.config import Config
+from simlib.web.lanes import Lane, Lanes
+from simlib.web.limits import LONGEST_NAME, PAGE
+
+Answer = TypeVar("Answer")
+SHORT_CHARACTERS = 100_000  # checked in a few hundredths of a second
+SMALL_BYTES = 4 << 20  # read in a second or so
+PLAIN = CheckOptions()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission:
+    """One of `text`, `url`, `files` and `rows`. A blank text or URL, and a form's empty file field, count as none."""
+
+    text: str | None = None
+    url: str | None = None
+    files: Sequence[UploadFile] = ()
+    rows: Sequence[dict[str, Any]] = ()
+    details: dict[str, Id | None] = field(default_factory=dict)
+    """The text's `id`, `title`, `url`, `published`, `author` and `label`."""
+    reading: ReadOptions = DEFAULTS
+
+
+class Jobs:
+    """Whatever goes wrong is a RefusalError."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.lanes = config, Lanes((config.database_url, config.elasticsearch_url))
+
+    async def run(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """`job(corpus, *arguments)` in a thread with a warm corpus of its own. It must be short, and only read."""
+        return await self.lanes.run("quick", job, *arguments)
+
+    async def check(
+        self, given: Submission, options: CheckOptions = PLAIN, *, keep: bool = False, single: bool = False
+    ) -> Checked:
+        async with self._received(given) as (received, lane):
+            if lane == "quick" and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
+                lane = "reading"
+            lane = "writing" if keep and lane == "quick" else lane
+            return await self._caught_up(lane, backlog.CHECK, requested.check, received, options, keep, single)
+
+    async def kept(self, name: str) -> Checked:
+        return await self.run(requested.kept, name)
+
+    async def rescored(self, name: str, index: int = 0, **changes: Any) -> Report:
+        """`changes` are fields of `CheckOptions`. The others are as they were."""
+        return await self._caught_up("writing", backlog.CHECK, requested.rescored, name, index, changes)
+
+    async def forget(self, name: str) -> None:
+        await self.lanes.run("writing", requested.forget, name)
+
+    async def add(self, given: Submission, *, replace: bool = False) -> Added:
+        async with self._received(given) as (received, lane):
+            return await self.lanes.run("writing" if lane == "quick" else lane, requested.add, received, replace)
+
+    async def documents(
+        self, collection: str | None = None, after: str | None = None, limit: int = PAGE
+    ) -> DocumentPage:
+        return await self.run(browsing.document_page, collection, after, limit)
+
+    async def document(self, number: int) -> Listed:
+        return await self.run(browsing.document, number)
+
+    async def document_named(self, collection: str, id: Id, version: int | None = None) -> Listed:
+        return await self.run(browsing.document_named, collection, id, version)
+
+    async def delete(self, number: int) -> int:
+        return await self.lanes.run("writing", browsing.delete_document, number)
+
+    async def delete_collection(self, collection: str) -> int:
+        return await self.lanes.run("long", browsing.delete_collection, collection)
+
+    async def search(self, query: str, collection: str | None = None, limit: int = searching.LIMIT) -> Searched:
+        stages = backlog.ENGINE if self.config.elasticsearch_url else backlog.RELATED
+        return await self._caught_up("writing", stages, looking_up.search, query, collection, limit)
+
+    async def related(
+        self, given: Submission, level: int | None = None, limit: int = relating.LIMIT, category: str | None = None
+    ) -> Related:
+        options = {"level": level, "limit": limit, "category": category}
+        async with self._received(given) as (received, lane):
+            lane = "writing" if lane == "quick" else lane
+            return await self._caught_up(lane, backlog.RELATED, requested.related, received, options)
+
+    async def related_to(self, number: int, level: int | None = None, limit: int = relating.LIMIT) -> Related:
+        return await self._caught_up("writing", backlog.RELATED, browsing.related_to, number, level, limit)
+
+    async def groups(self, after: str | None = None, limit: int = PAGE) -> GroupPage:
+        return await self._caught_up("writing", backlog.GROUPS, browsing.group_page, after, limit)
+
+    async def matches(
+        self,
+        review: Shown = "open",
+        *,
+        collection: str | None = None,
+        since: str | None = None,
+        min_score: float = 0,
+        after: str | None = None,
+        limit: int = PAGE,
+    ) -> MatchPage:
+        return await self.run(browsing.match_page, review, collection, since, min_score, after, limit)
+
+    async def match_now(self) -> int:
+        """Match the documents that wait for it, as the daily job does. Return how many matches are new."""
+        return await self.lanes.run("long", backlog.match_pending)
+
+    async def unmatched(self) -> int:
+        return await self.run(Corpus.unmatched)
+
+    async def mark(self, copy: int, source: int, review: Review) -> Match:
+        return await self.lanes.run("writing", lambda corpus: matches.mark(corpus.database, copy, source, review))
+
+    async def report(self, number: int) -> Report:
+        return await self.run(Corpus.report, number)
+
+    async def status(self) -> CorpusStatus:
+        return await self.run(Corpus.status)
+
+    async def _caught_up(self, lane: Lane, stages: Sequence[str], job: Callable[..., Answer], *given: Any) -> Answer:
+        """A job that would first have to index many documents is a long one."""
+        try:
+            return await self.lanes.run(lane, backlog.unless_behind, () if lane == "long" else stages, job, *given)
+        except backlog.BehindError:
+            return await self.lanes.run("long", job, *given)
+
+    @asynccontextmanager
+    async def _received(self, given: Submission) -> AsyncIterator[tuple[Received, Lane]]:
+        files, collection = [file for file in given.files if file.filename or file.size], given.reading.collection
+        if collection is not None and (len(collection) > LONGEST_NAME or "\0" in collection):
+            message = f"a collection's name has {LONGEST_NAME:,} characters at most, and no NUL"
+            raise RefusalError(422, "bad_collection", message, limit=LONGEST_NAME)
+
+        def received(uploads: Sequence[Upload]) -> Received:
+            private = self.config.private_hosts
+            return Received(given.text, given.url, uploads, given.rows, given.details, given.reading, private)
+
+        size = len(given.text or "") + sum(len(str(row)) for row in given.rows) + sum(f.size or 0 for f in files)
+        if files:
+            with tempfile.TemporaryDirectory(prefix="simlib-") as folder:
+                uploads = await asyncio.to_thread(_saved, files, Path(folder))
+                yield received(uploads), "long" if size > SMALL_BYTES else "reading"
+        elif size > SMALL_BYTES:
+            yield received(()), "long"
+        else:
+            yield received(()), "reading" if size > SHORT_CHARACTERS or (given.url or "").strip() else "quick"
+
+
+def _saved(files: Sequence[UploadFile], folder: Path) -> list[Upload]:
+    uploads = []
+    for number, file in enumerate(files):
+        name = storable((file.filename or "")[-LONGEST_NAME:].encode(errors="replace").decode()) or "upload"
+        uploads.append(Upload(name, folder / saved_name(number, name)))
+        with uploads[-1].path.open("wb") as copy:
+            file.file.seek(0)
+            shutil.copyfileobj(file.file, copy)
+    return uploads
+
+
+async def jobs_of(request: Request) -> Jobs:
+    jobs: Jobs = request.app.state.jobs
+    return jobs
+
+
+Served = Annotated[Jobs, Depends(jobs_of)]

@@ -1,0 +1,101 @@
+"""Where jobs run. Each lane has its own queue, so a job waits only for jobs of its own kind."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import sqlite3
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
+
+import psycopg2
+
+from simlib.kernel import CORES
+from simlib.model import SimlibError
+from simlib.model.serving import RefusalError
+from simlib.pipeline.corpus import Corpus
+
+Lane = Literal["quick", "health", "writing", "reading", "long"]
+Answer = TypeVar("Answer")
+Address = tuple[str, str | None]
+"""The URLs of the database and the search engine."""
+
+# More threads than these would only pass the GIL around. Writers mostly wait for the store's lock.
+THREADS: dict[Lane, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
+# A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
+PROCESSES: dict[Lane, int] = {"reading": 4, "long": 2}
+LONG_NICENESS = 10
+MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
+
+_own = threading.local()
+
+
+class Lanes:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._pools = {lane: _pool(lane) for lane in (*THREADS, *PROCESSES)}
+        self._waiting = dict.fromkeys(self._pools, 0)
+
+    async def run(self, lane: Lane, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """`job(corpus, *arguments)`, with the corpus of the worker that runs it. It fails only with a RefusalError."""
+        if self._waiting[lane] >= MOST_WAITING:
+            raise RefusalError(429, "busy", "the server has too many jobs waiting; try again shortly", seconds=5)
+        pool = self._pools[lane]
+        self._waiting[lane] += 1
+        try:
+            return await asyncio.wrap_future(pool.submit(_work, self.address, job, *arguments))
+        except BrokenExecutor:
+            if self._pools[lane] is pool:
+                self._pools[lane] = _pool(lane)
+            message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
+            raise RefusalError(503, "worker_lost", message) from None
+        finally:
+            self._waiting[lane] -= 1
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.shutdown(cancel_futures=True)
+
+
+def _pool(lane: Lane) -> Executor:
+    if lane in THREADS:
+        return ThreadPoolExecutor(THREADS[lane], lane)
+    return ProcessPoolExecutor(PROCESSES[lane], multiprocessing.get_context("spawn"), _begin_process, (lane,))
+
+
+def _begin_process(lane: Lane) -> None:
+    def end_with_server() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)  # Every job is safe to kill.
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
+    threading.Thread(target=end_with_server, daemon=True).start()
+    if lane == "long" and os.name == "posix":
+        os.nice(LONG_NICENESS)
+
+
+def _work(address: Address, job: Callable[..., Answer], *arguments: Any) -> Answer:
+    try:
+        return job(_corpus_at(address), *arguments)
+    except RefusalError:
+        raise
+    except SimlibError as error:
+        if isinstance(error.__cause__, sqlite3.Error | psycopg2.Error | OSError):
+            raise RefusalError(503, "store_down", str(error)) from None
+        raise RefusalError(422, "invalid", str(error), cause=str(error)) from None
+
+
+def _corpus_at(address: Address) -> Corpus:
+    """A thread serves one server, and its connection closes with it."""
+    if not hasattr(_own, "corpus"):
+        _own.corpus = Corpus.open(*address)
+    corpus: Corpus = _own.corpus
+    if corpus.database.location.startswith("postgresql:"):
+        # A connection that broke while idle fails once, and is then made anew. That must not cost a request.
+        with suppress(SimlibError), corpus.database.reading():
+            pass
+    return corpus

@@ -1,0 +1,22 @@
+"""A batch's reports as a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from simlib.model.reports import Report
+from simlib.report.spreadsheet import ENCODING, inert
+
+COLUMNS = "id title status score reason searched sources source_id source_collection source_url source_score"
+
+
+def reports_csv(reports: Iterable[Report]) -> bytes:
+    """One row a document, with its best source. An unchecked one has no score."""
+    writer = csv.writer(table := io.StringIO())
+    writer.writerow(COLUMNS.split())
+    for report in reports:
+        score = None if report.score is None else round(report.score, 4)
+        row = [report.id, report.title, report.status, score, report.reason, report.searched, len(report.sources)]
+        best = [[each.id, each.collection, each.url, round(each.score, 4)] for each in report.sources[:1]]
+        writer.writerow(map(inert, [*row, *(best[0] if best else [None] * 4)]))
+    return table.getvalue().encode(ENCODING)

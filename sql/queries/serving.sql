@@ -1,0 +1,36 @@
+-- name: numbers_before
+SELECT number FROM documents WHERE number < :before AND (:collection IS NULL OR collection = :collection)
+ORDER BY number DESC LIMIT :limit;
+
+-- name: titles_from
+SELECT number, title FROM documents
+WHERE title IS NOT NULL AND lower(substr(title, 1, 24)) >= lower(substr(:start, 1, 24))
+ORDER BY lower(substr(title, 1, 24)) LIMIT :limit;
+
+-- name: kept_request
+SELECT number, request FROM reports WHERE number = :number AND request IS NOT NULL;
+
+-- name: requested_reports_before
+SELECT number FROM reports WHERE made < :made AND request IS NOT NULL;
+
+-- name: reviews_of
+SELECT m.copy, m.source, r.review
+FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
+    JOIN reviews r ON r.copy_name = c.name_key AND r.source_name = s.name_key
+WHERE m.copy IN :numbers;
+
+-- name: names_of_match
+SELECT c.name_key, s.name_key
+FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
+WHERE m.copy = :copy AND m.source = :source;
+
+-- name: drop_review
+DELETE FROM reviews WHERE copy_name = :copy_name AND source_name = :source_name;
+
+-- name: on_delete_reviews
+WITH gone AS (
+    SELECT d.name_key FROM documents d
+    WHERE d.number IN :numbers AND EXISTS (SELECT 1 FROM reviews)
+        AND NOT EXISTS (SELECT 1 FROM documents o WHERE o.name_key = d.name_key AND NOT (o.number IN :numbers))
+)
+DELETE FROM reviews WHERE copy_name IN (SELECT name_key FROM gone) OR source_name IN (SELECT name_key FROM gone);
