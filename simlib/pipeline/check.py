@@ -25,7 +25,7 @@ def check(
     database, ignored = index.database, source_names(options)
     eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
-    semantic = semantic_search(database, options.semantic, eligibility, ignored, progress)
+    semantic = semantic_search(database, options.semantic, eligibility, ignored, progress, options.embed_first)
     blank = Report(id="", collection=None, status="unchecked")
 
     def checked(further: Proposer | None) -> Iterator[Report]:

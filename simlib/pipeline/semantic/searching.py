@@ -102,7 +102,12 @@ class SemanticSearch:
 
 
 def semantic_search(
-    database: Database, wanted: bool | str | None, eligibility: Eligibility, ignored: set[str], progress: Progress
+    database: Database,
+    wanted: bool | str | None,
+    eligibility: Eligibility,
+    ignored: set[str],
+    progress: Progress,
+    embed_first: bool,
 ) -> SemanticSearch | None:
     """None if embeddings are off."""
     if wanted is False:
@@ -117,7 +122,7 @@ def semantic_search(
         index = EmbeddingIndex(database, scheme)
         with database.reading():
             pending = index.pending()
-        if pending <= MOST_TO_CATCH_UP:
+        if embed_first and pending <= MOST_TO_CATCH_UP:
             index.catch_up(progress)
     except SimlibError as error:
         return SemanticSearch(eligibility, ignored, progress, trouble=str(error))
