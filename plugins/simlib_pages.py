@@ -37,23 +37,23 @@ def overview_page() -> Response:
 
 @app.get("/reports/{number:int}")
 def match_report(number: int) -> Response:
-    from simlib.report.html import render
+    from simlib.pipeline.showing import to_html
 
     with SimlibHook().get_conn() as corpus:
         try:
-            return HTMLResponse(render([corpus.report(number)]), headers=HEADERS)
+            return HTMLResponse(to_html(corpus.report(number)), headers=HEADERS)
         except SimlibError as error:
             return _notice(404, "No report", str(error))
 
 
 @app.get("/checks/{run_id:path}")
 def check_report(run_id: str) -> Response:
-    from simlib.report.html import render
+    from simlib.pipeline.showing import to_html
     from simlib.store.reports import kept
 
     with SimlibHook().get_conn() as corpus:
         reports = kept(corpus.database, run_id)
-    return HTMLResponse(render(reports), headers=HEADERS) if reports else _notice(404, "No report", NO_CHECK)
+    return HTMLResponse(to_html(reports), headers=HEADERS) if reports else _notice(404, "No report", NO_CHECK)
 
 
 @app.exception_handler(HTTPException)

@@ -38,7 +38,7 @@ def present(
     elif not options.json:
         show(kept if count == 1 else [], kept if count > 1 else [])
     if options.html and count:
-        write_html(kept, options.html)
+        write_html(kept, options.html, options.html_language)
         say(f"The report is in {options.html}")
     return _exit_status(bool(above), bool(incomplete or problems.count or not count))
 
@@ -61,7 +61,7 @@ def present_pairs(compared: Compared, options: argparse.Namespace, problems: Pro
     else:
         print_pairs(compared, Console())
     if options.html:
-        write_html(compared, options.html)
+        write_html(compared, options.html, options.html_language)
         say(f"The report is in {options.html}")
     above = options.fail_above is not None and any(pair.score > options.fail_above for pair in compared.pairs)
     return _exit_status(above, bool(incomplete or problems.count))
@@ -84,10 +84,10 @@ def show(in_full: Sequence[Report], in_summary: Sequence[Report]) -> None:
         print_summary(in_summary, console)
 
 
-def write_html(found: Sequence[Report] | Compared, path: Path) -> None:
+def write_html(found: Sequence[Report] | Compared, path: Path, language: str = "en") -> None:
     from simlib.pipeline.showing import to_html
 
-    path.write_text(to_html(found), "utf-8")
+    path.write_text(to_html(found, language), "utf-8")
 
 
 def check_destination(path: Path) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from simlib.model.reports import Report
 from simlib.model.submissions import Compared
 from simlib.report.reworded import Ranges
+from simlib.report.translation import ENGLISH, speaking
 
 
 def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
@@ -14,10 +15,11 @@ def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
     return in_common(text, other, language_of())
 
 
-def to_html(found: Report | Sequence[Report] | Compared) -> str:
+def to_html(found: Report | Sequence[Report] | Compared, language: str = ENGLISH) -> str:
     """One page that loads nothing, for a report, several reports, or a set of submissions."""
     from simlib.report import html
 
-    if isinstance(found, Compared):
-        return html.render_submissions(found, words_in_common)
-    return html.render([found] if isinstance(found, Report) else found, words_in_common)
+    with speaking(language):
+        if isinstance(found, Compared):
+            return html.render_submissions(found, words_in_common)
+        return html.render([found] if isinstance(found, Report) else found, words_in_common)

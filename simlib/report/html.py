@@ -16,6 +16,8 @@ from simlib.report import wording
 from simlib.report.printable import counted, printable
 from simlib.report.reworded import InCommon, both_sides, reworded_marks
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
+from simlib.report.translation import gettext, listed, ngettext, spoken
+from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
 
 # A long feature article is still shown whole; a book is not, or each report that cites it would carry a copy.
 WHOLE_SOURCE_LIMIT = 30_000
@@ -52,7 +54,7 @@ def render_submissions(compared: Compared, in_common: InCommon | None = None) ->
 
 def page(template: str, **values: object) -> str:
     """A template that extends `frame.html`, filled in."""
-    style, script = _asset("report.css"), _asset("report.js")
+    style, script = asset("report.css"), asset("report.js")
     policy = (
         f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
@@ -71,9 +73,14 @@ def environment() -> Environment:
         finalize=_displayable,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n"],
     )
+    # Not Jinja's "new style", which takes a message for markup: ours are escaped whole, with what is put in them.
+    templates.install_gettext_callables(gettext, ngettext, newstyle=False)  # type: ignore[attr-defined]
     templates.globals.update(
         wording=wording,
+        spoken=spoken,
+        listed=listed,
         counted=counted,
         document_runs=lambda report: runs(cut_document(report)),
         source_runs=_source_runs,
@@ -86,7 +93,7 @@ def environment() -> Environment:
     return templates
 
 
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup((files("simlib.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
@@ -112,7 +119,7 @@ def _source_runs(source: Source, number: int) -> list[list[Stretch]]:
 def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:
     """Each passage's kind and label, with which the script redraws the document for a chosen source."""
     return {
-        mark.key: (mark.passage.kind, wording.passage_label(mark.source, mark.passage))
+        mark.key: (mark.passage.kind, passages.passage_label(mark.source, mark.passage))
         for mark in document_marks(report)
     }
 

@@ -16,7 +16,9 @@ _PASSAGE = ("kind", "start", "end", "source_start", "source_end")
 
 def match_lines(match: Match | Notice) -> Iterator[str]:
     doubt = "; who was first is uncertain" if match.order_uncertain else ""
-    yield f"#{match.copy.number}  {percent(match.score)} of it, {counted(match.words, 'word')}{doubt}"
+    mark = f"; {match.review}" if isinstance(match, Match) and match.review != "unreviewed" else ""
+    size = f"{percent(match.score)} of it, {counted(match.words, 'word')}"
+    yield f"#{match.copy.number}:{match.source.number}  {size}{doubt}{mark}"
     yield f"  later    {_party(match.copy)}"
     yield f"  earlier  {_party(match.source)}"
 
@@ -35,7 +37,7 @@ def digest_lines(digest: Digest) -> Iterator[str]:
 def write_csv(matches: Iterable[Match], file: TextIO) -> None:
     """One row a passage."""
     writer, sides = csv.writer(file), [f"{side}_{name}" for side in ("copy", "source") for name in _PARTY]
-    writer.writerow(["found", "score", "words", "order_uncertain", *sides, *_PASSAGE, "text", "source_text"])
+    writer.writerow(["found", "score", "words", "order_uncertain", *sides, *_PASSAGE, "text", "source_text", "review"])
     for match in matches:
         shared = [match.found, round(match.score, 4), match.words, match.order_uncertain]
         shared += [getattr(party, name) for party in (match.copy, match.source) for name in _PARTY]
@@ -45,7 +47,7 @@ def write_csv(matches: Iterable[Match], file: TextIO) -> None:
                 passage.text[:LONGEST_CELL],
                 passage.source_text[:LONGEST_CELL],
             ]
-            writer.writerow(map(inert, [*shared, *own]))
+            writer.writerow(map(inert, [*shared, *own, match.review]))
 
 
 def _party(party: Party) -> str:

@@ -9,8 +9,8 @@ from rich.style import Style
 from rich.text import Text
 
 from simlib.model.reports import PassageKind
-from simlib.report import wording
 from simlib.report.printable import one_line
+from simlib.report.wording.passages import kind_share, ordered
 
 # Wrapping between words is rich's slowest step; past this many characters the terminal breaks the lines instead.
 WRAP_LIMIT = 50_000
@@ -55,7 +55,7 @@ def _row(cells: Sequence[str], widths: Sequence[int], first: Style, style: Style
 
 
 def _shares(shares: Shares) -> list[Segment]:
-    parts = [Segment(wording.kind_share(kind, share), KINDS[kind]) for kind, share in wording.ordered(shares)]
+    parts = [Segment(kind_share(kind, share), KINDS[kind]) for kind, share in ordered(shares)]
     return [segment for part in parts for segment in (Segment(", "), part)][1:]
 
 

@@ -9,11 +9,13 @@ from rich.segment import Segment, Segments
 from simlib.model.reports import Report, Source
 from simlib.model.submissions import Compared, Pair
 from simlib.report import wording
-from simlib.report.printable import one_line
+from simlib.report.printable import counted, one_line
 from simlib.report.screen import QUIET, STRONG, WARNING, line, table
 from simlib.report.terminal import searching_lines
+from simlib.report.wording.pairs import ONLY_EACH_OTHER, WHO_COPIED, WIDELY_SHARED, WIDELY_SHARED_MEANING, pair_tally
 
 WIDELY_SHARED_ROWS = 20  # The rest are only named, or one question that all have copied would fill the screen.
+RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that many submissions hold."
 
 
 def as_report(compared: Compared, pair: Pair) -> Report:
@@ -32,23 +34,28 @@ def _segments(compared: Compared) -> Iterator[Segment]:
     if telling:
         yield from _table(telling, 1, any(pair.rare_score < pair.score for pair in telling))
     if widely:
-        yield from line(wording.WIDELY_SHARED, STRONG)
-        yield from line(wording.WIDELY_SHARED_MEANING, QUIET)
+        yield from line(WIDELY_SHARED, STRONG)
+        yield from line(WIDELY_SHARED_MEANING, QUIET)
         yield from _table(widely[:WIDELY_SHARED_ROWS], len(telling) + 1, False)
     if rest := widely[WIDELY_SHARED_ROWS:]:
-        yield from [*line(wording.further_pairs(rest)), Segment.line()]
-    yield from line(wording.pair_tally(compared), STRONG)
+        yield from [*line(_further(rest)), Segment.line()]
+    yield from line(pair_tally(compared), STRONG)
     for each in compared.submissions:
         if each.report.status != "checked":
             yield from line(f"{each.name}  {wording.status(each.report)}", WARNING)
     if compared.pairs:
-        yield from line(wording.WHO_COPIED)
-    yield from line(wording.ONLY_EACH_OTHER)
+        yield from line(WHO_COPIED)
+    yield from line(ONLY_EACH_OTHER)
     yield from searching_lines([each.report for each in compared.submissions])
 
 
+def _further(pairs: Sequence[Pair]) -> str:
+    names = ", ".join(dict.fromkeys(side.name for pair in pairs for side in (pair.a, pair.b)))
+    return f"And {counted(len(pairs), 'more such pair')}, at {wording.percent(pairs[0].score)} or less, among: {names}"
+
+
 def _table(pairs: Sequence[Pair], first: int, with_rare: bool) -> Iterator[Segment]:
-    heading, rows = wording.pair_heading(with_rare), []
+    heading, rows = ["#", *["Rare"] * with_rare, "Share of one", "Share of the other", "Words", "Kinds"], []
     for rank, pair in enumerate(pairs, first):
         sides = [f"{wording.percent(side.score):>4} {one_line(side.name)}" for side in (pair.a, pair.b)]
         rare = [f"{wording.percent(pair.rare_score):>4}"] * with_rare
@@ -56,5 +63,5 @@ def _table(pairs: Sequence[Pair], first: int, with_rare: bool) -> Iterator[Segme
     for row in table(heading, rows):
         yield from row
     if with_rare:
-        yield from line(wording.RARE_MEANING, QUIET)
+        yield from line(RARE_MEANING, QUIET)
     yield Segment.line()

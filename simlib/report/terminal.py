@@ -13,6 +13,19 @@ from simlib.report.reworded import InCommon
 from simlib.report.screen import FLAGGED, KINDS, LABEL, PLAIN, QUIET, STRONG, WARNING, line, print_block, table
 from simlib.report.stretches import Stretch, cut_document, runs
 from simlib.report.terminal_reworded import print_reworded
+from simlib.report.wording.findings import facts
+from simlib.report.wording.passages import (
+    KIND_MEANINGS,
+    KIND_NAMES,
+    elision,
+    exclusion_label,
+    hidden_characters,
+    kinds_in,
+    ordered,
+    passage_label,
+)
+from simlib.report.wording.searching import joint_methods, method_troubles, no_translations
+from simlib.report.wording.sources import ORDER_UNCERTAIN, SHARES_OVERLAP, shares_overlap, source_details
 
 # About a line of unmatched text on each side of a passage: enough to find the place in the document.
 CONTEXT = 100
@@ -51,15 +64,15 @@ def print_summary(reports: Sequence[Report], console: Console) -> None:
 
 def searching_lines(reports: Sequence[Report]) -> Iterator[Segment]:
     """For a summary: which methods ran, and which did not."""
-    if methods := wording.joint_methods(reports):
+    if methods := joint_methods(reports):
         yield from line(methods)
     yield from _unsearched(reports)
 
 
 def _unsearched(reports: Sequence[Report]) -> Iterator[Segment]:
-    for trouble in wording.method_troubles(reports):
+    for trouble in method_troubles(reports):
         yield from line(trouble, WARNING)
-    if hint := wording.no_translations(reports):
+    if hint := no_translations(reports):
         yield from line(hint, QUIET)
 
 
@@ -92,12 +105,12 @@ def _overview(report: Report) -> Iterator[Segment]:
     yield from line(_titled(report), STRONG)
     yield Segment(wording.score(report), _score_style(report))
     yield from line(f" {wording.score_meaning(report)}")
-    for kind, share in wording.ordered(report.shares):
-        yield Segment(f"{wording.percent(share):>6} {wording.KINDS[kind]:<13}", KINDS[kind] + STRONG)
-        yield from line(wording.KIND_MEANINGS[kind], QUIET)
+    for kind, share in ordered(report.shares):
+        yield Segment(f"{wording.percent(share):>6} {KIND_NAMES[kind]:<13}", KINDS[kind] + STRONG)
+        yield from line(KIND_MEANINGS[kind], QUIET)
     yield from line(wording.status(report), PLAIN if report.status == "checked" else WARNING)
     yield from line(wording.coverage(report))
-    for heading, statement in wording.facts(report):
+    for heading, statement in facts(report):
         yield Segment(f"{heading}: ", STRONG)
         yield from line(statement)
     yield from _unsearched([report])
@@ -111,26 +124,26 @@ def _sources(report: Report) -> Iterator[Segment]:
     for number, source in enumerate(report.sources, 1):
         yield Segment(f"{number:>{width}}  {wording.percent(source.score):>4}  ", STRONG)
         yield from line(_titled(source))
-        yield from line(indent + wording.source_details(source), QUIET)
+        yield from line(indent + source_details(source), QUIET)
         if source.url:
             yield from line(indent + source.url, QUIET)
-    if wording.shares_overlap(report):
-        yield from line(wording.SHARES_OVERLAP, QUIET)
+    if shares_overlap(report):
+        yield from line(SHARES_OVERLAP, QUIET)
     if report.order_uncertain:
-        yield from line(wording.ORDER_UNCERTAIN, WARNING)
+        yield from line(ORDER_UNCERTAIN, WARNING)
 
 
 def _legend(report: Report) -> Iterator[Segment]:
     kinds = {flag.kind for flag in report.flags}
     entries = [
-        (wording.NUMBERED, bool(report.sources)),
+        ("A passage starts with its source's number.", bool(report.sources)),
         ("((left out))", bool(report.excluded)),
         ("<U+hidden character>", "hidden-characters" in kinds),
         ("{look-alike letters}", "look-alike-letters" in kinds),
     ]
     yield Segment("Text  ", STRONG)
-    for kind in wording.kinds_in(report):
-        yield Segment(f"{wording.kind_legend(kind)}  ", KINDS[kind])
+    for kind in kinds_in(report):
+        yield Segment(f"[[{KIND_NAMES[kind]}]]  ", KINDS[kind])
     yield from line("  ".join(entry for entry, used in entries if used), QUIET)
 
 
@@ -139,11 +152,11 @@ def _marked_text(report: Report) -> Iterator[Segment]:
         first = run[0]
         if first.marks:
             mark, style = first.marks[0], KINDS[first.marks[0].passage.kind]
-            yield Segment(f"[[{wording.passage_label(mark.source, mark.passage)}: ", style + STRONG)
+            yield Segment(f"[[{passage_label(mark.source, mark.passage)}: ", style + STRONG)
             yield from _text(run, style)
             yield Segment("]]", style + STRONG)
         elif first.excluded:
-            yield Segment(f"(({wording.exclusion_label(first.excluded)}: ", QUIET)
+            yield Segment(f"(({exclusion_label(first.excluded)}: ", QUIET)
             yield from _text(run, QUIET)
             yield Segment("))", QUIET)
         else:
@@ -154,10 +167,10 @@ def _marked_text(report: Report) -> Iterator[Segment]:
 def _text(run: Sequence[Stretch], style: Style) -> Iterator[Segment]:
     for stretch in run:
         if not stretch.pieces:
-            yield Segment(f"[... {wording.elision(stretch)} ...]", QUIET)
+            yield Segment(f"[... {elision(stretch)} ...]", QUIET)
         for piece in stretch.pieces:
             if piece.flag == "hidden-characters":
-                yield Segment(f"<{wording.hidden_characters(piece.text)}>", FLAGGED)
+                yield Segment(f"<{hidden_characters(piece.text)}>", FLAGGED)
             elif piece.flag:
                 yield Segment(f"{{{printable(piece.text)}}}", FLAGGED)
             else:

@@ -8,7 +8,6 @@ from rich.style import Style
 from rich.table import Table
 
 from simlib.model.reports import Report
-from simlib.report import wording
 from simlib.report.printable import one_line
 from simlib.report.reworded import InCommon, Words, both_sides, reworded_marks
 from simlib.report.screen import (
@@ -20,6 +19,7 @@ from simlib.report.screen import (
     line,
     print_block,
 )
+from simlib.report.wording.passages import HERE, JUDGE_REWORDING, MODEL_FOUND, REWORDED, passage_label
 
 # Narrower than this, two columns of text are harder to read than one text under the other.
 TWO_COLUMNS = 80
@@ -29,13 +29,13 @@ MOST_REWORDED = 50  # passages shown beside their counterparts; a rewritten book
 def print_reworded(report: Report, console: Console, in_common: InCommon | None) -> None:
     if not (marks := reworded_marks(report)):
         return
-    about = [wording.JUDGE_REWORDING, *[wording.STARRED] * bool(in_common)]
-    print_block([*line(wording.REWORDED, STRONG), *line(" ".join(about), QUIET)], console)
+    about = [JUDGE_REWORDING, *["Words that both have are *starred*."] * bool(in_common)]
+    print_block([*line(REWORDED, STRONG), *line(" ".join(about), QUIET)], console)
     for mark in marks[:MOST_REWORDED]:
         passage, style = mark.passage, KINDS[mark.passage.kind]
-        head = line(wording.passage_label(mark.source, passage), style + STRONG)
-        head += line(wording.MODEL_FOUND, QUIET) if passage.kind == "translated" else []
-        names = wording.HERE, wording.source_number(mark.source)
+        head = line(passage_label(mark.source, passage), style + STRONG)
+        head += line(MODEL_FOUND, QUIET) if passage.kind == "translated" else []
+        names = HERE, f"Source {mark.source}"
         sides = [_starred(side, style) for side in both_sides(mark, in_common)]
         if console.is_terminal and console.width >= TWO_COLUMNS and mark.end - mark.start <= WRAP_LIMIT:
             columns = Table(box=None, expand=True, pad_edge=False, padding=(0, 2))
@@ -48,7 +48,8 @@ def print_reworded(report: Report, console: Console, in_common: InCommon | None)
                 head += [Segment(f"  {name}: ", STRONG), *side, Segment.line()]
             print_block(head, console)
     if len(marks) > MOST_REWORDED:
-        print_block(line(wording.MORE_REWORDED.format(count=len(marks) - MOST_REWORDED), QUIET), console)
+        more = f"The report that --html writes has the other {len(marks) - MOST_REWORDED:,}."
+        print_block(line(more, QUIET), console)
 
 
 def _starred(side: Sequence[Words], style: Style) -> list[Segment]:

@@ -52,6 +52,7 @@
       button.setAttribute("aria-pressed", String(button.dataset.choose === number));
     }
     report.querySelector(".show-all").hidden = !number;
+    report.querySelector(".place").value = "";
     redraw(report, number);
   }
 
@@ -66,7 +67,8 @@
     }
   }
 
-  function follow(mark) {
+  // Gives the counterpart, brought into view in its pane.
+  function show(mark) {
     const report = mark.closest(".report");
     const fromDocument = Boolean(mark.closest(".document"));
     // Where passages overlap, the way back leads to the one that the reader came from.
@@ -77,19 +79,54 @@
     report.dataset.current = passage;
     openSource(report, sourceOf(passage));
     highlight(report, passage);
-    const counterpart = scrollToCurrent(report.querySelector(fromDocument ? ".source.open" : ".document"));
+    const stops = stopsIn(report);
+    const place = stops.findIndex((stop) => stop.dataset.shown === passage);
+    report.querySelector(".place").value = `${place + 1} / ${stops.length}`;
+    return scrollToCurrent(report.querySelector(fromDocument ? ".source.open" : ".document"));
+  }
+
+  function follow(mark) {
+    const counterpart = show(mark);
     if (!counterpart) return;
     if (!counterpart.hasAttribute("tabindex")) counterpart.tabIndex = -1;
     counterpart.focus({ preventScroll: true });
     counterpart.closest(".pane").scrollIntoView({ block: "nearest" });
   }
 
+  // The first mark of each passage that the document shows. A better source's may cut one in two.
+  function stopsIn(report) {
+    const seen = new Set();
+    return [...report.querySelectorAll(".document mark[data-label]")]
+      .filter((mark) => !seen.has(mark.dataset.shown) && seen.add(mark.dataset.shown));
+  }
+
+  // Goes to the next passage or, with -1, the one before; after the last comes the first.
+  function step(report, by) {
+    const stops = stopsIn(report);
+    const at = stops.findIndex((stop) => stop.dataset.shown === report.dataset.current);
+    const mark = stops.at((at < 0 ? Math.min(by, 0) : at + by) % stops.length);
+    if (!mark) return undefined;
+    delete report.dataset.current;
+    show(mark);
+    scrollToCurrent(report.querySelector(".document"));
+    report.querySelector(".legend").scrollIntoView({ block: "start" });
+    return mark;
+  }
+
+  // The report that has the focus, or else the first that is open and not yet scrolled past.
+  const reportFor = (event) => event.target.closest(".report") ?? [...document.querySelectorAll("article.report, .report[open]")]
+    .find((report) => report.getBoundingClientRect().bottom > 0);
+
+  const STEPS = { n: 1, p: -1 };
   const passageAt = (event) => event.target.closest('.report mark:not([data-shown=""])');
 
   document.addEventListener("click", (event) => {
     const button = event.target.closest(".report [data-choose]");
     const mark = passageAt(event);
-    if (button) {
+    const stepper = event.target.closest(".report [data-step]");
+    if (stepper) {
+      step(stepper.closest(".report"), Number(stepper.dataset.step));
+    } else if (button) {
       press(button);
     } else if (mark && getSelection().isCollapsed) {
       // A drag that selects words for copying also ends in a click.
@@ -103,5 +140,9 @@
       event.preventDefault();
       follow(mark);
     }
+    const by = STEPS[event.key.toLowerCase()];
+    const isTyped = event.target.matches('textarea, select, input:not([type="checkbox"])');
+    const report = by && !isTyped && !event.ctrlKey && !event.metaKey && !event.altKey && reportFor(event);
+    if (report) step(report, by)?.focus({ preventScroll: true });
   });
 })();

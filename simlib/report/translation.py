@@ -1,0 +1,81 @@
+"""Messages in the reader's language. English is the source, and loads nothing.
+
+A message is a whole sentence or label with named placeholders. What comes back is plain text, never markup.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TYPE_CHECKING
+
+from simlib.model import SimlibError
+
+if TYPE_CHECKING:
+    from gettext import GNUTranslations
+
+ENGLISH = "en"
+LANGUAGES = {ENGLISH: "English", "zh": "中文"}
+"""Each by its own name. All but English have a catalogue in `locale/`."""
+
+_language = ContextVar("language", default=ENGLISH)
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    """Holds for this thread or task alone, so that a server answers each reader in their own."""
+    if language not in LANGUAGES:
+        raise SimlibError(f"there is no translation into {language!r}; choose among {', '.join(LANGUAGES)}")
+    token = _language.set(language)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+def spoken() -> str:
+    return _language.get()
+
+
+def gettext(message: str, /, **values: object) -> str:
+    if spoken() != ENGLISH:
+        message = _catalogue(spoken()).gettext(message)
+    return message % values if values else message
+
+
+def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
+    """`%(count)s` is filled in."""
+    if spoken() == ENGLISH:
+        message = singular if count == 1 else plural
+    else:
+        message = _catalogue(spoken()).ngettext(singular, plural, count)
+    return message % (values | {"count": figure(count)})
+
+
+def figure(count: int) -> str:
+    return f"{count:,}"
+
+
+def N_(message: str) -> str:
+    """Puts a constant in the catalogue. It is translated where it is shown."""
+    return message
+
+
+def listed(*parts: str) -> str:
+    """Those that are not empty, with the language's commas between them."""
+    return gettext(", ").join(filter(None, parts))
+
+
+@cache
+def _catalogue(language: str) -> "GNUTranslations":
+    from gettext import GNUTranslations
+    from importlib.resources import files
+    from io import BytesIO
+
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
+    compiled = BytesIO()
+    with (files("simlib.report") / "locale" / f"{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    return GNUTranslations(BytesIO(compiled.getvalue()))

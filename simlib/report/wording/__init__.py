@@ -1,0 +1,108 @@
+"""What a report says, in the terminal and in HTML alike. Here: its name, score, status and coverage.
+
+Strings come back unescaped. Functions answer in the language being spoken; constants are English until translated.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from simlib.model import Id
+from simlib.model.reports import Report, Source
+from simlib.report.translation import N_, figure, listed, ngettext
+from simlib.report.translation import gettext as _
+from simlib.report.wording.reasons import reason
+
+NO_SOURCE = N_("none found")
+
+
+def percent(share: float) -> str:
+    """Only nothing is 0%, and only everything is 100%."""
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
+def score(report: Report) -> str:
+    return _("Not checked") if report.score is None else percent(report.score)
+
+
+def score_meaning(report: Report) -> str:
+    """Finishes the sentence that `score` begins, so a translation too must put the score first."""
+    if report.score is None:
+        return _("for reuse, so this text may or may not be copied.")
+    if report.status == "partial" and report.scope == "corpus":
+        return _("of the part that was checked is found in the corpus.")
+    if report.status == "partial":
+        return _("of the part that was checked is found in what it was compared with.")
+    if report.scope == "corpus":
+        return _("of the text is found in the corpus.")
+    return _("of the text is found in what it was compared with.")
+
+
+def status(report: Report) -> str:
+    if report.status == "checked":
+        return _("Checked")
+    why = reason(report.reason) if report.reason else _("no reason was recorded")
+    if report.status == "partial":
+        return _("Only partly checked: %(reason)s", reason=why)
+    return _("Not checked: %(reason)s", reason=why)
+
+
+def coverage(report: Report) -> str:
+    if report.scope == "corpus":
+        return ngettext(
+            "This report covers the %(count)s document of this corpus, not the web.",
+            "This report covers the %(count)s documents of this corpus, not the web.",
+            report.searched,
+        )
+    if report.searched <= 1:
+        return _("This report covers only the document compared with, not a corpus or the web.")
+    return _(
+        "This report covers only the %(count)s documents compared with, not a corpus or the web.",
+        count=figure(report.searched),
+    )
+
+
+def joint_coverage(reports: Sequence[Report]) -> str:
+    """The widest coverage among the reports, which differ a little when a document is itself in the corpus."""
+    return coverage(max(reports, key=lambda report: report.searched)) if reports else ""
+
+
+def name(document: Report | Source) -> str:
+    return document.title or str(document.id)
+
+
+def identity(id: Id, collection: str | None) -> str:
+    return str(id) if collection is None else _("%(id)s, in collection %(collection)s", id=id, collection=collection)
+
+
+def documents(count: int) -> str:
+    return ngettext("%(count)s document", "%(count)s documents", count)
+
+
+def words(count: int) -> str:
+    return ngettext("%(count)s word", "%(count)s words", count)
+
+
+def rank(report: Report) -> float:
+    """Sorts the highest score first, and reports with no score last."""
+    return 1 if report.score is None else -report.score
+
+
+def tally(reports: Sequence[Report]) -> str:
+    reused = _("%(count)s with reused text", count=figure(sum(bool(report.score) for report in reports)))
+    results = listed(reused, *incomplete(reports))
+    return ngettext(
+        "%(count)s document: %(results)s.", "%(count)s documents: %(results)s.", len(reports), results=results
+    )
+
+
+def incomplete(reports: Sequence[Report]) -> list[str]:
+    statuses = Counter(report.status for report in reports)
+    counts = {
+        N_("%(count)s only partly checked"): statuses["partial"],
+        N_("%(count)s not checked"): statuses["unchecked"],
+    }
+    return [_(message, count=figure(count)) for message, count in counts.items() if count]

@@ -1,0 +1,83 @@
+"""The names of what is marked in a text: kinds of passage, parts left out, and disguises."""
+
+import unicodedata
+from collections.abc import Mapping
+from itertools import groupby
+
+from simlib.model.reports import ExclusionKind, FlagKind, Passage, PassageKind, Report
+from simlib.report.printable import code_point
+from simlib.report.stretches import Stretch
+from simlib.report.translation import N_, listed, ngettext
+from simlib.report.translation import gettext as _
+from simlib.report.wording import percent
+
+EXCLUSIONS: dict[ExclusionKind, str] = {
+    "quotation": N_("quotation"),
+    "references": N_("references"),
+    "template": N_("template"),
+    "boilerplate": N_("set wording"),
+    "small-match": N_("small match"),
+    "source": N_("excluded source"),
+}
+FLAGS: dict[FlagKind, str] = {
+    "hidden-characters": N_("hidden characters"),
+    "look-alike-letters": N_("look-alike letters"),
+}
+KIND_NAMES: dict[PassageKind, str] = {
+    "verbatim": N_("verbatim"),
+    "edited": N_("edited"),
+    "paraphrased": N_("paraphrased"),
+    "translated": N_("translated"),
+}
+KIND_MEANINGS: dict[PassageKind, str] = {
+    "verbatim": N_("Word for word."),
+    "edited": N_("The same wording, with small changes."),
+    "paraphrased": N_("Much the same content in other words."),
+    "translated": N_("The same meaning in another language, as a model judges it."),
+}
+REWORDED = N_("Reworded and translated passages")
+JUDGE_REWORDING = N_("Texts on one subject can be alike without copying. Read both sides before you judge.")
+MODEL_FOUND = N_(
+    "A language model found this by meaning, and may be wrong. Across languages, only figures and names can be marked."
+)
+HERE = N_("This document")
+
+
+def kind_share(kind: PassageKind, share: float) -> str:
+    return f"{percent(share)} {_(KIND_NAMES[kind])}"
+
+
+def kinds_in(report: Report) -> list[PassageKind]:
+    """Those that are marked anywhere. One that closer passages cover has no share of the score."""
+    found = {passage.kind for source in report.sources for passage in source.passages}
+    return [kind for kind in KIND_NAMES if kind in found]
+
+
+def ordered(shares: Mapping[PassageKind, float]) -> list[tuple[PassageKind, float]]:
+    return [(kind, shares[kind]) for kind in KIND_NAMES if kind in shares]
+
+
+def passage_label(number: int, passage: Passage) -> str:
+    """The source's number, and whatever makes this less than a plain verbatim copy."""
+    notes: list[str] = [] if passage.kind == "verbatim" else [_(KIND_NAMES[passage.kind])]
+    if passage.boilerplate:
+        notes.append(_(EXCLUSIONS["boilerplate"]))
+    return f"{number} {listed(*notes)}".rstrip()
+
+
+def exclusion_label(kind: ExclusionKind) -> str:
+    return _("left out, %(kind)s", kind=_(EXCLUSIONS[kind]))
+
+
+def elision(stretch: Stretch) -> str:
+    return ngettext("%(count)s character not shown", "%(count)s characters not shown", stretch.end - stretch.start)
+
+
+def hidden_characters(text: str) -> str:
+    repeats = [(code_point(character), len(list(run))) for character, run in groupby(text)]
+    return " ".join(code if times == 1 else f"{code} x{times}" for code, times in repeats)
+
+
+def character_names(text: str) -> str:
+    unusual = dict.fromkeys(character for character in text if not character.isascii())
+    return ", ".join(f"{code_point(character)} {unicodedata.name(character, '')}".rstrip() for character in unusual)

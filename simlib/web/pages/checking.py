@@ -1,0 +1,158 @@
+"""Checking drafts, and their kept reports: one by one with exclusions, or a batch as a table."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+from urllib.parse import quote, unquote
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from msgspec.structs import replace
+
+from simlib.model import DEFAULT
+from simlib.model.reports import Report
+from simlib.model.serving import RefusalError
+from simlib.pipeline.options import Excludable
+from simlib.pipeline.showing import to_html
+from simlib.read.rows import text_id
+from simlib.report import wording
+from simlib.report.translation import gettext as _
+from simlib.report.translation import speaking
+from simlib.web.jobs import Served, Submission
+from simlib.web.pages.documents import added
+from simlib.web.pages.languages import language_for
+from simlib.web.pages.rendering import download, page, see_other
+from simlib.web.pages.submitting import submitted
+from simlib.web.tables import reports_csv
+
+Column = Literal["score", "name", "status", "source"]
+SORT_KEYS: dict[Column, Callable[[Report], Any]] = {
+    "score": lambda report: -wording.rank(report),
+    "name": lambda report: wording.name(report).casefold(),
+    "status": lambda report: report.status,
+    "source": lambda report: wording.name(report.sources[0]).casefold() if report.sources else "",
+}
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One report of a check, as it was kept and as the address asks for it."""
+
+    name: str
+    index: int
+    is_alone: bool
+    kept: Report
+    report: Report
+    exclude: Sequence[Excludable]
+    excluded_sources: Sequence[str]
+    """Their ids, percent-encoded: a form would change a line break in one."""
+
+    @property
+    def path(self) -> str:
+        return f"/checks/{self.name}/{self.index}"
+
+    @property
+    def source_names(self) -> dict[str, str]:
+        """Of all that can be ticked off. An excluded source is no longer in the report."""
+        names = {quote(str(each.id)): wording.name(each) for each in (*self.kept.sources, *self.report.sources)}
+        return names | {id: unquote(id) for id in self.excluded_sources if id not in names}
+
+    @property
+    def has_new_sources(self) -> bool:
+        known = {(source.id, source.collection) for source in self.kept.sources}
+        return any((source.id, source.collection) not in known for source in self.report.sources)
+
+
+async def _scored(
+    request: Request,
+    jobs: Served,
+    name: str,
+    index: int,
+    exclude: Annotated[Sequence[Excludable], Query()] = (),
+    source: Annotated[Sequence[str], Query()] = (),
+) -> Scored:
+    reports = (await jobs.kept(name)).reports
+    if not 0 <= index < len(reports):
+        raise RefusalError(404, "not_found", "this check has no such report")
+    report = kept = reports[index]
+    if exclude or source:
+        report = await jobs.rescored(name, index, exclude=list(exclude), exclude_sources=list(map(unquote, source)))
+    return Scored(name, index, len(reports) == 1, kept, _as_draft(request, report), exclude, source)
+
+
+Chosen = Annotated[Scored, Depends(_scored)]
+
+
+@router.get("/")
+async def check_form(request: Request, jobs: Served) -> Response:
+    return await page(request, "check.html", is_empty=not (await jobs.documents(limit=1)).items)
+
+
+@router.post("/")
+async def check(request: Request, jobs: Served) -> Response:
+    async def checked(submission: Submission) -> Response:
+        found = await jobs.check(submission, keep=True)
+        return see_other(request, f"/checks/{found.name}{'/0' if len(found.reports) == 1 else ''}")
+
+    return await submitted(request, "check.html", checked)
+
+
+@router.get("/checks/{name}")
+async def batch(request: Request, jobs: Served, name: str, sort: Column = "score", descending: bool = True) -> Response:
+    reports = await _drafts(request, jobs, name)
+    rows = sorted(enumerate(reports), key=lambda row: SORT_KEYS[sort](row[1]), reverse=descending)
+    return await page(request, "batch.html", name=name, reports=reports, rows=rows, sort=sort, descending=descending)
+
+
+@router.get("/checks/{name}/csv")
+async def batch_as_csv(jobs: Served, name: str) -> Response:
+    return download(reports_csv((await jobs.kept(name)).reports), "reports", "csv")
+
+
+@router.get("/checks/{name}/html")
+async def batch_as_html(request: Request, jobs: Served, name: str) -> Response:
+    return await html_file(request, await _drafts(request, jobs, name))
+
+
+@router.post("/checks/{name}/forget")
+async def forget(request: Request, jobs: Served, name: str) -> Response:
+    await jobs.forget(name)
+    return see_other(request, "/")
+
+
+@router.get("/checks/{name}/{index}")
+async def report(request: Request, scored: Chosen) -> Response:
+    return await page(request, "checked.html", scored=scored)
+
+
+@router.get("/checks/{name}/{index}/html")
+async def report_as_html(request: Request, scored: Chosen) -> Response:
+    return await html_file(request, [scored.report])
+
+
+@router.post("/checks/{name}/{index}/add")
+async def add_draft(request: Request, jobs: Served, scored: Chosen) -> Response:
+    """A file's name becomes the title. As an id, it would make this a version of anyone's file of that name."""
+    draft = scored.kept
+    if draft.collection not in (DEFAULT, None) and str(draft.id).startswith(("http://", "https://")):
+        submission = Submission(url=str(draft.id))  # Read again, for the date that decides who was first.
+    else:
+        submission = Submission(text=draft.text, details={"title": wording.name(draft)})
+    return await added(request, await jobs.add(submission))
+
+
+async def html_file(request: Request, reports: Sequence[Report]) -> Response:
+    content = await asyncio.to_thread(to_html, reports, language_for(request))
+    return download(content, wording.name(reports[0]) if len(reports) == 1 else "reports", "html")
+
+
+async def _drafts(request: Request, jobs: Served, name: str) -> list[Report]:
+    return [_as_draft(request, report) for report in (await jobs.kept(name)).reports]
+
+
+def _as_draft(request: Request, report: Report) -> Report:
+    """It is in no collection, and the hash that stands for a pasted text's id means nothing to its reader."""
+    with speaking(language_for(request)):
+        return replace(report, id=_("Pasted text") if report.id == text_id(report.text) else report.id, collection=None)

@@ -1,0 +1,58 @@
+"""Listing, reading, adding and deleting the corpus's documents."""
+
+from fastapi import APIRouter, Request, Response
+
+from simlib.model.serving import Added
+from simlib.web.jobs import Served, Submission
+from simlib.web.pages.rendering import link, page, see_other
+from simlib.web.pages.submitting import submitted
+
+router = APIRouter(prefix="/documents")
+
+
+@router.get("")
+async def documents(
+    request: Request, jobs: Served, collection: str = "", after: str | None = None, deleted: bool = False
+) -> Response:
+    found, counts = await jobs.documents(collection or None, after), (await jobs.status()).collections
+    values = {"collection": collection or None, "after": after, "deleted": deleted}
+    return await page(request, "documents.html", found=found, counts=counts, **values)
+
+
+@router.get("/add")
+async def add_form(request: Request) -> Response:
+    return await page(request, "add.html")
+
+
+@router.post("/add")
+async def add(request: Request, jobs: Served) -> Response:
+    async def stored(submission: Submission) -> Response:
+        return await added(request, await jobs.add(submission))
+
+    return await submitted(request, "add.html", stored)
+
+
+async def added(request: Request, done: Added) -> Response:
+    return await page(request, "added.html", done=done, switches={})
+
+
+@router.get("/named")
+async def named(request: Request, jobs: Served, collection: str, id: str, version: int | None = None) -> Response:
+    """Hits, relatives and the members of groups have no number."""
+    return see_other(request, f"/documents/{(await jobs.document_named(collection, id, version)).number}")
+
+
+@router.get("/{number:int}")
+async def document(request: Request, jobs: Served, number: int) -> Response:
+    return await page(request, "document.html", document=await jobs.document(number))
+
+
+@router.get("/{number:int}/delete")
+async def confirm_deleting(request: Request, jobs: Served, number: int) -> Response:
+    return await page(request, "delete.html", document=await jobs.document(number))
+
+
+@router.post("/{number:int}/delete")
+async def delete(request: Request, jobs: Served, number: int) -> Response:
+    await jobs.delete(number)
+    return see_other(request, link("/documents", deleted=1))
