@@ -29,4 +29,4 @@ def kibana_url() -> str:
 
 def report_url() -> str:
     """Where a browser finds the stored reports, each under `/reports/NUMBER`."""
-    return (os.environ.get("SIMLIB_REPORT_URL") or "http://127.0.0.1:8080/simlib").rstrip("/")
+    return (os.environ.get("SIMLIB_REPORT_URL") or "http://127.0.0.1:8000").rstrip("/")

@@ -25,7 +25,11 @@ def serve(options: Namespace) -> int:
     from simlib.web.server import listening, server_for, url_of
 
     with listening(options.host, options.port) as listener:
+        from simlib.pipeline.warming import warm_kernels
+
         with progress_bars() as progress, simlib.Corpus.open() as corpus:
+            progress("Loading kernels, or the first time compiling them", 0, None)
+            warm_kernels()
             corpus.index.catch_up(progress)
         say(f"Serving on {url_of(listener)}; the API's docs are at /api/docs. Ctrl-C stops it.")
         server_for(config).run([listener])

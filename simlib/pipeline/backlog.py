@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.index import EVERYTHING
-from simlib.store import documents
+from simlib.pipeline.semantic.searching import MOST_TO_CATCH_UP
+from simlib.store import documents, embeddings
 
 Answer = TypeVar("Answer")
 FEW = 200  # documents, which are indexed in a tenth of a second or so
@@ -27,6 +28,16 @@ def match_pending(corpus: Corpus) -> int:
 
     stages.fingerprint(corpus, None, lambda _: None)
     return stages.match(corpus, None, lambda _: None)["matches"]
+
+
+def lacks_embeddings(corpus: Corpus) -> bool:
+    """A larger backlog than a check would take on is left to the daily job."""
+    with corpus.database.reading():
+        return 0 < int(corpus.database.run("count_pending", stage=embeddings.INDEX)[0][0]) <= MOST_TO_CATCH_UP
+
+
+def embed_pending(corpus: Corpus) -> None:
+    corpus.check({"text": "Any check embeds what waits."}, search_engine=False)
 
 
 def _waiting(corpus: Corpus, stage: str) -> int:

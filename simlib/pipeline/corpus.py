@@ -14,7 +14,7 @@ from simlib.fingerprint.keys import SCHEME
 from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
 from simlib.model.crawling import Crawled
 from simlib.model.duplicates import Group
-from simlib.model.matches import Day, Match, SetAside
+from simlib.model.matches import Day, Match, Review, SetAside, Shown
 from simlib.model.related import LIMIT, Related
 from simlib.model.reports import Report
 from simlib.model.search import Found
@@ -182,9 +182,14 @@ class Corpus:
         collection: str | None = None,
         min_score: float = 0,
         limit: int | None = None,
+        review: Shown = "open",
     ) -> Iterator[Match]:
-        """What the daily job has found, newest first."""
-        return matches.listed(self.database, since, collection, min_score, limit)
+        """What the daily job has found, newest first. By default, dismissed matches are left out."""
+        return matches.listed(self.database, since, collection, min_score, limit, review)
+
+    def mark(self, copy: int, source: int, review: Review) -> Match:
+        """Give a match, by its `copy.number` and `source.number`, a mark that holds for good."""
+        return matches.mark(self.database, copy, source, review)
 
     def unmatched(self) -> int:
         """How many stored documents the daily job has yet to match."""

@@ -1,7 +1,7 @@
 """Checking and adding what a request brings. Only `add` stores a document."""
 
 import secrets
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from simlib.pipeline.submitted import MOST_DOCUMENTS, verdict_of
 from simlib.read.inputs import STDIN
 from simlib.store import reports
 
+Item = TypeVar("Item", Document, Problem)
 MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
 MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
 LISTED_PROBLEMS = 100
@@ -35,7 +36,8 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
     items = _drafts(received, 1 if single else MOST_DOCUMENTS if keep else MOST_UNKEPT)
     if options.before is not None:
         require_date("before", str(options.before))
-    asked = vars(options) | {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
+    asked: dict[str, Any] = vars(options) | {"embed_first": False}  # The server does that in another lane.
+    asked |= {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
     found = list(corpus.check_all(items, **asked))
     if not keep:
         return Checked(None, found)
@@ -47,7 +49,9 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
 
 def kept(corpus: Corpus, name: str) -> Checked:
     _request_of(corpus, name)  # Airflow's reports have names that can be guessed, and are behind its own login.
-    return Checked(name, reports.kept(corpus.database, name) or [])
+    if not (found := reports.kept(corpus.database, name)):
+        raise _no_report()
+    return Checked(name, found)
 
 
 def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
@@ -90,10 +94,11 @@ def _drafts(received: Received, most: int) -> list[Document | Problem]:
     for item in documents_of(received):
         if isinstance(item, Document):
             # Another person's essay.docx may be stored. Only a user who names the collection says that it is this one.
+            item = _with_plain_id(item)
             items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN))
             size += len(item.text)
         elif item.lost:
-            items.append(item)
+            items.append(_with_plain_id(item))
         if len(items) > most == 1:
             raise RefusalError(422, "several_documents", "it holds several documents; send one, or a batch")
         if len(items) > most:
@@ -106,6 +111,11 @@ def _drafts(received: Received, most: int) -> list[Document | Problem]:
     if len(items) == 1 and isinstance(items[0], Problem):
         raise unreadable(items[0])
     return items
+
+
+def _with_plain_id(item: Item) -> Item:
+    """A kept report can't hold a number beyond 64 bits. As a string it is the same name."""
+    return replace(item, id=str(item.id)) if isinstance(item.id, int) and item.id.bit_length() > 63 else item
 
 
 def _as_rows(options: CheckOptions) -> list[dict[str, str]]:

@@ -1,7 +1,5 @@
-"""The server: guards around the API and the pages, and the work that it does unasked."""
+"""The server: guards around the API and the pages."""
 
-import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -9,16 +7,12 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from simlib.pipeline.corpus import Corpus
-from simlib.store import reports
-from simlib.web import limits, pages
+from simlib.web import api, chores, limits, pages, reference
 from simlib.web.config import Config
 from simlib.web.guards import Guards
 from simlib.web.jobs import Jobs
 from simlib.web.rates import Allowance
 from simlib.web.refusing import answer_to
-
-EXPIRY_SECONDS = 3600  # between looks for reports that are too old
 
 
 def create_app(config: Config | None = None) -> FastAPI:
@@ -29,27 +23,15 @@ def create_app(config: Config | None = None) -> FastAPI:
     app.add_middleware(Guards, config=config)
     for kind in (HTTPException, RequestValidationError):  # All others reach the guards.
         app.add_exception_handler(kind, answer_to)
-    app.include_router(pages.router)
+    for module in (api, reference, pages):
+        app.include_router(module.router)
     return app
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    jobs: Jobs = app.state.jobs
-    chores = [asyncio.create_task(_expire_reports(jobs))]
+    running = chores.begin(app.state.jobs)
     yield
-    for chore in chores:
+    for chore in running:
         chore.cancel()
-    jobs.lanes.close()
-
-
-async def _expire_reports(jobs: Jobs) -> None:
-    def expire(corpus: Corpus) -> int:
-        return reports.expire(corpus.database, jobs.config.report_days, only_requested=True)
-
-    while True:
-        try:
-            await jobs.lanes.run("writing", expire)
-        except Exception as error:
-            logging.getLogger("uvicorn.error").warning("Old reports were not dropped: %s", error)
-        await asyncio.sleep(EXPIRY_SECONDS)
+    app.state.jobs.lanes.close()

@@ -19,7 +19,7 @@ from simlib.model.matches import Match, Review, Shown
 from simlib.model.related import Related
 from simlib.model.reports import Report
 from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, RefusalError, Searched
-from simlib.pipeline import backlog, browsing, looking_up, matches, requested
+from simlib.pipeline import backlog, browsing, looking_up, requested
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.received import Received, Upload, saved_name
@@ -31,7 +31,9 @@ from simlib.web.limits import LONGEST_NAME, PAGE
 
 Answer = TypeVar("Answer")
 SHORT_CHARACTERS = 100_000  # checked in a few hundredths of a second
+ROW_CHARACTERS = 2000  # what a row is taken to weigh besides its text
 SMALL_BYTES = 4 << 20  # read in a second or so
+HEALTH_SECONDS = 5
 PLAIN = CheckOptions()
 
 
@@ -136,13 +138,20 @@ class Jobs:
         return await self.run(Corpus.unmatched)
 
     async def mark(self, copy: int, source: int, review: Review) -> Match:
-        return await self.lanes.run("writing", lambda corpus: matches.mark(corpus.database, copy, source, review))
+        return await self.lanes.run("writing", Corpus.mark, copy, source, review)
 
     async def report(self, number: int) -> Report:
         return await self.run(Corpus.report, number)
 
     async def status(self) -> CorpusStatus:
         return await self.run(Corpus.status)
+
+    async def require_store(self) -> None:
+        """Anyone may ask, so the refusal does not say where the store is."""
+        try:
+            await asyncio.wait_for(self.lanes.run("health", _ask_store), HEALTH_SECONDS)
+        except (RefusalError, TimeoutError):
+            raise RefusalError(503, "store_down", "the store does not answer") from None
 
     async def _caught_up(self, lane: Lane, stages: Sequence[str], job: Callable[..., Answer], *given: Any) -> Answer:
         """A job that would first have to index many documents is a long one."""
@@ -162,15 +171,24 @@ class Jobs:
             private = self.config.private_hosts
             return Received(given.text, given.url, uploads, given.rows, given.details, given.reading, private)
 
-        size = len(given.text or "") + sum(len(str(row)) for row in given.rows) + sum(f.size or 0 for f in files)
+        size = (
+            len(given.text or "")
+            + sum(ROW_CHARACTERS + len(row["text"] or "") for row in given.rows)
+            + sum(f.size or 0 for f in files)
+        )
         if files:
             with tempfile.TemporaryDirectory(prefix="simlib-") as folder:
                 uploads = await asyncio.to_thread(_saved, files, Path(folder))
                 yield received(uploads), "long" if size > SMALL_BYTES else "reading"
-        elif size > SMALL_BYTES:
-            yield received(()), "long"
+        elif (given.url or "").strip():
+            yield received(()), "fetching"
         else:
-            yield received(()), "reading" if size > SHORT_CHARACTERS or (given.url or "").strip() else "quick"
+            yield received(()), "long" if size > SMALL_BYTES else "reading" if size > SHORT_CHARACTERS else "quick"
+
+
+def _ask_store(corpus: Corpus) -> None:
+    with corpus.database.reading():
+        corpus.database.run("last_migration")
 
 
 def _saved(files: Sequence[UploadFile], folder: Path) -> list[Upload]:

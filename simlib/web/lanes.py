@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
@@ -18,7 +18,7 @@ from simlib.model import SimlibError
 from simlib.model.serving import RefusalError
 from simlib.pipeline.corpus import Corpus
 
-Lane = Literal["quick", "health", "writing", "reading", "long"]
+Lane = Literal["quick", "health", "writing", "reading", "fetching", "long"]
 Answer = TypeVar("Answer")
 Address = tuple[str, str | None]
 """The URLs of the database and the search engine."""
@@ -26,7 +26,7 @@ Address = tuple[str, str | None]
 # More threads than these would only pass the GIL around. Writers mostly wait for the store's lock.
 THREADS: dict[Lane, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
 # A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
-PROCESSES: dict[Lane, int] = {"reading": 4, "long": 2}
+PROCESSES: dict[Lane, int] = {"reading": 4, "fetching": 4, "long": 2}
 LONG_NICENESS = 10
 MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
 
@@ -37,27 +37,28 @@ class Lanes:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._pools = {lane: _pool(lane) for lane in (*THREADS, *PROCESSES)}
-        self._waiting = dict.fromkeys(self._pools, 0)
+        self._jobs: dict[Lane, set[Future[Any]]] = {lane: set() for lane in self._pools}
 
     async def run(self, lane: Lane, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
         """`job(corpus, *arguments)`, with the corpus of the worker that runs it. It fails only with a RefusalError."""
-        if self._waiting[lane] >= MOST_WAITING:
+        if len(self._jobs[lane]) >= MOST_WAITING:
             raise RefusalError(429, "busy", "the server has too many jobs waiting; try again shortly", seconds=5)
         pool = self._pools[lane]
-        self._waiting[lane] += 1
         try:
-            return await asyncio.wrap_future(pool.submit(_work, self.address, job, *arguments))
+            self._jobs[lane].add(begun := pool.submit(_work, self.address, job, *arguments))
+            begun.add_done_callback(self._jobs[lane].discard)
+            return await asyncio.wrap_future(begun)
         except BrokenExecutor:
             if self._pools[lane] is pool:
                 self._pools[lane] = _pool(lane)
             message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
             raise RefusalError(503, "worker_lost", message) from None
-        finally:
-            self._waiting[lane] -= 1
 
     def close(self) -> None:
-        for pool in self._pools.values():
-            pool.shutdown(cancel_futures=True)
+        """It waits for no job that has begun."""
+        for lane, pool in self._pools.items():
+            pool.shutdown(wait=not self._jobs[lane], cancel_futures=True)
+        self._pools.clear()
 
 
 def _pool(lane: Lane) -> Executor:

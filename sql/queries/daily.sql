@@ -59,6 +59,9 @@ SELECT m.copy, m.source FROM matches m JOIN documents c ON c.number = m.copy JOI
 WHERE m.round BETWEEN :first AND :last AND m.words >= :min_words AND c.collection <> s.collection
     AND (s.collection = :collection OR (c.collection = :collection AND c.number < s.number))
     AND NOT EXISTS (
+        SELECT 1 FROM reviews r WHERE r.copy_name = c.name_key AND r.source_name = s.name_key AND r.review = 'dismissed'
+    )
+    AND NOT EXISTS (
         SELECT 1 FROM documents older JOIN matches o ON o.copy = older.number JOIN documents os ON os.number = o.source
         WHERE older.name_key = c.name_key AND older.number < c.number AND os.name_key = s.name_key
             AND o.words >= :min_words AND o.words + :min_words >= m.words

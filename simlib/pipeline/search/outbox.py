@@ -42,7 +42,8 @@ def take(database: Database, generation: int, only_erasures: bool = False) -> Ba
         rows |= {document.number: document_row(document, text) for document, text in read}
         numbers, passages = list(rows), defaultdict[int, list[Row]](list)
         for match in matches_of(database, numbers):
-            passages[match.copy.number] += passage_rows(match)
+            if match.review != "dismissed":
+                passages[match.copy.number] += passage_rows(match)
         most = dict(database.run("search_rows", numbers=numbers))
         grown = {copy: len(own) for copy, own in passages.items() if len(own) > most.get(copy, 0)}
         database.put("search_rows", ("document", "passages"), list(grown.items()))

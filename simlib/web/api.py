@@ -1,0 +1,194 @@
+"""The REST API. Each route's docstring is its entry in the docs."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+
+from simlib.model import CorpusStatus
+from simlib.model.matches import Match, Shown
+from simlib.model.related import LEVELS, LIMIT, Related
+from simlib.model.reports import Report
+from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
+from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
+from simlib.web.jobs import Served
+from simlib.web.limits import LONGEST_PAGE, PAGE
+from simlib.web.openapi import typed
+from simlib.web.refusing import bad_request, json_response
+from simlib.web.tables import reports_csv
+
+router = APIRouter()
+Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE)]
+After = Annotated[str | None, Query(description="The `next` of the page before.")]
+Format = Annotated[Literal["json", "csv"], Query(description="CSV has one row a document.")]
+
+
+class Health(Struct):
+    status: Literal["ok"]
+
+
+class Deleted(Struct):
+    deleted: int
+    """Each version counts."""
+
+
+class Matched(Struct):
+    new_matches: int
+
+
+@router.post("/api/check", **typed(Report, CheckRequest))
+async def check(request: Request, jobs: Served) -> Response:
+    """The report on one text, page or file. It is not added to the corpus."""
+    body, files = await read_body(request, CheckRequest)
+    checked = await jobs.check(body.submission(files), body.options(), keep=body.keep, single=True)
+    return _located(json_response(checked.reports[0]), checked)
+
+
+@router.post("/api/batch", **typed(Checked, CheckRequest, csv=True))
+async def check_batch(request: Request, jobs: Served, format: Format = "json") -> Response:
+    """A report on each of several documents, files or rows, in their order. One that can't be read is `unchecked`."""
+    body, files = await read_body(request, CheckRequest)
+    checked = await jobs.check(body.submission(files), body.options(), keep=body.keep)
+    return _located(_batch(checked, format), checked)
+
+
+@router.get("/api/checks/{name}", **typed(Checked, csv=True))
+async def kept_reports(name: str, jobs: Served, format: Format = "json") -> Response:
+    """The reports of a check that asked to `keep` them."""
+    return _batch(await jobs.kept(name), format)
+
+
+@router.delete("/api/checks/{name}", **typed(None))
+async def forget_reports(name: str, jobs: Served) -> Response:
+    """Drop kept reports before they expire."""
+    await jobs.forget(name)
+    return Response(status_code=204)
+
+
+@router.post("/api/documents", **typed(Added, AddRequest))
+async def add_documents(request: Request, jobs: Served) -> Response:
+    """Add texts, a page or files to the corpus. Sending them again changes nothing."""
+    body, files = await read_body(request, AddRequest)
+    return json_response(await jobs.add(body.submission(files), replace=body.replace))
+
+
+@router.get("/api/documents", **typed(DocumentPage))
+async def list_documents(
+    jobs: Served, collection: str | None = None, after: After = None, limit: Limit = PAGE
+) -> Response:
+    """The stored documents, newest first, each with the opening of its text."""
+    return json_response(await jobs.documents(collection, after, limit))
+
+
+@router.get("/api/document", **typed(Listed))
+async def find_document(jobs: Served, collection: str, id: str, version: int | None = None) -> Response:
+    """A document by its collection and id; by default its latest version."""
+    return json_response(await jobs.document_named(collection, id, version))
+
+
+@router.get("/api/documents/{number}", **typed(Listed))
+async def read_document(number: int, jobs: Served) -> Response:
+    """One version of a document, with its text."""
+    return json_response(await jobs.document(number))
+
+
+@router.delete("/api/documents/{number}", **typed(Deleted))
+async def delete_document(number: int, jobs: Served) -> Response:
+    """Remove a document with all its versions, its matches and their marks, and the kept reports that quote it."""
+    return json_response(Deleted(await jobs.delete(number)))
+
+
+@router.delete("/api/collection", **typed(Deleted))
+async def delete_collection(name: str, jobs: Served) -> Response:
+    """Remove every document of a collection."""
+    return json_response(Deleted(await jobs.delete_collection(name)))
+
+
+@router.get("/api/search", **typed(Searched))
+async def search(jobs: Served, q: str, collection: str | None = None, limit: Limit = LIMIT) -> Response:
+    """The documents that hold these words, and these phrases in quotes. `ways` says how they were looked for."""
+    return json_response(await jobs.search(q, collection, limit))
+
+
+@router.post("/api/related", **typed(Related, RelatedRequest))
+async def related(request: Request, jobs: Served) -> Response:
+    """The stored documents on the subject of one text, page or file."""
+    body, files = await read_body(request, RelatedRequest)
+    return json_response(await jobs.related(body.submission(files), body.level, body.limit, body.category))
+
+
+@router.get("/api/documents/{number}/related", **typed(Related))
+async def related_to_document(
+    number: int, jobs: Served, level: Annotated[int | None, Query(ge=1, le=LEVELS)] = None, limit: Limit = LIMIT
+) -> Response:
+    """The other documents on the subject of a stored one."""
+    return json_response(await jobs.related_to(number, level, limit))
+
+
+@router.get("/api/groups", **typed(GroupPage))
+async def duplicate_groups(jobs: Served, after: After = None, limit: Limit = PAGE) -> Response:
+    """Groups of near-duplicates, each with its earliest member first."""
+    return json_response(await jobs.groups(after, limit))
+
+
+@router.get("/api/matches", **typed(MatchPage))
+async def list_matches(
+    jobs: Served,
+    review: Annotated[Shown, Query(description="The open ones are all but the dismissed.")] = "open",
+    collection: str | None = None,
+    since: str | None = None,
+    min_score: Annotated[float, Query(ge=0, le=1)] = 0,
+    after: After = None,
+    limit: Limit = PAGE,
+) -> Response:
+    """What stored documents copied from earlier ones, newest first."""
+    narrowed = jobs.matches(review, collection=collection, since=since, min_score=min_score, after=after, limit=limit)
+    return json_response(await narrowed)
+
+
+@router.post("/api/matches", **typed(Matched))
+async def match_now(jobs: Served) -> Response:
+    """Match the documents that wait for the daily job."""
+    return json_response(Matched(await jobs.match_now()))
+
+
+@router.put("/api/matches/{copy}/{source}", **typed(Match, ReviewRequest))
+async def mark_match(copy: int, source: int, request: Request, jobs: Served) -> Response:
+    """Mark the match of two documents, by their numbers, as confirmed, dismissed or unreviewed."""
+    body, files = await read_body(request, ReviewRequest)
+    if files:
+        raise bad_request("a mark takes no file")
+    return json_response(await jobs.mark(copy, source, body.review))
+
+
+@router.get("/api/reports/{number}", **typed(Report))
+async def stored_report(number: int, jobs: Served) -> Response:
+    """The report on a stored document, with the sources of its matches."""
+    return json_response(await jobs.report(number))
+
+
+@router.get("/api/status", **typed(CorpusStatus))
+async def status(jobs: Served) -> Response:
+    """What is stored and pending."""
+    return json_response(await jobs.status())
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz", **typed(Health))
+async def health(jobs: Served) -> Response:
+    """200 if the store answers, and else 503. It needs no token."""
+    await jobs.require_store()
+    return json_response(Health("ok"))
+
+
+def _batch(checked: Checked, format: str) -> Response:
+    if format == "json":
+        return json_response(checked)
+    saving = {"Content-Disposition": 'attachment; filename="reports.csv"'}
+    return Response(reports_csv(checked.reports), headers=saving, media_type="text/csv")
+
+
+def _located(response: Response, checked: Checked) -> Response:
+    if checked.name:
+        response.headers["Location"] = f"/api/checks/{checked.name}"
+    return response

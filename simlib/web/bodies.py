@@ -1,0 +1,133 @@
+"""What the API's requests hold, as JSON or as a form with the same fields."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from simlib.model.matches import Review
+from simlib.model.related import LEVELS, LIMIT
+from simlib.pipeline.options import CheckOptions, Excludable
+from simlib.read.options import DateOrder, ReadOptions
+from simlib.web.forms import read_form
+from simlib.web.jobs import Submission
+from simlib.web.limits import LONGEST_PAGE, MOST_FIELDS
+from simlib.web.refusing import bad_request
+
+Body = TypeVar("Body", bound=Struct)
+Name = Annotated[str, Meta(max_length=4096)]
+Id = Name | Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)] | float
+_FEW = Meta(max_length=MOST_FIELDS)
+_DETAILS = ("id", "title", "url", "published", "author", "label")
+_READING = ReadOptions.__dataclass_fields__.keys()
+
+
+# An unknown field is refused, since a misspelt option would change a score unseen. So is, at its first bracket,
+# any JSON that is nested deeper than these types.
+class Row(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One document."""
+
+    text: Annotated[str | None, Meta(description="Always a text, never a path.")] = None
+    id: Annotated[Id | None, Meta(description="By default the text's hash.")] = None
+    title: str | None = None
+    url: Annotated[str | None, Meta(description="The page to fetch; or, beside a text, that text's address.")] = None
+    published: Name | None = None
+    author: Name | None = None
+    label: Name | None = None
+
+
+class Given(Row, kw_only=True):
+    """A text, a URL, documents, or in a form the field `file`."""
+
+    documents: Annotated[list[Row], Meta(description="Several texts, in place of one.")] = []
+    collection: Annotated[
+        Name | None, Meta(description="Where to add it. In a check, the document of its id there is no source.")
+    ] = None
+    encoding: Annotated[Name | None, Meta(description="Of the files. By default it is detected.")] = None
+    input_format: Annotated[Name | None, Meta(description="A suffix, where a file's name has a wrong one.")] = None
+    text_column: Name | None = None
+    id_column: Name | None = None
+    title_column: Name | None = None
+    url_column: Name | None = None
+    published_column: Name | None = None
+    label_column: Name | None = None
+    author_column: Name | None = None
+    date_order: DateOrder | None = None
+
+    def submission(self, files: list[UploadFile]) -> Submission:
+        if self.documents and any(getattr(self, name) for name in _READING if name.endswith("_column")):
+            raise bad_request("columns are named for files, not for `documents`")
+        return Submission(
+            text=self.text,
+            url=None if self.text is not None else self.url,
+            files=files,
+            rows=[msgspec.structs.asdict(row) for row in self.documents],
+            details={name: getattr(self, name) for name in _DETAILS},
+            reading=ReadOptions(**{name: getattr(self, name, None) or None for name in _READING}),
+        )
+
+
+class CheckRequest(Given, kw_only=True):
+    exclude: Annotated[list[Excludable], _FEW, Meta(description="What to leave out of the score.")] = []
+    templates: Annotated[list[str], _FEW, Meta(description="Texts of set wording, which is left out.")] = []
+    min_words: Annotated[int, Meta(ge=0, le=10**6, description="Leave out shorter passages.")] = 0
+    exclude_sources: Annotated[list[Id], _FEW, Meta(description="Ids or URLs.")] = []
+    before: Annotated[Name | None, Meta(description="Only sources from before this date.")] = None
+    exclude_sites: Annotated[list[Name], _FEW] = []
+    exclude_own_site: bool = False
+    category: Name | None = None
+    search_engine: bool = True
+    semantic: Annotated[bool | None, Meta(description="Use embeddings. By default as the corpus has it.")] = None
+    source_texts: Annotated[bool, Meta(description="Give each source's whole text.")] = False
+    keep: Annotated[bool, Meta(description="Keep the report, at the address in the header Location.")] = False
+
+    def options(self) -> CheckOptions:
+        own = CheckOptions.__dataclass_fields__.keys() & set(self.__struct_fields__)
+        return CheckOptions(**{name: getattr(self, name) for name in own})
+
+
+class AddRequest(Given, kw_only=True):
+    replace: Annotated[bool, Meta(description="Drop the older versions of these ids.")] = False
+
+
+class RelatedRequest(Given, kw_only=True):
+    level: Annotated[int, Meta(ge=1, le=LEVELS)] | None = None
+    limit: Annotated[int, Meta(ge=1, le=LONGEST_PAGE)] = LIMIT
+    category: Name | None = None
+
+
+class ReviewRequest(Struct, forbid_unknown_fields=True):
+    review: Review
+
+
+async def read_body(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:
+    """JSON is known by its brace, since `curl -d` calls everything a form."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    try:
+        if media_type == "multipart/form-data":
+            return await _from_form(request, kind)
+        content = (await request.body()).removeprefix("\ufeff".encode()).lstrip()
+        if media_type == "application/x-www-form-urlencoded" and not content.startswith(b"{"):
+            return await _from_form(request, kind)
+        return msgspec.json.decode(content, type=kind), []
+    except msgspec.ValidationError as error:
+        raise bad_request(str(error)[:500]) from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise bad_request(f"the body is neither a form nor JSON in UTF-8: {error}", 400) from None
+
+
+async def _from_form(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:
+    form, fields, files = await read_form(request), dict[str, Any](), []
+    lists = {field.name for field in msgspec.structs.fields(kind) if field.default_factory is list}
+    for name, value in form.multi_items():
+        if isinstance(value, UploadFile) != (name == "file") and value:
+            raise bad_request("send each file, with its name, in a field called `file`; with curl: -F file=@PATH")
+        if isinstance(value, UploadFile):
+            files.append(value)
+        elif value and name in lists:
+            fields.setdefault(name, []).append(value)
+        elif value:
+            fields[name] = value
+    return msgspec.convert(fields, kind, strict=False), files

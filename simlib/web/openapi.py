@@ -1,0 +1,48 @@
+"""The API's OpenAPI document, from its routes and the very types that it reads and writes."""
+
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter
+from fastapi.openapi.utils import get_openapi
+
+from simlib.web.bodies import Given
+from simlib.web.refusing import Failure
+
+Schema = dict[str, Any]
+SUMMARY = "Finds reused text in Chinese and English. A report covers this server's corpus, not the web."
+_REFERENCE = "#/components/schemas/{name}"
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+_types: dict[type, None] = {}  # those that routes have named
+
+
+def typed(answer: type | None, body: type | None = None, csv: bool = False) -> dict[str, Any]:
+    """The arguments of a route's decorator. FastAPI itself can only describe pydantic's types."""
+    failure = {"content": _json(Failure)}
+    responses: dict[int | str, Schema] = {
+        "4XX": failure | {"description": "The request is refused; `message` says why."},
+        503: failure | {"description": "The store does not answer."},
+    }
+    if answer:
+        responses[200] = {"content": _json(answer) | ({"text/csv": {"schema": {"type": "string"}}} if csv else {})}
+    extra = {"requestBody": {"required": True, "content": _json(body)}} if body else None
+    if body and extra and issubclass(body, Given):
+        form = msgspec.json.schema_components([body], ref_template=_REFERENCE)[1][body.__name__]
+        fields = {"file": _FILES} | {name: each for name, each in form["properties"].items() if name != "documents"}
+        extra["requestBody"]["content"]["multipart/form-data"] = {"schema": form | {"properties": fields}}  # type: ignore[index]
+    return {"responses": responses, "openapi_extra": extra, "status_code": 200 if answer else 204}
+
+
+def document_of(router: APIRouter) -> Schema:
+    document = get_openapi(title="simlib", version=version("simlib"), description=SUMMARY, routes=router.routes)
+    document["components"] = {
+        "schemas": msgspec.json.schema_components(_types, ref_template=_REFERENCE)[1],
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "description": "If the server has one."}},
+    }
+    return document | {"security": [{}, {"token": []}]}
+
+
+def _json(kind: type) -> Schema:
+    _types[kind] = None
+    return {"application/json": {"schema": {"$ref": _REFERENCE.format(name=kind.__name__)}}}

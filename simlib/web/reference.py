@@ -1,0 +1,40 @@
+"""The API's docs: the OpenAPI document, and a page of it that loads nothing."""
+
+from functools import cache
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader
+
+from simlib.report.html import _allowed
+from simlib.web import api
+from simlib.web.guards import DOCS
+from simlib.web.openapi import Schema, document_of
+from simlib.web.refusing import json_response
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/api/openapi.json")
+@router.get("/openapi.json")  # where FastAPI's users and their tools look
+def openapi() -> Response:
+    return json_response(_document())
+
+
+@router.get("/docs")
+def usual_place() -> Response:
+    return RedirectResponse(DOCS)
+
+
+@router.get(DOCS)
+def docs() -> Response:
+    templates = Environment(loader=PackageLoader("simlib.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    style = templates.get_template("api.css").render()
+    policy = f"default-src 'none'; style-src {_allowed(style)}; base-uri 'none'; frame-ancestors 'none'"
+    page = templates.get_template("api.html").render(api=_document(), style=style)
+    return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+
+
+@cache
+def _document() -> Schema:
+    return document_of(api.router)
