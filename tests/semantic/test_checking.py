@@ -5,7 +5,7 @@ from simlib import Corpus
 from simlib.model import SimlibError
 from simlib.pipeline.semantic import searching
 from tests.samples import ids, passages
-from tests.semantic.texts import FRENCH, OTHER, REWORDED, SAME_EVENT, STORY, TRANSLATION
+from tests.semantic.texts import BRIEF, FRENCH, OTHER, REWORDED, SAME_EVENT, STORY, TRANSLATION
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -26,11 +26,12 @@ def test_a_check_embeds_what_waits_and_finds_a_translation_with_exact_offsets(st
 
 
 @pytest.mark.parametrize(
-    ("draft", "kind"), [(TRANSLATION, "translated"), (FRENCH, "translated"), (REWORDED, "paraphrased")]
+    ("draft", "source", "kind"),
+    [(TRANSLATION, STORY, "translated"), (FRENCH, STORY, "translated"), (REWORDED, BRIEF, "paraphrased")],
 )
-def test_the_kind_goes_by_the_two_languages(draft, kind):
-    report = library.compare(draft, STORY, semantic=True)
-    assert report.shares.get(kind, 0) > 0.7 and report.score > library.compare(draft, STORY).score
+def test_what_words_miss_is_found_and_its_kind_goes_by_the_two_languages(draft, source, kind):
+    assert library.compare(draft, source).score == 0
+    assert library.compare(draft, source, semantic=True).shares.get(kind, 0) > 0.7
 
 
 def test_another_report_of_the_event_is_no_translation_though_one_sentence_agrees():

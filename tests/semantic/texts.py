@@ -20,12 +20,13 @@ FRENCH = (
     "Les commerçants de la rive opposée craignent de perdre la moitié de leurs clients. "
     "Un petit bac fera traverser la rivière aux écoliers chaque matin pendant les réparations."
 )
+BRIEF = (
+    "The doctor told the old man that he must stop smoking at once. "
+    "If he did not, his heart would grow weaker and he could die within a year."
+)
 REWORDED = (
-    "Councillors decided in a Tuesday vote that no vehicles may use the ancient stone bridge. "
-    "Following last winter's flooding, engineers discovered serious fractures in a pair of arches. "
-    "Store owners across the river are afraid of losing fifty percent of their shoppers. "
-    "While mending goes on, a little ferry takes pupils over the river to school each morning. "
-    "According to the mayor's pledge, no local tax increase will fund this project."
+    "An elderly man was advised by his physician to quit cigarettes immediately. "
+    "Otherwise, with a heart that keeps weakening, he might be dead in one year."
 )
 SAME_EVENT = (
     "有三百年历史的老石桥从下周起不再通车，不少居民专程赶来拍照留念。"
