@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """How often a news item is taken for a copy of one about another company: false alarms among texts written to a form.
 
-Reuters' titles give each company's symbol, as in <IBM>. Items with one symbol are checked against all the others. A source
-is false if it has other symbols only, and neither text has the first word of the other's title.
+Reuters' titles give each company's symbol, as in <IBM>. Items with one symbol are checked against all the others.
+A source is false if it has other symbols only, and neither text has the first word of the other's title.
 """
 
 import argparse

@@ -30,7 +30,7 @@ def on_postgresql(server: str) -> Iterator[str]:
         connection.autocommit = True
         connection.cursor().execute(f"CREATE SCHEMA {schema}")
         try:
-            yield f"env SIMLIB_DATABASE_URL={server}?options=-csearch_path%3D{schema} simlib"
+            yield f"{server}?options=-csearch_path%3D{schema}"
         finally:
             connection.cursor().execute(f"DROP SCHEMA {schema} CASCADE")
 
@@ -65,7 +65,8 @@ def main() -> None:
         kinds = {"planted": plant(stored, 0), "real": real, "one": real[:1]}
         queries = {name: write_rows(folder / f"{name}.jsonl", chosen) for name, chosen in kinds.items()}
         with on_postgresql(options.postgresql) if options.postgresql else nullcontext() as postgresql:
-            commands = {"sqlite": "simlib", "postgresql": postgresql, "peer": None if options.no_peer else PEER}
+            on_server = postgresql and f"env SIMLIB_DATABASE_URL={postgresql} simlib"
+            commands = {"sqlite": "simlib", "postgresql": on_server, "peer": None if options.no_peer else PEER}
             for name, command in commands.items():
                 if command:
                     print(json.dumps({"tool": name} | measure(command, corpus, queries, folder / name)), flush=True)
