@@ -43,7 +43,7 @@ def add_commands(commands: Commands) -> None:
     parser.usage = "%(prog)s [options] A B\n       %(prog)s [options] FOLDER"
     _add_reporting(parser)
     about = "look for translations and deep rewording too, with a language model"
-    parser.add_argument("--semantic", action="store_true", help=about)
+    parser.add_argument("--semantic", action=argparse.BooleanOptionalAction, help=about)
     parser.add_argument("--model", metavar="NAME", help="as --semantic, with this Hugging Face model or folder")
     add_reading(parser)
 

@@ -20,13 +20,13 @@ from simlib.model.reports import Report
 from simlib.model.search import Found
 from simlib.pipeline import daily, matches
 from simlib.pipeline.check import check
-from simlib.pipeline.compare import compare as compare_all
+from simlib.pipeline.compare import compare as compare_each
 from simlib.pipeline.dedup.models import chosen_method
 from simlib.pipeline.dedup.stored import DuplicateIndex
 from simlib.pipeline.delete import delete, known_collection
 from simlib.pipeline.given import Given, One, documents_in
 from simlib.pipeline.ingest import ingest
-from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.options import parted
 from simlib.pipeline.passages import PassageIndex
 from simlib.read.options import ReadOptions
 from simlib.store import documents, set_aside, texts
@@ -76,7 +76,7 @@ class Corpus:
 
     def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
         """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
-        reading, checking = _parted(options)
+        reading, checking = parted(options)
         return check(self.index, documents_in(given, reading, progress), checking, progress, self.elasticsearch_url)
 
     def related(self, given: One, **options: Any) -> Related:
@@ -265,13 +265,8 @@ class Corpus:
 
 def compare(a: One, b: Given, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
-    reading, checking = _parted(options)
-    return _only(compare_all(documents_in(a, reading), documents_in(b, reading), checking), "check_all")
-
-
-def _parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
-    reading = {name: options.pop(name) for name in list(options) if name in ReadOptions.__dataclass_fields__}
-    return ReadOptions(**reading), CheckOptions(**options)
+    reading, checking = parted(options)
+    return _only(compare_each(documents_in(a, reading), documents_in(b, reading), checking), "check_all")
 
 
 def _only(answers: Iterator[Answer], for_several: str) -> Answer:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from simlib.model import Id, SimlibError
+from simlib.read.options import ReadOptions
 
 Excludable = Literal["quotations", "references", "boilerplate"]
 
@@ -44,3 +45,9 @@ class CheckOptions:
             raise SimlibError(f"can't exclude {unknown.pop()!r}; choose among {', '.join(get_args(Excludable))}")
         if self.min_words < 0:
             raise SimlibError("the least number of words can't be negative")
+
+
+def parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
+    """A Python caller's keywords, which are of both kinds."""
+    reading = {name: options.pop(name) for name in list(options) if name in ReadOptions.__dataclass_fields__}
+    return ReadOptions(**reading), CheckOptions(**options)

@@ -12,11 +12,12 @@ from simlib.match.pairing import Sharing, ranked_pairs, sharing_of
 from simlib.model import Document, Problem, Progress, no_progress, place
 from simlib.model.reports import Report
 from simlib.model.submissions import Compared, Submission
-from simlib.pipeline.corpus import Corpus, _parted
+from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.drafts import source_names
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.given import Given, documents_in
-from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.options import CheckOptions, parted
+from simlib.pipeline.semantic.switching import model_for_comparison
 from simlib.read.rows import text_id
 from simlib.text.tokens import tokenize
 
@@ -26,7 +27,7 @@ ALONE = "there is no other submission to compare it with; give a folder or a fil
 
 def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
     """The pairs of documents that share text. `options` are those of `compare`."""
-    reading, checking = _parted(options)
+    reading, checking = parted(options)
     return compare_submissions(documents_in(given, reading, progress), checking, progress)
 
 
@@ -58,8 +59,8 @@ def _checked(documents: dict[int, Document], options: CheckOptions, progress: Pr
         return
     with Corpus.open("sqlite:///:memory:") as corpus:
         corpus.ingest(numbered, progress=progress)
-        if options.semantic:
-            corpus.enable_semantic(None if options.semantic is True else options.semantic, progress)
+        if model := model_for_comparison(options.semantic):
+            corpus.enable_semantic(model, progress)
         yield from corpus.check_all(numbered, progress=progress, **vars(with_options(options, semantic=None)))
 
 
