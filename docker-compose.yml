@@ -12,6 +12,7 @@ x-simlib: &simlib
     - { path: platform.env, required: false }
   environment:
     SIMLIB_PLATFORM_PORT: ${SIMLIB_PLATFORM_PORT:-8080}
+    SIMLIB_WEB_PORT: ${SIMLIB_WEB_PORT:-8000}
     AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://airflow:8080/execution/
     AIRFLOW__SIMLIB__INBOX: /inbox
     HADOOP_HOME: /hadoop/cluster
@@ -97,6 +98,16 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, /opt/simlib/scripts/platform.d/healthy, "http://airflow:8080", dag_processor]
+
+  # The editors' pages and the API. Their token: docker compose exec web cat /secrets/token
+  web:
+    <<: *airflow
+    command: [simlib, serve, --host, 0.0.0.0, --port, "8000"]
+    ports: ["127.0.0.1:${SIMLIB_WEB_PORT:-8000}:8000"]
+    stop_grace_period: 15s
+    healthcheck:
+      <<: *health
+      test: [CMD, /opt/simlib/scripts/platform.d/healthy, "http://127.0.0.1:8000/healthz"]
 
   elasticsearch:
     image: docker.elastic.co/elasticsearch/elasticsearch:8.19.15

@@ -29,12 +29,13 @@ def until(condition: Callable[[], Any], seconds: float = 300) -> Any:
 
 
 class Platform:
-    def __init__(self, folder: Path, port: int) -> None:
-        self.folder, self.url = folder, f"http://127.0.0.1:{port}"
+    def __init__(self, folder: Path, port: int, web_port: int) -> None:
+        self.folder, self.url, self.web_url = folder, f"http://127.0.0.1:{port}", f"http://127.0.0.1:{web_port}"
         self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "SIMLIB_PLATFORM_DIR": str(folder),
             "SIMLIB_PLATFORM_PORT": str(port),
+            "SIMLIB_WEB_PORT": str(web_port),
         }
 
     def script(self, *arguments: object) -> subprocess.CompletedProcess[str]:
@@ -96,8 +97,8 @@ def started(**settings: object) -> Iterator[Platform]:
     """No DAG runs by its schedule."""
     with tempfile.TemporaryDirectory(prefix="simlib-platform-") as scratch:
         Path(scratch).chmod(0o711)  # Under root, the servers run as another account.
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            platform = Platform(Path(scratch), free.getsockname()[1])
+        with socket.create_server(("127.0.0.1", 0)) as free, socket.create_server(("127.0.0.1", 0)) as other:
+            platform = Platform(Path(scratch), free.getsockname()[1], other.getsockname()[1])
         settings |= {"AIRFLOW__SCHEDULER__USE_JOB_SCHEDULE": False}
         (platform.folder / "settings").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         try:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from simlib.crawl.addresses import PRIVATE
 from simlib.model import Document, Id, Problem
 from simlib.model.serving import RefusalError
 from simlib.pipeline.reach import Reach
@@ -79,7 +78,7 @@ def unreadable(problem: Problem) -> RefusalError:
 def _fetched(url: str, received: Received) -> Iterator[Document | Problem]:
     for item in Reach(private_hosts=received.private_hosts).fetch(url):
         if isinstance(item, Problem) and item.lost:
-            code = "private_url" if PRIVATE in item.cause else "url_unreadable"
+            code = "private_url" if item.cause.endswith("a private address") else "url_unreadable"
             raise RefusalError(422, code, str(item), url=url, cause=item.cause)
         yield replace(item, collection=received.reading.collection or item.collection)
 

@@ -41,7 +41,7 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
     found = list(corpus.check_all(items, **asked))
     if not keep:
         return Checked(None, found)
-    drafts = [replace(item, text="", row=None) if isinstance(item, Document) else None for item in items]
+    drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
     name, request = secrets.token_urlsafe(24), msgspec.msgpack.encode(_Request(drafts, asked))
     reports.keep(corpus.database, name, "", verdict_of(found), found, request)
     return Checked(name, found)
@@ -90,15 +90,15 @@ def add(corpus: Corpus, received: Received, replacing: bool) -> Added:
 def _drafts(received: Received, most: int) -> list[Document | Problem]:
     """One item for each report."""
     items: list[Document | Problem] = []
-    size, is_named = 0, received.reading.collection or received.reading.collection_column or received.url
+    size, is_named = 0, received.reading.collection or (received.url or "").strip()
     for item in documents_of(received):
         if isinstance(item, Document):
             # Another person's essay.docx may be stored. Only a user who names the collection says that it is this one.
-            item = _with_plain_id(item)
+            item = _with_plain_id(replace(item, row=None))
             items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN))
             size += len(item.text)
         elif item.lost:
-            items.append(_with_plain_id(item))
+            items.append(_with_plain_id(replace(item, raw=None)))
         if len(items) > most == 1:
             raise RefusalError(422, "several_documents", "it holds several documents; send one, or a batch")
         if len(items) > most:

@@ -21,7 +21,7 @@ Name = Annotated[str, Meta(max_length=4096)]
 Id = Name | Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)] | float
 _FEW = Meta(max_length=MOST_FIELDS)
 _DETAILS = ("id", "title", "url", "published", "author", "label")
-_READING = ReadOptions.__dataclass_fields__.keys()
+_READING = ReadOptions.__dataclass_fields__.keys() - {"collection_column"}
 
 
 # An unknown field is refused, since a misspelt option would change a score unseen. So is, at its first bracket,
@@ -65,7 +65,7 @@ class Given(Row, kw_only=True):
             files=files,
             rows=[msgspec.structs.asdict(row) for row in self.documents],
             details={name: getattr(self, name) for name in _DETAILS},
-            reading=ReadOptions(**{name: getattr(self, name, None) or None for name in _READING}),
+            reading=ReadOptions(**{name: getattr(self, name) or None for name in _READING}),
         )
 
 
@@ -115,7 +115,9 @@ async def read_body(request: Request, kind: type[Body]) -> tuple[Body, list[Uplo
     except msgspec.ValidationError as error:
         raise bad_request(str(error)[:500]) from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise bad_request(f"the body is neither a form nor JSON in UTF-8: {error}", 400) from None
+        # msgspec says the same of an escape such as \ud800 that stands alone.
+        cause = "it is cut short, or has half a surrogate pair" if "truncated" in str(error) else error
+        raise bad_request(f"the body is neither a form nor JSON in UTF-8: {cause}", 400) from None
 
 
 async def _from_form(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:

@@ -30,7 +30,7 @@ from simlib.web.lanes import Lane, Lanes
 from simlib.web.limits import LONGEST_NAME, PAGE
 
 Answer = TypeVar("Answer")
-SHORT_CHARACTERS = 100_000  # checked in a few hundredths of a second
+SHORT_CHARACTERS = 20_000  # a long article, which is checked in a tenth of a second
 ROW_CHARACTERS = 2000  # what a row is taken to weigh besides its text
 SMALL_BYTES = 4 << 20  # read in a second or so
 HEALTH_SECONDS = 5

@@ -27,7 +27,8 @@ Address = tuple[str, str | None]
 THREADS: dict[Lane, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
 # A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
 PROCESSES: dict[Lane, int] = {"reading": 4, "fetching": 4, "long": 2}
-LONG_NICENESS = 10
+LONG_NICENESS = 10  # so that short jobs get the cores first
+TRIES = 2  # A process that dies takes its lane's other jobs with it, and every job is safe to run twice.
 MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
 
 _own = threading.local()
@@ -43,16 +44,17 @@ class Lanes:
         """`job(corpus, *arguments)`, with the corpus of the worker that runs it. It fails only with a RefusalError."""
         if len(self._jobs[lane]) >= MOST_WAITING:
             raise RefusalError(429, "busy", "the server has too many jobs waiting; try again shortly", seconds=5)
-        pool = self._pools[lane]
-        try:
-            self._jobs[lane].add(begun := pool.submit(_work, self.address, job, *arguments))
-            begun.add_done_callback(self._jobs[lane].discard)
-            return await asyncio.wrap_future(begun)
-        except BrokenExecutor:
-            if self._pools[lane] is pool:
-                self._pools[lane] = _pool(lane)
-            message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
-            raise RefusalError(503, "worker_lost", message) from None
+        for _ in range(TRIES):
+            pool = self._pools[lane]
+            try:
+                self._jobs[lane].add(begun := pool.submit(_work, self.address, job, *arguments))
+                begun.add_done_callback(self._jobs[lane].discard)
+                return await asyncio.wrap_future(begun)
+            except BrokenExecutor:
+                if self._pools[lane] is pool:
+                    self._pools[lane] = _pool(lane)
+        message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
+        raise RefusalError(503, "worker_lost", message)
 
     def close(self) -> None:
         """It waits for no job that has begun."""

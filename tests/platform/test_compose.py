@@ -22,9 +22,9 @@ def services():
     return json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["services"]
 
 
-def test_only_airflow_and_kibana_have_ports_and_only_on_this_machine(services):
+def test_only_what_people_use_has_ports_and_only_on_this_machine(services):
     ports = {(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", [])}
-    assert ports == {("airflow", "127.0.0.1"), ("kibana", "127.0.0.1")}
+    assert ports == {(name, "127.0.0.1") for name in ("airflow", "kibana", "web")}
 
 
 def test_every_image_is_pinned(services):
@@ -35,7 +35,7 @@ def test_every_image_is_pinned(services):
 
 def test_every_server_has_a_health_check_and_a_volume(services):
     servers = {name: service for name, service in services.items() if "restart" in service}
-    assert servers.keys() >= {"airflow", "scheduler", "postgresql", "elasticsearch", "kibana", "hadoop"}
+    assert servers.keys() >= {"airflow", "scheduler", "postgresql", "elasticsearch", "kibana", "hadoop", "web"}
     assert all(server["healthcheck"]["test"] and server["volumes"] for server in servers.values())
     assert servers["hadoop"]["profiles"] == ["hadoop"]
 

@@ -228,6 +228,15 @@ def test_clearing_the_task_kills_its_hadoop_job_and_the_next_try_finishes(hadoop
     assert store.status().collections["old"] == 9
 
 
+def test_the_links_in_kibana_open_on_the_web_server_with_the_generated_token(first_day, platform, store):
+    import requests
+
+    start, token = platform.shell("printenv", "SIMLIB_REPORT_URL", "SIMLIB_TOKEN").split()
+    link = f"{start}/reports/{next(store.matches()).copy.number}"
+    assert start == platform.web_url and requests.get(link, allow_redirects=False).status_code == 303
+    assert requests.get(link, headers={"Authorization": f"Bearer {token}"}, allow_redirects=False).status_code == 200
+
+
 def test_it_listens_on_this_machine_only_and_says_that_it_is_up(platform):
     import psutil
 
