@@ -32,7 +32,7 @@
     delete report.dataset.current;
     report.querySelector(".document .text").scrollTop = scrolled;
     scrollBy(0, form.getBoundingClientRect().top - top);
-    form.querySelector("[role=status]").textContent = report.querySelector(".verdict").textContent;
+    form.querySelector("[role=status]").textContent = fresh.querySelector(".outcome").textContent;
   }
 
   let rescoring;
@@ -50,6 +50,8 @@
       form.reset(); // The ticks must never disagree with the score.
       return;
     }
+    // The corpus has gained sources, which need boxes of their own.
+    if (page.querySelectorAll("[type=checkbox]").length > form.querySelectorAll("[type=checkbox]").length) location.replace(address);
     replaceReport(form, page.querySelector(".report"));
     for (const part of page.querySelectorAll("[data-renewed]")) document.getElementById(part.id).replaceWith(part);
     for (const box of form.querySelectorAll("[type=checkbox]")) box.defaultChecked = box.checked;
