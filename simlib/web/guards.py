@@ -1,6 +1,7 @@
 """What every request passes before a route sees it, and the headers that every answer gets."""
 
 import re
+from asyncio import CancelledError
 from ipaddress import ip_address
 from urllib.parse import quote, urlencode
 
@@ -52,7 +53,7 @@ class Guards:
         try:
             app, most = self._route(request)
             await app(scope, _limited(request, receive, most), send_with_headers)
-        except Exception as error:
+        except (Exception, CancelledError) as error:
             if has_begun:
                 raise
             await (await answer_to(request, error))(scope, receive, send_with_headers)

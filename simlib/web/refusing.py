@@ -1,6 +1,7 @@
 """Every failure as an answer: JSON for scripts, a page for people."""
 
 import logging
+from asyncio import CancelledError
 
 import msgspec
 from fastapi.exceptions import RequestValidationError
@@ -27,7 +28,7 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-async def answer_to(request: Request, error: Exception) -> Response:
+async def answer_to(request: Request, error: BaseException) -> Response:
     refusal = _as_refusal(error)
     if is_for_scripts(request.scope["path"]):
         response = json_response(Failure(refusal.code, refusal.message, refusal.details), refusal.status)
@@ -46,7 +47,7 @@ def bad_request(cause: str, status: int = 422) -> RefusalError:
     return RefusalError(status, "bad_request", cause, cause=cause)
 
 
-def _as_refusal(error: Exception) -> RefusalError:
+def _as_refusal(error: BaseException) -> RefusalError:
     match error:
         case RefusalError():
             return error
@@ -58,6 +59,8 @@ def _as_refusal(error: Exception) -> RefusalError:
             return RefusalError(405, "wrong_method", "this address does not take that method")
         case HTTPException():
             return bad_request(str(error.detail), error.status_code)
+        case CancelledError():
+            return RefusalError(503, "worker_lost", "the server was stopped before this was done; send it again")
         case ClientDisconnect():
             return bad_request("the request was cut short", 400)
     logging.getLogger("uvicorn.error").error("A request failed", exc_info=error)
