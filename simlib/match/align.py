@@ -29,6 +29,8 @@ class Pairs(NamedTuple):
     queries: Array
     firsts: Array
     lasts: Array
+    reworded: Array
+    """Whether to look for rewording too, which doubles the work."""
 
 
 class Span(NamedTuple):
@@ -58,7 +60,9 @@ def align_all(queries: Queries, sources: Texts, language: Language) -> list[tupl
     """Align every query with every source."""
     lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
     which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
-    return align(queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query]), language)
+    return align(
+        queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query], np.ones_like(query)), language
+    )
 
 
 def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> list[tuple[int, int, Alignment]]:
@@ -80,10 +84,11 @@ def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -
     room = room_for(longest(sources.bounds))
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
     found, count, pair = np.empty((1024, 7), np.int64), 0, 0
+    no_places = places_of(room.hashes[:0])
     while pair < len(pairs.sources):
         number = pairs.sources[pair]
         source = scan(sources, number, language.folding, room)
-        seeds, places = seeds_of(source), places_of(terms_of(source, language.table).stems)
+        seeds, places = seeds_of(source), no_places
         while pair < len(pairs.sources) and pairs.sources[pair] == number:
             query, offset = one_of(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
             first, last = pairs.firsts[pair], pairs.lasts[pair]
@@ -93,7 +98,8 @@ def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -
                 runs = shared_runs(query.hashes, query.windows, first, last, source.hashes, seeds)
                 pieces = pieces_of(query, source, runs, taken[offset : offset + len(query.hashes)], row)
                 passages = passages_of(query, source, pieces)
-                if not _is_all(passages, first, last, len(source.hashes)):
+                if pairs.reworded[pair] and not _is_all(passages, first, last, len(source.hashes)):
+                    places = places if len(places.stems) else places_of(terms_of(source, language.table).stems)
                     reworded = rewordings_of(query, first, last, source, places, passages)
             if len(passages) + len(reworded):
                 found = _with_room(found, count + len(passages) + len(reworded) + len(runs))

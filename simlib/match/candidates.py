@@ -13,7 +13,8 @@ from simlib.text.tokens import TokenBatch, between
 BLOCK = 32  # probes, which stand for about 60 words or 130 Han characters. Blocks overlap by half.
 BEST_PER_BLOCK = 3
 LEAST_SUPPORT = 1.05  # more than any one probe gives
-MOST_HOLDERS = 16  # beyond which a probe is simply common
+LEAST_PROBES = 3  # uncommon ones, for rewording to be looked for in a document that other keys propose
+MOST_HOLDERS = 16  # beyond which a key is simply common
 CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
 
 
@@ -30,7 +31,7 @@ class Wanted(NamedTuple):
 
 
 class Holders(NamedTuple):
-    """The nth wanted key is held by `documents[starts[n] : ends[n]]`."""
+    """The nth wanted key is held by `documents[starts[n] : ends[n]]`: each segment's earliest, then its second…"""
 
     starts: Array
     ends: Array
@@ -70,51 +71,64 @@ def mark_common(wanted: Wanted, holders: Holders, bounds: Array, common: Array) 
 
 @kernel
 def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
-    """Rows of (document, query, first token, last token). Documents are places in `refused`.
+    """Rows of (document, query, first token, last token, whether probes speak for it).
 
-    Every holder of a guaranteed key is proposed; so are the few that hold most of a block of probes, or of all.
+    Documents are places in `refused`. Of the probes' holders, only the best of each block and of all are proposed.
     """
     total = 0
     for key in range(len(wanted.keys)):
         total += holders.ends[key] - holders.starts[key]
-    proposals, chosen, count = np.empty((total, 4), np.int64), np.empty(3 * total, np.int64), 0
+    proposals, chosen, count = np.empty((total, 5), np.int64), np.empty(3 * total + 1, np.int64), 0
     row_of, support = np.full(len(refused), -1, np.int64), np.zeros(len(refused), np.float64)
     start = 0
     while start < len(wanted.keys):
         query, end, first_row = wanted.queries[start], start, count
         while end < len(wanted.keys) and wanted.queries[end] == query:
             end += 1
-        for document in chosen[: _choose(wanted.keys, holders, start, end, refused, support, chosen)]:
-            if row_of[document] < first_row and not refused[document]:
-                proposals[count, 0], proposals[count, 1] = document, query
-                proposals[count, 2], proposals[count, 3], row_of[document] = 1 << 40, 0, count
+        probes_end = start
+        while probes_end < end and wanted.keys[probes_end] & KIND_MASK == PROBE:
+            probes_end += 1
+        probed = _choose_by_probes(holders, start, probes_end, refused, support, chosen)
+        for at in range(probed + _choose_all(wanted.keys, holders, probes_end, end, refused, chosen[probed:])):
+            if row_of[chosen[at]] < first_row:
+                proposal, row_of[chosen[at]] = proposals[count], count
+                proposal[0], proposal[1], proposal[2], proposal[3] = chosen[at], query, 1 << 40, 0
+                proposal[4] = LEAST_PROBES * (at < probed)
                 count += 1
         for at in range(start, end):
             first, last = wanted.firsts[at] - CONTEXT, wanted.lasts[at] + CONTEXT
+            is_telling = at < probes_end and holders.ends[at] - holders.starts[at] < MOST_HOLDERS
             for hit in range(holders.starts[at], holders.ends[at]):
                 row = row_of[holders.documents[hit]]
                 if row >= first_row:
                     proposals[row, 2], proposals[row, 3] = min(proposals[row, 2], first), max(proposals[row, 3], last)
+                    proposals[row, 4] += is_telling
         start = end
+    for row in range(count):
+        proposals[row, 4] = proposals[row, 4] >= LEAST_PROBES
     return proposals[:count]
 
 
 @kernel
-def _choose(keys: Array, holders: Holders, start: int, end: int, refused: Array, support: Array, chosen: Array) -> int:
-    """Write the holders to align with one query, whose probes come first and in the text's order. Count them."""
-    probes_end, count = start, 0
-    while probes_end < end and keys[probes_end] & KIND_MASK == PROBE:
-        probes_end += 1
-    for block in range(start, max(probes_end - BLOCK // 2, start + 1), BLOCK // 2):
-        count += _choose_best(
-            holders, block, min(block + BLOCK, probes_end), LEAST_SUPPORT, refused, support, chosen[count:]
-        )
-    count += _choose_best(holders, start, probes_end, 0.0, refused, support, chosen[count:])
-    for at in range(probes_end, end):
-        if keys[at] & KIND_MASK != HOT:
-            for document in holders.documents[holders.starts[at] : holders.ends[at]]:
-                chosen[count] = document
-                count += 1
+def _choose_by_probes(holders: Holders, start: int, end: int, refused: Array, support: Array, chosen: Array) -> int:
+    """Write the best holders of one query's probes, which are in the text's order. Count them."""
+    count = _choose_best(holders, start, end, 0.0, refused, support, chosen)
+    for block in range(start, end - BLOCK // 2, BLOCK // 2):
+        count += _choose_best(holders, block, min(block + BLOCK, end), LEAST_SUPPORT, refused, support, chosen[count:])
+    return count
+
+
+@kernel
+def _choose_all(keys: Array, holders: Holders, start: int, end: int, refused: Array, chosen: Array) -> int:
+    """Write every holder of a shingle, and the first few of an exact key, since any of those has the text."""
+    count = 0
+    for at in range(start, end):
+        kind, first = keys[at] & KIND_MASK, count
+        for document in holders.documents[holders.starts[at] : holders.ends[at]]:
+            if kind == HOT or (kind == EXACT and count - first == MOST_HOLDERS):
+                break
+            chosen[count] = document
+            count += not refused[document]
     return count
 
 

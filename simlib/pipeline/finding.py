@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simlib.batching import batches
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, WINNOWED, hot_shingles, hot_window_keys
+from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
 from simlib.kernel import CORES, Array, distinct
 from simlib.match.align import Alignment, Pairs, align
-from simlib.match.candidates import Holders, Wanted, mark_common, propose, wanted_keys
+from simlib.match.candidates import MOST_HOLDERS, Holders, Wanted, mark_common, propose, wanted_keys
 from simlib.match.scoring import Match, covered
 from simlib.model import Stored
 from simlib.pipeline.drafts import Drafts, is_named
@@ -26,7 +26,7 @@ CHUNKS_IN_FLIGHT = 4 * CORES
 OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't do
 
 Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
-"""Told which of each draft's tokens are in passages already, it gives further proposals for `_Search._align`."""
+"""Told which of each draft's tokens are in passages already, it gives more (document, draft, first, last) rows."""
 
 
 def search_corpus(
@@ -66,10 +66,11 @@ class _Search:
 
     def _look_up(self, keys: Array) -> tuple[Holders, Array]:
         ordered, places = np.unique(keys, return_inverse=True)
-        hits = look_up(self.index.database, self.segments, ordered)
-        bounds = np.concatenate([[0], np.cumsum(np.bincount(hits.keys, minlength=len(ordered)))])
-        holders = Holders(bounds[places], bounds[places + 1], hits.documents[np.argsort(hits.keys, kind="stable")])
-        return holders, hits.crowded[places]
+        hits = look_up(self.index.database, self.segments, ordered, dispensable=ordered & KIND_MASK == PROBE)
+        counts = np.bincount(hits.keys, minlength=len(ordered))
+        ends, numbers = np.cumsum(counts), hits.documents[np.argsort(hits.keys << 32 | hits.ranks, kind="stable")]
+        crowded = hits.crowded | ((counts > MOST_HOLDERS) & (ordered & KIND_MASK == EXACT))
+        return Holders((ends - counts)[places], ends[places], numbers), crowded[places]
 
     def _with_windows(
         self, wanted: Wanted, holders: Holders, crowded: Array, hot: Wanted
@@ -108,7 +109,7 @@ class _Search:
         return np.array([number in self.stored and in_scope(self.stored[number]) for number in numbers], np.bool_)
 
     def _align(self, proposals: Array) -> None:
-        """Align rows of (document, query, first token, last token), each source read and scanned once."""
+        """Align rows as `propose` gives them, each source read and scanned once."""
         drafts, allows = self.drafts.documents, self.eligibility.allows
         allowed = [allows(drafts[query], self.stored[number]) for number, query in proposals[:, :2].tolist()]
         proposals = proposals[np.array(allowed, np.bool_)]
@@ -124,14 +125,15 @@ class _Search:
     def _align_new(self, proposals: Array) -> None:
         """Only sources that are not found yet, so that no passage is ever lost by it."""
         is_new = np.array([number not in self.found[query] for number, query in proposals[:, :2].tolist()], np.bool_)
-        self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
+        self._align(np.insert(proposals, 4, True, axis=1)[is_new & self._usable(proposals[:, 0].tolist())])
 
     def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
         found = texts.unpacked(blocks)
         start, end = proposals[:, 0].searchsorted([min(found), max(found) + 1])
-        sources, queries, firsts, lasts = proposals[start:end].T.copy()
+        sources, queries, firsts, lasts, probed = proposals[start:end].T.copy()
         numbers, lengths = distinct(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
-        pairs = Pairs(np.searchsorted(numbers, sources), queries, np.maximum(firsts, 0), np.minimum(lasts, lengths))
+        firsts, lasts = np.maximum(firsts, 0), np.minimum(lasts, lengths)
+        pairs = Pairs(np.searchsorted(numbers, sources), queries, firsts, lasts, probed)
         aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.language)
         return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
@@ -143,15 +145,21 @@ class _Search:
             for key, first, last in zip(own.keys.tolist(), own.firsts.tolist(), own.lasts.tolist(), strict=True):
                 if inside[first:last].all():
                     continue
-                hits = look_up(self.index.database, self.segments, np.array([key], np.uint64), overflow=True)
-                untried = [number for number in hits.documents.tolist() if number not in tried]
+                untried = [number for number in self._all_holders(key) if number not in tried]
                 for step in batches(untried, lambda _: 1, OVERFLOW_STEP):
                     tried.update(step)
                     usable = np.array(step)[self._usable(step)].tolist()
-                    self._align(np.array([(at, query, 0, len(inside)) for at in usable], np.int64).reshape(-1, 4))
+                    self._align(np.array([(at, query, 0, len(inside), True) for at in usable], np.int64).reshape(-1, 5))
                     inside = self._covered(query)
                     if inside[first:last].all():
                         break
+
+    def _all_holders(self, key: int) -> list[int]:
+        """Less the earliest of a shingle, which are all proposed."""
+        keys, parts = np.array([key], np.uint64), (False, True) if key & int(KIND_MASK) == EXACT else (True,)
+        return [
+            at for part in parts for at in look_up(self.index.database, self.segments, keys, part).documents.tolist()
+        ]
 
     def _covered(self, query: int) -> Array:
         first, last = self.drafts.batch.bounds[query : query + 2]

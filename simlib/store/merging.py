@@ -21,7 +21,7 @@ from simlib.store.segments import (
     write_pages,
 )
 
-FAN_IN = 8  # a posting is written again once for each eightfold growth of the corpus
+FAN_IN = 4  # a posting is written again for each fourfold growth of the corpus; a look-up reads every segment
 SLICE_POSTINGS = 1 << 20  # merged in memory at a time
 # Larger segments are left alone, which bounds a merge's time and memory. The largest hold a million documents or so.
 MOST_POSTINGS, MOST_DOCUMENTS = 1 << 27, 1 << 19
@@ -52,7 +52,7 @@ def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress
 
 
 def merge_all(database: Database, progress: Progress) -> None:
-    """Merge each index into one segment; less its largest, if the others would add under an eighth to that."""
+    """Merge each index into one segment; less its largest, if the others would add under a quarter to that."""
     with database.reading():
         names = [name for (name,) in database.run("index_names")]
     for index in names:

@@ -42,6 +42,8 @@ class Hits(NamedTuple):
 
     keys: Array
     documents: Array
+    ranks: Array
+    """How many earlier holders of the key its page has."""
     crowded: Array
     """For each key asked for, whether it may have further holders in the overflow."""
 
@@ -99,23 +101,35 @@ def hot_keys(database: Database, segments: Sequence[Segment]) -> Array:
     return distinct(np.sort(np.frombuffer(b"".join(row[0] for row in rows), "<u8")))
 
 
-def look_up(database: Database, segments: Sequence[Segment], keys: Array, overflow: bool = False) -> Hits:
-    """The earliest holders in each segment of distinct, sorted keys; or, with `overflow`, all the others."""
-    places, documents = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    crowded = np.zeros(len(keys), np.bool_)
-    for segment in segments:
-        start = segment.first_page(overflow)
-        page_of_key = (keys >> np.uint64(1) >> np.uint64(63 - segment.page_bits)).view(np.int64)
+def look_up(
+    database: Database,
+    segments: Sequence[Segment],
+    keys: Array,
+    overflow: bool = False,
+    dispensable: Array | None = None,
+) -> Hits:
+    """The earliest holders in each segment of distinct, sorted keys; or, with `overflow`, all the others.
+
+    A `dispensable` key that is crowded in one segment is not looked up in smaller ones.
+    """
+    places, documents, ranks = ([np.empty(0, np.int64)] for _ in range(3))
+    crowded, asked = np.zeros(len(keys), np.bool_), np.arange(len(keys))
+    for segment in segments if dispensable is None else sorted(segments, key=lambda each: -each.postings):
+        asked = asked if dispensable is None else asked[~(crowded & dispensable)[asked]]
+        start, own = segment.first_page(overflow), keys[asked]
+        page_of_key = (own >> np.uint64(1) >> np.uint64(63 - segment.page_bits)).view(np.int64)
         wanted = distinct(page_of_key)
         for at in range(0, len(wanted), PAGES_PER_READ):
             part = wanted[at : at + PAGES_PER_READ]
             first, last = page_of_key.searchsorted([part[0], part[-1] + 1])
             pages = _pages(database.blobs("pages", numbers=(part + start).tolist()), start)
-            found, holders = find(pages, segment.layout, keys[first:last])
-            crowded[first:last] |= np.bincount(found, minlength=last - first) >= segment.cap
-            places.append(found + first)
+            found, holders = find(pages, segment.layout, own[first:last])
+            counts = np.bincount(found, minlength=last - first)
+            crowded[asked[first:last]] |= counts >= segment.cap
+            ranks.append(np.arange(len(found)) - (np.cumsum(counts) - counts)[found])
+            places.append(asked[found + first])
             documents.append(holders.copy())
-    return Hits(np.concatenate(places), np.concatenate(documents), crowded)
+    return Hits(np.concatenate(places), np.concatenate(documents), np.concatenate(ranks), crowded)
 
 
 def _pages(rows: list[Any], start: int) -> Pages:

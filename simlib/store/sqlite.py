@@ -14,7 +14,7 @@ import msgspec
 from simlib.model import SimlibError
 from simlib.store import sql
 
-PAGE_SIZE = 32768  # rows of a few kilobytes leave a twentieth of such a page empty
+PAGE_SIZE = 16384  # a look-up reads a whole one; rows of a few kilobytes leave an eighth of it empty
 CACHE_KB = 32768
 ROWS_PER_INSERT = 64  # each statement gives up the GIL. OR ROLLBACK spares it a journal of its own.
 LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a writer waits for as long as it takes
@@ -118,7 +118,11 @@ class SQLite:
                 self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
-        return int(self._connection.execute("PRAGMA page_count").fetchone()[0]) * PAGE_SIZE
+        return int(
+            self._connection.execute(
+                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            ).fetchone()[0]
+        )
 
     def close(self) -> None:
         self._connection.close()
