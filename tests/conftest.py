@@ -1,4 +1,5 @@
 import os
+import re
 import uuid
 import zlib
 from contextlib import closing
@@ -11,11 +12,15 @@ from hypothesis import HealthCheck, settings
 from tests.services import missing
 
 ROOT = Path(__file__).parents[1]
+CONSTANTS = ("folding", "worth")
 
 
 def _kernel_sources():
-    sources = (path.read_bytes() for path in sorted((ROOT / "simlib").rglob("*.py")))
-    return b"".join(source for source in sources if b"simlib.kernel" in source or b"numba" in source)
+    """Those that define kernels, or constants that kernels are compiled with."""
+    paths = sorted((ROOT / "simlib").rglob("*.py"))
+    sources = {path: path.read_bytes() for path in paths}
+    is_kernel = re.compile(rb"^@kernel|^@inlined|^import numba", re.MULTILINE).search
+    return b"".join(source for path, source in sources.items() if is_kernel(source) or path.stem in CONSTANTS)
 
 
 # Kernels run with bounds checks here. numba notices a change to a kernel's own file only, so the cache goes by all.
