@@ -108,12 +108,13 @@ def main() -> None:
         edited(r["text"], 0.1, chance) for r in rows[-DRAFTS // 2 :]
     ]
     drafts = [text for text in chance.sample(drafts, DRAFTS) if text.strip()]
-    store = on_postgresql(options.postgresql) if options.postgresql else nullcontext("simlib")
-    with tempfile.TemporaryDirectory() as name, store as command:
+    store = on_postgresql(options.postgresql) if options.postgresql else nullcontext()
+    with tempfile.TemporaryDirectory() as name, store as postgresql:
         folder = Path(name)
+        database = postgresql or f"sqlite:///{folder}/corpus.db"
+        command = f"env SIMLIB_DATABASE_URL={database} simlib"
         run(command, "ingest", write_rows(folder / "corpus.jsonl", rows[DRAFTS // 2 :]), home=folder)
         more = write_rows(folder / "more.jsonl", read_rows(options.data / "en_20news.jsonl.xz"))
-        database = command.split()[1].partition("=")[2] if options.postgresql else f"sqlite:///{folder}/corpus.db"
         with serving(command, folder) as url, simlib.Corpus.open(database) as corpus:
             for step, figures in asyncio.run(measure(url, corpus, drafts, more)).items():
                 print(json.dumps({"step": step} | {key: round(float(value), 2) for key, value in figures.items()}))

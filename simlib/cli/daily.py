@@ -37,6 +37,7 @@ def add_commands(commands: Commands) -> None:
         said = f"mark matches as {review}, by the numbers after #"
         output.add_argument(f"--{flag}", nargs="+", type=_pair, metavar="COPY:SOURCE", help=said)
     parser.add_argument("--html", type=Path, metavar="OUT", help="with --report: also write it as HTML")
+    parser.add_argument("--html-language", choices=("en", "zh"), default="en", help="of that report (default: en)")
 
     verbs = add_verbs(commands, "watch", "Be told when a collection's documents are copied.")
     parser = add_command(verbs, add)
@@ -147,7 +148,8 @@ def _report(options: Namespace) -> int:
 
     with simlib.Corpus.open() as corpus:
         report = corpus.report(options.report)
-    return present([report], Namespace(html=options.html, json=False, fail_above=None), Problems(), lambda: None)
+    options.fail_above = None
+    return present([report], options, Problems(), lambda: None)
 
 
 def add(options: Namespace) -> int:

@@ -13,6 +13,7 @@ from simlib.pipeline import searching
 from simlib.pipeline.browsing import collections_among, number_of
 from simlib.pipeline.corpus import Corpus
 from simlib.store import documents, texts
+from simlib.store.database import Database
 from simlib.text.tokens import Tokens, tokenize
 
 WAYS: list[SearchWay] = ["ids", "titles", "passages", "keywords"]
@@ -49,6 +50,7 @@ def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Se
 def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, _Proposal]:
     """By document. A better way's takes the place of a worse one's."""
     database, asked = corpus.database, Document("", query, "")
+    _index_titles(database)
     relatives = corpus.related(asked, limit=CANDIDATES).related
     sources = corpus.check(asked, search_engine=False, semantic=False).sources
     with database.reading():
@@ -65,6 +67,15 @@ def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, 
         for versions in documents.versions_of(database, keys).values():
             found |= {version.number: _Proposal(BY_ID) for version in versions}
     return {number: proposal for number, proposal in found.items() if number is not None}
+
+
+def _index_titles(database: Database) -> None:
+    with database.reading():
+        if database.run("counter", name="titles_indexed"):
+            return
+    with database.writing():
+        database.run("index_titles")
+        database.run("note_titles_indexed")
 
 
 def _hits(corpus: Corpus, proposals: dict[int, _Proposal], phrases: list[str], collection: str | None) -> list[Hit]:

@@ -9,6 +9,3 @@ CREATE INDEX reviews_by_source ON reviews (source_name);
 
 -- MessagePack: what it takes, besides the reports, to score them again.
 ALTER TABLE reports ADD COLUMN request BYTEA;
-
--- For search with no engine. A whole title might not fit an index.
-CREATE INDEX documents_by_title ON documents (lower(substr(title, 1, 24))) WHERE title IS NOT NULL;

@@ -2,6 +2,13 @@
 SELECT number FROM documents WHERE number < :before AND (:collection IS NULL OR collection = :collection)
 ORDER BY number DESC LIMIT :limit;
 
+-- name: index_titles
+-- Made by the first search with no engine, since it slows every later ingest. A whole title might not fit an index.
+CREATE INDEX IF NOT EXISTS documents_by_title ON documents (lower(substr(title, 1, 24))) WHERE title IS NOT NULL;
+
+-- name: note_titles_indexed
+INSERT INTO counters (name, value) VALUES ('titles_indexed', 1) ON CONFLICT DO NOTHING;
+
 -- name: titles_from
 SELECT number, title FROM documents
 WHERE title IS NOT NULL AND lower(substr(title, 1, 24)) >= lower(substr(:start, 1, 24))
