@@ -13,6 +13,15 @@ def characters(item: Document | Problem) -> int:
     return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
 
 
+def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], object]) -> Iterator[Item]:
+    """Each problem is told as its place in the stream is reached."""
+    for item in items:
+        if isinstance(item, Problem):
+            tell(item)
+        else:
+            yield item
+
+
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
     """Each batch ends with the item that brings its size up to `limit`."""
     batch, total = [], 0

@@ -1,34 +1,27 @@
 """The commands that only a cluster calls for: backfill, load, pack-workers."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 import simlib
-from simlib.cli.arguments import DONE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
-from simlib.cli.ingested import show_ingested
+from simlib.cli.arguments import DONE, Commands, add_command, reading
+from simlib.cli.ingested import add_ingesting, add_storing, show_ingested
 from simlib.cli.runners import CLUSTERS, add_runner, chosen_cluster
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, backfill)
-    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
+    add_ingesting(parser)
     parser.add_argument("--out", metavar="DIR", help="keep the workers' output here, for `simlib load`")
-    _add_loading(parser)
-    add_reading(parser)
     add_runner(parser, CLUSTERS)
 
     parser = add_command(commands, load)
     parser.add_argument("folder", metavar="DIR", help="the --out of a backfill, local or hdfs://")
-    _add_loading(parser)
+    add_storing(parser)
 
     parser = add_command(commands, pack_workers)
     parser.add_argument("archive", type=Path, metavar="ARCHIVE", help="the file to write, such as workers.tar.gz")
     parser.add_argument("--overwrite", action="store_true", help="replace it if it exists")
-
-
-def _add_loading(parser: ArgumentParser) -> None:
-    parser.add_argument("--replace", action="store_true", help="drop the older versions of the ids that are read")
-    add_json(parser)
 
 
 def backfill(options: Namespace) -> int:

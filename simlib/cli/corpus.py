@@ -3,16 +3,12 @@
 from argparse import Namespace
 
 import simlib
-from simlib.cli.arguments import DONE, PATHS_HELP, Commands, add_command, add_json, add_reading, reading
-from simlib.cli.ingested import show_ingested
+from simlib.cli.arguments import DONE, Commands, add_command, add_json, reading
+from simlib.cli.ingested import add_ingesting, show_ingested
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, ingest)
-    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
-    parser.add_argument("--replace", action="store_true", help="drop the older versions of the ids that are read")
-    add_json(parser)
-    add_reading(parser)
+    add_ingesting(add_command(commands, ingest))
 
     parser = add_command(commands, delete)
     parser.add_argument("ids", nargs="*", metavar="ID", help="an id, or the path of a file that was ingested")

@@ -1,12 +1,23 @@
-"""Telling what a command added to the corpus."""
+"""What the commands that add to the corpus share: their flags, and telling what was added."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from simlib.cli.arguments import DONE, INCOMPLETE
+from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, add_json, add_reading
 
 if TYPE_CHECKING:
     from simlib.model import Ingested
+
+
+def add_ingesting(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATHS_HELP)
+    add_storing(parser)
+    add_reading(parser)
+
+
+def add_storing(parser: ArgumentParser) -> None:
+    parser.add_argument("--replace", action="store_true", help="drop the older versions of the ids that are read")
+    add_json(parser)
 
 
 def show_ingested(done: "Ingested", options: Namespace) -> int:

@@ -6,15 +6,15 @@ This thread reads and writes. The other cores compress and fingerprint, and need
 import time
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, compress, islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, without_problems
 from simlib.kernel import CORES, Array
 from simlib.model import Document, Ingested, Problem, Progress, repeated_id
 from simlib.pipeline.passages import CHUNK_BYTES, PassageIndex
@@ -26,9 +26,6 @@ from simlib.store.texts import Block
 
 NAMES_PER_READ = 10_000
 LONG_CHUNK = 4 * CHUNK_BYTES  # It holds a very long text. Those are taken one at a time, to bound memory.
-
-
-Item = TypeVar("Item")
 
 
 class _Chunk(NamedTuple):
@@ -49,7 +46,7 @@ def ingest(
     result = Ingested()
     run = _Run(index, replace, result, on_problem or result.problems.append)
     with ThreadPoolExecutor(CORES) as pool:
-        encoded = ((document, document.text.encode()) for document in run.readable(items))
+        encoded = ((document, document.text.encode()) for document in without_problems(items, run.unread))
         chunks = (run.start(chunk, pool) for chunk in batches(encoded, weight, CHUNK_BYTES))
         waiting = None
         for group in batches(chunks, lambda chunk: chunk.size, index.batch_bytes):
@@ -74,7 +71,7 @@ def commit_all(
     """The second half of `ingest`, for batches that were sealed elsewhere with the index's scheme and folding."""
     index.catch_up(progress)
     run, done = _Run(index, replace, Ingested(), on_problem), 0
-    for batch in run.readable(items):
+    for batch in without_problems(items, run.unread):
         for entry in batch.entries:
             if not entry.published:
                 entry.moment = run.started
@@ -97,13 +94,9 @@ class _Run:
     contested: "array[int]" = field(default_factory=lambda: array("q"))
     """The names that have more than one version."""
 
-    def readable(self, items: Iterable[Item | Problem]) -> Iterator[Item]:
-        for item in items:
-            if isinstance(item, Problem):
-                self.result.unread += 1
-                self.tell(item)
-            else:
-                yield item
+    def unread(self, problem: Problem) -> None:
+        self.result.unread += 1
+        self.tell(problem)
 
     def start(self, chunk: list[tuple[Document, bytes]], pool: ThreadPoolExecutor) -> _Chunk:
         database, size = self.index.database, sum(map(weight, chunk))

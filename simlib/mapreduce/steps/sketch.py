@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from simlib.batching import batches, characters
+from simlib.batching import batches, characters, without_problems
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
@@ -15,7 +15,7 @@ from simlib.kernel import Array
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
-from simlib.model import Document
+from simlib.model import Document, Problem
 from simlib.pipeline.categories import Category
 from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.folding import unpacked
@@ -34,15 +34,11 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
     first, broken = unit.first_document, 0
     category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
 
-    def readable() -> Iterator[Document]:
+    def count(problem: Problem) -> None:
         nonlocal broken
-        for item in items_in(unit, plan.reading):
-            if isinstance(item, Document):
-                yield item
-            else:
-                broken += item.lost
+        broken += problem.lost
 
-    for batch in batches(readable(), characters, BATCH_CHARACTERS):
+    for batch in batches(without_problems(items_in(unit, plan.reading), count), characters, BATCH_CHARACTERS):
         texts = [document.text.encode() for document in batch]
         sketches = sketch(buffer := joined(texts), method, folding)
         if category:

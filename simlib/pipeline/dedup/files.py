@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from simlib.batching import without_problems
 from simlib.duplicates.method import Method
 from simlib.kernel import Array
 from simlib.model import Document, Problem, Progress, no_progress, repeated_id
@@ -124,15 +125,7 @@ def _judged(
     progress: Progress,
 ) -> tuple[int, Verdicts]:
     """How many documents were read, and which of them go."""
-
-    def readable() -> Iterator[Document]:
-        for item in items:
-            if isinstance(item, Document):
-                yield item
-            else:
-                tell(item)
-
-    pile.add(readable())
+    pile.add(without_problems(items, tell))
     read = len(pile)
     for problem in _repeated_ids(pile):
         tell(problem)
