@@ -55,9 +55,8 @@ def _fingerprint(run: Run, index: PassageIndex, paths: Sequence[str], options: R
     """Have the parts written into `folder`, and return their sizes."""
     units = staged(sources_in(paths, options), options, run)
     places.make_folder(folder)
-    with index.database.reading():
-        folding = bytes(index.database.run("index_scheme", name=index.name)[0][1])
-    plan = Plan(options, folding, folder, hot=index.known_hot().astype("<u8").tobytes(), now=time.time_ns() // 1000)
+    terms, hot = index.language.table.astype("<i8").tobytes(), index.known_hot().astype("<u8").tobytes()
+    plan = Plan(options, index.packed_folding, folder, terms=terms, hot=hot, now=time.time_ns() // 1000)
     output = run.job("backfill", plan, ([Record("unit", unit)] for unit in units), reduces=0)
     return [size for _, size in sorted(record.payload for record in records_in(output))]
 

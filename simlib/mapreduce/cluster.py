@@ -25,6 +25,28 @@ from simlib.model import SimlibError
 PARTITION_BYTES = 256 << 20  # of input for each reducer, whose sketches then take a few hundred MB at most
 SHARED_VARIABLES = ("PYTHONPATH", "NUMBA_CACHE_DIR", "NUMBA_BOUNDSCHECK")  # with workers that use the driver's Python
 ARCHIVE_NAME = "workers"  # the link to the unpacked environment in a task's folder
+_SETTINGS = {
+    "hadoop": (
+        # Tasks write their own parts, so two attempts at one must not run at once.
+        "mapreduce.map.speculative=false",
+        "mapreduce.reduce.speculative=false",
+        "mapreduce.job.maps=1",
+        "mapreduce.task.timeout=0",  # A task that reads many PDFs emits nothing for a long time.
+        "mapreduce.output.fileoutputformat.compress=false",  # The driver reads the output, whatever the site's default.
+        # YARN kills a task above its memory, by default 1 GB and nearly all Java's. Python needs up to 2 GB more.
+        "mapreduce.map.memory.mb=4096",
+        "mapreduce.reduce.memory.mb=4096",
+        "mapreduce.job.heap.memory-mb.ratio=0.25",
+    ),
+    "spark": (
+        "spark.speculation=false",
+        "spark.ui.showConsoleProgress=false",
+        "spark.hadoop.mapreduce.output.fileoutputformat.compress=false",
+        "spark.executor.memoryOverhead=3g",  # Python lives in this, which is 384 MB by default.
+    ),
+}
+# YARN also limits address space, of which a task's `hadoop fs` would reserve a quarter of the node's memory.
+_TASKS_CLIENT_HEAP = "HADOOP_CLIENT_OPTS=-Xmx512m"
 _JOB_NAME = {"hadoop": "mapreduce.job.name", "spark": "spark.app.name"}
 _PLAIN_PATH = re.compile(r"[\w/:.@+-]+", re.ASCII)
 
@@ -82,15 +104,12 @@ class Run:
         cluster = self.cluster
         options = ["--no-conf", "--no-bootstrap-mrjob", "--no-check-input-paths", "--cleanup=NONE"]
         options += [f"--runner={cluster.runner}", f"--local-tmp-dir={self._folder}", "--cmdenv=OPENBLAS_NUM_THREADS=1"]
-        # Tasks write their own parts, so two attempts at one must not run at once.
+        settings = list(_SETTINGS[cluster.runner])
         if cluster.runner == "hadoop":
-            settings = ["mapreduce.map.speculative=false", "mapreduce.reduce.speculative=false", "mapreduce.job.maps=1"]
-            settings += ["mapreduce.task.timeout=0"]  # A task that reads many PDFs emits nothing for a long time.
-            options += [f"--hadoop-tmp-dir={self.scratch}"]
+            options += [f"--hadoop-tmp-dir={self.scratch}", f"--cmdenv={_TASKS_CLIENT_HEAP}"]
             if jar := os.environ.get("HADOOP_STREAMING_JAR"):
                 options += [f"--hadoop-streaming-jar={jar}"]
         else:
-            settings = ["spark.speculation=false", "spark.ui.showConsoleProgress=false"]
             options += [f"--spark-master={cluster.master}", f"--spark-tmp-dir={self.scratch}"]
         if cluster.is_local:
             settings += [

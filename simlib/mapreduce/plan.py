@@ -8,7 +8,9 @@ import numpy as np
 
 from simlib.duplicates.method import Method, method_of
 from simlib.model import SimlibError
+from simlib.pipeline.folding import unpacked
 from simlib.read.options import ReadOptions
+from simlib.text.terms import Language
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -31,11 +33,16 @@ class Plan(msgspec.Struct, frozen=True):
     """Of `dedup`: the method's table of words, if it has one."""
     category: tuple[str, bytes] | None = None
     """Of `dedup`: the only category to compare, and the classifier that tells it."""
+    terms: bytes = b""
+    """Of `backfill`: the driver's table. A task on YARN has no home to cache one in, and would build it each time."""
     hot: bytes = b""
     """Of `backfill`: the store's hot shingles."""
     now: int = 0
     """Of `backfill`: the moment of a document that has no date."""
     code: str = msgspec.field(default_factory=code_id)
+
+    def language(self) -> Language:
+        return Language(unpacked(self.folding), np.frombuffer(self.terms, "<i8").reshape(-1, 2).copy())
 
     def dedup_method(self) -> Method:
         features = np.frombuffer(self.features, "<i8").reshape(-1, 2).copy() if self.features else None

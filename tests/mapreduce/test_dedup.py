@@ -22,7 +22,7 @@ def results(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize(("runner", "method"), [("hadoop", "paragraphs"), ("spark", "jaccard")])
+@pytest.mark.parametrize(("runner", "method"), [("hadoop", "jaccard"), ("spark", "paragraphs")])
 def test_a_cluster_writes_the_very_bytes_of_a_local_run(runner, method, request, simlib, crawl, tmp_path):
     request.getfixturevalue(runner)
     (tmp_path / "links").mkdir()
@@ -39,20 +39,17 @@ def test_a_cluster_writes_the_very_bytes_of_a_local_run(runner, method, request,
     assert len(re.findall(r"^\w+: finished in .* counters \{", spread.stderr, re.MULTILINE)) == 3
 
 
-def test_workers_get_the_models_features_and_category(spark, simlib, tmp_path):
+def test_hadoop_gives_a_local_runs_results_from_hdfs_to_hdfs_with_the_model(hadoop, hdfs, simlib, crawl, tmp_path):
     (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, examples(Sport="sport", Money="money"))))
     rows = [{"id": f"{name}{copy}", "text": about(name, "copied")} for name in ("sport", "money") for copy in (1, 2)]
-    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (crawl / "topics.jsonl").write_text("\n".join(map(json.dumps, rows)))
     simlib("classify", "train", "train.jsonl")
-    flags = ["--method", "paragraphs", "--features", "--category", "Money", "--runner", "spark"]
-    simlib("dedup", "rows.jsonl", "--out", "clean", *flags)
-    assert json.loads((tmp_path / "clean/removed.jsonl").read_text())["id"] == "money2"
-
-
-def test_hadoop_gives_a_local_runs_results_from_hdfs_to_hdfs(hadoop, hdfs, simlib, crawl, tmp_path):
     hadoop("-put", crawl, hdfs)
-    local = simlib("dedup", crawl, "--out", "local")
-    arguments = ["dedup", f"{hdfs}/crawl", "--out", f"{hdfs}/clean, [a]", "--runner", "hadoop"]
+    flags = ["--method", "paragraphs", "--features", "--category", "Money"]
+    local = simlib("dedup", crawl, "--out", "local", *flags)
+    removed = {json.loads(line)["id"] for line in (tmp_path / "local/removed.jsonl").read_text().splitlines()}
+    assert removed & {row["id"] for row in rows} == {"money2"}
+    arguments = ["dedup", f"{hdfs}/crawl", "--out", f"{hdfs}/clean, [a]", "--runner", "hadoop", *flags]
     spread = simlib(*arguments, "--scratch", f"{hdfs}/scratch")
     assert (spread.returncode, [line.replace(hdfs, str(tmp_path)) for line in told(spread)]) == (3, told(local))
     assert len(set(re.findall(r"started (job_\d+_\d+)", spread.stderr))) == 3

@@ -7,15 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, without_problems
 from simlib.mapreduce.backfill_files import batch_frame, problem_frame
 from simlib.mapreduce.places import part_name, send
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
-from simlib.model import Document
 from simlib.pipeline.index import BATCH_BYTES
-from simlib.pipeline.language import language_of
 from simlib.pipeline.passages import CAP, CHUNK_BYTES
 from simlib.pipeline.preparing import prepare, seal, weight
 from simlib.store.documents import entry_of
@@ -23,18 +21,12 @@ from simlib.store.documents import entry_of
 
 def mapper(plan: Plan, task: Record) -> Iterator[Record]:
     """Emits the unit's number and the size of its part."""
-    unit, language, hot = unit_of(task.payload), language_of(plan.folding), np.frombuffer(plan.hot, "<u8").copy()
+    unit, language, hot = unit_of(task.payload), plan.language(), np.frombuffer(plan.hot, "<u8").copy()
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, part_name(unit.number)).open("wb") as file:
-
-            def readable() -> Iterator[tuple[Document, bytes]]:
-                for item in items_in(unit, plan.reading):
-                    if isinstance(item, Document):
-                        yield item, item.text.encode()
-                    else:
-                        file.write(problem_frame(item))
-
-            for group in batches(batches(readable(), weight, CHUNK_BYTES), lambda c: sum(map(weight, c)), BATCH_BYTES):
+            readable = without_problems(items_in(unit, plan.reading), lambda each: file.write(problem_frame(each)))
+            chunks = batches(((document, document.text.encode()) for document in readable), weight, CHUNK_BYTES)
+            for group in batches(chunks, lambda chunk: sum(map(weight, chunk)), BATCH_BYTES):
                 entries = [entry_of(document, text, plan.now) for document, text in chain(*group)]
                 parts = [prepare([text for _, text in chunk], language) for chunk in group]
                 file.write(batch_frame(seal(entries, entries, parts, hot, CAP, language.folding)))
