@@ -5,8 +5,7 @@ from pathlib import Path
 
 import simlib
 from simlib.cli.arguments import DONE, Commands, add_command
-
-SAMPLE = Path(__file__).parents[1] / "sample"
+from simlib.sample import SAMPLE
 
 
 def add_commands(commands: Commands) -> None:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from simlib.crawl.urls import normalised
-from simlib.model import moment_of
+from simlib.model import DAY_US, moment_of
 
-DAY = 86_400 * 10**6
 _ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)", re.DOTALL)
 _HEAD_BYTES = 4096
 
@@ -51,7 +50,7 @@ def _sitemap(body: bytes) -> Iterator[Listed]:
 
 def _latest(date: str) -> int | None:
     with suppress(ValueError):
-        return moment_of(date) + (DAY if len(date) <= len("2024-03-31") else 0)
+        return moment_of(date) + (DAY_US if len(date) <= len("2024-03-31") else 0)
     return None
 
 

@@ -1,17 +1,17 @@
 """When a page is worth another look, and which of those that are due comes first."""
 
+from simlib.model import DAY_S
 from simlib.model.frontier import KnownUrl
 
-DAY = 86_400
 FRONT_DEPTH = 2  # new articles are announced on the home page, its sections and their first pages
-LONGEST_REST = 30 * DAY
-VOUCHED_REST = 7 * DAY  # some sitemaps' dates never move
+LONGEST_REST = 30 * DAY_S
+VOUCHED_REST = 7 * DAY_S  # some sitemaps' dates never move
 LAST = -1e12
 
 
 def due(page: KnownUrl) -> float:
     """A page rests for half as long as it has stood unchanged, less a day. So a recent one is in every run."""
-    rest = min((page.checked - page.changed) / 2 - DAY, LONGEST_REST)
+    rest = min((page.checked - page.changed) / 2 - DAY_S, LONGEST_REST)
     if page.lastmod is not None and page.outcome != "failed" and (page.document or page.kind == "listing"):
         return 0 if page.lastmod > page.checked else page.checked + max(rest, VOUCHED_REST)
     announces = page.kind != "page" or not page.depth or (page.depth <= FRONT_DEPTH and _lists(page))

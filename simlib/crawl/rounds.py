@@ -13,13 +13,14 @@ from simlib.crawl.fetching import Answer, Fetcher, FetchError
 from simlib.crawl.robots import Rules, fetch_robots
 from simlib.crawl.urls import origin_of
 from simlib.crawl.visits import Visit
+from simlib.model import DAY_S
 from simlib.model.frontier import KnownUrl
 
 ROUND_BYTES = 32 << 20  # of answers, in memory until they are read
 ATTEMPTS = 3
 INVITED_ATTEMPTS = 6  # where the site says when to come back
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.5, 30  # after a failure; it doubles with each in a row
-LONGEST_RETRY_AFTER_S = 7 * 86_400  # more is a mistake, which must not bar a site for good
+LONGEST_RETRY_AFTER_S = 7 * DAY_S  # more is a mistake, which must not bar a site for good
 _BUSY = (408, 429, 502, 503, 504)  # the host is in trouble; another 5xx may be one page's
 _STATUSES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 FORBIDDEN = "forbidden by robots.txt"

@@ -1,9 +1,8 @@
 """A web page's main text and metadata, without its menus, adverts and comments."""
 
-import re
-
 from msgspec import Struct
 
+from simlib.chinese import is_chinese
 from simlib.extract.body import find_body
 from simlib.extract.bylines import find_author, find_bylines
 from simlib.extract.declared import Declared
@@ -13,9 +12,6 @@ from simlib.extract.listing import is_listing
 from simlib.extract.parsing import Element
 from simlib.extract.published import find_published
 from simlib.extract.trimming import trimmed
-
-HAN, KANA = re.compile("[一-鿿]"), re.compile("[ぁ-ヺ]")
-LANGUAGE_SAMPLE = 200  # characters
 
 
 class Article(Struct, frozen=True):
@@ -42,15 +38,10 @@ def find_article(tree: Element, declared: Declared, url: str | None) -> tuple[Ar
     # A page that has nothing but what would be trimmed keeps it.
     text = "\n\n".join(lines[number].text for number in numbers or body.lines or range(len(lines)))
     bylines = find_bylines(lines, numbers, headline)
-    published = find_published(declared, bylines, url, is_in_chinese(text))
+    published = find_published(declared, bylines, url, is_chinese(text))
     author = find_author(declared, bylines, text)
     is_article = bool(numbers) and (
         (declared.is_article and published is not None)
         or not is_listing(layout, body, numbers, headline, is_dated=published is not None)
     )
     return Article(title, text, author, published, url), is_article
-
-
-def is_in_chinese(text: str) -> bool:
-    sample = text[:LANGUAGE_SAMPLE]
-    return 4 * len(HAN.findall(sample)) > len(sample) and not KANA.search(sample)

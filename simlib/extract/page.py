@@ -9,7 +9,7 @@ from msgspec import Struct
 from simlib.extract.article import Article, find_article
 from simlib.extract.declared import declared_in
 from simlib.extract.links import Link, find_links
-from simlib.extract.parsing import parse
+from simlib.extract.parsing import Element, parse
 
 __all__ = ["Article", "Link", "Page", "read_page"]
 
@@ -31,6 +31,8 @@ class Page(Struct, frozen=True):
     """Where a meta refresh leads."""
     noindex: bool
     nofollow: bool
+    tree: Element
+    """For other extractors, which must not change it."""
 
 
 def read_page(html: str, url: str | None = None, *, link_context: bool = False) -> Page:
@@ -61,7 +63,8 @@ def read_page(html: str, url: str | None = None, *, link_context: bool = False) 
     own = _own_address(url, base, canonical or declared.meta.get("og:url"))
     article, is_article = find_article(tree, declared, own)
     noindex, nofollow = (not robots.isdisjoint((word, "none")) for word in ("noindex", "nofollow"))
-    return Page(article, is_article, find_links(tree, link_context), base, canonical, feeds, refresh, noindex, nofollow)
+    links = find_links(tree, link_context)
+    return Page(article, is_article, links, base, canonical, feeds, refresh, noindex, nofollow, tree)
 
 
 def _own_address(url: str | None, base: str | None, stated: str | None) -> str | None:

@@ -16,6 +16,8 @@ FILES = "files"
 DEFAULT = "default"
 """The collection of documents from standard input or from Python, unless the user names another."""
 
+DAY_S = 86_400
+DAY_US = DAY_S * 10**6  # Stored times are in microseconds.
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 

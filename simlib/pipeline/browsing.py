@@ -13,7 +13,7 @@ from simlib.model.related import Related
 from simlib.model.serving import DocumentPage, GroupPage, Listed, MatchPage, RefusalError
 from simlib.pipeline import matches
 from simlib.pipeline.corpus import Corpus
-from simlib.pipeline.dedup.stored import _group
+from simlib.pipeline.dedup.stored import group_of
 from simlib.read.dates import parse_date
 from simlib.store import documents, texts
 from simlib.store.database import Database
@@ -87,7 +87,7 @@ def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
     with database.reading():
         rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
         stored = documents.stored(database, [row[1] for row in rows])
-    found = [_group(key, [(stored[at], alike) for _, at, alike in own]) for key, own in groupby(rows, itemgetter(0))]
+    found = [group_of(key, [(stored[at], alike) for _, at, alike in own]) for key, own in groupby(rows, itemgetter(0))]
     return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
 
 

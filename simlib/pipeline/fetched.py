@@ -55,18 +55,13 @@ def content_of(answer: Answer, link_context: bool = False) -> Page | Document | 
     return page
 
 
-def html_of(answer: Answer) -> str:
-    """Raises UnreadableError."""
-    if _kind(answer, body := _body_of(answer)) != "html":
-        raise UnreadableError("it is not a web page")
-    return _html(body, answer.charset)
-
-
 def html_at(url: str, allow_private: bool = False) -> tuple[str, str]:
     """The address that it leads to, and the page there. Raises FetchError or UnreadableError."""
 
     async def read(answer: Answer, _: Fetcher) -> tuple[str, str]:
-        return answer.url, html_of(_succeeded(answer))
+        if _kind(answer, body := _body_of(_succeeded(answer))) != "html":
+            raise UnreadableError("it is not a web page")
+        return answer.url, _html(body, answer.charset)
 
     return _with_answer(url, allow_private, read)
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from simlib.chinese import is_chinese
 from simlib.crawl.focus import Focus
 from simlib.model import Document, Problem, SimlibError
 from simlib.pipeline.lexicon import lexicon_of
 from simlib.read.formats import FORMATS, format_of
 from simlib.read.inputs import read
+from simlib.sample import SAMPLE
 
-SAMPLE = Path(__file__).parents[1] / "sample"
 BUILT_IN = ("commerce",)
 BACKGROUND = (SAMPLE / "background.jsonl", SAMPLE / "fields.jsonl")
-GLANCE = 500  # characters that tell a text's script
 
 
 def examples_in(
@@ -50,12 +50,6 @@ def examples_in(
 
 def focus_of(examples: Sequence[str]) -> Focus:
     # Against a background in another language, every word of the examples' own would seem to be the topic's.
-    scripts = set(map(_is_chinese, examples))
+    scripts = set(map(is_chinese, examples))
     background = (item.text for item in read(BACKGROUND) if isinstance(item, Document))
-    return Focus(examples, [text for text in background if _is_chinese(text) in scripts], lexicon_of())
-
-
-def _is_chinese(text: str) -> bool:
-    """One Han character says about as much as three letters."""
-    letters = [character for character in text[:GLANCE] if character.isalpha()]
-    return 4 * sum("一" <= letter <= "鿿" for letter in letters) > len(letters)
+    return Focus(examples, [text for text in background if is_chinese(text) in scripts], lexicon_of())

@@ -36,7 +36,7 @@ def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Se
         raise RefusalError(422, "empty_query", "give words to search for")
     with corpus.database.reading():
         collections_among(corpus.database, collection)
-    phrases, trouble = searching._phrases(query)[0], None
+    phrases, trouble = searching.phrases_of(query)[0], None
     if corpus.elasticsearch_url:
         try:
             found = corpus.search(query, collection=collection, limit=limit)
@@ -98,7 +98,7 @@ def _hits(corpus: Corpus, proposals: dict[int, _Proposal], phrases: list[str], c
             marks = sorted(passages or {place for own in places for place in own})
             ranked.append((score, document, _highlights(text.decode(), marks)))
     ranked.sort(key=lambda row: (-row[0], row[1].moment, row[1].number))
-    return [searching._hit(document, score, highlights) for score, document, highlights in ranked]
+    return [searching.hit_of(document, score, highlights) for score, document, highlights in ranked]
 
 
 def _occurrences(tokens: Tokens, phrase: Array) -> list[Range]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from simlib.match import scoring
 from simlib.match.align import Alignment, Span
-from simlib.model import Document, SimlibError, Stored, date_of, order_is_uncertain
+from simlib.model import DAY_US, Document, SimlibError, Stored, date_of, order_is_uncertain
 from simlib.model.matches import Match, Party, Review, Shown
 from simlib.model.reports import PASSAGE_KINDS, Passage, Report
 from simlib.model.serving import RefusalError
@@ -24,7 +24,6 @@ from simlib.store.matches import Row
 from simlib.text.tokens import Tokens
 
 ROWS_PER_READ = 200
-DAY = 86_400 * 10**6
 _LAST = 1 << 62
 
 
@@ -138,7 +137,7 @@ def no_document(number: int) -> RefusalError:
 def _is_uncertain(copy: Stored, source: Stored) -> bool:
     """A date without a time counts as midnight, though it may have been any time of that day."""
     is_rough = any(len(each.published or "") == len("2024-03-31") for each in (copy, source))
-    return order_is_uncertain([source, copy]) or copy.moment - source.moment < (DAY if is_rough else 1)
+    return order_is_uncertain([source, copy]) or copy.moment - source.moment < (DAY_US if is_rough else 1)
 
 
 def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:

@@ -44,7 +44,7 @@ def search(
 
         category = known_category(database, category, progress)
     filters = queries.narrowed(collection=collection, domains=site_of(site) or site, category=category)
-    body = queries.full_text(*_phrases(query), filters, limit)
+    body = queries.full_text(*phrases_of(query), filters, limit)
     with generations_in(database, url) as generations:
         waiting, indices = catch_up(generations, progress), generations.indices
         hits = indices.server.call("POST", f"/{indices.alias('documents')}/_search", body)["hits"]
@@ -52,12 +52,12 @@ def search(
     with database.reading():
         stored = documents.stored(database, list(by_number))
     found = [
-        _hit(stored[at], hit["_score"], queries.highlights_of(hit)) for at, hit in by_number.items() if at in stored
+        hit_of(stored[at], hit["_score"], queries.highlights_of(hit)) for at, hit in by_number.items() if at in stored
     ]
     return Found(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
 
 
-def _phrases(query: str) -> tuple[list[str], list[str]]:
+def phrases_of(query: str) -> tuple[list[str], list[str]]:
     """What a document must hold; and what ranks it higher, which is the unquoted words standing together."""
     if len(query) > LONGEST_QUERY:
         raise SimlibError(f"the query is longer than {LONGEST_QUERY:,} characters; use `simlib check` for a text")
@@ -83,6 +83,6 @@ def _words(text: str) -> Iterator[str]:
     return (text[start:end] for start, end in spans)
 
 
-def _hit(stored: Stored, score: float, highlights: list[Highlight]) -> Hit:
+def hit_of(stored: Stored, score: float, highlights: list[Highlight]) -> Hit:
     s = stored
     return Hit(s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights)

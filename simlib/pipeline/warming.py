@@ -1,21 +1,20 @@
 """Loading what a server's first requests would otherwise wait for."""
 
 from importlib import import_module
-from pathlib import Path
 
-from simlib import sample
 from simlib.pipeline.corpus import Corpus
+from simlib.sample import SAMPLE
 
 READERS = ("simlib.read.pdf", "simlib.read.word", "simlib.extract.page")
 
 
 def warm_kernels() -> None:
     """By the demo's job on a scratch store, and by a key with too many holders, which has kernels of its own."""
-    folder, common = Path(sample.__file__).parent, " ".join(f"word{number}" for number in range(40))
+    common = " ".join(f"word{number}" for number in range(40))
     with Corpus.open("sqlite:///:memory:") as scratch:
-        scratch.ingest(folder / "archive.jsonl")
+        scratch.ingest(SAMPLE / "archive.jsonl")
         scratch.ingest({"id": copy, "text": common} for copy in range(2 * scratch.index.cap))
-        list(scratch.check_all([folder / "drafts.jsonl", {"text": common}]))
+        list(scratch.check_all([SAMPLE / "drafts.jsonl", {"text": common}]))
         scratch.related({"text": common})
 
 

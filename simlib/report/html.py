@@ -10,6 +10,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from simlib.chinese import is_chinese
 from simlib.model.reports import Report, Source
 from simlib.model.submissions import Compared
 from simlib.report import wording
@@ -23,8 +24,6 @@ from simlib.report.wording import findings, pairs, passages, searching, sources 
 WHOLE_SOURCE_LIMIT = 30_000
 # A few paragraphs on each side of a passage, enough to judge how the source uses it.
 SOURCE_CONTEXT = 1_000
-# The opening of a text is enough to choose its fonts.
-LANGUAGE_SAMPLE = 1_000
 # Of the texts in a page of pairs, for each of its two lists. With more, a browser takes many seconds to open it.
 PAIRED_CHARACTERS = 5_000_000
 PAIR_MARKUP = 3_000  # characters, however short the texts
@@ -32,7 +31,6 @@ PAIR_MARKUP = 3_000  # characters, however short the texts
 SIGNATURE = Markup('<meta name="generator" content="simlib">')
 
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
-_HAN = re.compile(r"[\u4e00-\u9fff]")
 
 
 def render(reports: Sequence[Report], in_common: InCommon | None = None) -> str:
@@ -56,7 +54,7 @@ def page(template: str, **values: object) -> str:
     """A template that extends `frame.html`, filled in."""
     style, script = asset("report.css"), asset("report.js")
     policy = (
-        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        f"default-src 'none'; style-src {allowed_inline(style)}; script-src {allowed_inline(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": style, "script": script, "policy": policy, "signature": SIGNATURE}
@@ -97,7 +95,7 @@ def asset(name: str) -> Markup:
     return Markup((files("simlib.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
-def _allowed(inline: str) -> str:
+def allowed_inline(inline: str) -> str:
     """Names one inline style or script by its hash, so that the browser runs no other."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 
@@ -126,5 +124,4 @@ def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:
 
 def _language(text: str) -> str:
     """Untold, a browser may draw Han characters in their Japanese forms. Empty means unknown."""
-    sample = text[:LANGUAGE_SAMPLE]
-    return "zh" if 2 * len(_HAN.findall(sample)) > len(sample) else ""
+    return "zh" if is_chinese(text) else ""

@@ -4,3 +4,7 @@
 examples of the built-in focus. Every focus is contrasted with `background.jsonl`, prose on many subjects, and
 `fields.jsonl`, lists of words that belong together.
 """
+
+from pathlib import Path
+
+SAMPLE = Path(__file__).parent

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from simlib.model import Document, SimlibError, date_of
+from simlib.model import DAY_S, Document, SimlibError, date_of
 from simlib.model.frontier import key_of
 from simlib.model.reports import Report
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 
 LONGEST_TITLE = 200
-_DAY = 86_400
 
 
 class Kept(NamedTuple):
@@ -73,7 +72,7 @@ def expire(database: Database, days: int, only_requested: bool = False) -> int:
     """Drop those that are older, and return how many."""
     query = "requested_reports_before" if only_requested else "reports_before"
     with database.reading():
-        numbers = [row[0] for row in database.run(query, made=int((database.now() - days * _DAY) * 10**6))]
+        numbers = [row[0] for row in database.run(query, made=int((database.now() - days * DAY_S) * 10**6))]
     if numbers:
         with database.erasing(), database.writing():
             _drop(database, numbers)

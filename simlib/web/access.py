@@ -7,11 +7,12 @@ import time
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from simlib.model import DAY_S
 from simlib.model.serving import RefusalError
 from simlib.web.rates import Allowance
 
 SIGN_IN = "/sign-in"
-SESSION_SECONDS = 14 * 86_400
+SESSION_SECONDS = 14 * DAY_S
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from simlib.crawl.revisits import DAY, due
+from simlib.crawl.revisits import due
+from simlib.model import DAY_S
 from simlib.model.frontier import KnownUrl
 from simlib.pipeline.crawl import jobs
 from tests.crawl.crawls import (
@@ -129,8 +130,8 @@ def test_one_notice_on_one_path_is_one_document(local, site):
 
 def test_an_article_rests_longer_the_longer_it_has_stood_but_a_front_page_never():
     def rest(days, **details):
-        page = KnownUrl(1, 1, 1, "https://example.org/a", 1, 2, digest=1, checked=days * DAY, **details)
-        return max(due(page) / DAY - days, 0)
+        page = KnownUrl(1, 1, 1, "https://example.org/a", 1, 2, digest=1, checked=days * DAY_S, **details)
+        return max(due(page) / DAY_S - days, 0)
 
     assert [rest(days, document="a") for days in (1, 10, 400)] == [0, 4, 30]
     assert rest(400) == 0 and rest(1, document="a", lastmod=0) == 7

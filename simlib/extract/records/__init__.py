@@ -14,12 +14,13 @@ from simlib.model.records import Record
 __all__ = ["Record", "find_records", "outlined_records"]
 
 
-def find_records(html: str, *, now: datetime | None = None, measured: bool = False) -> list[Record]:
-    """In the page's order. `now` is when the page was served, and `measured` says that a browser marked its boxes.
+def find_records(page: str | Element, *, now: datetime | None = None, measured: bool = False) -> list[Record]:
+    """Those of a page's HTML or tree, in its order.
 
+    `now` is when the page was served, and `measured` says that a browser marked its boxes.
     Raises ValueError, with a cause for the user, for a page past a limit of depth or size.
     """
-    return _found(parse(html), now, measured)[0]
+    return _found(parse(page) if isinstance(page, str) else page, now, measured)[0]
 
 
 def outlined_records(html: str, *, now: datetime | None = None, measured: bool = False) -> tuple[list[Record], Element]:

@@ -9,7 +9,6 @@ from simlib.extract.records.vision import TEXT, Node, View
 
 LABEL = 40  # bytes; a longer text that recurs may be a post that was pasted many times
 WRITERS_TAGS = frozenset((TEXT, "p", "b", "i", "u", "em", "strong", "a", "ul", "ol", "pre", "code", "font", "h2", "h3"))
-MOST = 0.6  # of the words, for one part to be the post
 STEADY = 0.7  # of the records, for a part to be the template's
 LEAST_LOOSE = 0.15  # of the words; so much beside a part means that the part is inside the post
 

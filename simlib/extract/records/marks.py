@@ -83,7 +83,7 @@ def mark_in_element(view: View, node: Node) -> tuple[Value, float] | None:
     for attribute in ("aria-label", "title", "alt"):
         if (label := element.get(attribute)) and len(label) <= LONGEST_LABEL and (value := _stated(label)):
             return value, STATED
-    if declared := _declared(view, node):
+    if declared := _declared(node):
         return declared, DECLARED
     is_marked = cues_of(node) & RATING
     for attribute in ("data-rating", *(("data-score", "data-value", "data-rate", "value") if is_marked else ())):
@@ -101,7 +101,7 @@ def mark_in_element(view: View, node: Node) -> tuple[Value, float] | None:
     return (stars, DRAWN + 0.25) if 0 < len(element) <= 10 and (stars := _lit_stars(node)) else None
 
 
-def _declared(view: View, node: Node) -> Value | None:
+def _declared(node: Node) -> Value | None:
     if "ating" not in (node.element.get("itemprop") or "") or "aggregate" in (node.element.get("itemprop") or ""):
         return None
     values = {

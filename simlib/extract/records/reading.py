@@ -5,8 +5,8 @@ from collections import Counter
 from datetime import UTC, datetime
 from itertools import islice, takewhile
 
+from simlib.chinese import is_chinese
 from simlib.dates import CHINA
-from simlib.extract.article import is_in_chinese
 from simlib.extract.records.bylines import date_at, name_in
 from simlib.extract.records.moments import Reading, Written, day_comes_first, exact_iso, iso_of, written_in
 from simlib.extract.records.naming import Post
@@ -25,7 +25,7 @@ INDENT = 10  # pixels
 def reading_of(view: View, posts: list[Post], now: datetime) -> Reading:
     language = (view.root.element.get("lang") or "").lower()
     sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
-    zone = CHINA if is_in_chinese(sample) or language.startswith("zh") else UTC
+    zone = CHINA if is_chinese(sample) or language.startswith("zh") else UTC
     dates = (written_in(post.date.text.strip()) for post in posts if post.date)
     return Reading(now, zone, day_comes_first(filter(None, dates), language))
 

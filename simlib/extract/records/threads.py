@@ -23,7 +23,7 @@ def posts_in(view: View) -> list[Post]:
         return []
     posts = looks.whole_posts(threads[0])
     for thread in threads[1:]:
-        posts = _joined(view, posts, looks.whole_posts(thread))
+        posts = _joined(posts, looks.whole_posts(thread))
     if opening := _opening(view, posts):
         posts.insert(0, opening)
     return _once(posts)
@@ -73,7 +73,7 @@ def _dated(regions: list[Region], dates: list[int]) -> int:
     return sum(bisect_left(dates, region.start) < bisect_left(dates, region.end) for region in regions)
 
 
-def _joined(view: View, posts: list[Post], others: list[Post]) -> list[Post]:
+def _joined(posts: list[Post], others: list[Post]) -> list[Post]:
     """Adds those of another repeat that are new, and are replies to the posts, their parents, or of their kind."""
     heads = {node for post in posts for node in (post.date, post.author) if node}
     bodies = {text: post for post in posts for text in post.texts}

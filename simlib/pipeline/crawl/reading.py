@@ -1,7 +1,6 @@
 """An answer → what it means for the crawl: an article, links, a redirect, or a reason why not."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from simlib.extract.page import Page
 from simlib.model import Document
 from simlib.model.frontier import KnownUrl, key_of
 from simlib.pipeline.crawl.course import Course
-from simlib.pipeline.fetched import content_of, document_of_page, html_of
+from simlib.pipeline.fetched import content_of, document_of_page
 from simlib.read.limits import UnreadableError
 
 FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
@@ -88,7 +87,7 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     if not content.is_article:
         visit.document, visit.outcome, visit.reason = None, "skipped", "not an article"
     if course.plan.records and not (answer.noindex or content.noindex):
-        _take_records(visit, answer)
+        _take_records(visit, content)
     visit.canonical = claim_of(content, url) if visit.document else None
     if answer.nofollow or content.nofollow:
         return
@@ -100,11 +99,11 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     visit.links = _within(found, visit.page, course)
 
 
-def _take_records(visit: Visit, answer: Answer) -> None:
+def _take_records(visit: Visit, content: Page) -> None:
     from simlib.extract.records import find_records
 
     try:
-        records = find_records(html_of(answer), now=datetime.now(UTC))
+        records = find_records(content.tree)
     except ValueError as error:
         visit.outcome, visit.reason = None if visit.document else "failed", f"its records were not read: it {error}"
         return

@@ -10,6 +10,7 @@ from simlib.crawl.fetching import Fetcher
 from simlib.crawl.orders.order import Shares
 from simlib.crawl.rounds import Robots, Round, rules_of
 from simlib.crawl.urls import origin_of
+from simlib.model import DAY_S
 from simlib.model.crawling import Limit
 from simlib.model.frontier import Crawl, Host, KnownUrl
 from simlib.pipeline.crawl import runs
@@ -22,7 +23,7 @@ from simlib.store import frontier
 from simlib.store.database import Database, insert_rows
 
 POLL_S = 0.25  # while others hold the hosts that have work
-ROBOTS_S = 86_400  # RFC 9309's limit. Each run reads it anew in any case.
+ROBOTS_S = DAY_S  # RFC 9309's limit. Each run reads it anew in any case.
 MOST_CONNECTIONS = 4
 PAGES_PER_CONNECTION = 64  # that a site must first have served one at a time
 

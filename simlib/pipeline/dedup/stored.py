@@ -62,14 +62,14 @@ class DuplicateIndex(Index):
             pile.add(map(_as_document, others), protected=True)
 
     def groups(self) -> Iterator[Group]:
-        return (_group(*found) for found in self._members())
+        return (group_of(*found) for found in self._members())
 
     def summary(self, folder: Path | None) -> Summary:
         """With a folder, also write the groups and the summary's page into it."""
         rows: list[tuple[int, int, float]] = []
         with (folder / GROUPS).open("wb") if folder else tempfile.TemporaryFile() as file:
             for number, members in self._members():
-                file.write(msgspec.json.encode(_group(number, members)) + b"\n")
+                file.write(msgspec.json.encode(group_of(number, members)) + b"\n")
                 rows += [(member.number, members[0][0].number, similarity) for member, similarity in members[1:]]
         removed, kept, similarities = np.array(rows).reshape(-1, 3).T
         verdicts = removed.astype(np.int64), kept.astype(np.int64), similarities
@@ -171,7 +171,7 @@ def _as_document(row: tuple[Stored, bytes]) -> Document:
     return Document(stored.id, text.decode(), stored.collection, published=date_of(stored.moment))
 
 
-def _group(number: int, members: list[tuple[Stored, float]]) -> Group:
+def group_of(number: int, members: list[tuple[Stored, float]]) -> Group:
     earliest = members[0][0]
     listed = [Member(each.id, each.collection, each.version, each.published, alike) for each, alike in members]
     return Group(number, earliest.id, earliest.collection, order_is_uncertain([each for each, _ in members]), listed)

@@ -4,10 +4,11 @@ import re
 
 from fastapi import Request, Response
 
+from simlib.model import DAY_S
 from simlib.report.translation import ENGLISH, LANGUAGES
 
 PARAMETER, COOKIE = "lang", "simlib_language"
-REMEMBERED_SECONDS = 365 * 86_400
+REMEMBERED_SECONDS = 365 * DAY_S
 _ACCEPTED = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.[0-9]*)?)\s*)?")
 
 
