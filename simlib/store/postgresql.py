@@ -12,14 +12,30 @@ from typing import Any
 
 import msgspec
 import psycopg2
+from psycopg2 import errorcodes
 from psycopg2.extensions import parse_dsn
 
 from simlib.model import SimlibError
 from simlib.store import sql
 from simlib.store.database import insert_rows
 
-CONNECT_TIMEOUT_S = 10
+# Either side notices in two minutes that the other's machine is gone. By the system's default, a client would wait for
+# its answer, and the server would hold a writer's lock, for two hours.
+KEEPALIVES = {"idle": 60, "interval": 10, "count": 6}
+CONNECTING = {"connect_timeout": 10, "fallback_application_name": "simlib"}
+# For each transaction, since a pooler may give the session to another program afterwards.
+SETTINGS = {
+    # Every query here is a look-up by key. Right after a load, the planner has no statistics to tell it so.
+    "jit": "off",
+    "enable_seqscan": "off",
+    **{f"tcp_keepalives_{name}": value for name, value in KEEPALIVES.items()},
+}
+REMEDIES = {
+    errorcodes.INSUFFICIENT_PRIVILEGE: "; its user must own simlib's tables, and may need GRANT CREATE ON SCHEMA",
+    errorcodes.INVALID_SCHEMA_NAME: "; create the schema in its search_path, and grant its user USAGE and CREATE on it",
+}
 COPY_CHUNK = 1 << 20
+_SET = "".join(f"; SET LOCAL {name} = {value}" for name, value in SETTINGS.items())
 _COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff", b"\xff" * 4
 _NUMBERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii"), 701: struct.Struct(">id")}  # bigint, integer, double
 _KEYED = struct.Struct(">6xq4x")  # amid the count of fields and the two lengths
@@ -36,7 +52,8 @@ class PostgreSQL:
         if "@" in parts.get("host", "") + parts.get("port", "") + parts.get("dbname", ""):
             raise SimlibError("write @ and / in the database URL's password as %40 and %2F")
         self.location = f"postgresql://{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
-        self._parts: dict[str, Any] = {"connect_timeout": CONNECT_TIMEOUT_S} | parts | {"client_encoding": "UTF8"}
+        usual = CONNECTING | {f"keepalives_{name}": value for name, value in KEEPALIVES.items()}
+        self._parts: dict[str, Any] = usual | parts | {"client_encoding": "UTF8"}
         self._queries = {name: _with_parameters(query) for name, query in sql.queries().items()}
         with self._errors():
             self._connect()
@@ -46,8 +63,6 @@ class PostgreSQL:
         self._connection.autocommit = True
         self._cursor = self._connection.cursor()
         self._present: set[int] = set()
-        # Every query here is a look-up by key. Right after a load, the planner has no statistics to tell it so.
-        self._cursor.execute("SET jit = off; SET enable_seqscan = off")
 
     def reading(self) -> AbstractContextManager[None]:
         return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -139,10 +154,8 @@ class PostgreSQL:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         with self._errors():
-            if self._connection.closed:
-                self._connect()
             try:
-                self._cursor.execute(begin)
+                self._begin(begin + _SET)
                 yield
             except BaseException:
                 with suppress(psycopg2.Error):
@@ -150,12 +163,22 @@ class PostgreSQL:
                 raise
             self._cursor.execute("COMMIT")
 
+    def _begin(self, statement: str) -> None:
+        """Only a statement shows that a restart, a time-out or a firewall has ended an idle connection."""
+        try:
+            self._cursor.execute(statement)
+        except psycopg2.Error:
+            if not self._connection.closed:
+                raise
+            self._connect()
+            self._cursor.execute(statement)
+
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except psycopg2.Error as error:
-            cause = str(error).strip().partition("\n")[0]
+            cause = str(error).strip().partition("\n")[0] + REMEDIES.get(error.pgcode or "", "")
             raise SimlibError(f"can't use the corpus at {self.location}: {cause}") from error
 
 
