@@ -2,8 +2,9 @@
 
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode, urlsplit
 
-from airflow.sdk import BaseHook, conf
+from airflow.sdk import BaseHook, Connection, conf
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 import simlib
@@ -27,13 +28,14 @@ class SimlibHook(BaseHook):
         self.database_conn_id, self.search_conn_id = database_conn_id, search_conn_id
 
     def database_url(self) -> str:
-        return self.get_connection(self.database_conn_id).get_uri()
+        return _url(self.get_connection(self.database_conn_id), "postgresql")
 
     def search_url(self) -> str | None:
         try:
-            return self.get_connection(self.search_conn_id).get_uri()
+            engine = self.get_connection(self.search_conn_id)
         except AirflowNotFoundException:
             return None
+        return _url(engine, "https" if engine.conn_type == "https" else "http")
 
     def get_conn(self) -> "simlib.Corpus":
         """The caller closes it."""
@@ -42,6 +44,26 @@ class SimlibHook(BaseHook):
     def environment(self) -> dict[str, str]:
         """For the `simlib` command."""
         return {"SIMLIB_DATABASE_URL": self.database_url(), "SIMLIB_ELASTICSEARCH_URL": self.search_url() or ""}
+
+
+def _url(connection: Connection, scheme: str) -> str:
+    """Airflow's own `get_uri` is for Airflow to read back: it wraps some extras, and writes a space as a plus.
+
+    By the custom of HTTP Connections, the protocol may stand in the host or in place of the schema.
+    """
+    host, port, path = connection.host or "", connection.port, connection.schema or ""
+    if scheme != "postgresql" and path in ("http", "https"):
+        scheme, path = path, ""
+    if "://" in host:
+        whole = urlsplit(host)
+        scheme, host = whole.scheme, whole.hostname or ""
+        port, path = port or whole.port, path or whole.path.strip("/")
+    login = quote(connection.login or "", safe="")
+    login += f":{quote(connection.password, safe='')}" if connection.password else ""
+    host = f"[{host.strip('[]')}]" if ":" in host else quote(host, safe="")
+    place = f"{login}{'@' if login else ''}{host}{f':{port}' if port else ''}"
+    query = urlencode(connection.extra_dejson, quote_via=quote)
+    return f"{scheme}://{place}/{quote(path, safe='')}?{query}".rstrip("/?")
 
 
 def reach_of(corpus: "simlib.Corpus") -> "Reach":
