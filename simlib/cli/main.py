@@ -17,6 +17,7 @@ from simlib.cli import (
     crawling,
     daily,
     demo,
+    doctor,
     duplicates,
     extracting,
     relating,
@@ -29,7 +30,8 @@ from simlib.cli.arguments import WRONG_CALL
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 EPILOG = """\
 exit status:
-  0 done; 1 a score exceeded --fail-above; 2 wrong call, or the database or cluster can't be reached;
+  0 done; 1 a score exceeded --fail-above, or doctor found a fault;
+  2 wrong call, a full disk, or the database or cluster can't be reached;
   3 done, but some input could not be read or checked in full
 
 environment:
@@ -69,6 +71,7 @@ def parser() -> argparse.ArgumentParser:
         crawling,
         extracting,
         daily,
+        doctor,
         serving,
         backfilling,
     ):

@@ -13,6 +13,7 @@ from simlib import settings
 from simlib.fingerprint.keys import SCHEME
 from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
 from simlib.model.crawling import Crawled
+from simlib.model.doctor import Diagnosis
 from simlib.model.duplicates import Group
 from simlib.model.matches import Day, Match, Review, SetAside, Shown
 from simlib.model.related import LIMIT, Related
@@ -214,6 +215,12 @@ class Corpus:
         merge_all(self.database, progress)
         with self.database.reading():
             return {"before": before, "after": self.database.run("count_segments")[0][0]}
+
+    def doctor(self, *, progress: Progress = no_progress, **how: Any) -> Diagnosis:
+        """Check the store and its services. `how` takes `full`, `seed`, `repair` and `drop_damaged`."""
+        from simlib.pipeline.doctor.examining import diagnose
+
+        return diagnose(self.database, self.elasticsearch_url, progress, **how)
 
     def status(self) -> CorpusStatus:
         index, unpublished = self.index, {}

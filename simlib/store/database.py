@@ -64,18 +64,29 @@ def insert_rows(database: Database, table: str, columns: Sequence[str], rows: Se
         database.insert(table, dict(zip(columns, zip(*rows, strict=True), strict=True)))
 
 
-def open_database(url: str) -> Database:
-    database: Database
+def is_postgresql(url: str) -> bool:
+    return url.startswith(("postgresql://", "postgres://"))
+
+
+def existing_database(url: str) -> Database:
+    """As it is: nothing is made or upgraded."""
+    return _connected(url, create=False)
+
+
+def _connected(url: str, create: bool) -> Database:
     if url.startswith("sqlite:///"):
         from simlib.store.sqlite import SQLite
 
-        database = SQLite(url.removeprefix("sqlite:///"))
-    elif url.startswith(("postgresql://", "postgres://")):
+        return SQLite(url.removeprefix("sqlite:///"), create)
+    if is_postgresql(url):
         from simlib.store.postgresql import PostgreSQL
 
-        database = PostgreSQL(url)
-    else:
-        raise SimlibError("the database URL must start with postgresql:// or sqlite:///")
+        return PostgreSQL(url)
+    raise SimlibError("the database URL must start with postgresql:// or sqlite:///")
+
+
+def open_database(url: str) -> Database:
+    database = _connected(url, create=True)
     try:
         _bring_up_to_date(database)
     except BaseException:
@@ -84,10 +95,13 @@ def open_database(url: str) -> Database:
     return database
 
 
-def _bring_up_to_date(database: Database) -> None:
-    scripts = sql.migrations()
+def migrations_done(database: Database) -> int:
     with database.reading():
-        done = database.run("last_migration")[0][0] if database.has_schema() else 0
+        return int(database.run("last_migration")[0][0]) if database.has_schema() else 0
+
+
+def _bring_up_to_date(database: Database) -> None:
+    scripts, done = sql.migrations(), migrations_done(database)
     if done > len(scripts):
         raise SimlibError(f"{database.location} was written by a newer simlib; upgrade to open it")
     if done == len(scripts):

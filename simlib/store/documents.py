@@ -63,11 +63,15 @@ def site_of(url: str | None) -> str | None:
     return host and host.rstrip(".").removeprefix("www.")
 
 
+def digest_of(text: bytes) -> bytes:
+    return sha256(text).digest()[:16]
+
+
 def entry_of(document: Document, text: bytes, now: int) -> Entry:
     d = document
     key, moment = name_key(d.collection, d.id), moment_of(d.published) if d.published else now
     details = d.title, d.url, d.published, d.label, d.author, d.missing
-    return Entry(d.id, d.collection, *details, d.file, d.line, key, sha256(text).digest()[:16], moment)
+    return Entry(d.id, d.collection, *details, d.file, d.line, key, digest_of(text), moment)
 
 
 def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:

@@ -18,10 +18,16 @@ PAGE_SIZE = 16384  # a look-up reads a whole one; rows of a few kilobytes leave 
 CACHE_KB = 32768
 ROWS_PER_INSERT = 64  # each statement gives up the GIL. OR ROLLBACK spares it a journal of its own.
 LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a writer waits for as long as it takes
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "; make room and run it again. What was stored is safe",
+    sqlite3.SQLITE_IOERR: "; if the disk is full, make room and run it again",
+    sqlite3.SQLITE_CORRUPT: "; see `simlib doctor`, and restore a backup",
+    sqlite3.SQLITE_NOTADB: "; check the path, or restore a backup",
+}
 
 
 class SQLite:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, create: bool = True) -> None:
         self.location = path
         self._present: dict[int, sqlite3.Connection] = {}
         self._queries = {
@@ -29,14 +35,13 @@ class SQLite:
             for name, query in sql.queries().items()
         }
         with self._errors():
-            Path(path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if create:
+                Path(path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            elif not Path(path).exists():
+                raise SimlibError(f"there is no corpus at {path}; check SIMLIB_HOME, or begin with `simlib ingest`")
             self._connection = sqlite3.connect(path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
-            for pragma in (
-                f"page_size = {PAGE_SIZE}",
-                "journal_mode = WAL",
-                f"cache_size = -{CACHE_KB}",
-                "secure_delete = FAST",
-            ):
+            of_file = (f"page_size = {PAGE_SIZE}", "journal_mode = WAL") if create else ()
+            for pragma in (*of_file, f"cache_size = -{CACHE_KB}", "secure_delete = FAST"):
                 self._when_free(f"PRAGMA {pragma}")
 
     def reading(self) -> AbstractContextManager[None]:
@@ -150,4 +155,5 @@ class SQLite:
         try:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
-            raise SimlibError(f"can't use the corpus at {self.location}: {error}") from error
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+            raise SimlibError(f"can't use the corpus at {self.location}: {error}{advice}") from error

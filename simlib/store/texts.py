@@ -10,12 +10,13 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from simlib.model import Stored
+from simlib.model import SimlibError, Stored
 from simlib.store.database import Database
 
 BLOCK_BYTES = 12_000  # unpacks in a third of the time that its text takes to align
 BLOCKS_PER_READ = 64
 _PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=6, hash_log=13, write_content_size=True)
+_DECODER = msgspec.msgpack.Decoder(list[bytes | None])
 
 
 class Block(NamedTuple):
@@ -94,5 +95,8 @@ def _compressed(groups: Sequence[Sequence[bytes | None]]) -> list[bytes]:
 def _decompressed(blocks: Sequence[Block]) -> list[list[bytes | None]]:
     if not blocks:
         return []
-    lists = zstandard.ZstdDecompressor().multi_decompress_to_buffer([block.frame for block in blocks])
-    return [msgspec.msgpack.decode(lists[at]) for at in range(len(blocks))]  # type: ignore[call-overload]
+    try:
+        lists = zstandard.ZstdDecompressor().multi_decompress_to_buffer([block.frame for block in blocks])
+        return [_DECODER.decode(lists[at]) for at in range(len(blocks))]  # type: ignore[arg-type]
+    except (zstandard.ZstdError, msgspec.DecodeError, ValueError) as error:
+        raise SimlibError("a stored text is damaged; `simlib doctor` says which, and what to do") from error
