@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urlencode
 
 from simlib.model import Progress, SimlibError, Stored, no_progress
 from simlib.model.search import LIMIT, Found, Highlight, Hit
@@ -47,7 +48,8 @@ def search(
     body = queries.full_text(*phrases_of(query), filters, limit)
     with generations_in(database, url) as generations:
         waiting, indices = catch_up(generations, progress), generations.indices
-        hits = indices.server.call("POST", f"/{indices.alias('documents')}/_search", body)["hits"]
+        path = f"/{indices.alias('documents')}/_search?{urlencode(queries.WHOLE)}"
+        hits = indices.server.call("POST", path, body)["hits"]
     by_number = {int(hit["_id"]): hit for hit in hits["hits"]}
     with database.reading():
         stored = documents.stored(database, list(by_number))

@@ -67,7 +67,7 @@ class SentenceSearch:
     ) -> Iterator[tuple[tuple[int, int], int, int]]:
         path = f"/{indices.alias('documents')}/_msearch?{_ANSWER}"
         for call in batches(self._queries(drafts, covered), lambda _: 1, SENTENCES_PER_CALL):
-            lines = lines_of(line for query, *_ in call for line in ({}, query))
+            lines = lines_of(line for query, *_ in call for line in (queries.WHOLE, query))
             answers = indices.server.send_lines(path, lines, CALL_S)["responses"]
             errors = [reason_of(answer["error"]) for answer in answers if "error" in answer]
             if len(errors) == len(answers):

@@ -13,6 +13,8 @@ EXCERPT = 160  # characters
 EXCERPTS = 3
 LEAST_RUNS = 2  # that a sentence shares with a hit; one alone is nearly always a common phrase
 HITS_PER_SENTENCE = 3
+# Where a cluster has a time-out for searches, one that reaches it would otherwise pass for complete.
+WHOLE = {"allow_partial_search_results": "false"}
 _SEARCHED = ["title^2", "text"]
 _MARK = re.compile("<mark>(.*?)</mark>", re.DOTALL)
 
