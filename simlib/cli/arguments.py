@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 DONE, ABOVE_LIMIT, WRONG_CALL, INCOMPLETE = range(4)
 PATHS_HELP = "files, folders, or - for standard input: .txt .md .html .docx .pdf, or rows in .jsonl .csv .tsv .parquet"
+ENCODING_HELP = "such as gb18030 or big5 (default: detected)"
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -30,10 +31,14 @@ def add_json(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="write one JSON object per line")
 
 
+def add_html_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--html-language", choices=("en", "zh"), default="en", help="of that report (default: en)")
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument("--collection", metavar="NAME", help="the collection that the documents belong to")
-    group.add_argument("--encoding", help="such as gb18030 or big5 (default: detected)")
+    group.add_argument("--encoding", help=ENCODING_HELP)
     group.add_argument("--input-format", metavar="SUFFIX", help="such as csv, for standard input or odd file names")
     group.add_argument("--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2024")
     for column in ("text", "id", "title", "url", "published", "label", "author"):

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import simlib
-from simlib.cli.arguments import PATHS_HELP, Commands, add_command, add_json, add_reading, reading, share
+from simlib.cli.arguments import (
+    PATHS_HELP,
+    Commands,
+    add_command,
+    add_html_language,
+    add_json,
+    add_reading,
+    reading,
+    share,
+)
 
 if TYPE_CHECKING:
     from simlib.pipeline.options import CheckOptions
@@ -51,7 +60,7 @@ def add_commands(commands: Commands) -> None:
 def _add_reporting(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
     parser.add_argument("--html", type=Path, metavar="OUT", help="also write a self-contained HTML report")
-    parser.add_argument("--html-language", choices=("en", "zh"), default="en", help="of that report (default: en)")
+    add_html_language(parser)
     parser.add_argument("--fail-above", type=share, metavar="X", help="exit with 1 if a score is above X (0 to 1)")
     group = parser.add_argument_group("leaving text out of the score")
     for name, about in (

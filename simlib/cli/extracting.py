@@ -4,9 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from simlib.cli.arguments import DONE, INCOMPLETE, Commands, add_command, add_json, add_verbs
-
-ENCODING_HELP = "such as gb18030 or big5 (default: detected)"
+from simlib.cli.arguments import DONE, ENCODING_HELP, INCOMPLETE, Commands, add_command, add_json, add_verbs
 
 
 def add_commands(commands: Commands) -> None:

@@ -20,10 +20,13 @@ from simlib.cli import (
     doctor,
     duplicates,
     extracting,
+    matches,
     relating,
     searching,
     semantic,
     serving,
+    sources,
+    watching,
 )
 from simlib.cli.arguments import WRONG_CALL
 
@@ -69,8 +72,11 @@ def parser() -> argparse.ArgumentParser:
         classifying,
         corpus,
         crawling,
+        sources,
         extracting,
         daily,
+        matches,
+        watching,
         doctor,
         serving,
         backfilling,

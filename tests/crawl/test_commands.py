@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from simlib.cli.crawling import seconds
 from simlib.cli.main import parser
+from simlib.cli.plans import seconds
 from simlib.model.crawling import STRATEGIES, Plan
 from simlib.pipeline.crawl import jobs
 from simlib.pipeline.crawl.plans import saved_requests
