@@ -273,7 +273,8 @@ class Corpus:
 def compare(a: One, b: Given, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
     reading, checking = parted(options)
-    return _only(compare_each(documents_in(a, reading), documents_in(b, reading), checking), "check_all")
+    reports = compare_each(documents_in(a, reading), documents_in(b, reading), checking)
+    return _only(reports, "one call for each, or compare_all to pair them with one another")
 
 
 def _only(answers: Iterator[Answer], for_several: str) -> Answer:
