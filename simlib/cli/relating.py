@@ -52,11 +52,7 @@ def related(options: argparse.Namespace) -> int:
 def _show(answer: "Related", options: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.segment import Segment, Segments
-    from rich.style import Style
 
-    from simlib.report.printable import one_line
-    from simlib.report.related import lines
+    from simlib.report.related import segments
 
-    shown = [*lines(answer, options.level, options.category), ("", "")]
-    segments = [Segment(f"{one_line(text)}\n", Style.parse(style)) for text, style in shown]
-    Console().print(Segments(segments), soft_wrap=True)
+    Console().print(Segments([*segments(answer, options.level, options.category), Segment.line()]), soft_wrap=True)

@@ -76,6 +76,18 @@ class Stored(Struct, frozen=True, gc=False):
         return None if self.first_seen is None else date_of(self.first_seen // 10**6 * 10**6)
 
 
+class Cited(Struct, frozen=True):
+    """A stored document, as an answer names it."""
+
+    id: Id
+    collection: str
+    version: int
+    """1 for the first text stored under this id, and so on."""
+    title: str | None
+    url: str | None
+    published: str | None
+
+
 def date_of(moment: int) -> str:
     return (_EPOCH + moment * _TICK).isoformat()
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from simlib.model import Id
+from simlib.model import Cited, Id
 from simlib.model.reports import Status
 
 LEVELS = 14
@@ -27,15 +27,9 @@ class RelatedParagraph(Struct, frozen=True):
     source_text: str
 
 
-class Relative(Struct, frozen=True):
+class Relative(Cited, frozen=True):
     """A stored document on the same subject."""
 
-    id: Id
-    collection: str
-    version: int
-    title: str | None
-    url: str | None
-    published: str | None
     level: int
     """The highest n at which the two articles, or paragraphs of theirs, have the same first n keywords; or 0."""
     article_level: int

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from simlib.model import Id
+from simlib.model import Cited, Id
 
 Status = Literal["checked", "partial", "unchecked"]
 PassageKind = Literal["verbatim", "edited", "paraphrased", "translated"]
@@ -45,14 +45,7 @@ class Passage(Struct, frozen=True):
     """Whether it is set wording, which many otherwise different documents hold."""
 
 
-class Source(Struct, frozen=True, omit_defaults=True):
-    id: Id
-    collection: str
-    version: int
-    """1 for the first text stored under this id, and so on."""
-    title: str | None
-    url: str | None
-    published: str | None
+class Source(Cited, frozen=True, omit_defaults=True):
     first_seen: str | None
     score: float
     """The share of the document's tokens that lie in this source's passages. Sources may overlap."""

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from simlib.model import Id
+from simlib.model import Cited
 
 LIMIT = 10  # hits, unless the user asks for more
 
@@ -15,13 +15,7 @@ class Highlight(Struct, frozen=True):
     """The start and end of each match in `text`, in code points."""
 
 
-class Hit(Struct, frozen=True):
-    id: Id
-    collection: str
-    version: int
-    title: str | None
-    url: str | None
-    published: str | None
+class Hit(Cited, frozen=True):
     category: str | None
     score: float
     """The engine's own measure of relevance, which only orders the hits of one query."""

@@ -14,12 +14,12 @@ from simlib.model.serving import DocumentPage, GroupPage, Listed, MatchPage, Ref
 from simlib.pipeline import matches
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.dedup.stored import group_of
+from simlib.pipeline.matches import LAST
 from simlib.read.dates import parse_date
 from simlib.store import documents, texts
 from simlib.store.database import Database
 
 OPENING = 200  # characters
-LAST = 1 << 62  # above any number, and within what a database takes
 
 
 def document_page(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simlib.model import DAY_S, Progress, SimlibError, no_progress
+from simlib.model import DAY_S, DAY_US, Progress, SimlibError, no_progress
 from simlib.model.matches import Day
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def run(corpus: "Corpus", log: Log, progress: Progress = no_progress) -> Day:
             day.errors[stage.name] = str(error)
             log(f"{stage.name}: {error}")
     with database.reading():
-        midnight = int(database.now()) // DAY_S * DAY_S * 10**6
+        midnight = int(database.now()) // DAY_S * DAY_US
         [(day.documents_today,)] = database.run("count_documents_since", since=midnight)
         [(day.matches_today,)] = database.run("count_matches_since", since=midnight)
         [(day.set_aside,)] = database.run("count_set_aside")

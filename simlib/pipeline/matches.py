@@ -24,7 +24,7 @@ from simlib.store.matches import Row
 from simlib.text.tokens import Tokens
 
 ROWS_PER_READ = 200
-_LAST = 1 << 62
+LAST = 1 << 62  # above any number, and within what a database takes
 
 
 def matches_of(database: Database, numbers: list[int]) -> list[Match]:
@@ -51,11 +51,10 @@ def placed(
     min_score: float,
     limit: int | None,
     shown: Shown,
-    after: Sequence[int] = (_LAST, 0, 0),
+    after: Sequence[int] = (LAST, 0, 0),
 ) -> Iterator[tuple[Sequence[int], Match]]:
     """Each with its place in the list, from which `after` goes on."""
-    if shown not in get_args(Shown):
-        raise SimlibError(f"the review is one of {', '.join(get_args(Shown))}, not {shown!r}")
+    _require_review(shown, get_args(Shown))
     with database.reading():
         key = (
             None
@@ -68,7 +67,7 @@ def placed(
         "min_score": min_score,
         "shown": shown,
     }
-    left = _LAST if limit is None else limit
+    left = LAST if limit is None else limit
     while left > 0:
         before = dict(zip(("round", "copy", "source"), after, strict=True))
         with database.reading():
@@ -83,10 +82,9 @@ def placed(
 
 def mark(database: Database, copy: int, source: int, review: Review) -> Match:
     """Give the match of two documents, by their numbers, a person's mark."""
-    if review not in get_args(Review):
-        raise SimlibError(f"the review is one of {', '.join(get_args(Review))}, not {review!r}")
+    _require_review(review, get_args(Review))
     with database.writing():
-        if not (0 < copy < _LAST and 0 < source < _LAST and matches.mark(database, copy, source, review)):
+        if not (0 < copy < LAST and 0 < source < LAST and matches.mark(database, copy, source, review)):
             raise RefusalError(404, "no_match", f"there is no match {copy}:{source}; it may have been revised")
         return with_texts(database, [row for row in matches.rows_of(database, [copy]) if row.source == source])[0]
 
@@ -109,7 +107,7 @@ def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
 def report_on(database: Database, number: int) -> Report:
     """A stored document beside the sources that its matches cite."""
     with database.reading():
-        numbers = [number] if 0 < number < _LAST else []  # The database would refuse a larger one.
+        numbers = [number] if 0 < number < LAST else []  # The database would refuse a larger one.
         rows = matches.rows_of(database, numbers)
         cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
         is_matched = any(seen for _, _, seen, _ in database.run("matched", numbers=numbers))
@@ -132,6 +130,11 @@ def report_on(database: Database, number: int) -> Report:
 
 def no_document(number: int) -> RefusalError:
     return RefusalError(404, "no_document", f"no stored document has the number {number}; it may have been deleted")
+
+
+def _require_review(given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise SimlibError(f"the review is one of {', '.join(known)}, not {given!r}")
 
 
 def _is_uncertain(copy: Stored, source: Stored) -> bool:

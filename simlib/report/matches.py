@@ -6,12 +6,11 @@ from typing import TextIO
 
 from simlib.model.matches import Digest, Match, Notice, Party
 from simlib.report.printable import counted, one_line
-from simlib.report.spreadsheet import inert
+from simlib.report.spreadsheet import cell
 from simlib.report.wording import percent
 
-LONGEST_CELL = 32_000  # Excel holds 32,767 characters, and spills a longer text into further rows
 _PARTY = ("id", "collection", "version", "title", "url", "published", "first_seen", "category")
-_PASSAGE = ("kind", "start", "end", "source_start", "source_end")
+_PASSAGE = ("kind", "start", "end", "source_start", "source_end", "text", "source_text")
 
 
 def match_lines(match: Match | Notice) -> Iterator[str]:
@@ -37,17 +36,12 @@ def digest_lines(digest: Digest) -> Iterator[str]:
 def write_csv(matches: Iterable[Match], file: TextIO) -> None:
     """One row a passage."""
     writer, sides = csv.writer(file), [f"{side}_{name}" for side in ("copy", "source") for name in _PARTY]
-    writer.writerow(["found", "score", "words", "order_uncertain", *sides, *_PASSAGE, "text", "source_text", "review"])
+    writer.writerow(["found", "score", "words", "order_uncertain", *sides, *_PASSAGE, "review"])
     for match in matches:
         shared = [match.found, round(match.score, 4), match.words, match.order_uncertain]
         shared += [getattr(party, name) for party in (match.copy, match.source) for name in _PARTY]
         for passage in match.passages:
-            own = [
-                *(getattr(passage, name) for name in _PASSAGE),
-                passage.text[:LONGEST_CELL],
-                passage.source_text[:LONGEST_CELL],
-            ]
-            writer.writerow(map(inert, [*shared, *own, match.review]))
+            writer.writerow(map(cell, [*shared, *(getattr(passage, name) for name in _PASSAGE), match.review]))
 
 
 def _party(party: Party) -> str:

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import asdict
 
 from simlib.model.records import PageRecords, Record
-from simlib.report.matches import LONGEST_CELL
 from simlib.report.printable import one_line
-from simlib.report.spreadsheet import ENCODING, inert
+from simlib.report.spreadsheet import ENCODING, cell
 
 
 def csv_head() -> bytes:
@@ -23,9 +22,7 @@ def csv_rows(page: PageRecords) -> bytes:
 
 def _csv(rows: Iterable[list[object]]) -> str:
     out = io.StringIO()
-    csv.writer(out).writerows(
-        [inert(cell[:LONGEST_CELL] if isinstance(cell, str) else cell) for cell in row] for row in rows
-    )
+    csv.writer(out).writerows(map(cell, row) for row in rows)
     return out.getvalue()
 
 

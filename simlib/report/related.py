@@ -2,53 +2,46 @@
 
 from collections.abc import Iterator
 
+from rich.segment import Segment
+
 from simlib.model.related import Related, RelatedParagraph, Relative
-from simlib.report import wording
 from simlib.report.printable import counted
+from simlib.report.screen import QUIET, STRONG, WARNING, line
+from simlib.report.wording import titled
 
 PARAGRAPHS_SHOWN = 2  # a reprint has dozens; the JSON has them all
 EXCERPT = 60  # characters
 
 
-def lines(answer: Related, level: int | None, category: str | None) -> Iterator[tuple[str, str]]:
-    """Each with the name of its style. They hold users' strings as they came."""
-    yield _titled(answer), "bold"
+def segments(answer: Related, level: int | None, category: str | None) -> Iterator[Segment]:
+    yield from line(titled(answer.title, answer.id, answer.collection), STRONG)
     if answer.keywords:
-        yield f"Keywords: {', '.join(answer.keywords)}", "dim"
+        yield from line(f"Keywords: {', '.join(answer.keywords)}", QUIET)
     if answer.status == "unchecked":
-        yield f"Not searched: {answer.reason}", "bold yellow"
+        yield from line(f"Not searched: {answer.reason}", WARNING)
         return
     if answer.reason:
-        yield f"Partly searched: {answer.reason}", "bold yellow"
+        yield from line(f"Partly searched: {answer.reason}", WARNING)
     for number, relative in enumerate(answer.related, 1):
-        yield from _relative(f"{number:>{len(str(len(answer.related)))}}", relative)
+        head = f"{number:>{len(str(len(answer.related)))}}  {relative.score:.2f}  "
+        yield from line(head + titled(relative.title, relative.id, relative.collection))
+        for detail in _details(relative):
+            yield from line(" " * len(head) + detail, QUIET)
     narrowing = (f" at level {level}" if level else "") + (f" in category {category}" if category else "")
     found = f"The {len(answer.related):,} nearest" if answer.related else "Nothing related"
-    yield f"{found}{narrowing}, among the {counted(answer.searched, 'document')} of this corpus.", ""
+    yield from line(f"{found}{narrowing}, among the {counted(answer.searched, 'document')} of this corpus.")
 
 
-def _titled(document: Related | Relative) -> str:
-    identity = wording.identity(document.id, document.collection)
-    return f"{document.title} ({identity})" if document.title else identity
-
-
-def _relative(number: str, relative: Relative) -> Iterator[tuple[str, str]]:
-    head = f"{number}  {relative.score:.2f}  "
-    indent = " " * len(head)
-    yield head + _titled(relative), ""
+def _details(relative: Relative) -> Iterator[str]:
     level = f"level {relative.level}{' in a paragraph' if relative.level > relative.article_level else ''}"
     version = f"version {relative.version}" if relative.version > 1 else None
     shared = f"shares {', '.join(relative.keywords)}"
-    yield (
-        indent + "; ".join(filter(None, [relative.published, version, level if relative.level else None, shared])),
-        "dim",
-    )
+    yield "; ".join(filter(None, [relative.published, version, level if relative.level else None, shared]))
     if relative.url:
-        yield indent + relative.url, "dim"
-    for paragraph in sorted(relative.paragraphs, key=lambda each: -each.level)[:PARAGRAPHS_SHOWN]:
-        yield indent + _paragraph(paragraph), "dim"
+        yield relative.url
+    yield from map(_paragraph, sorted(relative.paragraphs, key=lambda each: -each.level)[:PARAGRAPHS_SHOWN])
     if (more := len(relative.paragraphs) - PARAGRAPHS_SHOWN) > 0:
-        yield f"{indent}and {counted(more, 'more paragraph')}", "dim"
+        yield f"and {counted(more, 'more paragraph')}"
 
 
 def _paragraph(pair: RelatedParagraph) -> str:

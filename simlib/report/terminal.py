@@ -91,8 +91,7 @@ def _summary_row(report: Report, collection: str | None, source_collection: str 
 
 
 def _titled(document: Report | Source, shared_collection: str | None = None) -> str:
-    identity = wording.identity(document.id, None if shared_collection else document.collection)
-    return f"{document.title} ({identity})" if document.title else identity
+    return wording.titled(document.title, document.id, None if shared_collection else document.collection)
 
 
 def _score_style(report: Report) -> Style:

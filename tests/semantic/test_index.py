@@ -100,6 +100,7 @@ def test_without_its_model_a_check_finds_copies_and_never_looks_complete(simlib,
     [report] = outcome.rows
     assert (outcome.status, report["status"], report["score"]) == (3, "partial", 1)
     assert report["methods"][-1]["status"] == "failed" and "no model folder" in report["reason"]
+    assert "`simlib semantic enable --model`" in report["reason"]  # `check` itself has no --model
     assert simlib("semantic", "status").status == 3
     assert simlib("semantic", "disable").status == simlib("check", "copy.txt").status == 0
     assert simlib("semantic", "status", "--json").rows[0]["enabled"] is False

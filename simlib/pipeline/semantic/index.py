@@ -49,7 +49,7 @@ def scheme_for(model: Model) -> Scheme:
 
 
 def model_of(scheme: Scheme, *, download: bool = False) -> Model:
-    model = model_named(scheme.model, download=download)
+    model = model_named(scheme.model, download=download, chosen_by="`simlib semantic enable --model`")
     if (model.digest, VERSION) != (scheme.digest, scheme.version):
         changed = "simlib" if model.digest == scheme.digest else f"the model {scheme.model}"
         raise SimlibError(f"{changed} has changed since the corpus was embedded; `simlib semantic enable` does it anew")

@@ -119,16 +119,14 @@ class _Encoder:
         return quantized(self.session.run(None, {"words": words[None]})[0][0].mean(axis=0))
 
 
-def model_named(given: str | os.PathLike[str], *, download: bool) -> Model:
-    """A model that is on this machine needs no network."""
+def model_named(given: str | os.PathLike[str], *, download: bool, chosen_by: str = "--model") -> Model:
+    """A model that is on this machine needs no network. `chosen_by` is how the user would name another."""
     _require_extra()
     name, path = os.fspath(given), Path(given).expanduser()
     if name and path.is_dir():
         name, folder = str(path.resolve()), path
     elif not isinstance(given, str) or path.is_absolute() or name.startswith(".") or name.count("/") > 1:
-        raise SimlibError(
-            f"there is no model folder {name}; put the model there, or give --model another folder or a name"
-        )
+        raise SimlibError(f"there is no model folder {name}; put the model there, or name another with {chosen_by}")
     else:
         folder = _from_hub(name, download)
     if lacking := [file for file in FILES if not (folder / file).is_file()]:

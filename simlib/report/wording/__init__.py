@@ -78,6 +78,10 @@ def identity(id: Id, collection: str | None) -> str:
     return str(id) if collection is None else _("%(id)s, in collection %(collection)s", id=id, collection=collection)
 
 
+def titled(title: str | None, id: Id, collection: str | None) -> str:
+    return f"{title} ({identity(id, collection)})" if title else identity(id, collection)
+
+
 def documents(count: int) -> str:
     return ngettext("%(count)s document", "%(count)s documents", count)
 
