@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from simlib.cli import (
@@ -89,12 +90,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     from simlib.cli.console import say
     from simlib.model import SimlibError
+    from simlib.pipeline.writing import needing_room
 
     try:
-        return int(options.command(options))
+        with needing_room("the output"):
+            status = int(options.command(options))
+            sys.stdout.flush()
+        return status
     except BrokenPipeError:
         raise
     except (SimlibError, OSError) as error:
+        with suppress(OSError):  # The results before it count, unless writing them is what failed.
+            sys.stdout.flush()
         say(f"simlib: {error}")
         return WRONG_CALL
 
@@ -120,7 +127,6 @@ def run() -> NoReturn:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = main()
-        sys.stdout.flush()
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except BrokenPipeError:

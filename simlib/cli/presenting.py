@@ -86,8 +86,14 @@ def show(in_full: Sequence[Report], in_summary: Sequence[Report]) -> None:
 
 def write_html(found: Sequence[Report] | Compared, path: Path, language: str = "en") -> None:
     from simlib.pipeline.showing import to_html
+    from simlib.pipeline.writing import needing_room, write_whole
 
-    path.write_text(to_html(found, language), "utf-8")
+    page = to_html(found, language).encode()
+    with needing_room(path):
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            path.write_bytes(page)
+        else:
+            write_whole(path.resolve(), [page])
 
 
 def check_destination(path: Path) -> None:

@@ -1,8 +1,34 @@
-"""Writing a file so that a reader, or a crash, never meets half of it."""
+"""Writing a file so that a reader, or a crash, never meets half of it; and saying where room ran out."""
 
+import errno
 import os
-from collections.abc import Iterable
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from simlib.model import SimlibError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def needing_room(what: object) -> Iterator[None]:
+    """The system's own error names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise SimlibError(f"can't write {what}: {os.strerror(error.errno)}; make room and run it again") from error
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For files that have no names."""
+    with needing_room(f"scratch files in {tempfile.gettempdir()} (TMPDIR chooses the folder)"):
+        yield Path(tempfile.gettempdir())
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:
@@ -10,6 +36,8 @@ def write_whole(path: Path, parts: Iterable[bytes]) -> None:
     unfinished = path.with_name(f".{os.urandom(8).hex()}.unfinished")
     try:
         with unfinished.open("wb") as file:
+            if path.exists():  # A file that was kept private stays so.
+                shutil.copymode(path, unfinished)
             file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())

@@ -1,4 +1,7 @@
-"""Arrays and records that are kept in files, so that memory does not grow with the input."""
+"""Arrays and records that are kept in files, so that memory does not grow with the input.
+
+The files have no names, so a killed process leaves no copy of a text behind.
+"""
 
 import mmap
 import os
@@ -19,9 +22,11 @@ def allocator(folder: Path) -> Callable[[Any, Any], Array]:
     """`np.empty`, except that a large array is a nameless file in `folder`, which the system pages as it needs."""
 
     def allocate(shape: tuple[int, ...], dtype: Any) -> Array:
-        if np.prod(shape) * np.dtype(dtype).itemsize < SPILL_BYTES:
+        if (size := int(np.prod(shape)) * np.dtype(dtype).itemsize) < SPILL_BYTES:
             return np.empty(shape, dtype)
         with tempfile.TemporaryFile(dir=folder) as file:
+            # A full disk must fail here: under a mapped file with holes, it would kill the process without a word.
+            file.writelines(bytes(min(COPY_BYTES, size - at)) for at in range(0, size, COPY_BYTES))
             return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
 
     return allocate
@@ -30,9 +35,9 @@ def allocator(folder: Path) -> Callable[[Any, Any], Array]:
 class Column:
     """An array that grows at its end."""
 
-    def __init__(self, path: Path, dtype: Any, width: int | None = None) -> None:
-        self._path, self._dtype, self._row = path, dtype, () if width is None else (width,)
-        self._file = path.open("wb", buffering=1 << 16)
+    def __init__(self, folder: Path, dtype: Any, width: int | None = None) -> None:
+        self._dtype, self._row = dtype, () if width is None else (width,)
+        self._file = tempfile.TemporaryFile(buffering=1 << 16, dir=folder)  # noqa: SIM115
         self.size = 0
 
     def append(self, values: Any) -> None:
@@ -44,8 +49,7 @@ class Column:
         self._file.flush()
         if not self.size:
             return np.empty((0, *self._row), self._dtype)
-        with self._path.open("rb") as file:
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        data = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         return np.frombuffer(data, self._dtype).reshape(self.size, *self._row)
 
     def close(self) -> None:
@@ -55,9 +59,10 @@ class Column:
 class Lines:
     """A file of lines, read back by number from any thread."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._file, self._size = path, path.open("w+b", buffering=0), 0
-        self._ends = Column(path.with_suffix(".ends"), np.int64)
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        """With a `name`, the file stays."""
+        self._file = (folder / name).open("w+b", 0) if name else tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
+        self._ends, self._size = Column(folder, np.int64), 0
         self._ends.append([0])
 
     def reserve(self, lines: Sequence[bytes]) -> int:

@@ -1,7 +1,6 @@
 """Removing near-duplicates from files or rows, on this machine."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from pathlib import Path
@@ -24,12 +23,14 @@ from simlib.pipeline.dedup.summary import summarise, write_summary
 from simlib.pipeline.dedup.tables import convert
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.given import Given, documents_in
+from simlib.pipeline.writing import scratch_folder
 from simlib.read.options import ReadOptions
 
 if TYPE_CHECKING:
     from simlib.pipeline.corpus import Corpus
 
 REMOVALS_PER_WRITE = 10_000
+ROWS = "rows"  # the scratch file that becomes `kept`
 
 
 def dedup_into(
@@ -46,7 +47,10 @@ def dedup_into(
 ) -> Summary:
     """Write a run's results into a scratch folder. With a `corpus`, what it holds already is removed as well."""
     broken, index = 0, DuplicateIndex(corpus.database, method, progress) if corpus else None
-    with _pile(folder, method, options, index, category, progress) as pile, (folder / SET_ASIDE).open("wb") as aside:
+    with (
+        _pile(folder, method, options, index, category, progress, ROWS) as pile,
+        (folder / SET_ASIDE).open("wb") as aside,
+    ):
 
         def note(problem: Problem) -> None:
             nonlocal broken
@@ -62,9 +66,9 @@ def dedup_into(
         progress("Writing", 0, None)
         pile.rows.keep_only(_staying(pile, read, verdicts))
     if output_format == "jsonl":
-        pile.rows.path.rename(folder / "kept.jsonl")
+        (folder / ROWS).rename(folder / "kept.jsonl")
     else:
-        convert(pile.rows.path, folder / f"kept.{output_format}")
+        convert(folder / ROWS, folder / f"kept.{output_format}")
     return found[0]
 
 
@@ -96,10 +100,7 @@ def dedup(
 
     chosen = chosen_method(method, threshold, features)
     index = DuplicateIndex(against.database, chosen, no_progress) if against else None
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        _pile(Path(folder), chosen, options, index, category, no_progress) as pile,
-    ):
+    with scratch_folder() as folder, _pile(folder, chosen, options, index, category, no_progress) as pile:
         read, verdicts = _judged(pile, remembered(), index, problems.append, no_progress)
         kept = list(compress(originals, _staying(pile, read, verdicts)))
         return Deduplicated(kept, [one for part in _removals(pile, verdicts) for one in part], problems)
@@ -112,9 +113,10 @@ def _pile(
     index: DuplicateIndex | None,
     category: str | None,
     progress: Progress,
+    rows_name: str | None = None,
 ) -> Pile:
     only = chosen_category(category, index.database if index else None, progress)
-    return Pile(folder, method, index.folding if index else local_folding(), options, only)
+    return Pile(folder, method, index.folding if index else local_folding(), options, only, rows_name)
 
 
 def _judged(

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from simlib.model import Problem, SimlibError
+from simlib.pipeline.writing import needing_room
 
 FORMATS = ("jsonl", "parquet", "csv")
 REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE, GROUPS = (
@@ -19,6 +20,7 @@ REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE, GROUPS = (
 RESULTS = (*(f"kept.{suffix}" for suffix in FORMATS), GROUPS, REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE)
 """A run is complete when one of the first four is there."""
 _UNFINISHED = ".unfinished-"
+_MOVING = "moving"  # tells the next run that results without `kept` are a killed run's, and no one's to keep
 
 
 @contextmanager
@@ -27,21 +29,29 @@ def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Pa
     for name in inputs:
         if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
+    if any(out.glob(f"{_UNFINISHED}*/{_MOVING}")) and not any((out / name).exists() for name in RESULTS[:4]):
+        _remove_results(out)
     _refuse_to_overwrite(out, overwrite)
-    out.mkdir(parents=True, exist_ok=True)
-    for stale in out.glob(f"{_UNFINISHED}*"):
-        shutil.rmtree(stale)
-    folder = Path(tempfile.mkdtemp(prefix=_UNFINISHED, dir=out))
-    try:
-        yield folder
-        _refuse_to_overwrite(out, overwrite)
-        for name in RESULTS:
-            (out / name).unlink(missing_ok=True)
-        for name in reversed(RESULTS):
-            if (folder / name).exists():
-                (folder / name).replace(out / name)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    with needing_room(f"in {out}"):
+        out.mkdir(parents=True, exist_ok=True)
+        for stale in out.glob(f"{_UNFINISHED}*"):
+            shutil.rmtree(stale)
+        folder = Path(tempfile.mkdtemp(prefix=_UNFINISHED, dir=out))
+        try:
+            yield folder
+            _refuse_to_overwrite(out, overwrite)
+            (folder / _MOVING).touch()
+            _remove_results(out)
+            for name in reversed(RESULTS):
+                if (folder / name).exists():
+                    (folder / name).replace(out / name)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_results(out: Path) -> None:
+    for name in RESULTS:
+        (out / name).unlink(missing_ok=True)
 
 
 def _refuse_to_overwrite(out: Path, overwrite: bool) -> None:

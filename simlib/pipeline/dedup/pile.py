@@ -52,20 +52,26 @@ def id_hash(document: Document | Stored) -> int:
 
 class Pile:
     def __init__(
-        self, folder: Path, method: Method, folding: Array, options: ReadOptions, category: "Category | None" = None
+        self,
+        folder: Path,
+        method: Method,
+        folding: Array,
+        options: ReadOptions,
+        category: "Category | None" = None,
+        rows_name: str | None = None,
     ) -> None:
-        """With a `category`, the documents outside it are compared with none."""
+        """The documents outside a `category` are compared with none. With a `rows_name`, that file of rows stays."""
         self._category = category
         self.method, self.folding, self._options, self._allocate = method, folding, options, allocator(folder)
         self._open = ExitStack()
-        self.rows, self._names = (self._open.enter_context(closing(Lines(folder / name))) for name in ("rows", "names"))
+        self.rows, self._names = (self._open.enter_context(closing(Lines(folder, name))) for name in (rows_name, None))
 
-        def column(name: str, dtype: type, width: int | None = None) -> Column:
-            return self._open.enter_context(closing(Column(folder / name, dtype, width)))
+        def column(dtype: type, width: int | None = None) -> Column:
+            return self._open.enter_context(closing(Column(folder, dtype, width)))
 
-        self._moments, self._ids = column("moments", np.int64), column("ids", np.int64)
-        self._owners, self._tags = column("owners", np.int64), column("tags", np.uint64, method.tag_words)
-        self._keys = [column(f"keys-{table}", np.uint32) for table in range(method.tables)]
+        self._moments, self._ids = column(np.int64), column(np.int64)
+        self._owners, self._tags = column(np.int64), column(np.uint64, method.tag_words)
+        self._keys = [column(np.uint32) for _ in range(method.tables)]
         self._pool = self._open.enter_context(ThreadPoolExecutor(THREADS))
 
     def __enter__(self) -> Self:

@@ -21,6 +21,7 @@ from simlib.pipeline.dedup.pile import Pile, Verdicts, id_hash
 from simlib.pipeline.dedup.rows import Name
 from simlib.pipeline.dedup.summary import summarise, write_summary
 from simlib.pipeline.index import Index
+from simlib.pipeline.writing import scratch_folder
 from simlib.read.options import DEFAULTS
 from simlib.store import documents, texts
 from simlib.store.database import Database, insert_rows
@@ -46,10 +47,10 @@ class DuplicateIndex(Index):
 
     def take(self, batch: list[tuple[Stored, bytes]]) -> None:
         """All under the lock, since one batch's groups depend on the last one's."""
-        with tempfile.TemporaryDirectory() as folder, self.database.writing():
+        with self.database.writing(), scratch_folder() as folder:
             finished = set(self.finish([stored.number for stored, _ in batch]))
             if batch := [row for row in batch if row[0].number in finished]:
-                self._regroup(batch, Path(folder))
+                self._regroup(batch, folder)
 
     def add_candidates(self, pile: Pile) -> None:
         """Add the stored documents that may be duplicates of a pile's, but for those that it holds itself."""
@@ -85,8 +86,7 @@ class DuplicateIndex(Index):
     def _regroup(self, batch: list[tuple[Stored, bytes]], folder: Path) -> None:
         """Judge a batch together with its candidates and all the members of their groups, as files are judged."""
         database, new = self.database, [stored.number for stored, _ in batch]
-        (folder / "new").mkdir()
-        with Pile(folder / "new", self.method, self.folding, DEFAULTS) as pile:
+        with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
             pile.add(map(_as_document, batch))
             near = self._candidates(pile)
             order = np.argsort([stored.moment for stored, _ in batch], kind="stable")

@@ -54,7 +54,7 @@ def _stretch(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _S
     stop = blocks.pop().first if len(blocks) > limit else sys.maxsize
     rows = database.run("digests_between", first=first, stop=stop)
     wanted = {number: (block, bytes(digest)) for number, block, digest in rows}
-    found, damaged = {}, set()
+    found, damaged = dict[int, tuple[int, bytes]](), set()
     for block in blocks:
         try:
             found |= {at: (block.first, documents.digest_of(text)) for at, text in texts.unpacked([block]).items()}
