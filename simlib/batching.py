@@ -7,6 +7,7 @@ from simlib.model import Document, Problem
 
 Item = TypeVar("Item")
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
+LONG_BYTES = 4 << 20  # more than the longest novels
 
 
 def characters(item: Document | Problem) -> int:
@@ -20,6 +21,11 @@ def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], 
             tell(item)
         else:
             yield item
+
+
+def in_flight(chunks: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """Groups of chunks to work on at once. No group has two with a very long text, which takes much memory."""
+    return batches(chunks, lambda chunk: most if size(chunk) > LONG_BYTES else 1, most)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

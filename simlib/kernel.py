@@ -1,6 +1,7 @@
 """How the loops that touch every character are compiled and spread over the cores."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -17,7 +18,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 """Makes a plain integer of an unsigned one; and of a constant, for which numba would compile a callee anew."""
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREAD_BYTES = 512 << 20  # of address space, for a thread's stack, its heap and its share of a batch
+SPARE_ROWS = 1 << 20  # fewer are not worth a copy
+
+
+def _cores() -> int:
+    """No more than there is room for under `ulimit -v`."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    import resource
+
+    cores, (limit, _) = len(os.sched_getaffinity(0)), resource.getrlimit(resource.RLIMIT_AS)
+    return cores if limit == resource.RLIM_INFINITY else max(1, min(cores, limit // THREAD_BYTES))
+
+
+CORES = _cores()
 
 
 class _QuickCache(NullCache):  # type: ignore[misc]
@@ -69,6 +84,24 @@ def distinct(ordered: Array) -> Array:
 def order_of(values: Array) -> Array:
     """A stable `argsort`, compiled once for all the kernels that sort."""
     return np.argsort(values, kind="mergesort")
+
+
+@kernel
+def with_room(array: Array, rows: int) -> Array:
+    """The array; or, if it has fewer rows than this, a longer copy."""
+    if rows <= len(array):
+        return array
+    larger = np.empty((rows + len(array),) + array.shape[1:], array.dtype)  # noqa: RUF005 - for numba
+    old, new = array.reshape(array.size), larger.reshape(larger.size)
+    for at in range(len(old)):
+        new[at] = old[at]
+    return larger
+
+
+@kernel
+def trimmed(array: Array, rows: int) -> Array:
+    """The first rows. A slice would keep all of a long array's address space, which `ulimit -v` counts."""
+    return array[:rows].copy() if len(array) - rows > SPARE_ROWS else array[:rows]
 
 
 @inlined

@@ -15,7 +15,7 @@ from simlib.duplicates.sketches import most_items, near, sketch_one
 from simlib.fingerprint.minhash import shingles_of
 from simlib.fingerprint.shingles import followed_by, mixed
 from simlib.kernel import Array, inlined, kernel, signed
-from simlib.text.tokens import Texts, longest, room_for, scan
+from simlib.text.tokens import Texts, room_for, scan
 
 KEPT = -1
 _DOCUMENTS, _ITEMS, _COMPONENT, _LABEL = range(4)  # `_Kept.counts`: components are counted as they come
@@ -132,8 +132,8 @@ def _judge(
     needs: Array,
 ) -> int:
     """Judge from text `start` on. Return where it stopped: at the end, or where `kept` is smaller than it `needs`."""
-    size, counts = longest(texts.bounds), kept.counts
-    room, most = room_for(size), most_items(size, 1, method)
+    room, counts = room_for(texts, folding), kept.counts
+    most = most_items(len(room.hashes), 1, method)
     keys, tags = np.empty((most, method.tables), np.uint32), np.empty((most, method.tag_words), np.uint64)
     for at in range(start, len(numbers)):
         if components[at] != counts[_LABEL]:

@@ -9,7 +9,7 @@ from simlib.fingerprint.minhash import SHINGLE_TOKENS, band_keys, shingles_of, s
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.fingerprint.simhash import block_keys, simhash
 from simlib.kernel import Array, inlined, kernel, ones_in, signed
-from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, longest, room_for, scan
+from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, most_tokens, room_for, scan
 from simlib.text.units import unit_bounds
 
 LEAST_PARAGRAPH = GUARANTEE  # in weight; shorter ones are headings and captions
@@ -32,7 +32,9 @@ class Sketches(NamedTuple):
 @kernel
 def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
     count, filled = len(texts.bounds) - 1, 0
-    room, most = room_for(longest(texts.bounds)), most_items(len(texts.data), count, method)
+    room, most = room_for(texts, folding), count
+    if method.paragraphs:
+        most = most_items(most_tokens(texts, folding), count, method)
     owners, keys = np.empty(most, np.int64), np.empty((most, method.tables), np.uint32)
     tags = np.empty((most, method.tag_words), np.uint64)
     for number in range(count):
@@ -44,8 +46,8 @@ def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
 
 
 @inlined
-def most_items(size: int, texts: int, method: Method) -> int:
-    return texts + (2 * WORD * size // LEAST_PARAGRAPH if method.paragraphs else 0)
+def most_items(tokens: int, texts: int, method: Method) -> int:
+    return texts + (WORD * tokens // LEAST_PARAGRAPH if method.paragraphs else 0)
 
 
 @kernel

@@ -17,7 +17,7 @@ from simlib.fingerprint.shingles import (
     sums_of,
     winnow,
 )
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed, trimmed
 from simlib.text.terms import NAT, Terms
 from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
 from simlib.text.units import unit_bounds
@@ -43,12 +43,22 @@ SCHEME = f"2/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{TELLING}-{TELLING_HAN}-{RARE}"
 """Names how keys are made. Raise its first number with any change to folding, tokens, units, terms or hashes."""
 
 _HASH_MASK = ~(KIND_MASK | PLACE_MASK)
-MOST_KEYS_PER_TOKEN = 7  # two probes, a shingle, and a unit of each of four levels
 
 
 @inlined
 def key_of(value: np.uint64, kind: np.uint64) -> np.uint64:
     return value & _HASH_MASK | kind
+
+
+@kernel
+def most_keys(tokens: Tokens, terms: Terms) -> int:
+    """The room that `text_keys` needs: a shingle for each token, the probes, and two units for each break."""
+    surprises, joint, weights, breaks = terms.surprises, terms.joint, tokens.weights, tokens.breaks
+    most = len(weights) + 2
+    for at in range(len(weights)):
+        as_word = (surprises[at] >= TELLING) + (surprises[at] >= RARE)
+        most += (joint[at] >= TELLING_HAN) + as_word * (weights[at] != HAN) + 2 * (breaks[at] >= DOUBTFUL)
+    return most
 
 
 @kernel
@@ -59,7 +69,7 @@ def text_keys(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: A
     count += _winnowed(sums, keys[count:], firsts[count:], lasts[count:])
     units = whole_units(tokens, sums)
     for unit in range(len(units)):
-        first, last = units[unit, 0], units[unit, 1]
+        first, last = signed(units[unit, 0]), signed(units[unit, 1])
         keys[count], firsts[count], lasts[count] = key_of(run_hash(sums, first, last), EXACT), first, last
         count += 1
     return count
@@ -112,7 +122,7 @@ def whole_units(tokens: Tokens, sums: Sums) -> Array:
     """The ranges of the article, its paragraphs and its sentences; and, so that a heading is found as well, the
     stretches between doubtful breaks that are too short for the guarantee. Each range comes once."""
     breaks, bounds = tokens.breaks, unit_bounds(tokens, signed(DOUBTFUL))
-    units, count = np.empty((4 * len(bounds), 2), np.int64), 0
+    units, count = np.empty((2 * len(bounds), 2), np.int32), 0  # They nest, so they are no more than a tree's nodes.
     opened = np.zeros(PARAGRAPH + 2, np.int64)
     for unit in range(1, len(bounds)):
         last = bounds[unit]
@@ -141,7 +151,7 @@ def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
             last = run_end(sums, window, GUARANTEE)
             keys[count], firsts[count], lasts[count] = key_of(short_run_hash(sums, window, last), EXACT), window, last
             count += 1
-    return keys[:count], firsts[:count], lasts[:count]
+    return trimmed(keys, count), trimmed(firsts, count), trimmed(lasts, count)
 
 
 @inlined

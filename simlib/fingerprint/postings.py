@@ -5,18 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import (
-    HOT,
-    KIND_MASK,
-    MOST_KEYS_PER_TOKEN,
-    PLACE_MASK,
-    WINNOWED,
-    hot_window_keys,
-    text_keys,
-)
-from simlib.kernel import Array, kernel, signed
+from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED, hot_window_keys, most_keys, text_keys
+from simlib.kernel import Array, kernel, signed, trimmed, with_room
 from simlib.text.terms import Language, terms_of
-from simlib.text.tokens import MOST_TOKENS_PER_BYTE, Texts, longest, room_for, scan
+from simlib.text.tokens import Texts, room_for, scan
 
 
 class Keyed(NamedTuple):
@@ -33,20 +25,15 @@ def keyed(texts: Texts, language: Language) -> Keyed:
 
 @kernel
 def _keys_of(texts: Texts, language: Language) -> tuple[Array, Array]:
-    size = longest(texts.bounds)
-    room, most = room_for(size), MOST_KEYS_PER_TOKEN * MOST_TOKENS_PER_BYTE * size + 1
-    firsts, lasts = np.empty(most, np.int32), np.empty(most, np.int32)
+    room, firsts, lasts = room_for(texts, language.folding), np.empty(0, np.int32), np.empty(0, np.int32)
     keys, bounds = np.empty(len(texts.data) // 4, np.uint64), np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         tokens = scan(texts, number, language.folding, room)
-        needed = bounds[number] + MOST_KEYS_PER_TOKEN * len(tokens.hashes) + 1
-        if needed > len(keys):
-            old, keys = keys, np.empty(needed + len(keys), np.uint64)
-            for at in range(bounds[number]):
-                keys[at] = old[at]
         terms = terms_of(tokens, language.table)
+        most = most_keys(tokens, terms)
+        keys, firsts, lasts = with_room(keys, bounds[number] + most), with_room(firsts, most), with_room(lasts, most)
         bounds[number + 1] = bounds[number] + text_keys(tokens, terms, keys[bounds[number] :], firsts, lasts)
-    return keys[: bounds[-1]], bounds
+    return trimmed(keys, bounds[-1]), bounds
 
 
 def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: int, folding: Array) -> Array:
@@ -56,24 +43,22 @@ def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: in
     gets a key of its own, so that no check has to read through a hot shingle's holders.
     """
     places_by_part = np.split(places.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
-    # With room for a window at every token, which takes no memory until it is written.
-    room = np.empty(sum(len(part.keys) + MOST_TOKENS_PER_BYTE * len(part.texts.data) for part in parts), np.uint64)
-    filled = 0
+    postings, filled = np.empty(sum(len(part.keys) for part in parts), np.uint64), 0
     for part, own in zip(parts, places_by_part, strict=True):
-        _place(part, own, room[filled:])
+        _place(part, own, postings[filled:])
         filled += len(part.keys)
-    room[:filled].sort()
-    postings = _without_repeats(room[:filled])
-    affected = np.zeros(len(places), np.bool_)
-    hot = _mark_hot(postings, known_hot, cap, affected)
+    postings.sort()
+    postings, affected = _without_repeats(postings), np.zeros(len(places), np.bool_)
+    hot, filled = _mark_hot(postings, known_hot, cap, affected), len(postings)
     if not len(hot):
         return postings
-    filled = len(postings)
-    for part, own in zip(parts, places_by_part, strict=True):
-        filled += _window_postings(part.texts, own, affected, hot, folding, room[filled:])
-    room[len(postings) : filled].sort()
-    room[:filled].sort(kind="stable")  # merges the two sorted runs in one pass
-    return _without_repeats(room[:filled])
+    by_part = zip(parts, places_by_part, strict=True)
+    postings = np.concatenate(
+        [postings, *(_window_postings(p.texts, own, affected, hot, folding) for p, own in by_part)]
+    )
+    postings[filled:].sort()
+    postings.sort(kind="stable")  # merges the two sorted runs in one pass
+    return _without_repeats(postings)
 
 
 @kernel
@@ -98,7 +83,7 @@ def _without_repeats(ordered: Array) -> Array:
 @kernel
 def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array:
     """Turn hot shingles' postings into `HOT` ones, note their holders in `affected`, and return their keys."""
-    hot, count, following, at = np.empty(len(postings), np.uint64), 0, 0, 0
+    hot, count, following, at = np.empty(len(postings) // (cap + 1) + len(known), np.uint64), 0, 0, 0
     while at < len(postings):
         key = postings[at] & ~PLACE_MASK
         while following < len(known) and known[following] < key:
@@ -117,11 +102,13 @@ def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array
 
 
 @kernel
-def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array, postings: Array) -> int:
-    room, count = room_for(longest(texts.bounds)), 0
+def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array) -> Array:
+    room, postings, count = room_for(texts, folding), np.empty(0, np.uint64), 0
     for number in range(len(places)):
         if affected[places[number]]:
-            for key in hot_window_keys(scan(texts, number, folding, room), hot)[0]:
+            keys = hot_window_keys(scan(texts, number, folding, room), hot)[0]
+            postings = with_room(postings, count + len(keys))
+            for key in keys:
                 postings[count] = key | places[number]
                 count += 1
-    return count
+    return postings[:count]

@@ -7,7 +7,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed, with_room
 from simlib.match.chains import places_of
 from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
@@ -16,7 +16,7 @@ from simlib.match.rewording import rewordings_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
 from simlib.model.reports import PASSAGE_KINDS, PassageKind
 from simlib.text.terms import Language, terms_of
-from simlib.text.tokens import Texts, Tokens, longest, room_for, scan
+from simlib.text.tokens import Texts, Tokens, room_for, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
 _RUN = -1  # in the place of `how`, marks a row that is an exact run
@@ -81,7 +81,7 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) ->
 
 @kernel
 def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
-    room = room_for(longest(sources.bounds))
+    room = room_for(sources, language.folding)
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
     found, count, pair = np.empty((1024, 7), np.int64), 0, 0
     no_places = places_of(room.hashes[:0])
@@ -102,7 +102,7 @@ def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -
                     places = places if len(places.stems) else places_of(terms_of(source, language.table).stems)
                     reworded = rewordings_of(query, first, last, source, places, passages)
             if len(passages) + len(reworded):
-                found = _with_room(found, count + len(passages) + len(reworded) + len(runs))
+                found = with_room(found, count + len(passages) + len(reworded) + len(runs))
                 count += _record(found[count:], pair, source, passages, reworded, runs)
             pair += 1
     return found[:count]
@@ -132,17 +132,6 @@ def _equal_unit(query: Queries, source: Tokens) -> Array:
                 passages[0, SOURCE_START], passages[0, SOURCE_END] = first, last
                 return passages
     return passages[:0]
-
-
-@kernel
-def _with_room(found: Array, rows: int) -> Array:
-    if rows <= len(found):
-        return found
-    larger = np.empty((2 * rows, found.shape[1]), np.int64)
-    for row in range(len(found)):
-        for column in range(found.shape[1]):
-            larger[row, column] = found[row, column]
-    return larger
 
 
 @kernel

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, MOST_KEYS_PER_TOKEN, PROBE, WINNOWED, text_keys
+from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, most_keys, text_keys
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.kernel import Array, kernel, signed
+from simlib.kernel import Array, kernel, signed, trimmed, with_room
 from simlib.text.terms import Terms, terms_between
 from simlib.text.tokens import TokenBatch, between
 
@@ -40,25 +40,31 @@ class Holders(NamedTuple):
 
 @kernel
 def wanted_keys(batch: TokenBatch, terms: Terms) -> Wanted:
-    most = (MOST_KEYS_PER_TOKEN + 1) * len(batch.tokens.hashes) + 1
-    keys, queries = np.empty(most, np.uint64), np.empty(most, np.int32)
-    firsts, lasts, count = np.empty(most, np.int32), np.empty(most, np.int32), 0
+    most, count, ends = most_keys(batch.tokens, terms), 0, np.zeros(len(batch.bounds), np.int64)
+    keys, firsts, lasts = np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.int32)
     for query in range(len(batch.bounds) - 1):
-        tokens, start = between(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count
+        tokens, start, shingles = between(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count, 0
         own = terms_between(terms, batch.bounds[query], batch.bounds[query + 1])
+        most = count + most_keys(tokens, own)
+        keys, firsts, lasts = with_room(keys, most), with_room(firsts, most), with_room(lasts, most)
         for at in range(start, start + text_keys(tokens, own, keys[start:], firsts[start:], lasts[start:])):
             # A short sentence in a longer text proves nothing, and so proposes nothing.
             first, last = firsts[at], lasts[at]
             short = last - first < min(GUARANTEE, len(tokens.hashes)) and tokens.weights[first:last].sum() < GUARANTEE
             if keys[at] & KIND_MASK != EXACT or not short:
                 keys[count], firsts[count], lasts[count] = keys[at], first, last
-                count += 1
+                count, shingles = count + 1, shingles + (keys[at] & KIND_MASK == WINNOWED)
+        most = count + shingles
+        keys, firsts, lasts = with_room(keys, most), with_room(firsts, most), with_room(lasts, most)
         for at in range(start, count):
             if keys[at] & KIND_MASK == WINNOWED:
                 keys[count], firsts[count], lasts[count] = keys[at] | HOT, firsts[at], lasts[at]
                 count += 1
-        queries[start:count] = query
-    return Wanted(keys[:count], queries[:count], firsts[:count], lasts[:count])
+        ends[query + 1] = count
+    queries = np.empty(count, np.int32)
+    for query in range(len(ends) - 1):
+        queries[ends[query] : ends[query + 1]] = query
+    return Wanted(trimmed(keys, count), queries, trimmed(firsts, count), trimmed(lasts, count))
 
 
 @kernel
@@ -78,7 +84,8 @@ def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
     total = 0
     for key in range(len(wanted.keys)):
         total += holders.ends[key] - holders.starts[key]
-    proposals, chosen, count = np.empty((total, 5), np.int64), np.empty(3 * total + 1, np.int64), 0
+    pairs = len(refused) * (wanted.queries[-1] + 1) if total else 0
+    proposals, chosen, count = np.empty((min(total, pairs), 5), np.int64), np.empty(3 * total + 1, np.int32), 0
     row_of, support = np.full(len(refused), -1, np.int64), np.zeros(len(refused), np.float64)
     start = 0
     while start < len(wanted.keys):
@@ -106,7 +113,7 @@ def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
         start = end
     for row in range(count):
         proposals[row, 4] = proposals[row, 4] >= LEAST_PROBES
-    return proposals[:count]
+    return trimmed(proposals, count)
 
 
 @kernel

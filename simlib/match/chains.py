@@ -26,6 +26,7 @@ LONGEST_LEAP = 100  # tokens. Beyond it a new chain starts.
 ANCHOR = 13 * NAT // 2  # a commoner term is only looked for where the best chain has got to
 MOST_PLACES, MOST_PAIRED = 4, 16  # in the source: for a term alone, and for one with the next
 BEHIND, AHEAD, LOOK_BACK = 3, 12, 6
+STRETCH = 1 << 19  # tokens chained at a time, at 130 bytes each. A chain ends there, and the next one opens.
 
 _LOGS = np.log(np.arange(1, 2 * LONGEST_LEAP))
 
@@ -116,13 +117,31 @@ def _worth(surprise: int, on_subject: float, is_han: bool) -> float:
 
 
 @kernel
-def chains_of(query: Queries, first: int, last: int, source: Places) -> Links:
-    """The chains, which don't overlap in tokens `first` up to `last`, that together score most."""
-    stems, surprises, most = query.terms.stems, query.terms.surprises, MOST_PLACES * (last - first)
-    links = Links(
+def _room_for_links(most: int) -> Links:
+    return Links(
         np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32), np.empty(most, np.bool_)
     )
-    tokens, places, gains, opens = links
+
+
+@kernel
+def chains_of(query: Queries, first: int, last: int, source: Places) -> Links:
+    """The chains, which don't overlap in tokens `first` up to `last`, that together score most."""
+    if last - first <= STRETCH:
+        return _chains_within(query, first, last, source)
+    (tokens, places, gains, opens), count = _room_for_links(last - first), 0
+    for start in range(first, last, STRETCH):
+        part = _chains_within(query, start, min(start + STRETCH, last), source)
+        for at in range(len(part.tokens)):
+            tokens[count], places[count] = part.tokens[at], part.places[at]
+            gains[count], opens[count] = part.gains[at], part.opens[at]
+            count += 1
+    return Links(tokens[:count], places[:count], gains[:count], opens[:count])
+
+
+@kernel
+def _chains_within(query: Queries, first: int, last: int, source: Places) -> Links:
+    stems, surprises, most = query.terms.stems, query.terms.surprises, MOST_PLACES * (last - first)
+    tokens, places, gains, opens = links = _room_for_links(most)
     # A link's score is kept with the cost of all misses so far added, so that none has to be updated as they go on.
     scores, missed_then, before = np.empty(most), np.empty(most), np.empty(most, np.int32)
     found, count, missed = np.empty(MOST_PLACES, np.int64), 0, 0.0

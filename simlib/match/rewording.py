@@ -5,7 +5,7 @@ Scores are in nats, as in `chains.py`. Lengths are in weight.
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed, with_room
 from simlib.match.chains import OPENING, Links, Places, chains_of, first_place
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START
 from simlib.match.queries import Queries
@@ -149,7 +149,7 @@ def _complete_sentences(query: Queries, first: int, marks: Array) -> None:
 @kernel
 def _passages(query: Queries, first: int, marks: Array, parts: Array, source: Tokens) -> Array:
     """Each stretch of marks, cut where it goes on in another part of the source."""
-    passages, count, start = np.zeros((len(marks) // 2 + 1, COLUMNS), np.int64), 0, 0
+    passages, count, start = np.empty((0, COLUMNS), np.int64), 0, 0
     while start < len(marks):
         stop, part, low, high, weight, telling = start, -1, len(source.hashes), 0, 0, 0
         while stop < len(marks) and (marks[stop] >= 0 or marks[stop] == _BETWEEN) and not query.blocked[first + stop]:
@@ -160,7 +160,9 @@ def _passages(query: Queries, first: int, marks: Array, parts: Array, source: To
                 part, low, high = parts[stop], min(low, marks[stop]), max(high, marks[stop] + 1)
             stop, weight = stop + 1, weight + query.weights[first + stop]
         if telling >= LEAST_TELLING and weight >= SHORTEST:
+            passages = with_room(passages, count + 1)
             passage = passages[count]
+            passage[:] = 0
             passage[START], passage[END] = first + start, first + stop
             passage[SOURCE_START], passage[SOURCE_END] = _widened(source, low, high)
             count += 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE, followed_by, mixed, runs_of, sums_of
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed, trimmed
 from simlib.text.tokens import Tokens
 
 SEED = 3  # tokens; shorter runs are only met while a passage grows
@@ -102,4 +102,4 @@ def shared_runs(document: Array, windows: Array, first: int, last: int, source: 
             count += 1
             at = max(at, reach - GUARANTEE)  # A window that starts earlier ends within this run.
         at += 1
-    return runs[:count]
+    return trimmed(runs, count)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, in_flight
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
 from simlib.kernel import CORES, Array, distinct
 from simlib.match.align import Alignment, Pairs, align
@@ -116,7 +116,7 @@ class _Search:
         proposals = proposals[np.argsort(proposals[:, 0], kind="stable")]
         sources = [self.stored[number] for number in distinct(proposals[:, 0]).tolist()]
         chunks = batches(texts.blocks_of(self.index.database, sources), lambda block: block.size, SOURCE_BYTES)
-        for group in batches(chunks, lambda _: 1, CHUNKS_IN_FLIGHT):
+        for group in in_flight(chunks, lambda chunk: sum(block.size for block in chunk), CHUNKS_IN_FLIGHT):
             for aligned in self.pool.map(lambda chunk: self._align_chunk(chunk, proposals), group):
                 for query, number, text, alignment in aligned:
                     source = self.stored[number]

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 import zstandard
 
-from simlib.batching import batches
+from simlib.batching import batches, in_flight
 from simlib.fingerprint.keys import SCHEME
 from simlib.kernel import CORES, Array, distinct
 from simlib.model import Progress, Stored
@@ -102,7 +102,8 @@ class KeywordIndex(Index):
 def in_chunks(rows: Iterable[tuple[Stored, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
     """Work through texts on all cores, with few of them in memory."""
     with ThreadPoolExecutor(CORES) as pool:
-        for group in batches(batches(rows, lambda row: len(row[1]), CHUNK_BYTES), lambda _: 1, 4 * CORES):
+        chunks = batches(rows, lambda row: len(row[1]), CHUNK_BYTES)
+        for group in in_flight(chunks, lambda chunk: sum(len(text) for _, text in chunk), 4 * CORES):
             yield from pool.map(work, group)
 
 

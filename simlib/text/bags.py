@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
-from simlib.text.tokens import longest
+from simlib.kernel import SPARE_ROWS, Array, inlined, kernel, signed, trimmed
 
 ABSENT = -1
 
@@ -109,11 +108,12 @@ def bags_of(hashes: Array, bounds: Array) -> Bags:
     """Text `n` is `hashes[bounds[n] : bounds[n + 1]]`."""
     size, count = len(hashes), 0
     bags = Bags(np.empty(size, np.uint64), np.empty(size, np.int32), np.empty(size, np.int64), np.zeros_like(bounds))
-    room = new_table(2 * longest(bounds))
+    room = new_table(signed(0))
     for text in range(len(bounds) - 1):
-        rows = 2
-        while rows < 4 * (bounds[text + 1] - bounds[text]):
+        rows, length = 2, bounds[text + 1] - bounds[text]
+        while rows < min(4 * length, length + SPARE_ROWS):
             rows *= 2
+        room = room if rows <= len(room) else new_table(rows // 2)
         table = room[:rows]
         table[:] = ABSENT
         for at in range(bounds[text], bounds[text + 1]):
@@ -124,4 +124,4 @@ def bags_of(hashes: Array, bounds: Array) -> Bags:
                 count += 1
             bags.counts[table[row, 1]] += 1
         bags.bounds[text + 1] = count
-    return Bags(bags.hashes[:count], bags.counts[:count], bags.firsts[:count], bags.bounds)
+    return Bags(trimmed(bags.hashes, count), trimmed(bags.counts, count), trimmed(bags.firsts, count), bags.bounds)

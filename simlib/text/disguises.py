@@ -9,7 +9,7 @@ from simlib.model.reports import Flag
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, INVISIBLES, LETTER, TWO_FACED, VALUE_MASK
 
 _HIDDEN = re.compile(f"[{INVISIBLES}]+")
-_WORD = re.compile(f"(?:[^\\W\\d_{IDEOGRAPHS}][{INVISIBLES}]*)+")
+_WORD = re.compile(f"(?:[^\\W\\d_{IDEOGRAPHS}][{INVISIBLES}]*+)++")  # Possessive, or a long word fills memory.
 _OTHER_ALPHABET = re.compile("[\u0250-\u058f\u13a0-\u13fd\u1d00-\u1d2b\u2c80-\u2cff\ua4d0-\ua4f7\uab30-\uabbf]")
 _JOINERS = re.compile("[\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e01ef]+")
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202c\u2066-\u2069]+")

@@ -39,6 +39,7 @@ WORD, HAN = 2, 1
 # A doubtful break is a bare line end, which may be a heading's or a wrapped line's, or the period after "Dr".
 NO_BREAK, DOUBTFUL, SENTENCE, PARAGRAPH = range(4)
 MOST_TOKENS_PER_BYTE = 2  # ㌖ is three bytes, and folds to six kana
+COUNTED_BYTES = 1 << 21  # Past this, room by that rule is too much address space, and the tokens are counted first.
 
 # What the open token has just been given, which decides whether the next character goes on with it.
 _CLOSED, _AFTER_IDEOGRAPH, _AFTER_DIGIT, _AFTER_LETTER, _AFTER_SOFT_HYPHEN, _AFTER_HYPHEN, _AFTER_WRAP = range(7)
@@ -91,7 +92,7 @@ def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array
 
 @kernel
 def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
-    tokens = room_for(len(texts.data))
+    tokens = _room(most_tokens(texts, folding))
     bounds = np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         rest = between(tokens, bounds[number], len(tokens.hashes))
@@ -100,9 +101,47 @@ def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
 
 
 @kernel
-def room_for(size: int) -> Tokens:
-    """Space for the tokens of `size` bytes. What is never written takes no memory."""
-    most = MOST_TOKENS_PER_BYTE * size
+def most_tokens(texts: Texts, folding: Array) -> int:
+    """No fewer than the tokens of all the texts."""
+    if len(texts.data) <= COUNTED_BYTES:
+        return MOST_TOKENS_PER_BYTE * len(texts.data)
+    most = 0
+    for number in range(len(texts.bounds) - 1):
+        most += _counted(texts.data[texts.bounds[number] : texts.bounds[number + 1]], folding)
+    return most
+
+
+@kernel
+def room_for(texts: Texts, folding: Array) -> Tokens:
+    """Space for the tokens of any one of the texts."""
+    most = 0
+    for number in range(len(texts.bounds) - 1):
+        text = texts.data[texts.bounds[number] : texts.bounds[number + 1]]
+        most = max(most, MOST_TOKENS_PER_BYTE * len(text) if len(text) <= COUNTED_BYTES else _counted(text, folding))
+    return _room(most)
+
+
+@kernel
+def _counted(text: Array, folding: Array) -> int:
+    """A token for each run of ASCII letters and digits, and for each character that any other folds to."""
+    count = at = 0
+    in_word = False
+    while at < len(text):
+        code_point, at = decode(text, at)
+        if code_point < 0x80:
+            count += is_ascii_word(code_point) & (not in_word)
+        elif folding[code_point] >> CLASS_SHIFT == SEVERAL:
+            pooled = signed(folding[code_point] & VALUE_MASK)
+            while folding[pooled]:
+                count, pooled = count + 1, pooled + 1
+        else:
+            count += 1
+        in_word = is_ascii_word(code_point) & (code_point < 0x80)
+    return count
+
+
+@kernel
+def _room(most: int) -> Tokens:
     return Tokens(
         np.empty(most, np.uint64),
         np.empty(most, np.uint8),
@@ -110,14 +149,6 @@ def room_for(size: int) -> Tokens:
         np.empty(most, np.int32),
         np.empty(most, np.int32),
     )
-
-
-@kernel
-def longest(bounds: Array) -> int:
-    most = 0
-    for number in range(len(bounds) - 1):
-        most = max(most, bounds[number + 1] - bounds[number])
-    return most
 
 
 @kernel

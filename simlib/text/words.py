@@ -10,18 +10,7 @@ from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.characters import byte_at, decode
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPH, INVISIBLE, LINE_BREAK, MERGED_HAN, SOFT_HYPHEN, VALUE_MASK
 from simlib.text.segmenting import Lexicon, hash_between, joined_hash, segment
-from simlib.text.tokens import (
-    DOUBTFUL,
-    HAN,
-    MOST_TOKENS_PER_BYTE,
-    Texts,
-    Tokens,
-    joined,
-    longest,
-    room_for,
-    scan,
-    tokenize,
-)
+from simlib.text.tokens import DOUBTFUL, HAN, Texts, Tokens, joined, most_tokens, room_for, scan, tokenize
 
 LONGEST = 255  # what `lengths` can hold
 
@@ -51,10 +40,6 @@ def cut(encoded: Sequence[bytes], lexicon: Lexicon) -> WordBatch:
     return WordBatch(*_cut(joined(encoded), lexicon))
 
 
-def hash_of_word(spelling: str, folding: Array) -> np.uint64:
-    return np.uint64(hashes_of_words([spelling], folding)[0])
-
-
 def hashes_of_words(spellings: Sequence[str], folding: Array) -> Array:
     """What `cut` gives for each, where it takes it for one word."""
     batch = tokenize([spelling.encode() for spelling in spellings], folding)
@@ -63,7 +48,7 @@ def hashes_of_words(spellings: Sequence[str], folding: Array) -> Array:
 
 def spelled(text: str, start: int, end: int, folding: Array) -> str:
     """A word for people to read: in lower case, plain width and simplified script."""
-    word = text[start:end]
+    word = text[start : min(end, start + LONGEST)]  # Normalising a long run of marks takes quadratic time.
     if word.isascii() and word.isalnum():
         return word.lower()
     return "".join(_readable(character, folding) for character in unicodedata.normalize("NFKC", word).casefold())
@@ -86,7 +71,7 @@ def _whole(hashes: Array, bounds: Array) -> Array:
 
 @kernel
 def _cut(texts: Texts, lexicon: Lexicon) -> tuple[Words, Array]:
-    room, most = room_for(longest(texts.bounds)), MOST_TOKENS_PER_BYTE * len(texts.data)
+    room, most = room_for(texts, lexicon.folding), most_tokens(texts, lexicon.folding)
     hashes, lengths, breaks = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
     words = Words(hashes, lengths, breaks, np.empty(most, np.int32), np.empty(most, np.int32))
     bounds = np.zeros(len(texts.bounds), np.int64)

@@ -12,7 +12,7 @@ from simlib.classify import packing, training
 from simlib.model.categories import Method
 from simlib.pipeline import classifier as module
 from simlib.pipeline.classifier import Classifier
-from simlib.text.words import hash_of_word, hashes_of_words
+from simlib.text.words import hashes_of_words
 from tests.classify.topics import rows
 from tests.samples import TRADITIONAL, ZH, words
 
@@ -120,7 +120,7 @@ def test_traditional_text_gets_the_same_answer_and_the_model_keeps_the_users_wor
 
 
 def test_words_hash_as_they_did_when_this_format_was_fixed(folding):
-    assert (packing.FORMAT, hash_of_word("bread", folding), hash_of_word("图书", folding)) == (
+    assert (packing.FORMAT, *hashes_of_words(["bread", "图书"], folding)) == (
         1,
         0x522B91EAD13BF9CE,
         0xCCFF27104CFFBA27,

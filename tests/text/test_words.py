@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from simlib import SimlibError
 from simlib.pipeline.lexicon import lexicon_of, read_dictionary
 from simlib.text.bags import ABSENT, Vocabulary, bags_of
-from simlib.text.words import cut, hash_of_word, spelled
+from simlib.text.words import cut, hashes_of_words, spelled
 from tests.samples import ZH
 
 PIECES = [*re.findall("[\u4e00-\u9fff]{1,3}", ZH), *"王小明李的了是在云算喆堃", "研究生", "生命起源", "，", " "]
@@ -19,7 +19,7 @@ def words_of(text, user_words=""):
     lexicon = lexicon_of(user_words)
     words = cut([text.encode()], lexicon).words
     found = [spelled(text, *span, lexicon.folding) for span in zip(words.starts, words.ends, strict=True)]
-    assert [hash_of_word(word, lexicon.folding) for word in found] == list(words.hashes)
+    assert list(hashes_of_words(found, lexicon.folding)) == list(words.hashes)
     return found
 
 
