@@ -161,6 +161,12 @@ def test_links_and_anchors_resolve(page):
         assert not anchor or anchor in anchors_in(target), link
 
 
+def test_the_modules_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+\.py)`", prose_of("docs/architecture.md"))
+    modules = [path for folder in ("simlib", "tests") for path in (ROOT / folder).rglob("*.py")]
+    assert named and not [name for name in named if not any(path.match(name) for path in modules)]
+
+
 def test_both_readmes_have_the_same_commands_and_list_every_page():
     english, chinese = ([list(commands_in(block.code)) for block in blocks_in(page)] for page in FROM_NOTHING[:2])
     assert english == chinese

@@ -39,12 +39,12 @@ class Draft:
             self.matches[source.number] = Match(source, text, alignment, is_named(source, ignored))
 
 
-def embedded(model: Model, texts: Sequence[bytes], folding: Array, progress: Progress = no_progress) -> list[Embedded]:
+def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
     batch, extents, wanted = tokenize(texts, folding), [], []
     for number, text in enumerate(map(bytes.decode, texts)):
         extents.append(extents_of(batch.of(number), sentences_of(text, batch.of(number))))
         wanted.append([wording(text, start, end, folding) for start, end, _ in extents[-1].tolist()])
-    return list(map(Embedded, extents, _vectors(model, wanted, progress)))
+    return list(map(Embedded, extents, _vectors(model, wanted, no_progress)))
 
 
 def embedded_drafts(

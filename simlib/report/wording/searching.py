@@ -20,7 +20,7 @@ TROUBLES = {
 }
 ENGINE_IS_EXTRA = N_("The search by fingerprints did not depend on it.")
 NO_TRANSLATIONS = {
-    "corpus": N_("Translations were not looked for. `simlib semantic enable` turns that on."),
+    "corpus": N_("Translations were not looked for. New checks look for them after `simlib semantic enable`."),
     "comparison": N_("Translations were not looked for. `simlib compare --semantic` looks for them."),
 }
 
