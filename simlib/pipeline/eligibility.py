@@ -25,6 +25,7 @@ class Eligibility:
     sites: frozenset[str]
     own_site: bool
     category: str | None
+    newest: int
     _by_site: list[tuple[str | None, int]] | None = field(default=None, repr=False)
     _counts: dict[str | None, int] = field(default_factory=dict, repr=False)
 
@@ -36,7 +37,8 @@ class Eligibility:
             from simlib.pipeline.categories import known_category
 
             category = known_category(database, category, progress)
-        return cls(before, sites, options.exclude_own_site, category)
+        newest = _NO_LIMIT if options.newest is None else options.newest
+        return cls(before, sites, options.exclude_own_site, category, newest)
 
     @property
     def narrows(self) -> bool:
@@ -47,6 +49,8 @@ class Eligibility:
         return self._fits(source) and (not self.sites or self._allows_site(None, site_of(source.url)))
 
     def allows(self, draft: Document, source: Stored) -> bool:
+        if source.number > self.newest:
+            return False
         return not _is_itself(draft, source) and (not self.narrows or self._in_scope(draft, source))
 
     def counts(self, database: Database, drafts: Sequence[Document]) -> list[int]:
@@ -66,7 +70,7 @@ class Eligibility:
         return self._fits(source) and self._allows_site(self._site_of(draft), site_of(source.url))
 
     def _fits(self, source: Stored) -> bool:
-        return source.moment < self.before and self.category in (None, source.category)
+        return source.number <= self.newest and source.moment < self.before and self.category in (None, source.category)
 
     def _site_of(self, draft: Document) -> str | None:
         return site_of(draft.url) if self.own_site else None

@@ -32,6 +32,8 @@ class CheckOptions:
     """Ask the corpus's search engine, if it has one, for further candidates."""
     semantic: bool | str | None = None
     """Whether to search by embeddings too. None is as your corpus has it; `compare` also takes True or a model."""
+    newest: int | None = None
+    """The number of the last stored document that may be a source, so that a check can be repeated as it was."""
     embed_first: bool = True
     """Embed the stored documents that wait for it. If not, the report says how many were not searched that way."""
     source_texts: bool = False

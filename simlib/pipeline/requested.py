@@ -1,6 +1,7 @@
 """Checking and adding what a request brings. Only `add` stores a document."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,6 +17,8 @@ from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.received import Received, documents_of, unreadable
 from simlib.pipeline.submitted import MOST_DOCUMENTS, verdict_of
 from simlib.read.inputs import STDIN
+from simlib.read.rows import text_id
+from simlib.report import wording
 from simlib.store import reports
 
 Item = TypeVar("Item", Document, Problem)
@@ -38,6 +41,9 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
         require_date("before", str(options.before))
     asked: dict[str, Any] = vars(options) | {"embed_first": False}  # The server does that in another lane.
     asked |= {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
+    if keep:
+        with corpus.database.reading():
+            [(asked["newest"],)] = corpus.database.run("counter", name="document")
     found = list(corpus.check_all(items, **asked))
     if not keep:
         return Checked(None, found)
@@ -55,13 +61,32 @@ def kept(corpus: Corpus, name: str) -> Checked:
 
 
 def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
-    """One kept report's draft, checked again with some options changed. What is kept stays as it is."""
+    """One kept report's draft, checked again with some options changed. What is kept stays as it is.
+
+    Documents stored since are not searched: one of them may be the draft itself.
+    """
+    report, draft, options = _kept_draft(corpus, name, index)
+    if draft is None or not report.searched:
+        return report
+    return replace(corpus.check(draft, **(options | changes)), searched=report.searched, methods=report.methods)
+
+
+def add_kept(corpus: Corpus, name: str, index: int) -> Added:
+    """A file's name becomes the title. As an id, it would make this a version of anyone's file of that name."""
+    report, draft, _ = _kept_draft(corpus, name, index)
+    if draft is None:
+        raise _no_documents()
+    if draft.collection == DEFAULT and draft.id != text_id(draft.text):
+        draft = replace(draft, id=text_id(draft.text), title=wording.name(report))
+    return _added(corpus, [draft], replacing=False)
+
+
+def _kept_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
     request, found = _request_of(corpus, name), kept(corpus, name).reports
     if not 0 <= index < len(found):
         raise _no_report()
-    if (draft := request.drafts[index]) is None:
-        return found[index]
-    return corpus.check(replace(draft, text=found[index].text), **(request.options | changes))
+    draft = request.drafts[index]
+    return found[index], draft and replace(draft, text=found[index].text), request.options
 
 
 def forget(corpus: Corpus, name: str) -> None:
@@ -74,13 +99,17 @@ def related(corpus: Corpus, received: Received, options: dict[str, Any]) -> Rela
 
 
 def add(corpus: Corpus, received: Received, replacing: bool) -> Added:
+    return _added(corpus, documents_of(received), replacing)
+
+
+def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> Added:
     problems: list[Problem] = []
 
     def note(problem: Problem) -> None:
         if len(problems) < LISTED_PROBLEMS:
             problems.append(problem)
 
-    done = corpus.ingest(documents_of(received), replace=replacing, on_problem=note)
+    done = corpus.ingest(items, replace=replacing, on_problem=note)
     if not done.added + done.new_versions + done.unchanged:
         raise unreadable(problems[0]) if problems else _no_documents()
     counts = done.added, done.new_versions, done.unchanged, done.replaced, done.repeated_ids, done.unread

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
+from simlib.batching import batches
 from simlib.model import SimlibError, Stored
 from simlib.store.database import Database
 
 BLOCK_BYTES = 12_000  # unpacks in a third of the time that its text takes to align
-BLOCKS_PER_READ = 64
+BLOCKS_PER_READ, UNPACKED_BYTES = 64, 1 << 19
 _PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, min_match=6, hash_log=13, write_content_size=True)
 _DECODER = msgspec.msgpack.Decoder(list[bytes | None])
 
@@ -69,8 +70,8 @@ def blocks_of(database: Database, documents: Iterable[Stored]) -> Iterator[Block
 
 def texts_of(database: Database, documents: dict[int, Stored]) -> Iterator[tuple[Stored, bytes]]:
     """In order of number."""
-    for block in blocks_of(database, documents.values()):
-        yield from ((documents[number], text) for number, text in unpacked([block]).items() if number in documents)
+    for blocks in batches(blocks_of(database, documents.values()), lambda block: block.size, UNPACKED_BYTES):
+        yield from ((documents[number], text) for number, text in unpacked(blocks).items() if number in documents)
 
 
 def save(database: Database, blocks: Sequence[Block]) -> None:

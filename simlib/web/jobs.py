@@ -83,6 +83,9 @@ class Jobs:
         async with self._received(given) as (received, lane):
             return await self.lanes.run("writing" if lane == "quick" else lane, requested.add, received, replace)
 
+    async def add_kept(self, name: str, index: int) -> Added:
+        return await self.lanes.run("writing", requested.add_kept, name, index)
+
     async def documents(
         self, collection: str | None = None, after: str | None = None, limit: int = PAGE
     ) -> DocumentPage:

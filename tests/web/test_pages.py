@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from urllib.parse import urljoin, urlsplit
 
@@ -69,6 +70,15 @@ def test_exclusions_change_the_score_and_the_download_but_not_what_is_kept(stock
     assert download.headers["content-disposition"].startswith("attachment")
     assert (score(tree(download)), tree(download).get("lang")) == (score(ticked), "zh")
     assert score(tree(stocked.client.get(answer.url))) == score(tree(answer))
+
+
+def test_an_added_draft_keeps_its_date_and_is_not_its_own_source_when_scored_again(stocked):
+    row = json.dumps({"id": "mine", "text": DRAFTS["en"], "published": "2025-02-03"})
+    answer = stocked.client.post("/", files={"file": ("drafts.jsonl", row)})
+    before = tree(stocked.client.get(answer.url, params={"exclude": "references"}))
+    press(stocked, before, "Add to the corpus")
+    assert score(tree(stocked.client.get(answer.url, params={"exclude": "references"}))) == score(before) != "100%"
+    assert [(each["title"], each["published"]) for each in stocked.corpus.export("default")] == [("mine", "2025-02-03")]
 
 
 def test_a_draft_is_added_only_by_its_button_and_its_report_can_be_deleted(stocked):

@@ -9,7 +9,6 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
 
-from simlib.model import DEFAULT
 from simlib.model.reports import Report
 from simlib.model.serving import RefusalError
 from simlib.pipeline.options import Excludable
@@ -58,11 +57,6 @@ class Scored:
         """Of all that can be ticked off. An excluded source is no longer in the report."""
         names = {quote(str(each.id)): wording.name(each) for each in (*self.kept.sources, *self.report.sources)}
         return names | {id: unquote(id) for id in self.excluded_sources if id not in names}
-
-    @property
-    def has_new_sources(self) -> bool:
-        known = {(source.id, source.collection) for source in self.kept.sources}
-        return any((source.id, source.collection) not in known for source in self.report.sources)
 
 
 async def _scored(
@@ -133,14 +127,8 @@ async def report_as_html(request: Request, scored: Chosen) -> Response:
 
 
 @router.post("/checks/{name}/{index}/add")
-async def add_draft(request: Request, jobs: Served, scored: Chosen) -> Response:
-    """A file's name becomes the title. As an id, it would make this a version of anyone's file of that name."""
-    draft = scored.kept
-    if draft.collection not in (DEFAULT, None) and str(draft.id).startswith(("http://", "https://")):
-        submission = Submission(url=str(draft.id))  # Read again, for the date that decides who was first.
-    else:
-        submission = Submission(text=draft.text, details={"title": wording.name(draft)})
-    return await added(request, await jobs.add(submission))
+async def add_draft(request: Request, jobs: Served, name: str, index: int) -> Response:
+    return await added(request, await jobs.add_kept(name, index))
 
 
 async def html_file(request: Request, reports: Sequence[Report]) -> Response:
