@@ -8,17 +8,25 @@ import pytest
 from simlib import Classifier, Corpus, SimlibError
 from simlib.pipeline import kibana
 from simlib.pipeline.matches import report_on
-from tests.samples import EN, TRADITIONAL, ZH, about, examples, prose
+from tests.samples import EN, TRADITIONAL, ZH, examples, prose, words
 from tests.search.engines import serving
 
 KIBANA_TYPES = {"keyword": "string", "text": "string", "date": "date", "long": "number", "float": "number"}
+SPORT, MONEY = words("sport", 30), words("money", 30)
+
+
+def on(subject, half):
+    """Two texts that share a subject's rare words would be taken for a rewording, so each has half of them."""
+    return " ".join(subject[half::2] * 8)
+
+
 ROWS = [
     {"id": "bread", "title": "Bread", "text": f"{EN} {prose(1, 30)}", "url": "https://ours.example/1"},
     {"id": "library", "text": ZH, "url": "https://ours.example/2"},
-    {"id": "a1", "text": f"{EN} {about('sport', 90, 150)}. {prose(1, 30)}", "url": "https://www.a.example/1"},
-    {"id": "a2", "text": f"{about('sport', 91)}. {TRADITIONAL}", "url": "https://a.example/2"},
-    {"id": "b1", "text": f"{about('money', 92)}. {EN}", "url": "https://b.example/1"},
-    {"id": "own", "text": about("money", 93), "url": "https://c.example/1"},
+    {"id": "a1", "text": f"{EN} {on(SPORT, 0)}. {prose(1, 30)}", "url": "https://www.a.example/1"},
+    {"id": "a2", "text": f"{on(SPORT, 1)}. {TRADITIONAL}", "url": "https://a.example/2"},
+    {"id": "b1", "text": f"{on(MONEY, 0)}. {EN}", "url": "https://b.example/1"},
+    {"id": "own", "text": on(MONEY, 1), "url": "https://c.example/1"},
 ]
 
 

@@ -11,7 +11,7 @@ from simlib.pipeline.search.generations import generations_in
 from simlib.pipeline.searching import search
 from simlib.store import set_aside
 from simlib.store.search import bulk
-from tests.samples import EN, prose
+from tests.samples import EN, prose, words
 from tests.search.engines import proxy
 
 FIRST = {"id": "first", "text": f"{prose(1)}. {EN}", "published": "2020-01-01", "title": "Bread"}
@@ -60,6 +60,18 @@ def test_the_engine_follows_the_store_through_additions_changes_outages_and_dele
     assert erase_deleted(database, engine.url) is None
     assert (engine.ids(), engine.pairs(), waiting(database)) == (["copy", "third"], [], 1)
     assert EN[:-1] not in engine.everything()
+
+
+def test_a_passages_row_has_its_kind_and_follows_its_mark(local, engine):
+    said = words(1, 60)
+    reworded = " ".join(f"{first} and {second}" for first, second in zip(said[::2], said[1::2], strict=True))
+    matched(local, [FIRST, COPY | {"text": reworded}])
+    [match] = local.matches()
+    for review in ("unreviewed", "confirmed", "dismissed", "unreviewed"):
+        local.mark(match.copy.number, match.source.number, review)
+        publish(local.database, engine.url)
+        shown = {(row["kind"], row["review"]) for row in engine.rows("passages")}
+        assert shown == (set() if review == "dismissed" else {("paraphrased", review)})
 
 
 def test_batches_that_are_late_or_killed_never_undo_a_change_or_a_deletion(corpus, engine):
@@ -205,7 +217,7 @@ def test_a_refused_document_is_set_aside_and_blocks_nothing(local, engine):
 
 def test_a_busy_or_blocked_engine_loses_nothing_and_a_too_large_document_is_set_aside(local, engine, monkeypatch):
     local.ingest([FIRST, {"id": "huge", "text": prose(3, 5000)}, COPY])
-    busy = [(429, {"error": {"reason": "queue is full"}})] * 3
+    busy = [(429, {"error": {"reason": "queue is full"}})] * 3 + [(502, {}), (503, {})]
     monkeypatch.setattr(bulk.time, "sleep", lambda _: None)
 
     def limits(request):

@@ -1,15 +1,20 @@
+import random
+import re
 import socket
 
 import pytest
 
 from simlib import Corpus
+from simlib.pipeline.lexicon import english_counts
 from simlib.pipeline.search import sentences
+from simlib.pipeline.searching import search
 from simlib.report.html import render
 from simlib.store.search import indices
-from tests.samples import EN, han, ids, prose, words
+from tests.samples import EN, han, ids, prose
 from tests.search.engines import proxy
 
-ORIGINAL, CHINESE = words("original", 60), han("original")
+# The commonest words, of which the search for rewording makes no probes.
+ORIGINAL, CHINESE = random.Random(0).sample(english_counts().decode("utf-8-sig").split()[:120:2], 60), han("original")
 # No run that is left is long enough for any fingerprint.
 EDITED = " ".join("changed" if at % 4 == 3 else word for at, word in enumerate(ORIGINAL))
 EDITED_CHINESE = "".join("改" if at % 5 == 4 else character for at, character in enumerate(CHINESE))
@@ -52,7 +57,7 @@ def test_a_document_is_not_its_own_source_and_left_out_text_is_not_sent(stocked,
     sent = []
     with proxy(shared_engine, lambda request: sent.append(request.body)) as url:
         Corpus(stocked.database, url).check(f'{prose(7, 12)}. "{EDITED}"', exclude=["quotations"])
-    assert prose(7, 12).encode() in b"".join(sent) and ORIGINAL[20].encode() not in b"".join(sent)
+    assert prose(7, 12).encode() in b"".join(sent) and " ".join(ORIGINAL[20:23]).encode() not in b"".join(sent)
 
 
 def test_a_very_long_source_and_a_very_long_sentence_fail_nothing(stocked):
@@ -75,8 +80,17 @@ def test_an_engine_that_hangs_or_fails_halfway_is_given_up(stocked, shared_engin
 
     calls = []
     with proxy(shared_engine, lambda request: "_msearch" in request.path and (calls.append(1) or (500, {}))) as url:
-        report = Corpus(stocked.database, url).check(f"{EN} {'. '.join(prose(n, 10) for n in range(300))}")
+        report = Corpus(stocked.database, url).check(f"{EN} {'. '.join(prose(n, 10) for n in range(100, 400))}")
     assert (ids(report), use(report).status, len(calls)) == (["long"], "failed", 1)
+
+
+def test_every_search_asks_to_fail_rather_than_be_cut_short(stocked, shared_engine):
+    """No time-out is short enough to be reached for certain, so this sees only that the engine takes the request."""
+    sent = []
+    with proxy(shared_engine, lambda request: sent.append(request.path.encode() + request.body)) as url:
+        assert use(Corpus(stocked.database, url).check(EDITED)).status == "used"
+        assert search(stocked.database, url, "baker").total == 1
+    assert [b"allow_partial_search_results" in each for each in sent if re.search(b"/_m?search", each)] == [True, True]
 
 
 def test_a_long_backlog_is_reported_and_a_flag_turns_the_engine_off(simlib, saved, engine, monkeypatch):

@@ -1,8 +1,13 @@
 import ssl
 from base64 import b64decode
+from datetime import datetime
 
 import pytest
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from simlib import SimlibError
 from simlib.store.search.indices import Indices
@@ -25,6 +30,23 @@ def test_a_login_and_an_authority_come_from_the_url(tmp_path):
             assert server.call("GET", "/") == {"authorization": "ApiKey a+b/c=="}
         with pytest.raises(SimlibError, match=r"\?ca=FILE"), Server("Kibana", f"https://127.0.0.1:{port}") as server:
             server.call("GET", "/")
+
+
+def test_the_authority_that_elasticsearch_makes_is_trusted_though_it_states_no_key_usage(tmp_path):
+    """From Python 3.13 on, the default context refuses it."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=HTTP CA")
+    dates = datetime(2000, 1, 1), datetime(2100, 1, 1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *dates)
+    builder = builder.add_extension(x509.BasicConstraints(True, None), True)
+    builder = builder.add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
+    (tmp_path / "ca.pem").write_bytes(pem := builder.sign(key, SHA256()).public_bytes(Encoding.PEM))
+    authority = trustme.CA.from_pem(pem, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    authority.issue_cert("127.0.0.1").configure_cert(tls := ssl.create_default_context(ssl.Purpose.CLIENT_AUTH))
+    with (
+        serving(echo, tls) as port,
+        Server("Elasticsearch", f"https://127.0.0.1:{port}?ca={tmp_path}/ca.pem") as server,
+    ):
+        assert server.call("GET", "/") == {"authorization": None}
 
 
 @pytest.mark.parametrize(

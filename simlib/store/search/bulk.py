@@ -10,7 +10,8 @@ from simlib.store.search.server import RefusedError, Server, lines_of, reason_of
 
 REQUEST_BYTES = 4 << 20
 WAITS_S = (0.5, 2, 8)  # before each further try, while the engine says that it is busy
-BAD_ROW, MISSING, SUPERSEDED, TOO_LARGE, BUSY, UNAVAILABLE = 400, 404, 409, 413, 429, 503
+BAD_ROW, MISSING, SUPERSEDED, TOO_LARGE, BUSY = 400, 404, 409, 413, 429
+UNAVAILABLE = 502, 503, 504  # from the engine or a proxy, while a node restarts
 _PATH = "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error"
 
 
@@ -50,13 +51,14 @@ def _send(server: Server, part: list[_Encoded], waits: Sequence[float] = WAITS_S
         items = server.send_lines(_PATH, b"".join(each.lines for each in part))["items"]
         answers = [answer for item in items for answer in item.values()]
     except RefusedError as error:
-        if error.status not in (TOO_LARGE, BUSY):
+        if error.status not in (TOO_LARGE, BUSY, *UNAVAILABLE):
             raise
-        if len(part) > 1:
+        if len(part) > 1 and error.status not in UNAVAILABLE:
             yield from _send(server, part[: len(part) // 2], waits)
             yield from _send(server, part[len(part) // 2 :], waits)
             return
-        answers = [{"status": error.status, "error": "it is too large" if error.status == TOO_LARGE else str(error)}]
+        cause = "it is too large" if error.status == TOO_LARGE else str(error)
+        answers = [{"status": error.status, "error": cause}] * len(part)
     again, reason = [], ""
     for each, answer in zip(part, answers, strict=True):
         status = answer["status"]
@@ -67,7 +69,7 @@ def _send(server: Server, part: list[_Encoded], waits: Sequence[float] = WAITS_S
         is_too_large = status == TOO_LARGE or (status == BUSY and not waits and len(each.lines) > REQUEST_BYTES)
         if each.write.row and (is_too_large or (status == BAD_ROW and not _is_closed(answer["error"]))):
             yield each.write, reason
-        elif status in (BUSY, UNAVAILABLE) and waits:
+        elif status in (BUSY, *UNAVAILABLE) and waits:
             again.append(each)
         else:
             refusal = IndexGoneError if status == MISSING else RefusedError

@@ -10,7 +10,7 @@ from simlib.model.matches import Match, Party
 from simlib.model.reports import Passage
 from simlib.store.documents import name_key, site_of
 
-LAYOUT = 1  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
+LAYOUT = 2  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
 Kind = Literal["documents", "passages"]
 Row = dict[str, Any]
 
@@ -42,6 +42,7 @@ FIELDS: dict[Kind, Row] = {
         "source": _SIDE,
         "report": _KEYWORD,
         "kind": _KEYWORD,
+        "review": _KEYWORD,
         "found": _DATE,
         "score": {"type": "float"},
         "words": _LONG,
@@ -68,7 +69,7 @@ def document_row(stored: Stored, text: bytes) -> Row:
 
 
 def passage_rows(match: Match) -> Iterator[Row]:
-    shared = {name: getattr(match, name) for name in ("found", "score", "words", "order_uncertain")}
+    shared = {name: getattr(match, name) for name in ("found", "score", "words", "order_uncertain", "review")}
     for passage in match.passages:
         yield shared | _sides(match, passage) | {"kind": passage.kind, "report": str(match.copy.number)}
 

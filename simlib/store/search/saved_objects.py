@@ -12,15 +12,16 @@ Saved = dict[str, Any]
 
 CORE_VERSION = "8.8.0"
 TYPE_VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "lens": "8.9.0", "dashboard": "8.9.0"}
-COLUMNS = ["report", "copy.name", "copy.text", "source.name", "source.text", "score", "order_uncertain"]
-LABELS = {
+COLUMNS = {
     "report": "Report",
     "copy.name": "Copy",
     "copy.text": "Text in the copy",
     "source.name": "Source",
     "source.text": "Text in the source",
     "score": "Share of the copy",
+    "kind": "Kind",
     "order_uncertain": "Order uncertain",
+    "review": "Review",
 }
 TOP = 15  # rows or bars in a ranking
 WIDTH, HEIGHT = 48, 15  # of Kibana's grid, and of a chart on it
@@ -57,7 +58,7 @@ def saved_objects(indices: Indices, report_url: str) -> list[Saved]:
     }
     share = {"id": "percent", "params": {"pattern": "0%"}}
     documents = _data_view(indices, "documents", "date", {"report": link}, {})
-    passages = _data_view(indices, "passages", "found", {"report": link, "score": share}, LABELS)
+    passages = _data_view(indices, "passages", "found", {"report": link, "score": share}, COLUMNS)
     charts, search = [_lens(indices, chart, passages) for chart in CHARTS], _search(indices, passages)
     panels = [*zip(charts, (chart.width for chart in CHARTS), strict=True), (search, WIDTH)]
     return [documents, passages, search, *charts, _dashboard(indices, panels)]
@@ -79,7 +80,7 @@ def _search(indices: Indices, view: Saved) -> Saved:
     attributes = {
         "title": f"Matched passages ({indices.stem})",
         "description": "Each passage beside the earliest stored document that holds it.",
-        "columns": COLUMNS,
+        "columns": list(COLUMNS),
         "sort": [["found", "desc"]],
         "kibanaSavedObjectMeta": {"searchSourceJSON": _json(source)},
     }

@@ -57,6 +57,8 @@ class Server:
             trust = ssl.create_default_context(cafile=settings.get("ca")) if parts.scheme == "https" else None
         except OSError as error:
             raise SimlibError(f"can't read the certificates in {settings.get('ca')}: {error}") from None
+        if trust and "ca" in settings:  # Python 3.13 would refuse the authority that Elasticsearch makes for itself.
+            trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
         node = NodeConfig(parts.scheme, parts.hostname, port or (443 if trust else 80), ssl_context=trust)
         self._transport = Transport([node], serializers={FORM: TextSerializer()}, max_retries=0, meta_header=False)
 
