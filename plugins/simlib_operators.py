@@ -72,7 +72,11 @@ class PlanOperator(CorpusOperator):
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> list[str]:
         plan = _STAGES[self.stage].plan
-        return plan(corpus) if plan and self.stage in form.get("stages", _STAGES) else []
+        batches = plan(corpus) if plan and self.stage in form.get("stages", _STAGES) else []
+        # Airflow fails a task that plans more, and would so each day.
+        if len(batches) > (most := conf.getint("core", "max_map_length", fallback=1024)):
+            self.say(f"{len(batches) - most:,} batches wait for the next run, since [core] max_map_length is {most:,}")
+        return batches[:most]
 
 
 class StageOperator(CorpusOperator):
