@@ -31,7 +31,7 @@ from simlib.cli import (
 )
 from simlib.cli.arguments import WRONG_CALL
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 EPILOG = """\
 exit status:
   0 done; 1 a score exceeded --fail-above, or doctor found a fault;
@@ -110,15 +110,19 @@ def _reuse_freed_memory() -> None:
     """glibc gives each batch's arrays back to the system, and a tenth of an ingest goes on getting them again."""
     if sys.platform == "linux":
         import ctypes
+        import resource
 
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             mallopt(M_TRIM_THRESHOLD, 128 << 20)
             mallopt(M_MMAP_THRESHOLD, 32 << 20)
+            if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+                mallopt(M_ARENA_MAX, 1)  # Each thread's own heap would take 64 MB or more of what `ulimit -v` allows.
 
 
 def run() -> NoReturn:
     """`main` as a process, which saves a third of a second of start-up and shut-down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here uses them.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own starts by taking 1 GB of address space.
     gc.set_threshold(200_000, 20, 100)  # Importing numba makes many objects, and no garbage.
     sys.setswitchinterval(0.0005)  # A thread that wants the GIL only needs it to start its next kernel.
     _reuse_freed_memory()
