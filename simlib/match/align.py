@@ -15,7 +15,7 @@ from simlib.match.queries import Queries, one_of
 from simlib.match.rewording import rewordings_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
 from simlib.model.reports import PASSAGE_KINDS, PassageKind
-from simlib.text.terms import Language, terms_of
+from simlib.text.terms import Language, stems_of
 from simlib.text.tokens import Texts, Tokens, room_for, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
@@ -99,7 +99,7 @@ def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -
                 pieces = pieces_of(query, source, runs, taken[offset : offset + len(query.hashes)], row)
                 passages = passages_of(query, source, pieces)
                 if pairs.reworded[pair] and not _is_all(passages, first, last, len(source.hashes)):
-                    places = places if len(places.stems) else places_of(terms_of(source, language.table).stems)
+                    places = places if len(places.stems) else places_of(stems_of(source, language.table))
                     reworded = rewordings_of(query, first, last, source, places, passages)
             if len(passages) + len(reworded):
                 found = with_room(found, count + len(passages) + len(reworded) + len(runs))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, kernel, signed
+from simlib.kernel import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, table_of, value_of
 from simlib.text.segmenting import joined_hash
 from simlib.text.tokens import DOUBTFUL, HAN, Tokens, tokenize
@@ -76,6 +76,21 @@ def _surprises(counts: Array, all_counts: Array) -> Array:
     return surprises
 
 
+@inlined
+def _own_stem(token: np.uint64) -> int:
+    return signed(token >> np.uint64(9))
+
+
+@kernel
+def stems_of(tokens: Tokens, table: Array) -> Array:
+    """Those of `terms_of`, which Han characters have with no look-up."""
+    stems = np.empty(len(tokens.hashes), np.uint64)
+    for at, token in enumerate(tokens.hashes):
+        value = ABSENT if tokens.weights[at] == HAN else value_of(table, token)
+        stems[at] = _own_stem(token) if value == ABSENT else value >> 8
+    return stems
+
+
 @kernel
 def terms_of(tokens: Tokens, table: Array) -> Terms:
     hashes, weights, count = tokens.hashes, tokens.weights, len(tokens.hashes)
@@ -85,7 +100,7 @@ def terms_of(tokens: Tokens, table: Array) -> Terms:
         value = value_of(table, hashes[at])
         if value == ABSENT:
             surprise = min(SHORTEST + PER_LETTER * signed(tokens.ends[at] - tokens.starts[at]), UNLISTED)
-            value = signed(hashes[at] >> np.uint64(9)) << 8 | (UNLISTED if weights[at] == HAN else surprise)
+            value = _own_stem(hashes[at]) << 8 | (UNLISTED if weights[at] == HAN else surprise)
         stems[at], surprises[at], following[at] = value >> 8, value & _BYTE, value & _BYTE
         if weights[at] == HAN and at and weights[at - 1] == HAN and tokens.breaks[at] <= DOUBTFUL:
             value = value_of(table, joined_hash(hashes[at - 1], hashes[at]))

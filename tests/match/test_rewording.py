@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from simlib import compare
 from simlib.match.chains import chains_of, places_of
 from simlib.match.queries import queries_of
-from simlib.text.terms import terms_of
+from simlib.text.terms import stems_of, terms_of
 from simlib.text.tokens import tokenize
 from tests.samples import ids, passages, prose, words
 
@@ -107,7 +107,8 @@ def shaken(seed):
 def test_links_rise_through_the_document_and_join_equal_terms(language, seed):
     text, source = (tokenize([each.encode()], language.folding) for each in shaken(seed))
     none = np.zeros(len(text.tokens.hashes), np.bool_)
-    query, stems = queries_of(text, none, none, none, language.table), terms_of(source.tokens, language.table).stems
+    query, stems = queries_of(text, none, none, none, language.table), stems_of(source.tokens, language.table)
+    assert (stems == terms_of(source.tokens, language.table).stems).all()
     links = chains_of(query, 0, len(none), places_of(stems))
     assert (np.diff(links.tokens) > 0).all() and links.opens[:1].all()
     assert (query.terms.stems[links.tokens] == stems[links.places]).all()

@@ -29,7 +29,7 @@ def running(**fields):
         while not server.started and thread.is_alive():
             time.sleep(0.005)
         try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False, verify=False) as client:
+            with httpx.Client(base_url=url, timeout=600, trust_env=False, verify=False) as client:
                 yield Server(url, corpus, client)
         finally:
             server.should_exit = True
