@@ -66,12 +66,13 @@ def _page(number: int, pages: int, rows: list[Row], chance: random.Random) -> st
     links = "".join(f'<li><a href="/{at}">{html.escape(rows[at]["text"][:20])}</a></li>' for at in targets)
     body = "".join(f"<p>{html.escape(text[at : at + 400])}</p>" for at in range(0, len(text), 400))
     comments = "".join(
-        f'<div class="c"><div><a href="#u{at}">reader{chance.randrange(9999)}</a> <span>2024-05-{at + 10} 09:30</span></div>'
+        f'<div class="c"><div><a href="#u{at}">reader{chance.randrange(9999)}</a> '
+        f"<span>2024-05-{at + 10} 09:30</span></div>"
         f"<p>{html.escape(row['text'][-chance.randint(60, 300) :])}</p></div>"
         for at, row in enumerate(chance.choices(rows, k=COMMENTS))
     )
     title = html.escape(text[:30])
     return (
-        f'<!doctype html><html><head><meta charset="utf-8"><title>{title}</title></head><body><nav><ul>{links}</ul></nav>'
-        f"<article><h1>{title}</h1>{body}</article><section>{comments}</section></body></html>"
+        f'<!doctype html><html><head><meta charset="utf-8"><title>{title}</title></head><body>'
+        f"<nav><ul>{links}</ul></nav><article><h1>{title}</h1>{body}</article><section>{comments}</section></body></html>"
     )

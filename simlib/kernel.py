@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import environment
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numpy.typing import NDArray
@@ -35,6 +36,14 @@ def _cores() -> int:
 CORES = _cores()
 
 
+_REBUILD = environment._rebuild_env
+
+
+def _without_imports(module: str, constants: list[Any], name: str) -> Any:
+    """Machine code never reads the globals of numba's own routines. Importing their modules would bring in scipy."""
+    return _REBUILD(module if module in sys.modules or not module.startswith("numba.") else "numba", constants, name)
+
+
 class _QuickCache(NullCache):  # type: ignore[misc]
     """numba's cache of machine code, with a third of every command's start-up taken out.
 
@@ -53,7 +62,11 @@ class _QuickCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
-        return self._files and self._files._load_overload(signature, context)
+        environment._rebuild_env = _without_imports  # Only for this load, which holds numba's one compiler lock.
+        try:
+            return self._files and self._files._load_overload(signature, context)
+        finally:
+            environment._rebuild_env = _REBUILD
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if self._files:

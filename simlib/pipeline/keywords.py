@@ -44,7 +44,7 @@ class KeywordIndex(Index):
         if user_words is not None and user_words.encode() != words:
             with database.writing():
                 database.run("set_keyword_dictionary", words=(words := user_words.encode()))
-        tables = f"{zlib.crc32(english_counts()):08x}/{sha256(words).hexdigest()[:16]}"
+        tables = f"{_english_checksum():08x}/{sha256(words).hexdigest()[:16]}"
         super().__init__(database, "keywords", f"{VERSION}/{SUBJECT_KEY_BITS}/{SCHEME}/{tables}", CAP)
         self.lexicon = lexicon_of(words.decode(), self.packed_folding)
         self._rarities = _rarity_table(self.packed_folding)
@@ -112,11 +112,16 @@ def _counters(packed: bytes) -> Array:
     return np.frombuffer(zstandard.decompress(packed), "<u4").astype(np.uint32)
 
 
+@lru_cache(1)
+def _english_checksum() -> int:
+    return zlib.crc32(english_counts())
+
+
 @lru_cache(2)
 def _rarity_table(packed_folding: bytes) -> Array:
     def build() -> list[Array]:
         chinese = jieba_file("analyse/idf.txt").read_text("utf-8")
         return [rarity.rarity_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
 
-    sources = zlib.crc32(packed_folding, zlib.crc32(english_counts()))
+    sources = zlib.crc32(packed_folding, _english_checksum())
     return cached_arrays(f"rarities-{recipe(rarity, bags, segmenting)}-{sources:08x}.bin", build)[0]
