@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from xml.sax.saxutils import escape
 
 from PIL import Image, ImageDraw
@@ -172,16 +173,28 @@ def pdf_that_extracts_as(path, text):
     return _one_line_pdf(path, "".join(map(codes.get, text)), font, _stream(cmap))
 
 
-def _stream(content):
-    return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"
+def pdf_of_spaces(path, megabytes):
+    """A page whose content unpacks to this many spaces."""
+    packer = zlib.compressobj()
+    first = packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH)
+    packed = first + first[2:] * (megabytes - 1) + packer.flush()
+    return _one_page_pdf(path, _stream(packed.hex(), "/Filter[/ASCIIHexDecode/FlateDecode]"), "<<>>")
+
+
+def _stream(content, settings=""):
+    return f"<</Length {len(content)}{settings}>>\nstream\n{content}\nendstream"
 
 
 def _one_line_pdf(path, glyphs, *font_objects):
+    return _one_page_pdf(path, _stream(f"BT /F 7 Tf 20 780 Td <{glyphs}> Tj ET"), *font_objects)
+
+
+def _one_page_pdf(path, content, *font_objects):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-        _stream(f"BT /F 7 Tf 20 780 Td <{glyphs}> Tj ET"),
+        content,
         *font_objects,
     ]
     out = io.StringIO()

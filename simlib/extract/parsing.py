@@ -23,6 +23,8 @@ NEVER_SHOWN = frozenset(
 PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 # The parser is quadratic in one tag's attributes. An article pasted unquoted into a meta tag makes a few thousand.
 MAX_ATTRIBUTES = 5000
+# The HTML standard, on one page, has about a third of a million. The extractors take a kilobyte or two for each.
+MAX_TAGS = 500_000
 ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)|)"""
 TAG_REST = rb"(?>(?:%b){0,%d})[\s/]*+(?:>|\Z)" % (ATTRIBUTE, MAX_ATTRIBUTES)
 RAW_TEXT = (b"script", b"style", b"title", b"textarea", b"xmp", b"iframe", b"noembed", b"noframes")
@@ -42,6 +44,8 @@ HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 def parse(html: str) -> Element:
     """Raises ValueError, with a cause for the user, for a page that is past a limit of the parser's."""
     markup = PAGE_END.sub(b"", html.encode(errors="replace").replace(b"\0", b""))
+    if len(markup) > MAX_TAGS and markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
+        raise ValueError(f"has more than the limit of {MAX_TAGS:,} tags; save its text as .txt")
     if not WITHIN_LIMIT.fullmatch(markup):
         raise ValueError(f"has a tag with more than {MAX_ATTRIBUTES:,} attributes; save its text as .txt")
     parser = etree.HTMLParser(
@@ -50,7 +54,7 @@ def parse(html: str) -> Element:
     tree = etree.fromstring(markup, parser)
     # At its limit of depth the parser stops without raising, and the rest of the page would be lost unseen.
     if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise ValueError("is nested too deeply to parse; save its text as .txt")
+        raise ValueError("is nested too deeply, past the limit of 2,048 levels; save its text as .txt")
     return etree.Element("html") if tree is None else tree
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from simlib.pipeline.corpus import Corpus
 from simlib.sample import SAMPLE
 
-READERS = ("simlib.read.pdf", "simlib.read.word", "simlib.extract.page")
+READERS = ("simlib.read.pdf_process", "simlib.read.word", "simlib.extract.page")
 
 
 def warm_kernels() -> None:

@@ -81,7 +81,7 @@ def _document(opened: Opened, kind: str) -> Document:
     if kind == "html":
         return _page(whole_text(opened.utf8))
     if kind == "pdf":
-        from simlib.read.pdf import read_pdf as reader
+        from simlib.read.pdf_process import read_pdf as reader
     else:
         from simlib.read.word import read_word as reader
     with opened.seekable() as stream:

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 
-from simlib.dates import day_and_month, in_iso, named_zone
+from simlib.dates import AFTERNOON, DAY_MARK, FULL_YEAR, MORNING, WEEKDAY, day_and_month, in_iso, named_zone
 from simlib.read.options import DateOrder
 
 # Rows share few dates, and the general parser takes 100 µs for each.
@@ -16,22 +16,23 @@ FIRST_UNIX_TIME = 10**8
 LAST_UNIX_TIME = 10**11
 # As in POSIX: 69 is 1969, and 68 is 2068.
 CENTURY_PIVOT = 69
+LONGEST = 200  # characters. No date has as many, and the patterns below are quadratic in a run of digits.
 
 NUMBER = re.compile(r"\d+(\.\d+)?")
-COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(\d{4}|\d{6})?(?:\.0)?")
+COMPACT = re.compile(rf"({FULL_YEAR}[01]\d[0-3]\d)(\d{{4}}|\d{{6}})?(?:\.0)?")
 WEEK_ONLY = re.compile(r"\d{4}-?W\d\d")
 YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 SHORT_YEAR = re.compile(r"(?<![\d:])(\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9}\.? \d\d?, )(\d\d)(?![\d:])")
 REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"\(?(星期|周|週)[一二三四五六日天]\)?", " "),
-        (r"(\d{4}) *年 *(\d+) *月 *(\d+) *[日号號]?", r"\1-\2-\3 "),
+        (rf"\(?{WEEKDAY}\)?", " "),
+        (rf"(\d{{4}}) *年 *(\d+) *月 *(\d+) *(?:{DAY_MARK})?", r"\1-\2-\3 "),
         (r"(\d+)[时時点點](\d+)分(\d+)秒", r"\1:\2:\3"),
         (r"(\d+)[时時点點](\d+)分?", r"\1:\2"),
         (r"(\d+)[时時点點]", r"\1:00"),
-        (r"(?:上午|凌晨|早上) *([\d:]+)", r"\1 AM"),
-        (r"(?:下午|晚上) *([\d:]+)", r"\1 PM"),
+        (rf"(?:{MORNING}) *([\d:]+)", r"\1 AM"),
+        (rf"(?:{AFTERNOON}) *([\d:]+)", r"\1 PM"),
         # dateutil reads GMT+8 as POSIX does, eight hours behind; people mean ahead.
         (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),
         (r"(?<=\d) *\([^()]*\)$", ""),
@@ -46,7 +47,13 @@ def parse_date(value: object, order: DateOrder | None = None) -> str:
 
     Raises ValueError with a message for the user.
     """
-    return _parse(str(value), order)
+    if len(written := str(value)) > LONGEST:
+        raise _no_date(written)
+    return _parse(written, order)
+
+
+def _no_date(written: str) -> ValueError:
+    return ValueError(f"{written[:60]!r} is not a date; write it like 2021-03-04")
 
 
 @lru_cache(CACHED_DATES)
@@ -56,7 +63,7 @@ def _parse(written: str, order: DateOrder | None) -> str:
     except _UnclearError as error:
         raise ValueError(f"the date {written!r} {error}") from None
     except (ValueError, ArithmeticError, OSError):
-        raise ValueError(f"{written[:60]!r} is not a date; write it like 2021-03-04") from None
+        raise _no_date(written) from None
 
 
 class _UnclearError(Exception):

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from simlib.read.columns import find_columns, require_columns
 from simlib.read.encoding import UNDECODABLE
-from simlib.read.limits import MAX_BYTES, UnreadableError, too_large
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_large, too_many
 from simlib.read.options import ReadOptions
 from simlib.read.rows import BrokenRow, Row
 
@@ -17,6 +17,7 @@ DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 # A title, a few notes and blank lines; further down, a cell that says "text" is data.
 HEADER_WITHIN_LINES = 30
+MAX_HEADER_BYTES = 1 << 20  # Excel's 16,384 columns, with 64 bytes to a name
 # The lines that an unclosed quote swallowed are read again. Unchecked, that could take quadratic time.
 REREAD_LINES = 2_000_000
 BAD_QUOTE = 'has a quote that is not closed where its cell ends; write a quote inside a cell as ""'
@@ -45,7 +46,7 @@ def delimited_rows(lines: Iterator[bytes | None], delimiter: str, options: ReadO
     width = len(names)
     # Spreadsheets pad rows with empty cells, and other programs trim them.
     needed = max(place for place, name in enumerate(header.names, 1) if name.strip())
-    for record in _records(_Feed(chain(below, lines), header.line), header):
+    for record in _records(_Feed(chain(below, lines), header), header):
         if isinstance(record, BrokenRow):
             yield record
             continue
@@ -76,7 +77,11 @@ def _find_header(
     delimiters = usual + DELIMITERS
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
         seen.append(line)
-        if line is None or sum(len(each or b"") for each in seen) > MAX_BYTES:
+        if line is None or len(line) > MAX_HEADER_BYTES:
+            if not lone and not above:
+                raise UnreadableError(
+                    too_large("the header", MAX_HEADER_BYTES, "name the columns on the first line"), number
+                )
             break
         text = line.decode(errors="replace")
         if declared := DECLARED_DELIMITER.fullmatch(text):
@@ -97,8 +102,6 @@ def _find_header(
         if text.strip():
             above.append(max(readings, key=_filled))
     likeliest = lone or max(above, key=_filled, default=None)
-    if likeliest is None and None in seen:
-        raise UnreadableError(too_large("the row"), len(seen))
     return likeliest, seen[likeliest.line :] if likeliest else []
 
 
@@ -121,12 +124,13 @@ class _OversizeError(Exception):
 class _Feed:
     """Lines for the CSV parser. It remembers those of the row being read, so that they can be read again."""
 
-    def __init__(self, lines: Iterable[bytes | None], done: int) -> None:
+    def __init__(self, lines: Iterable[bytes | None], header: _Header) -> None:
+        self.delimiter = header.delimiter.encode()
         self.lines = iter(lines)
         self.again: deque[bytes | None] = deque()
         self.row: list[bytes | None] = []
-        self.size = 0
-        self.first_line = done + 1
+        self.size = self.breaks = 0
+        self.first_line = header.line + 1
         self.allowance = REREAD_LINES
 
     def __iter__(self) -> "_Feed":
@@ -137,12 +141,16 @@ class _Feed:
         self.row.append(line)
         self.size += len(line or b"")
         if line is None or self.size > MAX_BYTES:
-            raise _OversizeError
+            raise _OversizeError(too_large("the row"))
+        if self.size > MAX_VALUES:
+            self.breaks += line.count(self.delimiter)
+            if self.breaks + len(self.row) > MAX_VALUES:
+                raise _OversizeError(f"{too_many('separators and line breaks')}; split it")
         return line.decode(errors="replace")
 
     def start_row(self) -> None:
         self.first_line += len(self.row)
-        self.row, self.size = [], 0
+        self.row, self.size, self.breaks = [], 0, 0
 
     def keep_first_line(self) -> None:
         self.allowance -= len(self.row) - 1
@@ -165,12 +173,12 @@ def _records(feed: _Feed, header: _Header) -> Iterator[tuple[int, list[str], byt
             values = next(parser)
         except StopIteration:
             return
-        except _OversizeError:
+        except _OversizeError as error:
             if len(feed.row) > 1:
                 # Where a cell of many lines ends can't be known without holding it.
-                cause = f"{too_large('the row')}, or close its quote; the rest of the file was not read"
+                cause = f"{error}, or close its quote; the rest of the file was not read"
                 raise UnreadableError(cause, feed.first_line) from None
-            yield BrokenRow(feed.first_line, too_large("the row"))
+            yield BrokenRow(feed.first_line, str(error))
             continue
         except csv.Error:
             values = None

@@ -17,7 +17,7 @@ from simlib.read.encoding import codec
 from simlib.read.folders import files_under
 from simlib.read.formats import FORMATS, ROW_FORMATS, format_of, unsupported
 from simlib.read.jsonl import is_row
-from simlib.read.limits import UnreadableError
+from simlib.read.limits import OUT_OF_MEMORY, UnreadableError
 from simlib.read.options import DEFAULTS, ReadOptions
 from simlib.read.rows import documents, text_id
 
@@ -101,7 +101,7 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
         if document.missing:
             yield Problem(file, None, document.missing, lost=False, id=document.id, collection=collection)
         yield document
-    except (UnreadableError, OSError) as error:
+    except (UnreadableError, OSError, MemoryError) as error:
         line = error.line if isinstance(error, UnreadableError) else None
         identifier = None if kind in ROW_FORMATS else path or STDIN
         yield Problem(file, line, _cause(error), id=identifier, collection=_collection(path, kind, options))
@@ -129,6 +129,8 @@ def printable_path(name: str) -> str:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
     return f"can't be read ({error.strerror or error})" if isinstance(error, OSError) else str(error)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from simlib.read.encoding import UNDECODABLE, well_formed
-from simlib.read.limits import too_large
+from simlib.read.limits import MAX_VALUES, too_large, too_many
 from simlib.read.rows import BrokenRow, Row
 
 ONE_A_LINE = 'each line must be one object, such as {"text": "…"}'
@@ -18,6 +18,9 @@ def jsonl_rows(lines: Iterable[bytes | None]) -> Iterator[Row | BrokenRow]:
     for number, line in enumerate(lines, 1):
         if line is None:
             yield BrokenRow(number, too_large("the row"))
+            continue
+        if len(line) > MAX_VALUES and _is_crowded(line):
+            yield BrokenRow(number, f"{too_many('commas and brackets')}; leave out its longest lists")
             continue
         raw = line.rstrip(b"\r\n")
         try:
@@ -31,7 +34,13 @@ def jsonl_rows(lines: Iterable[bytes | None]) -> Iterator[Row | BrokenRow]:
 
 
 def is_row(line: bytes) -> bool:
+    if _is_crowded(line):
+        return line.lstrip().startswith(b"{")
     return not isinstance(_lenient_row(1, line), BrokenRow)
+
+
+def _is_crowded(line: bytes) -> bool:
+    return sum(map(line.count, b",[{")) > MAX_VALUES
 
 
 def _lenient_row(number: int, raw: bytes) -> Row | BrokenRow:
@@ -46,7 +55,7 @@ def _lenient_row(number: int, raw: bytes) -> Row | BrokenRow:
     except ValueError:
         return BrokenRow(number, "has a number too long to read; put it in quotes", raw)
     except RecursionError:
-        return BrokenRow(number, "is nested too deeply", raw)
+        return BrokenRow(number, "is nested too deeply; the limit is about 1,000 levels", raw)
     if not isinstance(cells, dict):
         return BrokenRow(number, f"is not a JSON object; {ONE_A_LINE}", raw)
     return number, cells, None

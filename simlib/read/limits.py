@@ -1,7 +1,15 @@
 """How much the reader accepts, and how it refuses."""
 
+import unicodedata
+
 MAX_BYTES = 64 << 20  # of a row or a page as saved, with its escapes and markup
 MAX_TEXT_BYTES = 16 << 20  # five times the longest novels; fingerprinting takes up to 40 times as much memory
+MAX_VALUES = 4_000_000  # in a row, or nodes in an XML part. Parsed, each takes up to 200 bytes, however short it is.
+# Text compresses about 4 to 1 and files of repeated rows some 100 to 1; gzip's ceiling, on one repeated byte, is 1,030.
+MAX_EXPANSION = 1000
+# Anything smaller unpacks in a second or two, however well it is compressed.
+HARMLESS_BYTES = 8 * MAX_BYTES
+MOST_SPELLED_OUT = 33  # the bytes that one character may stand for: ﷺ is four words
 
 
 class UnreadableError(Exception):
@@ -12,13 +20,32 @@ class UnreadableError(Exception):
         self.line = line
 
 
-def too_large(what: str, limit: int = MAX_BYTES) -> str:
-    return f"{what} is larger than the limit of {limit >> 20} MB; split it"
+def too_large(what: str, limit: int = MAX_BYTES, advice: str = "split it") -> str:
+    return f"{what} is larger than the limit of {limit >> 20} MB; {advice}"
+
+
+def too_many(what: str, limit: int = MAX_VALUES) -> str:
+    return f"has more than the limit of {limit:,} {what}"
 
 
 TEXT_TOO_LARGE = too_large("the text", MAX_TEXT_BYTES)
+TOO_WELL_PACKED = f"unpacks to over {MAX_EXPANSION} times its size, which is the limit"
+OUT_OF_MEMORY = "takes more memory to read than this process is allowed; split it"
+
+
+def is_bomb(unpacked: int, packed: int, harmless: int = HARMLESS_BYTES) -> bool:
+    return unpacked > max(harmless, MAX_EXPANSION * packed)
 
 
 def exceeds_limit(text: str) -> bool:
-    # A character takes at most four bytes, so most texts need not be encoded to tell.
-    return len(text) * 4 > MAX_TEXT_BYTES and len(text.encode()) > MAX_TEXT_BYTES
+    """A character such as ㌖ counts as the several that it is matched as."""
+    if text.isascii() or not MAX_TEXT_BYTES // MOST_SPELLED_OUT < len(text) <= MAX_TEXT_BYTES:
+        return len(text) > MAX_TEXT_BYTES
+    import numpy as np
+
+    counts = np.bincount(np.frombuffer(text.encode("utf-32-le"), "<u4"))
+    return sum(_size(chr(point)) * int(counts[point]) for point in np.flatnonzero(counts).tolist()) > MAX_TEXT_BYTES
+
+
+def _size(character: str) -> int:
+    return max(len(character.encode()), len(unicodedata.normalize("NFKC", character).encode()))

@@ -7,15 +7,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from simlib.read.columns import find_columns, require_columns
-from simlib.read.limits import UnreadableError
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_large, too_many
 from simlib.read.options import ReadOptions
 from simlib.read.rows import BrokenRow, Row
 
 # A batch is held twice, by Arrow and by Python. Larger ones are no faster.
 BATCH_BYTES = 4 << 20
 BATCH_ROWS = 256
+# For a batch whose every row repeats the longest value that a dictionary could hold.
+REPEATED_BYTES = 128 << 20
 # Without a buffer, Arrow loads a whole row group, which may be the whole file.
 BUFFER_BYTES = 1 << 20
+BOMB = f"{TOO_WELL_PACKED}; if that is intended, export it as JSON Lines"
 UNCONVERTIBLE = (ValueError, OverflowError, pa.ArrowException)
 
 
@@ -29,7 +32,11 @@ def parquet_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int
             for row in _rows(batch.cast(schema, safe=False), line + 1):
                 line += 1
                 yield row
-    except (pa.ArrowException, OSError) as error:
+    except UnreadableError as error:
+        raise UnreadableError(str(error), line + 1 if line else None) from error
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         cause = f"is not a sound Parquet file ({str(error).strip()}); copy or export it again"
         raise UnreadableError(cause, line + 1 if line else None) from error
 
@@ -46,13 +53,36 @@ def _python_schema(schema: Any, options: ReadOptions) -> Any:
 
 
 def _batches(file: Any, advance: Callable[[int], None]) -> Iterator[Any]:
+    unpacked = packed = 0
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
-        stored = sum(group.column(place).total_compressed_size for place in range(group.num_columns))
-        rows = max(1, min(BATCH_ROWS, BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)))
-        for batch in file.iter_batches(rows, row_groups=[number], use_threads=False):
-            advance(stored * batch.num_rows // group.num_rows)
+        columns = [group.column(place) for place in range(group.num_columns)]
+        stored = sum(column.total_compressed_size for column in columns)
+        packed += stored
+        for batch in file.iter_batches(_batch_rows(group.num_rows, columns), row_groups=[number], use_threads=False):
+            advance(stored * batch.num_rows // max(group.num_rows, 1))
+            if is_bomb(unpacked := unpacked + batch.get_total_buffer_size(), packed):
+                raise UnreadableError(BOMB)
             yield batch
+
+
+def _batch_rows(rows: int, columns: list[Any]) -> int:
+    """How many rows of a group can be held at once. Arrow unpacks a page whole, so sizes are judged beforehand."""
+    size, values = sum(each.total_uncompressed_size for each in columns), sum(each.num_values for each in columns)
+    if rows and size > rows * MAX_BYTES:
+        raise UnreadableError(too_large("a row"))
+    if rows and values > rows * MAX_VALUES:
+        raise UnreadableError(f"{too_many('values in a row')}; leave out its longest lists")
+    if any(is_bomb(each.total_uncompressed_size, each.total_compressed_size, 2 * MAX_BYTES) for each in columns):
+        raise UnreadableError(BOMB)
+    dictionaries = sum(
+        each.total_uncompressed_size
+        * (each.data_page_offset - each.dictionary_page_offset)
+        // max(each.total_compressed_size, 1)
+        for each in columns
+        if each.has_dictionary_page and each.dictionary_page_offset
+    )
+    return max(1, min(BATCH_ROWS, BATCH_BYTES * rows // max(size, values, 1), REPEATED_BYTES // max(dictionaries, 1)))
 
 
 def _rows(batch: Any, first: int) -> list[Row | BrokenRow]:

@@ -1,7 +1,6 @@
 """The text layer of a PDF, and an account of the pages that have none."""
 
 import re
-import threading
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
@@ -40,9 +39,6 @@ SENTENCE_ENDS = ("。", "！", "？")
 # What programs write when the author gave no title.
 NO_TITLES = ("untitled", "(anonymous)", "unknown")
 
-# PDFium must not be entered from two threads at once, even for different files.
-_ONE_AT_A_TIME = threading.Lock()
-
 
 @dataclass(frozen=True)
 class _Page:
@@ -52,9 +48,10 @@ class _Page:
     fault: str | None = None
 
 
-def read_pdf(stream: IO[bytes]) -> Document:
+def pdf_document(stream: IO[bytes]) -> Document:
+    """Only for `pdf_process`: PDFium takes one thread at a time, and no limit on what it unpacks."""
     try:
-        with _ONE_AT_A_TIME, closing(pdfium.PdfDocument(stream)) as pdf:
+        with closing(pdfium.PdfDocument(stream)) as pdf:
             pages, title = _pages(pdf), _title(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):

@@ -5,8 +5,9 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from simlib.read.limits import MAX_BYTES, UnreadableError
+from simlib.read.limits import HARMLESS_BYTES, MAX_BYTES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_large
 
 # Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
@@ -16,10 +17,11 @@ XZ_START = b"\xfd7zXZ\x00"
 # The second is a skippable frame, which the parallel compressor writes first.
 ZSTD_STARTS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 
-# Text compresses about 4 to 1 and files of repeated rows some 100 to 1; gzip's ceiling, on one repeated byte, is 1,030.
-MAX_EXPANSION = 1000
-# Anything smaller unpacks in a second or two, however well it is compressed.
-HARMLESS_BYTES = 8 * MAX_BYTES
+# A line takes as long to read as this many bytes take to unpack.
+LINE_BYTES = 500
+# zstd's own limit, and twice what `xz -9` uses. The decompressor needs a little more than its window.
+MAX_WINDOW_BYTES = 128 << 20
+WINDOW_TOO_LARGE = too_large("its compression window", MAX_WINDOW_BYTES, "decompress it first")
 
 
 class Metered(io.RawIOBase):
@@ -46,46 +48,68 @@ def is_compressed(head: bytes) -> bool:
 
 def blocks(source: Metered) -> Iterator[bytes]:
     """The content, known to be compressed by its first bytes. Damage raises after all that comes before it."""
-    stream, damage = _decompressed(io.BufferedReader(source))
+    content, damage = _decompressed(io.BufferedReader(source))
     parts: list[bytes] = []
-    held = unpacked = 0
+    held = unpacked = suspect = 0
     try:
-        # Unlike read, read1 never discards good bytes on meeting bad ones.
-        while part := stream.read1(BLOCK_BYTES):
+        for part in content:
             parts.append(part)
             held += len(part)
             if held >= BLOCK_BYTES:
-                yield b"".join(parts)
+                yield (block := b"".join(parts))
                 unpacked += held
                 parts, held = [], 0
-                if unpacked > HARMLESS_BYTES and unpacked > MAX_EXPANSION * source.taken:
-                    raise UnreadableError(
-                        f"unpacks to over {MAX_EXPANSION} times its size; if that is intended, decompress it first"
-                    )
+                if is_bomb(unpacked, source.taken, harmless=0):
+                    suspect += LINE_BYTES * max(block.count(b"\n"), block.count(b"\r"))
+                    if max(unpacked, suspect) > HARMLESS_BYTES:
+                        raise UnreadableError(f"{TOO_WELL_PACKED}; if that is intended, decompress it first")
     except damage as error:
         yield b"".join(parts)
+        if "memory" in str(error).lower():
+            raise UnreadableError(WINDOW_TOO_LARGE) from error
         fault = "cut short" if isinstance(error, EOFError) else f"damaged ({error})"
         raise UnreadableError(f"the compressed file is {fault}, and the rest is lost; copy it again") from error
     yield b"".join(parts)
 
 
-def _decompressed(stream: "io.BufferedReader[Metered]") -> tuple[io.BufferedIOBase, tuple[type[Exception], ...]]:
-    """The stream of content, and the errors that mean it is damaged."""
+def _decompressed(stream: "io.BufferedReader[Metered]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
+    """The content, and the errors that mean it is damaged."""
     head = stream.peek()
     if head.startswith(GZIP_START):
         import gzip
 
-        return gzip.GzipFile(fileobj=stream), (EOFError, gzip.BadGzipFile, zlib.error)
+        return _parts(gzip.GzipFile(fileobj=stream)), (EOFError, gzip.BadGzipFile, zlib.error)
     if head.startswith(XZ_START):
-        return lzma.LZMAFile(stream), (EOFError, lzma.LZMAError)
+        return _xz_parts(stream), (EOFError, lzma.LZMAError)
     if head.startswith(ZSTD_STARTS):
         if sys.version_info >= (3, 14):
             from compression import zstd
         else:
             from backports import zstd
 
-        return zstd.ZstdFile(stream), (EOFError, zstd.ZstdError)
-    return stream, ()
+        return _parts(zstd.ZstdFile(stream)), (EOFError, zstd.ZstdError)
+    return _parts(stream), ()
+
+
+def _parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    # Unlike read, read1 never discards good bytes on meeting bad ones.
+    return iter(partial(stream.read1, BLOCK_BYTES), b"")
+
+
+def _xz_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """`LZMAFile` takes no limit on memory, and a header may ask for 4 GB."""
+    member = None
+    while packed := stream.read1(io.DEFAULT_BUFFER_SIZE):
+        while member or (packed := packed.lstrip(b"\0")):  # Zeros may pad the members.
+            member = member or lzma.LZMADecompressor(memlimit=MAX_WINDOW_BYTES + (1 << 20))
+            yield member.decompress(packed, BLOCK_BYTES)
+            packed = b""
+            if member.eof:
+                packed, member = member.unused_data, None
+            elif member.needs_input:
+                break
+    if member:
+        raise EOFError
 
 
 def lines(content: Iterable[bytes]) -> Iterator[bytes | None]:

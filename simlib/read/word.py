@@ -10,7 +10,7 @@ from typing import IO
 from lxml import etree
 
 from simlib.model import Document
-from simlib.read.limits import MAX_BYTES, UnreadableError, too_large
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_large, too_many
 
 Element = etree._Element
 
@@ -37,7 +37,11 @@ def read_word(stream: IO[bytes]) -> Document:
         with zipfile.ZipFile(stream) as archive:
             return _document(archive)
     except (*DAMAGE, etree.XMLSyntaxError) as error:
-        fault = "nested too deeply" if "depth" in str(error) else "damaged, or not a Word file"
+        fault = (
+            "nested too deeply, past the limit of 256 levels"
+            if "depth" in str(error)
+            else "damaged, or not a Word file"
+        )
         raise UnreadableError(f"is {fault}; open it in Word and save it again as .docx") from error
 
 
@@ -50,11 +54,13 @@ def _document(archive: zipfile.ZipFile) -> Document:
     related = _related(archive, main)
     notes = [related.get(kind, f"word/{kind}.xml") for kind in ("footnotes", "endnotes")]
     walk = _Walk()
-    for part in [body, *(_parse(archive, name) for name in notes if name in archive.namelist())]:
-        walk.story(part)
+    walk.story(body)
     missing = None
     if body.find(".//{*}altChunk") is not None:
         missing = "has embedded parts that were not read; open it in Word and save it again"
+    del body  # One part at a time is in memory.
+    for name in filter(archive.namelist().__contains__, notes):
+        walk.story(_parse(archive, name))
     if not walk.paragraphs and (missing or "image" in related):
         raise UnreadableError(missing or "has pictures but no text layer; run OCR on it first")
     core = package.get("core-properties", "docProps/core.xml")
@@ -83,7 +89,10 @@ def _parse(archive: zipfile.ZipFile, name: str) -> Element:
         raise UnreadableError(LOCKED)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     with archive.open(entry) as part:
-        root = etree.parse(part, parser).getroot()
+        markup = part.read(entry.file_size)
+    if markup.count(b"<") - markup.count(b"</") + markup.count(b"=") > MAX_VALUES:
+        raise UnreadableError(f"{too_many('XML elements and attributes')}; save it as .txt")
+    root = etree.fromstring(markup, parser)
     if next(root.iter(etree.Entity), None) is not None:
         raise UnreadableError("uses XML entities, which Word never writes; open it in Word and save it again")
     return root
@@ -97,7 +106,7 @@ class _Walk:
     runs: list[str] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
     in_code: list[bool] = field(default_factory=list)
-    """For each open field, whether this is still its code and not yet its result."""
+    """For each open field, whether this is still its code, or that of one around it, and not yet a result."""
 
     def story(self, root: Element) -> None:
         self._children(root)
@@ -110,7 +119,7 @@ class _Walk:
     def _visit(self, element: Element) -> None:
         name = _name(element)
         if name == "t" or name in CHARACTERS:
-            if not any(self.in_code):
+            if not (self.in_code and self.in_code[-1]):
                 self.runs.append(CHARACTERS.get(name, element.text or ""))
         elif name == "fldChar":
             self._field(_attribute(element, "fldCharType"))
@@ -129,7 +138,7 @@ class _Walk:
         if mark == "begin":
             self.in_code.append(True)
         elif self.in_code:
-            self.in_code[-1:] = [False] if mark == "separate" else []
+            self.in_code[-1:] = [any(self.in_code[-2:-1])] if mark == "separate" else []
 
     def _end_paragraph(self) -> None:
         text = "".join(self.runs)
