@@ -15,23 +15,27 @@ MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?"
     r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\.?"
 )
-DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+FULL_YEAR = r"(?:19|20)\d\d"
+DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", rf"(?P<year>{FULL_YEAR})"
+YEAR_FIRST, DAY_MARK = rf"{YEAR}\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?(?P<day>\d\d?)", r"\s?[日号號일]"
+WEEKDAY = r"(?:星期|周|週)[一二三四五六日天]"
+MORNING, AFTERNOON = "上午|凌晨|早上", "下午|晚上"
 TIME = (
-    r"(?:(?:T|[\s,|·•@–-]*(?:at\s)?)(?:(?:星期|周|週).\s*)?(?P<half>[上下]午|晚上)?\s*"
+    rf"(?:(?:T|[\s,|·•@–-]*(?:at\s)?)(?:{WEEKDAY}\s*)?(?P<half>{MORNING}|{AFTERNOON})?\s*"
     r"(?P<hour>\d\d?)[:：时時](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?(?:\s?(?P<meridiem>[ap])\.?m\b\.?)?"
     r"\s?(?:(?:GMT|UTC)?(?P<offset>[+-]\d\d?(?::?\d\d)?)(?![\d:])|\(?(?P<zone>(?-i:Z|[A-Z]{1,3}T|UTC))\b)?)?"
 )
 FORMS = [
     re.compile(rf"(?<!\d){form}{TIME}", re.IGNORECASE)
     for form in (
-        rf"{YEAR}\s?[-/.年]\s?(?P<month>\d\d?)\s?[-/.月]\s?(?P<day>\d\d?)(?:\s?[日号]|(?!\d)|(?=\d\d:))",
+        rf"{YEAR_FIRST}(?:{DAY_MARK}|(?!\d)|(?=\d\d:))",
         rf"{MONTH}\s{DAY},?\s{YEAR}",
         rf"{DAY}[\s-](?:of\s)?{MONTH},?[\s-]{YEAR}",
         rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<last>){YEAR}",
         rf"^{YEAR}(?P<month>\d\d)(?P<day>\d\d)$",
     )
 ]
-HAS_YEAR = re.compile(r"(?:19|20)\d\d")
+HAS_YEAR = re.compile(FULL_YEAR)
 SEARCHED = 300  # characters; a dateline is shorter
 
 
@@ -78,7 +82,7 @@ def moment_on(year: int, month: int, day: int, found: re.Match[str]) -> date | N
             return date(year, month, day)
         hour, minute, second = int(found["hour"]), int(found["minute"]), int(found["second"] or 0)
         if half := found["meridiem"] or found["half"]:
-            hour = hour % 12 + (0 if half in ("a", "A", "上午") else 12)
+            hour = hour % 12 + (0 if half in ("a", "A", *MORNING.split("|")) else 12)
         zone = _zone(found["offset"], found["zone"])
         # Midnight with no zone is padding, and a time in an unknown zone may be hours out.
         if zone is None and (found["zone"] or not (hour or minute or second)):

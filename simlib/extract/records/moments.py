@@ -7,7 +7,18 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from simlib.dates import CHINA, TIME, day_and_month, find_date, in_iso, moment_of, moment_on
+from simlib.dates import (
+    CHINA,
+    DAY_MARK,
+    FULL_YEAR,
+    TIME,
+    YEAR_FIRST,
+    day_and_month,
+    find_date,
+    in_iso,
+    moment_of,
+    moment_on,
+)
 from simlib.extract.records import calendar
 from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
@@ -16,7 +27,7 @@ LONGEST_BESIDE = 70
 PROSE = re.compile(r"[。！？]|[一-鿿]{3}，[一-鿿]{3}|(?:\b[a-z]+ ){6}")
 CACHED_TEXTS = 1 << 12
 WORD = r"[^\W\d_]"
-YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|['’]\d\d(?!\d)|(?<=[-/.])\d\d(?![\d:]))"
+YEAR = rf"(?P<year>{FULL_YEAR}(?!\d)|['’]\d\d(?!\d)|(?<=[-/.])\d\d(?![\d:]))"
 MONTH = rf"(?<!{WORD})(?P<name>{WORD}{{3,12}})\.?"
 DAY_NUMBER = r"(?<![\d:])(?P<day>[0-3]?\d)(?![\d:])(?:st|nd|rd|th|er|º|\.)?"
 COUNT = rf"\d{{1,3}}|(?<![a-z])(?:{'|'.join(sorted(COUNTS, key=len, reverse=True))})(?![a-z])"
@@ -25,10 +36,7 @@ HAN_UNITS = "|".join(unit for unit in SECONDS_IN if unit >= "\u3000")
 HAN_LESSER = rf"(?:\s?(?P<more>\d\d?)\s?(?P<lesser>{HAN_UNITS}))?"
 # Each with what a text must hold for it to be worth trying, and most exact first.
 FORMS = (
-    (
-        r"\d{4}",
-        r"(?<!\d)(?P<year>(?:19|20)\d\d)\s?[-/.年년]\s?(?P<month>\d\d?)\s?[-/.月월]\s?(?P<day>\d\d?)(?:\s?[日号일])?",
-    ),
+    (r"\d{4}", rf"(?<!\d){YEAR_FIRST}(?:{DAY_MARK})?"),
     (r"\d[-/.]", rf"(?<![\d.])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<then>\d\d?)(?P=mark) ?{YEAR}(?!\.\d)"),
     (r"\d", rf"{DAY_NUMBER}[ -](?:of |de )?{MONTH},?[ -](?:de )?{YEAR}(?: г\.)?"),
     (r"\d", rf"{MONTH}[ -]{DAY_NUMBER},?[ -]{YEAR}"),
@@ -37,8 +45,8 @@ FORMS = (
     (calendar.AGO_AFTER, rf"(?:about |over |almost )?{SPAN} (?:{calendar.AGO_AFTER})\b"),
     (r"\d", rf"{MONTH} {DAY_NUMBER}"),
     (r"\d", rf"{DAY_NUMBER} (?:de )?{MONTH}"),
-    (r"\d{4}", rf"{MONTH} (?:de )?(?P<year>(?:19|20)\d\d)(?!\d)"),
-    (r"[月월]", r"(?<!\d)(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)\s?[日号일]"),
+    (r"\d{4}", rf"{MONTH} (?:de )?(?P<year>{FULL_YEAR})(?!\d)"),
+    (r"[月월]", rf"(?<!\d)(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?){DAY_MARK}"),
     (r"\d-\d", r"(?<![\d-])(?P<month>[01]?\d)-(?P<day>[0-3]?\d)(?= \d\d?:\d\d)"),
     (r"^\d\d-", r"^(?P<month>[01]\d)-(?P<day>[0-3]\d)$"),
     (r"", rf"(?<![a-z])(?P<back>{'|'.join((*DAYS_BACK, *WEEKDAY_OF))})(?![a-z])"),
