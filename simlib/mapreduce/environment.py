@@ -1,6 +1,7 @@
 """The workers' Python in one archive: this interpreter, simlib with its compiled kernels, and what simlib needs."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,9 @@ from simlib.model import SimlibError
 LAUNCHER = Path(__file__).with_name("python.sh")
 UNUSED = ("site-packages", "dist-packages", "test", "idlelib", "tkinter", "turtledemo", "ensurepip", "config-")
 """Folders of the standard library that no worker reads."""
+# Packages' own tests, sources for compilers, stubs and optimised bytecode: over a third of all files. A node pays for
+# each, since YARN without its native library starts a `chmod` for every file that it unpacks.
+UNREAD = re.compile(r"/tests(/|$)|\.(opt-\d\.pyc|pyi|pxd|pxi|pyx|h|c|cc|cpp)$")
 # Shared libraries that belong to the system, and must match its loader.
 SYSTEM_LIBRARIES = ("libc.", "libm.", "libdl.", "libpthread.", "librt.", "libutil.", "libresolv.", "ld-")
 COMPRESSION = 1  # A higher level takes three times as long, for a tenth less.
@@ -47,7 +51,7 @@ def pack_workers(archive: Path, overwrite: bool = False) -> None:
             for own in ("python", "own"):
                 packed.add(folder / own, own)
             for inside, path in files.items():
-                packed.add(path, inside)
+                packed.add(path, inside, filter=lambda member: None if UNREAD.search(member.name) else member)
         (folder / "archive").replace(archive)
 
 
