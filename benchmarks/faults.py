@@ -1,8 +1,8 @@
 """Kill jobs, fill their disk, restart their servers, and run four writers at once. Exits with 1 if a promise breaks.
 
-    python -m benchmarks.faults [kills] [disks] [restarts] [engine] [writers] [--kills 200] [--seed 1]
+    python -m benchmarks.faults [kills] [disks] [caches] [restarts] [engine] [writers] [--kills 200] [--seed 1]
 
-It starts servers of its own. `disks` mounts a tmpfs, so it needs root. The trials are those of tests/faults.
+It starts servers of its own. `disks` and `caches` mount a tmpfs, so they need root. The trials are those of tests/faults.
 """
 
 import argparse
@@ -106,6 +106,23 @@ def disks(folder: Path, options: argparse.Namespace) -> Trials:
                 yield name, bench, partial(bench.starve, name, shortage)
 
 
+def caches(folder: Path, options: argparse.Namespace) -> Trials:
+    """In new processes, since a forked one has its tables and kernels already. They must do without the cache."""
+
+    def without_room(variable: str, *arguments: object) -> None:
+        environment = os.environ | {variable: str(disk / variable), "SIMLIB_DATABASE_URL": f"sqlite:///{folder}/c.db"}
+        with filled(disk, 8192):
+            done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b""), done.stderr
+        assert not list(disk.rglob("*.unfinished"))
+        bench.tally["full_caches"] += 1
+
+    kernel = "import numpy, simlib.kernel; simlib.kernel.order_of(numpy.arange(3))"
+    with tmpfs(folder) as disk, bench_in(folder, options.seed) as bench:
+        yield "tables", bench, partial(without_room, "XDG_CACHE_HOME", "-m", "simlib", "ingest", folder / "a.jsonl")
+        yield "kernels", bench, partial(without_room, "NUMBA_CACHE_DIR", "-c", kernel)
+
+
 def restarts(folder: Path, options: argparse.Namespace) -> Trials:
     with Service("postgresql", folder) as server, bench_in(folder, options.seed, server.url) as bench:
         for name in RESTARTED * options.rounds:
@@ -128,7 +145,7 @@ def writers(folder: Path, options: argparse.Namespace) -> Trials:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (kills, disks, restarts, engine, writers)}
+    parts = {part.__name__: part for part in (kills, disks, caches, restarts, engine, writers)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help="(default: all)")
     parser.add_argument("--kills", type=int, default=200)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from tests.samples import han, prose
 from tests.sites import page
@@ -74,12 +75,12 @@ def jobs_on(inputs, out, site):
 
 
 def answers_of(corpus):
-    """With no document's number or time of arrival, which differ from run to run."""
+    """Less what goes by the order and time of arrival, which differ from run to run."""
     assert not corpus.run().errors
     drafts = [{"id": row["id"], "text": row["text"]} for row in rows_of("x")[:8]]
     answers = {
         "export": list(corpus.export()),
-        "checks": list(corpus.check_all(drafts, search_engine=False)),
+        "checks": list(map(_with_first_holder, corpus.check_all(drafts, search_engine=False))),
         "matches": list(corpus.matches()),
         "groups": [[member.id for member in group.members] for group in corpus.groups()],
     }
@@ -88,7 +89,13 @@ def answers_of(corpus):
     return {name: sorted(map(json.dumps, timeless(msgspec.to_builtins(found)))) for name, found in answers.items()}
 
 
-def timeless(value, left_out=("number", "first_seen", "found")):
+def _with_first_holder(report):
+    """Which of the footer's many later holders a check lists depends on how the index has been merged."""
+    later = [source for source in report.sources if all(passage.boilerplate for passage in source.passages)][1:]
+    return replace(report, sources=[source for source in report.sources if source not in later])
+
+
+def timeless(value, left_out=("number", "first_seen", "found", "order_uncertain")):
     if isinstance(value, dict):
         return {name: timeless(each, left_out) for name, each in value.items() if name not in left_out}
     return [timeless(each, left_out) for each in value] if isinstance(value, list | tuple) else value

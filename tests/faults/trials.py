@@ -17,7 +17,7 @@ from simlib.store.database import existing_database
 from tests.faults.children import Child, command, in_miniature
 from tests.faults.jobs import FILES, answers_of, ingesting, jobs_on, routes, rows_of, write_inputs
 from tests.sites import Site
-from tests.upgrades.dumps import dumped, load, raw
+from tests.upgrades.dumps import dumped, load, raw, schema_in
 
 
 @contextmanager
@@ -147,27 +147,19 @@ class Bench:
 
     @contextmanager
     def _empty(self, engine):
-        url, schema = f"sqlite:///{self.folder}/corpus.db", f"trial_{uuid.uuid4().hex}"
-        self.schema = schema
+        url, self.schema = f"sqlite:///{self.folder}/corpus.db", f"trial_{uuid.uuid4().hex}"
         with ExitStack() as stack:
             (self.folder / "scratch").mkdir(parents=True)
             self.out.mkdir()
             stack.callback(shutil.rmtree, self.folder)
             if self.server:
-                _execute(self.server, f"CREATE SCHEMA {schema}")
-                stack.callback(_execute, self.server, f"DROP SCHEMA {schema} CASCADE")
-                url = f"{self.server}?options=-csearch_path%3D{schema}&application_name={schema}"
+                url = stack.enter_context(schema_in(self.server, self.schema))
             yield {
                 "SIMLIB_HOME": str(self.folder),
                 "SIMLIB_DATABASE_URL": url,
                 "SIMLIB_ELASTICSEARCH_URL": engine or "",
                 "TMPDIR": str(self.folder / "scratch"),
             }
-
-
-def _execute(url, statement):
-    with raw(url) as cursor:
-        cursor.execute(statement)
 
 
 def _holds(url, ids):
@@ -190,4 +182,4 @@ def _same(found, wanted):
     for name in found.keys() | wanted.keys():
         ours, theirs = found.get(name), wanted.get(name)
         unshared = sorted({*ours} ^ {*theirs})[:2] if isinstance(ours, list) and theirs else ""
-        assert ours == theirs, f"{name} differs from a clean run's: {unshared}"
+        assert ours == theirs, f"{name} differs from a clean run's: {str(unshared)[:2000]}"

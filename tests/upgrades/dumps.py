@@ -17,6 +17,18 @@ def raw(url):
         yield connection.cursor()
 
 
+@contextmanager
+def schema_in(server, name):
+    """The URL of an empty store there, whose sessions go by the same name."""
+    with raw(server) as cursor:
+        cursor.execute(f"CREATE SCHEMA {name}")
+    try:
+        yield f"{server}?options=-csearch_path%3D{name}&application_name={name}"
+    finally:
+        with raw(server) as cursor:
+            cursor.execute(f"DROP SCHEMA {name} CASCADE")
+
+
 def dumped(url):
     """For each table, its columns and its rows."""
     with raw(url) as cursor:
