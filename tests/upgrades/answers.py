@@ -1,0 +1,45 @@
+"""What a kept store is asked. Nothing here runs a saved source or calls a service."""
+
+import msgspec
+
+from simlib.pipeline import publishing, requested, watching
+from simlib.store import embeddings, reports, sources
+
+
+def stored_answers(corpus, report):
+    """What is only read back."""
+    database = corpus.database
+    with database.reading():
+        vectors = embeddings.of_documents(database, list(range(200)))
+        saved = list(sources.with_examples(database))
+        [(running, _)] = database.run("running_crawls")
+    answers = {
+        "export": list(corpus.export()),
+        "matches": list(corpus.matches(review="all")),
+        "set_aside": corpus.set_aside(),
+        "sources": saved,
+        "watches": watching.watches(database),
+        "digests": watching.digests(database),
+        "report": reports.kept(database, report),
+        "unpublished": publishing.waiting(database),
+        "running_crawl": running,
+        "embeddings": {str(at): [each.extents.tolist(), each.vectors[:, :4].tolist()] for at, each in vectors.items()},
+    }
+    return msgspec.json.decode(msgspec.json.encode(answers))
+
+
+def computed_answers(corpus, report):
+    """What takes the indexes and the classifier. They are so plain that a better method would give the same."""
+    texts = [row["text"].rpartition("\n\n") for row in corpus.export() if row["id"] in ("a0", "a4", "a8")]
+    drafts, common = [{"id": at, "text": body} for at, (body, _, _) in enumerate(texts)], texts[0][2]
+    checked = list(corpus.check_all(drafts, semantic=False))
+    footer = corpus.check(common, semantic=False, exclude_sites=["early.example", "127.0.0.1"])
+    answers = {
+        "checks": [[each.score, each.sources[0].id] for each in checked],
+        "from_overflow": [footer.score, footer.sources[0].id],
+        "related": [each.id for answer in corpus.related_all(drafts) for each in answer.related[:1]],
+        "groups": [[group.group, [member.id for member in group.members]] for group in corpus.groups()],
+        "rescored": requested.rescored(corpus, report, 0, {"min_words": 3}).score,
+        "categories": corpus.classify(),
+    }
+    return answers
