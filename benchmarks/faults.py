@@ -2,7 +2,8 @@
 
     python -m benchmarks.faults [kills] [disks] [caches] [restarts] [engine] [writers] [--kills 200] [--seed 1]
 
-It starts servers of its own. `disks` and `caches` mount a tmpfs, so they need root. The trials are those of tests/faults.
+It starts servers of its own. `disks` and `caches` mount a tmpfs, so they need root.
+The trials are those of tests/faults.
 """
 
 import argparse

@@ -54,6 +54,11 @@ def test_a_job_that_runs_out_of_room_says_where_and_loses_nothing(on_sqlite, job
     assert named in outcome.errors and "make room" in outcome.errors
 
 
+def test_scratch_files_that_run_out_of_room_are_not_blamed_on_the_corpus(on_postgresql):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
+    assert "can't write scratch files in" in on_postgresql.starve("group", nullcontext(limit)).errors
+
+
 def test_a_job_that_loses_its_connection_loses_nothing_else(on_postgresql):
     def cut_off(child):
         with raw(on_postgresql.server) as cursor:

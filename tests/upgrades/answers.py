@@ -34,7 +34,7 @@ def computed_answers(corpus, report):
     drafts, common = [{"id": at, "text": body} for at, (body, _, _) in enumerate(texts)], texts[0][2]
     checked = list(corpus.check_all(drafts, semantic=False))
     footer = corpus.check(common, semantic=False, exclude_sites=["early.example", "127.0.0.1"])
-    answers = {
+    return {
         "checks": [[each.score, each.sources[0].id] for each in checked],
         "from_overflow": [footer.score, footer.sources[0].id],
         "related": [each.id for answer in corpus.related_all(drafts) for each in answer.related[:1]],
@@ -42,4 +42,3 @@ def computed_answers(corpus, report):
         "rescored": requested.rescored(corpus, report, 0, {"min_words": 3}).score,
         "categories": corpus.classify(),
     }
-    return answers

@@ -66,9 +66,7 @@ def _compared(visit: Visit, index: Index, lacking_in: Callable[..., Array]) -> t
 def _chosen(visit: Visit) -> list[int]:
     with visit.database.reading():
         numbers = documents.numbers_after(visit.database, None, 0, sys.maxsize)
-    return (
-        numbers if visit.full or len(numbers) <= SAMPLE else sorted(random.Random(visit.seed).sample(numbers, SAMPLE))
-    )
+    return numbers if visit.full else sorted(random.Random(visit.seed).sample(numbers, min(SAMPLE, len(numbers))))
 
 
 def _lacking_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:

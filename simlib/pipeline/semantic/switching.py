@@ -2,7 +2,6 @@
 
 import os
 from contextlib import closing, suppress
-from pathlib import Path
 
 import msgspec
 
@@ -13,9 +12,8 @@ from simlib.pipeline.semantic import neighbours
 from simlib.pipeline.semantic.index import EmbeddingIndex, model_of, scheme_for
 from simlib.pipeline.semantic.model import DEFAULT, model_named
 from simlib.store import documents, embeddings
-from simlib.store.database import Database
+from simlib.store.database import Database, existing_database
 from simlib.store.embeddings import INDEX, Scheme
-from simlib.store.sqlite import SQLite
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -85,16 +83,10 @@ def model_for_comparison(semantic: bool | str | None) -> str | None:
 
 def _users_model() -> str | None:
     """No store is made or upgraded for this; and a comparison needs none, so one that is out of reach has no say."""
-    with suppress(SimlibError, OSError):
-        if database := _existing(settings.database_url()):
-            with closing(database), database.reading():
-                return scheme.model if database.has_schema() and (scheme := embeddings.scheme_of(database)) else None
+    with (
+        suppress(SimlibError, OSError),
+        closing(existing_database(settings.database_url())) as database,
+        database.reading(),
+    ):
+        return scheme.model if database.has_schema() and (scheme := embeddings.scheme_of(database)) else None
     return None
-
-
-def _existing(url: str) -> Database | None:
-    if url.startswith("postgres"):
-        from simlib.store.postgresql import PostgreSQL
-
-        return PostgreSQL(url)
-    return SQLite(path) if Path(path := url.removeprefix("sqlite:///")).is_file() else None
