@@ -33,6 +33,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of the two processes of scripts/test, one takes a whole file; and all of the cluster's, the longest, at once."""
+    items.sort(key=lambda item: item.path.parent.name != "mapreduce")
+    for item in items:
+        whole = item.path.parent if item.path.parent.name == "mapreduce" else item.path
+        item.add_marker(pytest.mark.xdist_group(whole.relative_to(ROOT).as_posix()))
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("SIMLIB_HOME", str(tmp_path / "home"))
