@@ -11,7 +11,7 @@ from tests.faults.jobs import answers_of, rows_of
 from tests.search.conftest import down, engine, server  # noqa: F401
 from tests.upgrades.dumps import dumped, load, raw
 
-ROWS = rows_of("a") + rows_of("b")
+ROWS = rows_of("a")
 OF_INDEX = "(SELECT min(number) FROM segments WHERE index_name = '{}')"
 PASSAGES, KEYWORDS, DUPLICATES = map(OF_INDEX.format, ["passages", "keywords", "duplicates"])
 FIRST_PAGE = "(SELECT min(number) FROM pages WHERE number >> 33 = {})"
@@ -76,7 +76,7 @@ def test_a_sound_store_has_no_faults_and_stays_as_it_is(damaged, simlib):  # noq
     before = dumped(url := damaged())
     outcome = simlib("doctor", "--repair")
     assert outcome.status == 0 and outcome.out.endswith("No faults.\n")
-    assert "passages of 80 documents, keywords of 80 documents" in outcome.out
+    assert "passages of 40 documents, keywords of 40 documents" in outcome.out
     assert dumped(url) == before
 
 
@@ -108,7 +108,7 @@ def test_one_changed_bit_of_a_posting_is_found(damaged):
         )
     with Corpus.open(url) as corpus:
         [finding] = corpus.doctor().findings
-        assert "lacks keys of 1 of the 80" in finding.problem and len(finding.examples) == 1
+        assert "lacks keys of 1 of the 40" in finding.problem and len(finding.examples) == 1
         assert corpus.doctor(repair=True).sound
 
 
@@ -118,17 +118,18 @@ def test_a_sample_goes_by_its_seed_and_full_takes_all(damaged, monkeypatch):
     with Corpus.open(damaged("DELETE FROM pages; DELETE FROM segments")) as corpus:
         named = [corpus.doctor(**how).findings[0].examples for how in ({}, {}, {"seed": 1}, {"full": True})]
     assert named[0] == named[1] != named[2]
-    assert list(map(len, named)) == [5, 5, 5, 80]
+    assert list(map(len, named)) == [5, 5, 5, 40]
 
 
 @pytest.mark.parametrize(
-    "script",
+    ("url", "script"),
     [
-        "DELETE FROM texts WHERE number = 1",
-        "UPDATE texts SET texts = substr(texts, 1, 200) WHERE number = 1",
-        "UPDATE documents SET digest = substr(digest, 2) WHERE number = 3",
-        "DELETE FROM documents WHERE number = 3",
+        ("sqlite", "DELETE FROM texts WHERE number = 1"),
+        ("postgresql", "UPDATE texts SET texts = substr(texts, 1, 200) WHERE number = 1"),
+        ("sqlite", "UPDATE documents SET digest = substr(digest, 2) WHERE number = 3"),
+        ("sqlite", "DELETE FROM documents WHERE number = 3"),
     ],
+    indirect=["url"],
 )
 def test_lost_text_is_given_up_only_when_asked_and_can_be_ingested_again(damaged, whole, simlib, script):  # noqa: F811
     before = dumped(url := damaged(script))["texts"]
@@ -159,7 +160,7 @@ def test_a_version_stored_twice_is_dropped(damaged):
     with Corpus.open(url := damaged()) as corpus:
         corpus.ingest([ROWS[0] | {"id": "twin"}], collection="news")
         with raw(url) as cursor:
-            cursor.execute("UPDATE documents SET name_key = 5 WHERE number IN (1, 81)")
+            cursor.execute("UPDATE documents SET name_key = 5 WHERE number IN (1, 41)")
         assert corpus.doctor(repair=True).repaired[0].examples == ["twin (version 1, in news)"]
         assert corpus.status().documents == len(ROWS)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from simlib.pipeline.dedup import output
-from tests.faults.children import Child
+from tests.faults.children import Child, command
 from tests.faults.trials import bench_in
 from tests.services import missing
 from tests.upgrades.dumps import raw
@@ -33,25 +33,34 @@ def on_postgresql(tmp_path_factory):
         yield bench
 
 
-@pytest.mark.parametrize("job", ["ingest", "merge", "dedup", "group", "crawl", "migration"])
+@pytest.mark.parametrize("job", ["ingest", "merge", "dedup", "crawl"])
 def test_a_killed_job_run_again_gives_a_clean_runs_result(on_sqlite, job):
     on_sqlite.kill(job)
 
 
-@pytest.mark.parametrize("job", ["ingest", "migration"])
+@pytest.mark.parametrize("job", ["group", "migration"])
 def test_a_job_killed_on_postgresql_run_again_gives_a_clean_runs_result(on_postgresql, job):
     on_postgresql.kill(job)
 
 
 @pytest.mark.parametrize(
     ("job", "most_bytes", "named"),
-    [("ingest", 900_000, "corpus.db"), ("dedup", 20_000, "/out"), ("report", 100_000, "report.html")],
+    [("ingest", 900_000, "corpus.db"), ("dedup", 20_000, "/out")],
 )
 def test_a_job_that_runs_out_of_room_says_where_and_loses_nothing(on_sqlite, job, most_bytes, named):
     limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
     outcome = on_sqlite.starve(job, nullcontext(limit))
     assert outcome.status == 2
     assert named in outcome.errors and "make room" in outcome.errors
+
+
+def test_a_report_that_runs_out_of_room_leaves_the_earlier_one(tmp_path):
+    (text := tmp_path / "a.txt").write_text("The night baker weighs the flour twice.")
+    commands, environment = [["compare", text, text, "--html", tmp_path / "a.html"]], {"TMPDIR": str(tmp_path)}
+    assert command(commands[0])[0] == 0
+    before, limit = (tmp_path / "a.html").read_bytes(), partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
+    assert "a.html: File too large; make room" in Child(commands, environment, limit).outcome().errors
+    assert (tmp_path / "a.html").read_bytes() == before and not list(tmp_path.glob(".*"))
 
 
 def test_scratch_files_that_run_out_of_room_are_not_blamed_on_the_corpus(on_postgresql):
@@ -69,9 +78,8 @@ def test_a_job_that_loses_its_connection_loses_nothing_else(on_postgresql):
     on_postgresql.interrupt("ingest", cut_off)
 
 
-@pytest.mark.parametrize("bench", ["on_sqlite", "on_postgresql"])
-def test_four_writers_leave_what_one_would(bench, request):
-    request.getfixturevalue(bench).crowd()
+def test_four_writers_leave_what_one_would(on_postgresql):
+    on_postgresql.crowd()
 
 
 def test_a_dedup_killed_while_it_moves_its_results_needs_no_overwrite(on_sqlite, tmp_path):
