@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from simlib.model import Document, Ingested, Problem, SimlibError
     from simlib.model.categories import Prediction
+    from simlib.model.doctor import Diagnosis, Finding
     from simlib.model.duplicates import Deduplicated, Removal
     from simlib.model.matches import Match
     from simlib.model.records import Record
@@ -28,7 +29,9 @@ __all__ = [
     "Compared",
     "Corpus",
     "Deduplicated",
+    "Diagnosis",
     "Document",
+    "Finding",
     "Ingested",
     "Match",
     "Pair",
@@ -62,6 +65,7 @@ _MODULES = {
     "simlib.pipeline.fetched": ["fetch"],
     "simlib.pipeline.classifier": ["Classifier"],
     "simlib.pipeline.records": ["extract_records"],
+    "simlib.model.doctor": ["Diagnosis", "Finding"],
     "simlib.model.submissions": ["Compared", "Pair"],
     "simlib.pipeline.showing": ["to_html"],
     "simlib.pipeline.submissions": ["compare_all"],

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -70,7 +71,8 @@ class _QuickCache(NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if self._files:
-            self._files.save_overload(signature, compiled)
+            with suppress(OSError):  # With a full disk, the next process compiles again.
+                self._files.save_overload(signature, compiled)
 
 
 def kernel(function: Function) -> Function:
