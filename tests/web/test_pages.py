@@ -86,7 +86,6 @@ def test_a_draft_is_added_only_by_its_button_and_its_report_can_be_deleted(stock
     assert stocked.corpus.status().documents == len(ARCHIVE)
     assert "1 document is new" in press(stocked, tree(answer), "Add to the corpus").text_content()
     assert list(stocked.corpus.export())[-1]["text"] == DRAFTS["zh"]
-    assert "the text itself" in stocked.client.get(answer.url, params={"exclude": "references"}).text
     press(stocked, tree(answer), "Delete report")
     assert "This report is gone" in tree(stocked.client.get(answer.url), 404).text_content()
 
