@@ -9,6 +9,7 @@ from simlib.text.tokens import Texts, Tokens
 SHINGLE_TOKENS = 5
 TAG_WORDS = 8  # a tag has four bits of each of a signature's first 128 bins
 _EMPTY, _HALF, _LOW = np.uint64(2**64 - 1), np.uint64(32), np.uint64(2**32 - 1)
+_SURELY_REPEATED = 32  # shingles for each bin. So many distinct ones would leave no bin empty.
 _ROUND = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -50,6 +51,8 @@ def sign(shingles: Array, signature: Array) -> None:
         full = True
         for each in range(len(signature)):
             full &= signature[each] != _EMPTY
+        if not full and len(shingles) > _SURELY_REPEATED * len(signature):
+            shingles = np.unique(shingles)
 
 
 @kernel

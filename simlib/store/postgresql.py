@@ -145,7 +145,10 @@ class PostgreSQL:
         return nullcontext()  # The server's own vacuum reclaims deleted rows.
 
     def size(self) -> int:
-        self._cursor.execute("SELECT pg_database_size(current_database())")
+        self._cursor.execute(
+            "SELECT coalesce(sum(pg_total_relation_size(oid)), 0) FROM pg_class "
+            "WHERE relkind = 'r' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
+        )
         return int(self._cursor.fetchall()[0][0])
 
     def close(self) -> None:

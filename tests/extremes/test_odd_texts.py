@@ -8,6 +8,7 @@ import pytest
 
 from simlib import Corpus, compare, dedup
 from simlib.fingerprint.keys import most_keys, text_keys
+from simlib.fingerprint.minhash import sign
 from simlib.match import chains
 from simlib.pipeline.lexicon import lexicon_of
 from simlib.text import tokens
@@ -102,6 +103,15 @@ def test_one_thing_repeated_matches_itself_unless_it_has_no_words(unit):
         related = corpus.related({"id": 2, "text": text})
     assert report.reason == "it has no words" if unit in ' ".\u200b' else report.score == 1
     assert related.id == 2
+
+
+@pytest.mark.parametrize("distinct", [1, 3, 200])
+def test_repeats_do_not_change_a_signature(distinct):
+    shingles = np.random.default_rng(distinct).integers(2**63, size=distinct, dtype=np.uint64)
+    once, repeated = np.empty((2, 128), np.uint64)
+    sign(shingles, once)
+    sign(np.tile(shingles, 10_000 // distinct), repeated)
+    assert once.tolist() == repeated.tolist()
 
 
 def test_rewording_is_found_past_the_first_stretch_of_a_long_text():
