@@ -4,6 +4,7 @@ import numpy as np
 
 from simlib.duplicates.method import CROWD
 from simlib.duplicates.sketches import near
+from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import Array, kernel, root_of, signed
 
 _HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
@@ -15,7 +16,7 @@ def links(keys: Array, tags: Array, owners: Array, distance: int) -> Array:
     ordered = keys.astype(np.uint64)
     ordered <<= _HALF
     ordered |= np.arange(len(keys), dtype=np.uint32)
-    ordered.sort()
+    sort_hashes(ordered)
     return _links(ordered, read_only(tags), read_only(owners), distance)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED, hot_window_keys, most_keys, text_keys
+from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import Array, kernel, signed, trimmed, with_room
 from simlib.text.terms import Language, terms_of
 from simlib.text.tokens import Texts, room_for, scan
@@ -47,7 +48,7 @@ def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: in
     for part, own in zip(parts, places_by_part, strict=True):
         _place(part, own, postings[filled:])
         filled += len(part.keys)
-    postings.sort()
+    sort_hashes(postings)
     postings, affected = _without_repeats(postings), np.zeros(len(places), np.bool_)
     hot, filled = _mark_hot(postings, known_hot, cap, affected), len(postings)
     if not len(hot):
@@ -56,7 +57,7 @@ def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: in
     postings = np.concatenate(
         [postings, *(_window_postings(p.texts, own, affected, hot, folding) for p, own in by_part)]
     )
-    postings[filled:].sort()
+    sort_hashes(postings[filled:])
     postings.sort(kind="stable")  # merges the two sorted runs in one pass
     return _without_repeats(postings)
 

@@ -12,6 +12,7 @@ import zstandard
 
 from simlib.batching import batches, in_flight
 from simlib.fingerprint.keys import SCHEME
+from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import CORES, Array, distinct
 from simlib.model import Progress, Stored
 from simlib.model.related import SUBJECT_KEY_BITS
@@ -77,7 +78,7 @@ class KeywordIndex(Index):
         ends = np.cumsum([len(terms.bounds) - 1 for terms, _, _ in parts])[:-1]
         places = np.split(np.argsort(order).astype(np.uint64), ends)
         postings = np.concatenate([keys | own[owners] for (_, keys, owners), own in zip(parts, places, strict=True)])
-        postings.sort()
+        sort_hashes(postings)
         with self.database.writing():
             taken, before = np.isin(numbers, self.finish(numbers.tolist())), self.frequencies()
             counters = before.counters.copy()

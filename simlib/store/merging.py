@@ -75,14 +75,22 @@ def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
 
 
 def _piled_up(segments: Sequence[Segment]) -> list[Segment]:
-    """Once there are enough segments of about one size: those, and all smaller ones."""
-    tiers = {
-        segment: segment.postings.bit_length() // (FAN_IN.bit_length() - 1)
-        for segment in segments
-        if _may_grow(segment)
-    }
-    full = max((tier for tier, count in Counter(tiers.values()).items() if count >= FAN_IN), default=-1)
-    return [segment for segment, tier in tiers.items() if tier <= full]
+    """Once there are enough segments of about one size: those, and all smaller ones.
+
+    If what they make would be merged again at once, that merge's other segments are taken too.
+    """
+    tiers = {segment: _tier(segment.postings) for segment in segments if _may_grow(segment)}
+    chosen: list[Segment] = []
+    while True:
+        counts = Counter(tier for segment, tier in tiers.items() if segment not in chosen)
+        counts[_tier(sum(segment.postings for segment in chosen))] += bool(chosen)
+        if not (full := [tier for tier, count in counts.items() if count >= FAN_IN]):
+            return chosen
+        chosen = [segment for segment, tier in tiers.items() if tier <= max(full)]
+
+
+def _tier(postings: int) -> int:
+    return postings.bit_length() // (FAN_IN.bit_length() - 1)
 
 
 def _merge(database: Database, index: str, old: Sequence[Segment], progress: Progress) -> None:
@@ -105,7 +113,7 @@ def _merge(database: Database, index: str, old: Sequence[Segment], progress: Pro
                     parts.append(unpack(pages, segment.layout, places, first, prefix, bits))
                 delete_pages(database, segment, start, end)
             postings = np.concatenate(parts)
-            postings.sort()
+            postings.sort(kind="stable")  # which merges the parts, as each is in order
             kept += len(postings)
             hot.append(write_pages(database, new, postings, documents, prefix, bits))
             progress("Merging the index", prefix + 1, 1 << bits)

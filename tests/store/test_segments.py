@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from simlib import Corpus, SimlibError
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
+from simlib.model import no_progress
 from simlib.store import merging
 from simlib.store.segments import add_segment, look_up, segments_of
 from tests.samples import ids, prose
@@ -46,6 +47,20 @@ def test_segments_are_merged_as_they_pile_up_and_lose_nothing(corpus, monkeypatc
         at_once.ingest(texts)
         assert corpus.status().postings == at_once.status().postings
     assert [ids(report) for report in corpus.check_all(texts)] == [[n] for n in range(70)]
+
+
+def test_no_merge_makes_a_segment_that_the_next_would_merge_again(corpus, monkeypatch):
+    merged, merge = [], merging._merge
+    monkeypatch.setattr(merging, "_merge", lambda *given: merged.append(len(given[2])) or merge(*given))
+    database, chance = corpus.database, np.random.default_rng(0)
+    corpus.ingest([prose(0)])
+    for _ in range(16):
+        with database.writing():
+            keys = np.sort(chance.integers(0, 2**KEY_BITS, 1000, np.uint64)) << np.uint64(PLACE_BITS)
+            add_segment(database, "test", keys, np.array([1]), 16)
+        merging.merge_piled_up(database, "test", no_progress)
+    with database.reading():
+        assert (merged, [segment.postings for segment in segments_of(database, "test")]) == ([4, 4, 4, 7], [16_000])
 
 
 def test_a_store_from_a_newer_release_is_refused(url, corpus):

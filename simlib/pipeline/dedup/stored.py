@@ -12,6 +12,7 @@ import numpy as np
 
 from simlib.duplicates.method import Method
 from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
+from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import Array, distinct
 from simlib.model import Document, Progress, Stored, date_of, no_progress, order_is_uncertain
 from simlib.model.duplicates import Group, Member, Summary
@@ -92,7 +93,8 @@ class DuplicateIndex(Index):
             order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
             places = np.argsort(order).astype(np.uint64)[pile.owners()]
             postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(pile.keys())])
-        self.add(distinct(np.sort(postings)), np.array(new)[order])
+        sort_hashes(postings)
+        self.add(distinct(postings), np.array(new)[order])
         old = dict(database.run("fellow_members", numbers=new + near))
         affected = documents.stored(database, sorted({*new, *near, *old}))
         with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
