@@ -1,20 +1,23 @@
 """Merging segments as they pile up, which also drops the postings of deleted documents."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from simlib.fingerprint.keys import PLACE_BITS
-from simlib.kernel import distinct
+from simlib.kernel import Array, distinct
 from simlib.model import Progress
 from simlib.store.database import Database
-from simlib.store.pages import unpack
+from simlib.store.pages import Pages, unpack
 from simlib.store.segments import (
+    Part,
     Segment,
     delete_pages,
     hot_keys,
     new_segment,
+    packed,
     read_pages,
     save_segment,
     segments_of,
@@ -98,24 +101,47 @@ def _merge(database: Database, index: str, old: Sequence[Segment], progress: Pro
     first, last = min(segment.first_document for segment in old), max(segment.last_document for segment in old)
     documents = np.array(database.run("numbers_by_age", first=first, last=last), np.int64).ravel()
     if len(documents):
-        places = np.full(last - first + 1, -1)
-        places[documents - first] = np.arange(len(documents))
         total = sum(segment.postings for segment in old)
         bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
         new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
         new = new._replace(key_bits=old[0].key_bits)
         hot, kept = [hot_keys(database, old)], 0
-        for prefix in range(1 << bits):
-            parts = []
-            for segment in old:
-                start, end = prefix << segment.page_bits >> bits, prefix + 1 << segment.page_bits >> bits
-                for pages in read_pages(database, segment, start, max(end, start + 1)):
-                    parts.append(unpack(pages, segment.layout, places, first, prefix, bits))
-                delete_pages(database, segment, start, end)
-            postings = np.concatenate(parts)
-            postings.sort(kind="stable")  # which merges the parts, as each is in order
-            kept += len(postings)
-            hot.append(write_pages(database, new, postings, documents, prefix, bits))
-            progress("Merging the index", prefix + 1, 1 << bits)
+        for done, part in enumerate(_merged_slices(database, old, new, documents, bits), 1):
+            write_pages(database, new, part)
+            hot.append(part.hot)
+            kept += part.postings
+            progress("Merging the index", done, 1 << bits)
         save_segment(database, index, new._replace(postings=kept), distinct(np.sort(np.concatenate(hot))))
     drop_segments(database, old)
+
+
+def _merged_slices(
+    database: Database, old: Sequence[Segment], new: Segment, documents: Array, bits: int
+) -> Iterator[Part]:
+    """Each slice is merged in another thread, while the one before it is written and the next is read."""
+    first, last = min(segment.first_document for segment in old), max(segment.last_document for segment in old)
+    places = np.full(last - first + 1, -1)
+    places[documents - first] = np.arange(len(documents))
+
+    def merged(taken: list[tuple[Segment, Pages]], prefix: int) -> Part:
+        postings = np.concatenate([unpack(pages, of.layout, places, first, prefix, bits) for of, pages in taken])
+        postings.sort(kind="stable")  # which merges the runs, as each is in order
+        return packed(new, postings, documents, prefix, bits)
+
+    with ThreadPoolExecutor(1) as thread:
+        waiting = thread.submit(merged, _take_slice(database, old, 0, bits), 0)
+        for prefix in range(1, 1 << bits):
+            merging = thread.submit(merged, _take_slice(database, old, prefix, bits), prefix)
+            yield waiting.result()
+            waiting = merging
+        yield waiting.result()
+
+
+def _take_slice(database: Database, old: Sequence[Segment], prefix: int, bits: int) -> list[tuple[Segment, Pages]]:
+    """Read the pages with keys that start with `prefix`, and delete those that no later slice needs."""
+    taken = []
+    for segment in old:
+        start, end = prefix << segment.page_bits >> bits, prefix + 1 << segment.page_bits >> bits
+        taken += [(segment, pages) for pages in read_pages(database, segment, start, max(end, start + 1))]
+        delete_pages(database, segment, start, end)
+    return taken

@@ -37,6 +37,16 @@ class Segment(NamedTuple):
         return self.number << _SEGMENT_SHIFT | overflow << _OVERFLOW_SHIFT
 
 
+class Part(NamedTuple):
+    """Of a segment, the postings whose keys have one prefix."""
+
+    heads: Pages
+    overflow: Pages
+    postings: int
+    hot: Array
+    """The shingles in it that are hot."""
+
+
 class Hits(NamedTuple):
     """Postings that a look-up found: the place of each one's key among those asked for, and its document."""
 
@@ -65,7 +75,9 @@ def add_segment(database: Database, index: str, postings: Array, documents: Arra
     if len(postings):
         segment = new_segment(database, documents[documents >= 0], len(postings), cap)
         segment = segment._replace(key_bits=_NARROW_KEYS.get(index, KEY_BITS))
-        save_segment(database, index, segment, write_pages(database, segment, postings, documents, 0, 0))
+        part = packed(segment, postings, documents, 0, 0)
+        write_pages(database, segment, part)
+        save_segment(database, index, segment, part.hot)
 
 
 def save_segment(database: Database, index: str, segment: Segment, hot: Array) -> None:
@@ -73,17 +85,18 @@ def save_segment(database: Database, index: str, segment: Segment, hot: Array) -
     database.insert("segments", {name: [value] for name, value in row.items() if name != "key_bits"})
 
 
-def write_pages(
-    database: Database, segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int
-) -> Array:
-    """Write the part of a segment whose keys start with `prefix`. Return the shingles in it that are hot."""
+def packed(segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int) -> Part:
     heads, tails = split_overflow(postings, PLACE_BITS + prefix_bits, segment.cap)
-    for overflow, part in ((False, heads), (True, tails)):
-        pages = pack(part, documents, prefix, prefix_bits, segment.layout)
+    crowded = distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits)
+    pages, overflow = (pack(each, documents, prefix, prefix_bits, segment.layout) for each in (heads, tails))
+    return Part(pages, overflow, len(postings), hot_shingles(crowded))
+
+
+def write_pages(database: Database, segment: Segment, part: Part) -> None:
+    for overflow, pages in ((False, part.heads), (True, part.overflow)):
         data = pages.words.view(np.uint8).data
         blobs = [data[start:end] for start, end in pairwise((pages.bounds * 8).tolist())]
         database.insert("pages", {"number": (pages.numbers + segment.first_page(overflow)).tolist(), "postings": blobs})
-    return hot_shingles(distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits))
 
 
 def delete_pages(database: Database, segment: Segment, first: int, last: int) -> None:
