@@ -2,7 +2,7 @@ import os
 import re
 import uuid
 import zlib
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg2
@@ -63,12 +63,8 @@ def language():
     return language_of()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def url(request, tmp_path):
-    """An empty store of each kind."""
-    if request.param == "sqlite":
-        yield f"sqlite:///{tmp_path}/store/corpus.db"
-        return
+@contextmanager
+def _new_schema():
     server = os.environ.get("SIMLIB_TEST_POSTGRESQL")
     if not server:
         missing("PostgreSQL (see scripts/postgresql)")
@@ -78,6 +74,26 @@ def url(request, tmp_path):
         connection.cursor().execute(f"CREATE SCHEMA {schema}")
         yield f"{server}?options=-csearch_path%3D{schema}"
         connection.cursor().execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/store/corpus.db"
+        return
+    with _new_schema() as url:
+        yield url
+
+
+@pytest.fixture
+def other_url(url):
+    """A second empty store, in the same folder or database."""
+    if url.startswith("sqlite"):
+        yield url.replace("corpus.db", "other.db")
+        return
+    with _new_schema() as other:
+        yield other
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ Lock = Literal["documents", "merging", "crawling"]
 class Database(Protocol):
     location: str
     """Where it is, with no password."""
+    schema: str
+    """Which corpus it is, of those that share a location."""
 
     def reading(self) -> AbstractContextManager[None]:
         """A transaction that sees the store as it was at one moment."""

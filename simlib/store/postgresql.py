@@ -57,6 +57,8 @@ class PostgreSQL:
         self._queries = {name: _with_parameters(query) for name, query in sql.queries().items()}
         with self._errors():
             self._connect()
+            self._cursor.execute("SELECT coalesce(current_schema(), '')")
+            self.schema: str = self._cursor.fetchall()[0][0]
 
     def _connect(self) -> None:
         self._connection = psycopg2.connect(**self._parts)

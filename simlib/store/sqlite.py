@@ -28,7 +28,7 @@ _ADVICE = {
 
 class SQLite:
     def __init__(self, path: str, create: bool = True) -> None:
-        self.location = path
+        self.location, self.schema = path, "main"
         self._present: dict[int, sqlite3.Connection] = {}
         self._queries = {
             name: re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", query)

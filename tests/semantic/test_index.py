@@ -51,6 +51,16 @@ def test_a_graph_is_opened_as_it_is_extended_or_built_again_as_the_database_says
     assert linked() == (2, []) and not path.exists()
 
 
+def test_a_corpus_leaves_the_graphs_of_the_one_beside_it_alone(stocked, other_url):
+    assert ids(stocked.check(TRANSLATION)) == ["story"]
+    [path] = graphs(stocked)
+    with Corpus.open(other_url) as other:
+        other.ingest([{"id": "bees", "text": OTHER}])
+        other.enable_semantic()
+        other.delete("bees")
+    assert graphs(stocked) == [path]
+
+
 def test_documents_are_found_in_any_shard(model, corpus):
     corpus.ingest([{"id": "bees", "text": OTHER}])
     with corpus.database.writing():

@@ -110,7 +110,8 @@ class Neighbours:
 def folder_of(database: Database) -> Path | None:
     """Beside a SQLite file, so that removing the corpus's folder removes them too."""
     if not isinstance(database, SQLite):
-        return settings.cache_folder() / "neighbours" / sha256(database.location.encode()).hexdigest()[:16]
+        corpus = f"{database.location}/{database.schema}"
+        return settings.cache_folder() / "neighbours" / sha256(corpus.encode()).hexdigest()[:16]
     return None if database.location == ":memory:" else Path(f"{database.location}-neighbours")
 
 
