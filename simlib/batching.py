@@ -1,11 +1,16 @@
-"""Cutting a stream into batches of bounded size."""
+"""Working through a stream with a bounded part of it in memory."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from simlib.model import Document, Problem
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
 LONG_BYTES = 4 << 20  # more than the longest novels
 
@@ -26,6 +31,16 @@ def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], 
 def in_flight(chunks: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     """Groups of chunks to work on at once. No group has two with a very long text, which takes much memory."""
     return batches(chunks, lambda chunk: most if size(chunk) > LONG_BYTES else 1, most)
+
+
+def in_order(pool: "Executor", work: Callable[[Item], Result], items: Iterable[Item], most: int) -> Iterator[Result]:
+    """As `Executor.map`, but with only `most` items in memory at once."""
+    running: deque[Future[Result]] = deque()
+    for item in items:
+        running.append(pool.submit(work, item))
+        if len(running) >= most:
+            yield running.popleft().result()
+    yield from (future.result() for future in running)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

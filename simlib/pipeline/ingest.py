@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.batching import batches, without_problems
+from simlib.batching import batches, in_order, without_problems
 from simlib.kernel import CORES, Array
 from simlib.model import Document, Ingested, Problem, Progress, repeated_id
 from simlib.pipeline.passages import CHUNK_BYTES, PassageIndex
@@ -48,14 +48,10 @@ def ingest(
     with ThreadPoolExecutor(CORES) as pool:
         encoded = ((document, document.text.encode()) for document in without_problems(items, run.unread))
         chunks = (run.start(chunk, pool) for chunk in batches(encoded, weight, CHUNK_BYTES))
-        waiting = None
-        for group in batches(chunks, lambda chunk: chunk.size, index.batch_bytes):
-            sealing = pool.submit(run.seal, group, index.known_hot())
-            if waiting:
-                run.commit(waiting.result(), progress)
-            waiting = sealing
-        if waiting:
-            run.commit(waiting.result(), progress)
+        groups = ((group, index.known_hot()) for group in batches(chunks, lambda chunk: chunk.size, index.batch_bytes))
+        for batch in in_order(pool, lambda given: run.seal(*given), groups, 2):
+            run.commit(batch, progress)
+            del batch  # which would otherwise stay in memory while another is prepared
     if replace:
         run.drop_older_versions(progress)
     return result

@@ -1,13 +1,14 @@
 """Merging segments as they pile up, which also drops the postings of deleted documents."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from simlib.batching import in_order
 from simlib.fingerprint.keys import PLACE_BITS
-from simlib.kernel import Array, distinct
+from simlib.kernel import distinct
 from simlib.model import Progress
 from simlib.store.database import Database
 from simlib.store.pages import Pages, unpack
@@ -97,44 +98,41 @@ def _tier(postings: int) -> int:
 
 
 def _merge(database: Database, index: str, old: Sequence[Segment], progress: Progress) -> None:
-    """One slice of the keys at a time, so that memory is bounded and the new pages take the old ones' space."""
-    first, last = min(segment.first_document for segment in old), max(segment.last_document for segment in old)
-    documents = np.array(database.run("numbers_by_age", first=first, last=last), np.int64).ravel()
-    if len(documents):
-        total = sum(segment.postings for segment in old)
-        bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
-        new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
-        new = new._replace(key_bits=old[0].key_bits)
-        hot, kept = [hot_keys(database, old)], 0
-        for done, part in enumerate(_merged_slices(database, old, new, documents, bits), 1):
-            write_pages(database, new, part)
-            hot.append(part.hot)
-            kept += part.postings
-            progress("Merging the index", done, 1 << bits)
-        save_segment(database, index, new._replace(postings=kept), distinct(np.sort(np.concatenate(hot))))
+    _write_merged(database, index, old, progress)
     drop_segments(database, old)
 
 
-def _merged_slices(
-    database: Database, old: Sequence[Segment], new: Segment, documents: Array, bits: int
-) -> Iterator[Part]:
-    """Each slice is merged in another thread, while the one before it is written and the next is read."""
+def _write_merged(database: Database, index: str, old: Sequence[Segment], progress: Progress) -> None:
+    """One slice of the keys at a time, so that memory is bounded and the new pages take the old ones' space.
+
+    Each slice is merged in another thread, while the one before it is written and the next is read.
+    """
     first, last = min(segment.first_document for segment in old), max(segment.last_document for segment in old)
+    documents = np.array(database.run("numbers_by_age", first=first, last=last), np.int64).ravel()
+    if not len(documents):
+        return
     places = np.full(last - first + 1, -1)
     places[documents - first] = np.arange(len(documents))
+    total = sum(segment.postings for segment in old)
+    bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
+    new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
+    new = new._replace(key_bits=old[0].key_bits)
 
-    def merged(taken: list[tuple[Segment, Pages]], prefix: int) -> Part:
+    def merged(numbered: tuple[int, list[tuple[Segment, Pages]]]) -> Part:
+        prefix, taken = numbered
         postings = np.concatenate([unpack(pages, of.layout, places, first, prefix, bits) for of, pages in taken])
         postings.sort(kind="stable")  # which merges the runs, as each is in order
         return packed(new, postings, documents, prefix, bits)
 
+    hot, kept = [hot_keys(database, old)], 0
+    slices = ((prefix, _take_slice(database, old, prefix, bits)) for prefix in range(1 << bits))
     with ThreadPoolExecutor(1) as thread:
-        waiting = thread.submit(merged, _take_slice(database, old, 0, bits), 0)
-        for prefix in range(1, 1 << bits):
-            merging = thread.submit(merged, _take_slice(database, old, prefix, bits), prefix)
-            yield waiting.result()
-            waiting = merging
-        yield waiting.result()
+        for done, part in enumerate(in_order(thread, merged, slices, 2), 1):
+            write_pages(database, new, part)
+            hot.append(part.hot)
+            kept += part.postings
+            progress("Merging the index", done, 1 << bits)
+    save_segment(database, index, new._replace(postings=kept), distinct(np.sort(np.concatenate(hot))))
 
 
 def _take_slice(database: Database, old: Sequence[Segment], prefix: int, bits: int) -> list[tuple[Segment, Pages]]:

@@ -1,17 +1,16 @@
 """Duplicates on one machine: documents are piled up on disk, linked by their sketches, and judged by component."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import msgspec
 import numpy as np
 
-from simlib.batching import batches, characters
+from simlib.batching import batches, characters, in_order
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
@@ -30,11 +29,9 @@ CHUNK_CHARACTERS = 2 << 20  # for one core at a time
 SHARE_BYTES = 2 << 20  # of rows, for one core to judge at a time
 # One more than the cores, since a thread waits for the GIL between kernels. The reading thread can't feed many.
 THREADS = min(CORES + 1, 6) if CORES > 1 else 1
+IN_FLIGHT = 2 * THREADS
 SORTING_BYTES = 512 << 20  # for all the tables being sorted at once
 PROTECTED = -(1 << 62)  # added to a moment, it puts it before any date
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Verdicts(NamedTuple):
@@ -87,7 +84,8 @@ class Pile:
     def add(self, documents: Iterable[Document], protected: bool = False) -> None:
         """A `protected` document comes before all others, and is never removed."""
         chunks = batches(documents, characters, CHUNK_CHARACTERS)
-        for owners, keys, tags in self._in_order(self._sketch, (self._noted(chunk, protected) for chunk in chunks)):
+        noted = (self._noted(chunk, protected) for chunk in chunks)
+        for owners, keys, tags in in_order(self._pool, self._sketch, noted, IN_FLIGHT):
             self._owners.append(owners)
             self._tags.append(tags)
             for column, values in zip(self._keys, keys.T, strict=True):
@@ -130,7 +128,7 @@ class Pile:
         starts = starts[np.flatnonzero(np.diff(sizes[starts] // SHARE_BYTES, prepend=-1))]
         shares = ((numbers[start:end], labels[start:end]) for start, end in pairwise([*starts, len(numbers)]))
         kept, similarities, done = np.empty(len(numbers), np.int64), np.empty(len(numbers)), 0
-        for kept_for, alike in self._in_order(self._judge_share, shares):
+        for kept_for, alike in in_order(self._pool, self._judge_share, shares, IN_FLIGHT):
             kept[done : done + len(alike)], similarities[done : done + len(alike)] = kept_for, alike
             done += len(alike)
             progress("Comparing", done, len(numbers))
@@ -158,7 +156,12 @@ class Pile:
     def _linked(self, progress: Progress) -> Array:
         parents, tags, owners = np.arange(len(self)), self._tags.mapped(), self.owners()
         at_once = SORTING_BYTES // (32 * len(owners) + 1)
-        found = self._in_order(lambda keys: links(keys, tags, owners, self.method.distance), self.keys(), at_once)
+        found = in_order(
+            self._pool,
+            lambda keys: links(keys, tags, owners, self.method.distance),
+            self.keys(),
+            min(at_once, IN_FLIGHT),
+        )
         for table, pairs in enumerate(found, 1):
             connect(parents, pairs)
             progress("Linking", table, self.method.tables)
@@ -180,14 +183,3 @@ class Pile:
             done += len(lines)
         kept_for, similarities = zip(*verdicts, strict=True)
         return np.concatenate(kept_for), np.concatenate(similarities)
-
-    def _in_order(
-        self, work: Callable[[Item], Result], items: Iterable[Item], most: int = 2 * THREADS
-    ) -> Iterator[Result]:
-        """As `Executor.map`, but with only a few items in memory at once."""
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(self._pool.submit(work, item))
-            if len(running) >= min(most, 2 * THREADS):
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
