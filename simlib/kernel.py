@@ -2,17 +2,21 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import environment
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.runtime import rtsys
 from numpy.typing import NDArray
+
+from simlib.code_hash import code_hash
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -45,41 +49,72 @@ def _without_imports(module: str, constants: list[Any], name: str) -> Any:
     return _REBUILD(module if module in sys.modules or not module.startswith("numba.") else "numba", constants, name)
 
 
-class _QuickCache(NullCache):  # type: ignore[misc]
-    """numba's cache of machine code, with a third of every command's start-up taken out.
+class _KernelCache(NullCache):  # type: ignore[misc]
+    """numba's cache of machine code, keyed by everything that is compiled into a kernel.
 
-    It is set up only for kernels that are called, and it loads them without first loading numba's whole compiler.
+    numba's own key is the kernel's file, though constants and callees from other files are compiled in too.
+    This cache is also set up only for kernels that are called, and loads them without numba's whole compiler,
+    which saves a third of every command's start-up.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
 
     @cached_property
     def _files(self) -> Any:
         try:
-            return FunctionCache(self._function)
+            return FunctionCache(self._dispatcher.py_func)
         except RuntimeError:  # No folder is writable, so each process compiles for itself.
             return None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
+        if not self._files:
+            return None
+        self._select_file(signature, context.codegen())
         environment._rebuild_env = _without_imports  # Only for this load, which holds numba's one compiler lock.
         try:
-            return self._files and self._files._load_overload(signature, context)
+            return self._files._load_overload(signature, context)
         finally:
             environment._rebuild_env = _REBUILD
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if self._files:
+            kernel_name, code = self._select_file(signature, compiled.codegen)
             with suppress(OSError):  # With a full disk, the next process compiles again.
+                for path in Path(self._files.cache_path).glob(f"{kernel_name}-*.nb[ic]"):
+                    if code not in path.name:
+                        path.unlink(missing_ok=True)
                 self._files.save_overload(signature, compiled)
+
+    def _select_file(self, signature: Any, codegen: Any) -> tuple[str, str]:
+        """Point numba at the file for this code and these arguments. Return the kernel's name and its code's hash.
+
+        The key is in the file's name, so a stale file is never opened: unpickling it may import a module that is gone.
+        """
+        function, code = self._dispatcher.py_func, code_hash(self._dispatcher)
+        kernel_name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
+        target = _layout(signature), codegen.magic_tuple(), numba.config.BOUNDSCHECK, np.__version__
+        name = f"{kernel_name}-{code}-{sha256(repr(target).encode()).hexdigest()[:16]}"
+        self._files._cache_file = IndexDataCacheFile(self._files.cache_path, name, code)
+        return kernel_name, code
+
+
+def _layout(arguments: Iterable[Any]) -> list[Any]:
+    """Describe argument types, with each named tuple's module and field names, which numba's type names leave out."""
+    return [
+        (getattr(kind, "instance_class", None), getattr(kind, "fields", None), _layout(kind))
+        if isinstance(kind, numba.types.BaseTuple)
+        else str(kind)
+        for kind in arguments
+    ]
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT:
-        compiled._cache = _QuickCache(function)
+        compiled._cache = _KernelCache(compiled)
     return cast(Function, compiled)
 
 

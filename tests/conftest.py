@@ -1,7 +1,5 @@
 import os
-import re
 import uuid
-import zlib
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,20 +10,9 @@ from hypothesis import HealthCheck, settings
 from tests.services import missing
 
 ROOT = Path(__file__).parents[1]
-CONSTANTS = ("folding", "worth")
 
-
-def _kernel_sources():
-    """Those that define kernels, or constants that kernels are compiled with."""
-    paths = sorted((ROOT / "simlib").rglob("*.py"))
-    sources = {path: path.read_bytes() for path in paths}
-    is_kernel = re.compile(rb"^@kernel|^@inlined|^import numba", re.MULTILINE).search
-    return b"".join(source for path, source in sources.items() if is_kernel(source) or path.stem in CONSTANTS)
-
-
-# Kernels run with bounds checks here. numba notices a change to a kernel's own file only, so the cache goes by all.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
-os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".kernel_cache" / f"{zlib.crc32(_kernel_sources()):08x}")
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".kernel_cache")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -3,6 +3,8 @@
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import distributions
 from pathlib import Path
 from types import ModuleType
 
@@ -10,10 +12,12 @@ import msgspec
 import numpy as np
 
 from simlib import settings
+from simlib.code_hash import code_hash
 from simlib.kernel import Array
 from simlib.pipeline.writing import write_whole
 
 ALIGNMENT = 64  # a cache line
+DATA_PACKAGES = ("confusable-homoglyphs", "jieba", "opencc", "symspellpy")  # whose files the tables are made from
 
 
 def recipe(*modules: ModuleType) -> str:
@@ -22,21 +26,34 @@ def recipe(*modules: ModuleType) -> str:
 
 
 def cached_bytes(name: str, build: Callable[[], bytes]) -> bytes:
+    """Return what `build` returns, from the cache if it is there. `name` must tell apart the inputs of `build`."""
+    path = _path_of(name, build)
     with suppress(OSError):
-        return (settings.cache_folder() / name).read_bytes()
-    _keep(name, [content := build()])
+        return path.read_bytes()
+    _keep(path, [content := build()])
     return content
 
 
 def cached_arrays(name: str, build: Callable[[], Sequence[Array]]) -> Sequence[Array]:
-    """Mapped into memory, so that a short job reads only what it touches."""
+    """Like `cached_bytes`, for arrays. They are mapped into memory, so that a short job reads only what it touches."""
+    path = _path_of(name, build)
     with suppress(OSError):
-        return _mapped(settings.cache_folder() / name)
+        return _mapped(path)
     arrays = build()
     layout = msgspec.json.encode([(array.dtype.str, array.shape) for array in arrays]) + b"\n"
     parts = [layout, *(array.tobytes() for array in arrays)]
-    _keep(name, [piece for part in parts for piece in (part, bytes(-len(part) % ALIGNMENT))])
+    _keep(path, [piece for part in parts for piece in (part, bytes(-len(part) % ALIGNMENT))])
     return arrays
+
+
+def _path_of(name: str, build: Callable[[], object]) -> Path:
+    """Name the file for the code and the data that go into it, so that an upgrade of either builds a new one."""
+    return settings.cache_folder() / f"{code_hash(build)}-{_data_versions()}-{name}"
+
+
+@cache
+def _data_versions() -> str:
+    return "-".join(found.version for package in DATA_PACKAGES for found in distributions(name=package))
 
 
 def _mapped(path: Path) -> list[Array]:
@@ -51,6 +68,6 @@ def _mapped(path: Path) -> list[Array]:
     return arrays
 
 
-def _keep(name: str, parts: Sequence[bytes]) -> None:
+def _keep(path: Path, parts: Sequence[bytes]) -> None:
     with suppress(OSError):
-        write_whole(settings.cache_folder() / name, parts)
+        write_whole(path, parts)
