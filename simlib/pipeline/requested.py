@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
 from simlib.model import DEFAULT, Document, Problem
@@ -27,11 +26,14 @@ MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its rep
 LISTED_PROBLEMS = 100
 
 
-class _Request(msgspec.Struct):
-    """What was checked, less the texts, which the reports have; and how."""
+class KeptBatch(Checked, frozen=True):
+    removed: list[int]
+    """The places, from 0, of the reports that went with a deleted document. `reports` has the others."""
 
-    drafts: list[Document | None]
-    options: dict[str, Any]
+    def by_position(self) -> dict[int, Report]:
+        """Return the reports by their places in the batch as it was checked, which their addresses hold."""
+        positions = (at for at in range(len(self.reports) + len(self.removed)) if at not in self.removed)
+        return dict(zip(positions, self.reports, strict=True))
 
 
 def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool, single: bool) -> Checked:
@@ -48,16 +50,14 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
     if not keep:
         return Checked(None, found)
     drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
-    name, request = secrets.token_urlsafe(24), msgspec.msgpack.encode(_Request(drafts, asked))
-    reports.keep(corpus.database, name, "", verdict_of(found), found, request)
+    name = secrets.token_urlsafe(24)
+    reports.keep(corpus.database, name, "", verdict_of(found), found, drafts, asked)
     return Checked(name, found)
 
 
-def kept(corpus: Corpus, name: str) -> Checked:
-    _request_of(corpus, name)  # Airflow's reports have names that can be guessed, and are behind its own login.
-    if not (found := reports.kept(corpus.database, name)):
-        raise _no_report()
-    return Checked(name, found)
+def kept(corpus: Corpus, name: str) -> KeptBatch:
+    items, _ = _own_batch(corpus, name)
+    return KeptBatch(name, [item.report for item in items if item], [at for at, item in enumerate(items) if not item])
 
 
 def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
@@ -82,15 +82,14 @@ def add_kept(corpus: Corpus, name: str, index: int) -> Added:
 
 
 def _kept_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
-    request, found = _request_of(corpus, name), kept(corpus, name).reports
-    if not 0 <= index < len(found):
-        raise _no_report()
-    draft = request.drafts[index]
-    return found[index], draft and replace(draft, text=found[index].text), request.options
+    items, options = _own_batch(corpus, name)
+    if not (0 <= index < len(items) and (item := items[index])):
+        raise no_report()
+    return item.report, item.draft and replace(item.draft, text=item.report.text), options
 
 
 def forget(corpus: Corpus, name: str) -> None:
-    _request_of(corpus, name)
+    _own_batch(corpus, name)
     reports.drop(corpus.database, name)
 
 
@@ -152,13 +151,15 @@ def _as_rows(options: CheckOptions) -> list[dict[str, str]]:
     return [{"text": str(template)} for template in options.templates]
 
 
-def _request_of(corpus: Corpus, name: str) -> _Request:
-    if (request := reports.request_of(corpus.database, name)) is None:
-        raise _no_report()
-    return msgspec.msgpack.decode(request, type=_Request)
+def _own_batch(corpus: Corpus, name: str) -> tuple[list[reports.KeptReport | None], dict[str, Any]]:
+    """Return a batch that the server kept. Airflow's have names that can be guessed, and are behind its own login."""
+    batch = reports.load(corpus.database, name)
+    if batch is None or batch.options is None:
+        raise no_report()
+    return batch.items, batch.options
 
 
-def _no_report() -> RefusalError:
+def no_report() -> RefusalError:
     cause = "a report goes when it expires, or when a document that it quotes is deleted"
     return RefusalError(404, "no_report", f"there is no such report; {cause}")
 

@@ -15,8 +15,11 @@ def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
     return in_common(text, other, language_of())
 
 
-def to_html(found: Report | Sequence[Report] | Compared, language: str = ENGLISH) -> str:
-    """One page that loads nothing, for a report, several reports, or a set of submissions."""
+def to_html(found: Report | Sequence[Report | None] | Compared, language: str = ENGLISH) -> str:
+    """Return one page that loads nothing, for a report, several reports, or a set of submissions.
+
+    It holds only excerpts of the sources, so it can be mailed. None stands for a report removed from a kept batch.
+    """
     from simlib.report import html
 
     with speaking(language):

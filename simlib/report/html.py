@@ -33,9 +33,10 @@ SIGNATURE = Markup('<meta name="generator" content="simlib">')
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
 
 
-def render(reports: Sequence[Report], in_common: InCommon | None = None) -> str:
+def render(reports: Sequence[Report | None], in_common: InCommon | None = None) -> str:
     """The whole page: each report with its texts side by side, under a summary if there are several."""
-    return page("page.html", reports=sorted(reports, key=wording.rank), in_common=in_common)
+    left = sorted(filter(None, reports), key=wording.rank)
+    return page("page.html", reports=left, removed=len(reports) - len(left), in_common=in_common)
 
 
 def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
 
 from simlib.model.reports import Report
-from simlib.model.serving import RefusalError
+from simlib.pipeline import requested
 from simlib.pipeline.options import Excludable
 from simlib.pipeline.showing import to_html
 from simlib.read.rows import text_id
@@ -67,13 +67,13 @@ async def _scored(
     exclude: Annotated[Sequence[Excludable], Query()] = (),
     source: Annotated[Sequence[str], Query()] = (),
 ) -> Scored:
-    reports = (await jobs.kept(name)).reports
-    if not 0 <= index < len(reports):
-        raise RefusalError(404, "not_found", "this check has no such report")
-    report = kept = reports[index]
+    batch = await jobs.run(requested.kept, name)
+    if (kept := batch.by_position().get(index)) is None:
+        raise requested.no_report()
+    report, is_alone = kept, len(batch.reports) == 1 and not batch.removed
     if exclude or source:
         report = await jobs.rescored(name, index, exclude=list(exclude), exclude_sources=list(map(unquote, source)))
-    return Scored(name, index, len(reports) == 1, kept, _as_draft(request, report), exclude, source)
+    return Scored(name, index, is_alone, kept, _as_draft(request, report), exclude, source)
 
 
 Chosen = Annotated[Scored, Depends(_scored)]
@@ -95,9 +95,11 @@ async def check(request: Request, jobs: Served) -> Response:
 
 @router.get("/checks/{name}")
 async def batch(request: Request, jobs: Served, name: str, sort: Column = "score", descending: bool = True) -> Response:
-    reports = await _drafts(request, jobs, name)
-    rows = sorted(enumerate(reports), key=lambda row: SORT_KEYS[sort](row[1]), reverse=descending)
-    return await page(request, "batch.html", name=name, reports=reports, rows=rows, sort=sort, descending=descending)
+    drafts = await _drafts(request, jobs, name)
+    left = {index: report for index, report in enumerate(drafts) if report}
+    rows = sorted(left.items(), key=lambda row: SORT_KEYS[sort](row[1]), reverse=descending)
+    table = {"reports": list(left.values()), "removed": len(drafts) - len(left), "rows": rows}
+    return await page(request, "batch.html", name=name, sort=sort, descending=descending, **table)
 
 
 @router.get("/checks/{name}/csv")
@@ -131,13 +133,16 @@ async def add_draft(request: Request, jobs: Served, name: str, index: int) -> Re
     return await added(request, await jobs.add_kept(name, index))
 
 
-async def html_file(request: Request, reports: Sequence[Report]) -> Response:
+async def html_file(request: Request, reports: Sequence[Report | None]) -> Response:
     content = await asyncio.to_thread(to_html, reports, language_for(request))
-    return download(content, wording.name(reports[0]) if len(reports) == 1 else "reports", "html")
+    return download(content, wording.name(reports[0]) if len(reports) == 1 and reports[0] else "reports", "html")
 
 
-async def _drafts(request: Request, jobs: Served, name: str) -> list[Report]:
-    return [_as_draft(request, report) for report in (await jobs.kept(name)).reports]
+async def _drafts(request: Request, jobs: Served, name: str) -> list[Report | None]:
+    """Return a batch's reports in their order, with None where one was removed."""
+    batch = await jobs.run(requested.kept, name)
+    drafts = {index: _as_draft(request, report) for index, report in batch.by_position().items()}
+    return [drafts.get(index) for index in range(len(drafts) + len(batch.removed))]
 
 
 def _as_draft(request: Request, report: Report) -> Report:
