@@ -14,16 +14,15 @@ from simlib.chinese import is_chinese
 from simlib.model.reports import Report, Source
 from simlib.model.submissions import Compared
 from simlib.report import wording
+from simlib.report.excerpts import Contexts, contexts_for, document_spans, omissions
 from simlib.report.printable import counted, printable
 from simlib.report.reworded import InCommon, both_sides, reworded_marks
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
 from simlib.report.translation import gettext, listed, ngettext, spoken
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
 
-# A long feature article is still shown whole; a book is not, or each report that cites it would carry a copy.
+# The server's own pages show a long feature article whole, on the screen only. A book would make them slow.
 WHOLE_SOURCE_LIMIT = 30_000
-# A few paragraphs on each side of a passage, enough to judge how the source uses it.
-SOURCE_CONTEXT = 1_000
 # Of the texts in a page of pairs, for each of its two lists. With more, a browser takes many seconds to open it.
 PAIRED_CHARACTERS = 5_000_000
 PAIR_MARKUP = 3_000  # characters, however short the texts
@@ -34,13 +33,14 @@ _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
 
 
 def render(reports: Sequence[Report | None], in_common: InCommon | None = None) -> str:
-    """The whole page: each report with its texts side by side, under a summary if there are several."""
+    """Return the whole page: each document beside excerpts of its sources, under a summary if there are several."""
     left = sorted(filter(None, reports), key=wording.rank)
-    return page("page.html", reports=left, removed=len(reports) - len(left), in_common=in_common)
+    removed = len(reports) - len(left)
+    return page("page.html", reports=left, removed=removed, contexts=contexts_for(left), in_common=in_common)
 
 
 def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:
-    """The ranked pairs, each of which opens side by side."""
+    """Return the page of ranked pairs. Each opens as excerpts side by side, since either text is someone else's."""
     from simlib.report.submissions import as_report
 
     drawn, room = {}, dict.fromkeys((False, True), PAIRED_CHARACTERS)
@@ -48,7 +48,8 @@ def render_submissions(compared: Compared, in_common: InCommon | None = None) ->
         if room[pair.widely_shared] > 0:
             drawn[rank] = report = as_report(compared, pair)
             room[pair.widely_shared] -= len(report.text) + len(report.sources[0].text or "") + PAIR_MARKUP
-    return page("submissions.html", compared=compared, drawn=drawn, in_common=in_common)
+    contexts = contexts_for(drawn.values(), both_sides=True)
+    return page("submissions.html", compared=compared, drawn=drawn, contexts=contexts, in_common=in_common)
 
 
 def page(template: str, **values: object) -> str:
@@ -81,7 +82,9 @@ def environment() -> Environment:
         spoken=spoken,
         listed=listed,
         counted=counted,
-        document_runs=lambda report: runs(cut_document(report)),
+        contexts_for=contexts_for,
+        whole_source_limit=WHOLE_SOURCE_LIMIT,
+        document_runs=_document_runs,
         source_runs=_source_runs,
         passage_looks=_passage_looks,
         language=_language,
@@ -110,9 +113,13 @@ def _is_web_address(url: str) -> bool:
     return url.isprintable() and _WEB_ADDRESS.fullmatch(url) is not None
 
 
-def _source_runs(source: Source, number: int) -> list[list[Stretch]]:
-    context = SOURCE_CONTEXT if len(source.text or "") > WHOLE_SOURCE_LIMIT else None
-    return runs(cut_source(source, number, context))
+def _document_runs(report: Report, contexts: Contexts | None) -> list[list[Stretch]]:
+    omitted = omissions(report.text, document_spans(report), contexts[report.text]) if contexts else []
+    return runs(cut_document(report, omitted=omitted))
+
+
+def _source_runs(source: Source, number: int, contexts: Contexts) -> list[list[Stretch]]:
+    return runs(cut_source(source, number, contexts[source.text or ""]))
 
 
 def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 from simlib.model.reports import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
+from simlib.report.excerpts import Span, omissions, source_spans
 
 # These draw nothing, though Unicode files them as letters or symbols: the Hangul fillers and the blank Braille cell.
 BLANK_GLYPHS = "\u115f\u1160\u3164\uffa0\u2800"
@@ -49,6 +50,8 @@ class Stretch:
     marks: tuple[Mark, ...] = ()
     """Every passage that covers it, the best source's first."""
     excluded: ExclusionKind | None = None
+    omitted: bool = False
+    """Whether it lies outside the excerpts, and so must not leave the screen."""
 
     @property
     def shown_as(self) -> str | None:
@@ -56,7 +59,7 @@ class Stretch:
         return self.marks[0].key if self.marks else self.excluded
 
 
-Span = TypeVar("Span", bound=Mark | Exclusion | Flag)
+Layer = TypeVar("Layer", bound=Mark | Exclusion | Flag | Span)
 
 
 def document_marks(report: Report) -> list[Mark]:
@@ -67,13 +70,13 @@ def document_marks(report: Report) -> list[Mark]:
     ]
 
 
-def cut_document(report: Report, context: int | None = None) -> list[Stretch]:
+def cut_document(report: Report, context: int | None = None, omitted: Sequence[Span] = ()) -> list[Stretch]:
     """The stretches tile the text. Given `context`, text about that far from any passage or flag is elided."""
-    return _cut(report.text, document_marks(report), report.excluded, report.flags, context)
+    return _cut(report.text, document_marks(report), report.excluded, report.flags, context, omitted)
 
 
-def cut_source(source: Source, number: int, context: int | None = None) -> list[Stretch]:
-    """As `cut_document`. Without the source's text, all but its passages is elided."""
+def cut_source(source: Source, number: int, context: int = 0) -> list[Stretch]:
+    """Cut a source. What lies further than `context` from its passages is `omitted`; without its text, elided."""
     marks = [
         Mark(passage.source_start, passage.source_end, number, index, passage)
         for index, passage in enumerate(source.passages)
@@ -82,7 +85,7 @@ def cut_source(source: Source, number: int, context: int | None = None) -> list[
     marks.sort(key=lambda mark: mark.end - mark.start)
     if source.text is None:
         return _cut(_known_text(source.passages), marks, [], [], context=0)
-    return _cut(source.text, marks, [], [], context)
+    return _cut(source.text, marks, [], [], None, omissions(source.text, source_spans(source), context))
 
 
 def runs(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
@@ -97,14 +100,20 @@ def covered(spans: Sequence[Exclusion]) -> int:
 
 
 def _cut(
-    text: str, marks: Sequence[Mark], excluded: Sequence[Exclusion], flags: Sequence[Flag], context: int | None
+    text: str,
+    marks: Sequence[Mark],
+    excluded: Sequence[Exclusion],
+    flags: Sequence[Flag],
+    context: int | None,
+    omitted: Sequence[Span] = (),
 ) -> list[Stretch]:
     flagged = [Flag(active[0].kind, start, end) for start, end, active in _layers(_ranked(flags), len(text)) if active]
-    spans: list[Mark | Exclusion] = [*marks, *excluded]
+    spans: list[Mark | Exclusion | Span] = [*marks, *excluded, *omitted]
     stretches = []
     for start, end, active in _layers(spans, len(text)):
         covering = tuple(span for span in active if isinstance(span, Mark))
         reason = next((span.kind for span in active if isinstance(span, Exclusion)), None)
+        is_omitted = any(isinstance(span, Span) for span in active)
         inside = _flags_within(flagged, start, end)
         gaps = [] if covering or context is None else _gaps(text, start, end, inside, context)
         edges = [start, *(edge for gap in gaps for edge in gap), end]
@@ -112,7 +121,7 @@ def _cut(
             if left < right:
                 elided = position % 2 == 1
                 pieces = () if elided else tuple(_pieces(text, left, right, _flags_within(inside, left, right)))
-                stretches.append(Stretch(left, right, pieces, covering, reason))
+                stretches.append(Stretch(left, right, pieces, covering, reason, is_omitted))
     return stretches
 
 
@@ -121,7 +130,7 @@ def _ranked(flags: Sequence[Flag]) -> list[Flag]:
     return sorted(flags, key=lambda flag: flag.kind != "hidden-characters")
 
 
-def _layers(spans: Sequence[Span], length: int) -> Iterator[tuple[int, int, list[Span]]]:
+def _layers(spans: Sequence[Layer], length: int) -> Iterator[tuple[int, int, list[Layer]]]:
     """Splits 0..length at every span's ends, and gives each part with the spans that cover it, in the order given."""
     toggled: defaultdict[int, set[int]] = defaultdict(set)
     for rank, span in enumerate(spans):

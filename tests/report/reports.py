@@ -31,5 +31,6 @@ def saying_everywhere(words):
     """A report in which every string that a user controls holds these words."""
     text = f"{words} {EN} {words}"
     strings = dict.fromkeys(["id", "collection", "title"], words)
-    found = source([passage(text, text, f"{EN} {words}")], text, url=words, published=words, **strings)
+    copied = f"{EN} {words}"
+    found = source([passage(text, copied, copied)], copied, url=words, published=words, **strings)
     return report(text, [found], status="partial", reason=words, **strings)

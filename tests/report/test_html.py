@@ -62,11 +62,11 @@ def test_disguises_and_left_out_text_show_at_their_places():
     assert labels(page) == ["U+200B", "left out, references"]
 
 
-def test_a_very_long_source_is_cut_to_its_opening_and_the_passage_in_context():
+def test_a_very_long_source_is_cut_to_the_passage_in_context():
     page = parsed(copy_of(FILLER * 22_000 + EN, EN))
     assert marked(page, "source") == [EN]
     assert len(page.find_class("elision")) == 1
-    assert 1_000 < len(page.find_class("source")[0].text_content()) < 3_000
+    assert 300 < len(page.find_class("source")[0].text_content()) < 600
 
 
 def test_the_summary_links_to_each_report_highest_score_first():
