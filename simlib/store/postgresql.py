@@ -4,8 +4,9 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import chain, repeat
 from types import SimpleNamespace
 from typing import Any
@@ -38,8 +39,15 @@ COPY_CHUNK = 1 << 20
 _SET = "".join(f"; SET LOCAL {name} = {value}" for name, value in SETTINGS.items())
 _COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff", b"\xff" * 4
 _NUMBERS = {20: struct.Struct(">iq"), 23: struct.Struct(">ii"), 701: struct.Struct(">id")}  # bigint, integer, double
+_DECODERS: dict[int, Callable[[bytes], Any]] = {
+    17: bytes,  # bytea
+    20: partial(int.from_bytes, signed=True),
+    23: partial(int.from_bytes, signed=True),
+    25: bytes.decode,  # text
+    701: lambda field: struct.unpack(">d", field)[0],
+}
 _KEYED = struct.Struct(">6xq4x")  # amid the count of fields and the two lengths
-_length = struct.Struct(">i").pack
+_length, _length_at = struct.Struct(">i").pack, struct.Struct(">i").unpack_from
 
 
 class PostgreSQL:
@@ -89,6 +97,22 @@ class PostgreSQL:
         self._cursor.copy_expert(statement, SimpleNamespace(write=rows.append))
         rows[0] = rows[0].removeprefix(_COPY_HEADER)
         return [(_KEYED.unpack_from(row)[0], row[_KEYED.size :]) for row in rows[:-1]]
+
+    def scan(self, query: str, take: Callable[[list[Any]], None]) -> None:
+        """Call `take` with each row of a query as it arrives. A cursor would send blobs in hexadecimal."""
+        self._cursor.execute(f"{query} LIMIT 0")
+        decoders = [_DECODERS[column.type_code] for column in self._cursor.description or ()]
+
+        def write(message: bytes) -> None:
+            if (row := message.removeprefix(_COPY_HEADER)) != _COPY_TRAILER:
+                take(_fields(row, decoders))
+
+        try:
+            self._cursor.copy_expert(f"COPY ({query}) TO STDOUT (FORMAT binary)", SimpleNamespace(write=write))
+        except BaseException:
+            with suppress(psycopg2.Error):
+                self._connection.cancel()  # Or the rollback would wait for all the remaining rows.
+            raise
 
     def _filled(self, query: str, parameters: dict[str, Any]) -> bytes:
         values = {
@@ -189,6 +213,16 @@ class PostgreSQL:
 
 def _with_parameters(query: str) -> str:
     return re.sub(r"\bIN (%\(\w+\)s)", r"= ANY(\1::bigint[])", re.sub(r":(\w+)", r"%(\1)s", query))
+
+
+def _fields(row: bytes, decoders: Sequence[Callable[[bytes], Any]]) -> list[Any]:
+    """Parse one row of `COPY`'s binary form: a count of fields, then each one's length and bytes."""
+    values: list[Any] = []
+    at = 2
+    for decode in decoders:
+        (length,), at = _length_at(row, at), at + 4
+        values.append(None if length < 0 else decode(row[at : (at := at + length)]))
+    return values
 
 
 def _binary(values: Sequence[Any], type_code: int) -> list[Iterable[bytes]]:
