@@ -1,13 +1,29 @@
 """What the environment decides."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+from simlib import private
+from simlib.model import SimlibError
+
+_HOME_FILES = ("corpus.db", "classifier.", "token", "sessions")  # how the names of simlib's own files begin
+
 
 def home() -> Path:
-    return Path(os.environ.get("SIMLIB_HOME") or platformdirs.user_data_dir("simlib")).expanduser()
+    """Return SIMLIB_HOME, after closing to other accounts any of simlib's files there that are open to them.
+
+    The folder itself is closed only if it holds nothing else: it may be one that others need, such as /srv.
+    """
+    folder = Path(os.environ.get("SIMLIB_HOME") or platformdirs.user_data_dir("simlib")).expanduser()
+    with suppress(OSError):
+        names = [path.name for path in folder.iterdir()]
+        own = [folder / name for name in names if name.startswith(_HOME_FILES)]
+        for path in [folder, *own] if len(own) == len(names) else own:
+            private.restrict(path)
+    return folder
 
 
 def database_url() -> str:
@@ -15,8 +31,14 @@ def database_url() -> str:
 
 
 def cache_folder() -> Path:
-    """Holds only what can be made again."""
-    return platformdirs.user_cache_path("simlib")
+    """Return the folder for what can be made again. It is private: some of that comes from users' texts and words."""
+    private.restrict(folder := platformdirs.user_cache_path("simlib"))
+    return folder
+
+
+def is_private(path: Path) -> bool:
+    """Return whether a file lies in one of simlib's own folders, and so is for its owner only."""
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in (home(), cache_folder()))
 
 
 def elasticsearch_url() -> str | None:
@@ -30,3 +52,15 @@ def kibana_url() -> str:
 def report_url() -> str:
     """Where a browser finds the stored reports, each under `/reports/NUMBER`."""
     return (os.environ.get("SIMLIB_REPORT_URL") or "http://127.0.0.1:8000").rstrip("/")
+
+
+def report_days() -> int | None:
+    return whole_number("SIMLIB_REPORT_DAYS")
+
+
+def whole_number(variable: str) -> int | None:
+    """Return a variable's value as a positive number, or None if it is not set."""
+    given = os.environ.get(variable, "").strip()
+    if given and not (given.isascii() and given.isdigit() and len(given) < 7 and int(given) > 0):
+        raise SimlibError(f"{variable} takes a whole number from 1 to 999999, not {given!r}")
+    return int(given) if given else None

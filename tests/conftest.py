@@ -29,11 +29,17 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(whole.relative_to(ROOT).as_posix()))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """Fixtures that outlive a test, such as servers, must not write in the user's real home either."""
+    os.environ["SIMLIB_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("SIMLIB_HOME", str(tmp_path / "home"))
-    for name in ("DATABASE", "ELASTICSEARCH", "KIBANA", "REPORT"):
-        monkeypatch.delenv(f"SIMLIB_{name}_URL", raising=False)
+    for name in ("DATABASE_URL", "ELASTICSEARCH_URL", "KIBANA_URL", "REPORT_URL", "REPORT_DAYS", "TOKEN"):
+        monkeypatch.delenv(f"SIMLIB_{name}", raising=False)
 
 
 @pytest.fixture(scope="session")

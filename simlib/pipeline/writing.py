@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from simlib import private, settings
 from simlib.model import SimlibError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -31,9 +32,13 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(tempfile.gettempdir())
 
 
-def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def write_whole(path: Path, parts: Iterable[bytes], is_private: bool = False) -> None:
+    """Write a file atomically. In simlib's own folders it is always private; elsewhere it follows the umask."""
     unfinished = path.with_name(f".{os.urandom(8).hex()}.unfinished")
+    if is_private or settings.is_private(path):
+        private.make_file(unfinished)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with unfinished.open("wb") as file:
             if path.exists():  # A file that was kept private stays so.

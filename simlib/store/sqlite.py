@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from simlib import private
 from simlib.model import SimlibError
 from simlib.store import sql
 
@@ -18,6 +20,7 @@ PAGE_SIZE = 16384  # a look-up reads a whole one; rows of a few kilobytes leave 
 CACHE_KB = 32768
 ROWS_PER_INSERT = 64  # each statement gives up the GIL. OR ROLLBACK spares it a journal of its own.
 LOCK_WAIT_S = 5  # between looks at whether the user has pressed Ctrl-C; a writer waits for as long as it takes
+_CREATING = threading.Lock()  # Closing a new file would drop the locks that another thread had taken on it.
 _ADVICE = {
     sqlite3.SQLITE_FULL: "; make room and run it again. What was stored is safe",
     sqlite3.SQLITE_IOERR: "; if the disk is full, make room and run it again",
@@ -35,9 +38,10 @@ class SQLite:
             for name, query in sql.queries().items()
         }
         with self._errors():
-            if create:
-                Path(path).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            elif not Path(path).exists():
+            if create and path not in ("", ":memory:"):
+                with _CREATING:
+                    private.make_file(Path(path).resolve())  # SQLite gives its -wal and -shm files the same mode.
+            elif not create and not Path(path).exists():
                 raise SimlibError(f"there is no corpus at {path}; check SIMLIB_HOME, or begin with `simlib ingest`")
             self._connection = sqlite3.connect(path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
             of_file = (f"page_size = {PAGE_SIZE}", "journal_mode = WAL") if create else ()

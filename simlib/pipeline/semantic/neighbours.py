@@ -85,8 +85,7 @@ class Neighbours:
             progress("Linking sentences", done * DOCUMENTS_PER_READ + len(part), len(lacking))
         if path:
             with suppress(OSError):  # Where it can't be kept, each process builds it.
-                path.parent.mkdir(0o700, parents=True, exist_ok=True)
-                write_whole(path, [graph.save()])
+                write_whole(path, [graph.save()], is_private=True)
                 _remove(each for each in older if each != path)
         return graph
 
