@@ -22,7 +22,7 @@ from breadth_inputs import Inputs, inputs_of, recombiners
 from harness import read_rows, run
 from local_platform import Platform, started
 from score_crawl import serve
-from speed_serve import serving
+from speed_serve import BEARER, serving
 
 import simlib
 
@@ -82,7 +82,7 @@ def python(given: Inputs, site: str) -> Jobs:
 def rest(given: Inputs, server: str) -> Jobs:
     def call(method: str, path: str, *files: Path, **more: object) -> None:
         uploads = [("file", (file.name, file.read_bytes())) for file in files]
-        requests.request(method, f"{server}/api/{path}", files=uploads, **more).raise_for_status()
+        requests.request(method, f"{server}/api/{path}", files=uploads, headers=BEARER, **more).raise_for_status()
 
     yield "ingest", lambda: call("POST", "documents", given.corpus)
     yield "check", lambda: call("POST", "batch", given.drafts)

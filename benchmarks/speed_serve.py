@@ -11,6 +11,7 @@ import json
 import os
 import random
 import re
+import secrets
 import shlex
 import subprocess
 import tempfile
@@ -28,12 +29,15 @@ from speed_check import on_postgresql
 import simlib
 
 CLIENTS, DRAFTS, SECONDS = 32, 300, 8
+TOKEN = secrets.token_hex()
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 
 @contextmanager
 def serving(command: str, home: Path) -> Iterator[str]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIMLIB_")}
-    words, environment = [*shlex.split(command), "serve", "--port", "0"], environment | {"SIMLIB_HOME": str(home)}
+    environment |= {"SIMLIB_HOME": str(home), "SIMLIB_TOKEN": TOKEN}
+    words = [*shlex.split(command), "serve", "--port", "0"]
     with subprocess.Popen(words, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             yield next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+", line)))
@@ -88,7 +92,7 @@ async def upload(session: aiohttp.ClientSession, path: Path) -> None:
 
 
 async def measure(url: str, corpus: simlib.Corpus, drafts: list[str], more: Path) -> dict[str, Row]:
-    async with aiohttp.ClientSession(url, timeout=aiohttp.ClientTimeout()) as session:
+    async with aiohttp.ClientSession(url, headers=BEARER, timeout=aiohttp.ClientTimeout()) as session:
         await one_at_a_time(session, corpus, drafts)
         return {
             "one_check": await one_at_a_time(session, corpus, drafts),

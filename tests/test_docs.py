@@ -54,7 +54,8 @@ class Terminal:
     def local(self, word):
         """Every path lies in the scratch folder, and every address is one of the test's own."""
         word = SITES.sub(self.site.url, word).replace("postgresql://…", "sqlite:///other.db").removeprefix("/")
-        word = word.replace(SERVER, self.server.url) if self.server else word
+        if self.server:
+            word = word.replace(SERVER, self.server.url).replace("$TOKEN", self.server.token)
         for address in re.findall(r"\w+://[^/\s]+", word):
             assert address in (self.site.url, self.server and self.server.url), f"nothing stands in for {address}"
         return word

@@ -1,48 +1,46 @@
-"""Who may use a server that has a token: a script that sends it, or a browser that has signed in with it."""
+"""Decides who may use the server: a script that sends its token, or a browser that has signed in with it."""
 
 import hmac
 import re
-import time
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from simlib.model import DAY_S
 from simlib.model.serving import RefusalError
 from simlib.web.rates import Allowance
+from simlib.web.sessions import SESSION_SECONDS, Sessions
 
 SIGN_IN = "/sign-in"
-SESSION_SECONDS = 14 * DAY_S
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def is_admitted(request: Request) -> bool:
-    """A wrong token is refused, whereas none only gives False."""
-    if (token := request.app.state.config.token) is None:
-        return True
+    """Return whether the request has the token or an open session. A wrong token raises a refusal."""
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        _try(request, token, given)
+        _require_token(request, given)
         return True
-    cookie = request.cookies.get(_cookie_name(request), "")
-    until = cookie.partition(".")[0]
-    return _are_equal(cookie, _session(token, until)) and int(until) > time.time()
+    return _sessions(request).is_open(_session_of(request))
 
 
 def sign_in(request: Request, given: str, following: str | None = None) -> Response:
-    """The cookie proves the token without holding it. A new token ends every session."""
+    """Start a session if the token is right, and redirect to the page `following`."""
+    _require_token(request, given)
+    try:
+        _sessions(request).end(_session_of(request))  # Else signing out would leave the earlier cookie valid.
+        session = _sessions(request).start()
+    except OSError as error:
+        cause = f"can't keep the session in SIMLIB_HOME: {error.strerror}"
+        raise RefusalError(503, "invalid", cause, cause=cause) from None
     response = RedirectResponse(following if following and _OWN_PATH.fullmatch(following) else "/", 303)
-    if (token := request.app.state.config.token) is not None:
-        _try(request, token, given)
-        session, secure = _session(token, str(int(time.time()) + SESSION_SECONDS)), request.url.scheme == "https"
-        # Lax, so that a link from Kibana opens; the guards refuse whatever else another site sends.
-        response.set_cookie(
-            _cookie_name(request), session, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax"
-        )
+    secure = request.url.scheme == "https"
+    # Lax, so that a link from Kibana opens; the guards refuse whatever else another site sends.
+    response.set_cookie(_cookie_name(request), session, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return response
 
 
 def sign_out(request: Request) -> Response:
+    _sessions(request).end(_session_of(request))
     response = RedirectResponse(SIGN_IN, 303)
     response.delete_cookie(_cookie_name(request))
     return response
@@ -52,22 +50,23 @@ def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def _try(request: Request, token: str, given: str) -> None:
+def _require_token(request: Request, given: str) -> None:
     """While an address must wait, even the right token is refused: else its answers would tell guesses apart."""
     tries: Allowance = request.app.state.wrong_tokens
     if seconds := tries.wait(address := address_of(request)):
         raise RefusalError(429, "too_many_tries", f"too many wrong tokens; wait {seconds} s", seconds=seconds)
-    if not _are_equal(given.strip(), token):
+    if not hmac.compare_digest(given.strip().encode(errors="replace"), request.app.state.config.token.encode()):
         tries.spend(address)
         raise RefusalError(401, "wrong_token", "that is not this server's token")
 
 
-def _are_equal(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
+def _sessions(request: Request) -> Sessions:
+    sessions: Sessions = request.app.state.sessions
+    return sessions
 
 
-def _session(token: str, until: str) -> str:
-    return f"{until}.{hmac.new(token.encode(), f'session {until}'.encode(errors='replace'), 'sha256').hexdigest()}"
+def _session_of(request: Request) -> str:
+    return request.cookies.get(_cookie_name(request), "")
 
 
 def _cookie_name(request: Request) -> str:

@@ -7,18 +7,21 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from simlib import settings
 from simlib.web import api, chores, limits, pages, reference
 from simlib.web.config import Config
 from simlib.web.guards import Guards
 from simlib.web.jobs import Jobs
 from simlib.web.rates import Allowance
 from simlib.web.refusing import answer_to
+from simlib.web.sessions import Sessions
 
 
 def create_app(config: Config | None = None) -> FastAPI:
     config = config or Config.from_environment("127.0.0.1")
     app = FastAPI(openapi_url=None, lifespan=_lifespan, redirect_slashes=False)
     app.state.config, app.state.jobs = config, Jobs(config)
+    app.state.sessions = Sessions(settings.home() / "sessions", config.token)
     app.state.wrong_tokens = Allowance(limits.WRONG_TOKENS_PER_MINUTE / 60, limits.WRONG_TOKENS_PER_MINUTE)
     app.add_middleware(Guards, config=config)
     for kind in (HTTPException, RequestValidationError):  # All others reach the guards.

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 
-from simlib.pipeline import backlog, warming
+from simlib.pipeline import backlog, retention, warming
 from simlib.pipeline.corpus import Corpus
 from simlib.store import reports
 from simlib.web.jobs import Jobs
@@ -24,9 +25,11 @@ def begin(jobs: Jobs) -> list[asyncio.Task[None]]:
 
 async def _expire_reports(jobs: Jobs) -> None:
     def expire(corpus: Corpus) -> int:
-        return reports.expire(corpus.database, jobs.config.report_days, only_requested=True)
+        days = retention.report_days(corpus.database) or jobs.config.report_days
+        reports.expire(corpus.database, days, only_requested=True)
+        return days
 
-    await jobs.lanes.run("writing", expire)
+    jobs.config = replace(jobs.config, report_days=await jobs.lanes.run("writing", expire))
 
 
 async def _embed(jobs: Jobs) -> None:

@@ -38,9 +38,9 @@ def document_of(router: APIRouter) -> Schema:
     document = get_openapi(title="simlib", version=version("simlib"), description=SUMMARY, routes=router.routes)
     document["components"] = {
         "schemas": msgspec.json.schema_components(_types, ref_template=_REFERENCE)[1],
-        "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "description": "If the server has one."}},
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
     }
-    return document | {"security": [{}, {"token": []}]}
+    return document | {"security": [{"token": []}]}
 
 
 def _json(kind: type) -> Schema:

@@ -17,11 +17,14 @@ class Server:
     url: str
     corpus: Corpus
     client: httpx.Client
+    token: str
 
 
 @contextmanager
 def running(**fields):
+    """Its client sends the token, unless the test names one and so means to sign in for itself."""
     config = Config(**{"warm": False} | fields)
+    headers = {} if "token" in fields else {"Authorization": f"Bearer {config.token}"}
     with listening("127.0.0.1", 0) as listener, Corpus.open(config.database_url) as corpus:
         server, url = server_for(config), url_of(listener)
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
@@ -29,8 +32,8 @@ def running(**fields):
         while not server.started and thread.is_alive():
             time.sleep(0.005)
         try:
-            with httpx.Client(base_url=url, timeout=600, trust_env=False, verify=False) as client:
-                yield Server(url, corpus, client)
+            with httpx.Client(base_url=url, headers=headers, timeout=600, trust_env=False, verify=False) as client:
+                yield Server(url, corpus, client, config.token)
         finally:
             server.should_exit = True
             thread.join()

@@ -54,7 +54,7 @@ def visit(browser, site):
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        page.goto(site.url)
+        page.goto(f"{site.url}/sign-in?token={site.token}")
         return page
 
     yield opened

@@ -3,7 +3,6 @@ import socket
 import httpx
 import pytest
 
-from simlib import SimlibError
 from simlib.cli.main import main
 from simlib.web.app import create_app
 from simlib.web.config import Config
@@ -99,24 +98,17 @@ def test_a_store_that_is_down_is_a_503_until_it_is_back(tmp_path):
     from starlette.testclient import TestClient
 
     (obstacle := tmp_path / "store").touch()
-    app = create_app(Config(database_url=f"sqlite:///{obstacle}/corpus.db", warm=False))
-    with TestClient(app, base_url="http://127.0.0.1") as client:
+    app = create_app(Config(database_url=f"sqlite:///{obstacle}/corpus.db", token=TOKEN, warm=False))
+    with TestClient(app, base_url="http://127.0.0.1", headers=BEARER) as client:
         assert refusal(client.post("/api/check", json={"text": "x"})) == (503, "store_down")
         assert refusal(health := client.get("/healthz")) == (503, "store_down") and str(tmp_path) not in health.text
         obstacle.unlink()
         assert client.get("/healthz").status_code == 200
 
 
-def test_a_name_for_other_machines_needs_a_token_too():
-    with pytest.raises(SimlibError, match="SIMLIB_TOKEN"):
-        Config(allowed_hosts=["simlib.example"])
-
-
 @pytest.mark.parametrize(
     ("arguments", "setting", "cause"),
     [
-        (["--host", "0.0.0.0"], {}, "set SIMLIB_TOKEN"),
-        (["--host", ""], {}, "set SIMLIB_TOKEN"),
         ([], {"SIMLIB_TOKEN": "short"}, "16 ASCII characters"),
         ([], {"SIMLIB_REPORT_DAYS": "soon"}, "SIMLIB_REPORT_DAYS"),
         (["--port", "70000"], {}, "--port"),
@@ -124,7 +116,6 @@ def test_a_name_for_other_machines_needs_a_token_too():
     ],
 )
 def test_it_does_not_start_when_set_up_wrongly(arguments, setting, cause, monkeypatch, capsys):
-    monkeypatch.delenv("SIMLIB_TOKEN", raising=False)
     for name, value in setting.items():
         monkeypatch.setenv(name, value)
     with socket.create_server(("127.0.0.1", 0)) as taken:

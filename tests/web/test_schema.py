@@ -46,6 +46,8 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(server):
         @given(operation.as_strategy() | operation.as_strategy(generation_mode=GenerationMode.NEGATIVE))
         def ask(case):
             checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
-            case.call_and_validate(base_url=server.url, checks=checks)
+            case.call_and_validate(
+                base_url=server.url, headers={"Authorization": f"Bearer {server.token}"}, checks=checks
+            )
 
         ask()

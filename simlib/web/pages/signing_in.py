@@ -1,31 +1,35 @@
-"""The sign-in form of a server that has a token."""
+"""The pages for signing in and out."""
 
 from fastapi import APIRouter, Request, Response
 
 from simlib.model.serving import RefusalError
 from simlib.web import access
 from simlib.web.forms import read_form
-from simlib.web.jobs import Served
 from simlib.web.pages.refusals import refused
-from simlib.web.pages.rendering import page, see_other
+from simlib.web.pages.rendering import page
 from simlib.web.pages.submitting import fields_of
 
 router = APIRouter()
 
 
 @router.get("/sign-in")
-async def sign_in_form(request: Request, jobs: Served, next: str = "/") -> Response:
-    return await page(request, "sign_in.html", next=next) if jobs.config.token else see_other(request, "/")
+async def sign_in_form(request: Request, next: str = "/", token: str | None = None) -> Response:
+    """Show the form; or, for the link that `simlib serve` prints, sign in at once."""
+    return await page(request, "sign_in.html", next=next) if token is None else _signed_in(request, token, next)
 
 
 @router.post("/sign-in")
 async def sign_in(request: Request, next: str = "/") -> Response:
-    try:
-        return access.sign_in(request, fields_of(await read_form(request)).get("token", "").strip(), next)
-    except RefusalError as error:
-        return refused(request, error, "sign_in.html", next=next)
+    return _signed_in(request, fields_of(await read_form(request)).get("token", ""), next)
 
 
 @router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
     return access.sign_out(request)
+
+
+def _signed_in(request: Request, token: str, next: str) -> Response:
+    try:
+        return access.sign_in(request, token, next)
+    except RefusalError as error:
+        return refused(request, error, "sign_in.html", next=next)

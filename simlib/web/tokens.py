@@ -1,0 +1,45 @@
+"""Finds the server's token: the one in SIMLIB_TOKEN, or else one that it makes and keeps in SIMLIB_HOME."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from simlib import private, settings
+from simlib.model import SimlibError
+from simlib.web.limits import SHORTEST_TOKEN
+
+TOKEN_BYTES = 24
+
+
+def configured_token() -> str | None:
+    return os.environ.get("SIMLIB_TOKEN", "").strip() or None
+
+
+def server_token() -> str:
+    if token := configured_token():
+        return _checked(token, "SIMLIB_TOKEN")
+    path = settings.home() / "token"
+    try:
+        if not path.exists():
+            _create(path)
+        return _checked(path.read_text("utf-8", "replace").strip(), f"the token in {path}")
+    except OSError as error:
+        raise SimlibError(f"can't keep a token in {path}: {error.strerror}; set SIMLIB_TOKEN to a secret") from None
+
+
+def _create(path: Path) -> None:
+    """Write a new token. A link appears whole and replaces nothing, so servers that start together agree on one."""
+    private.make_folder(path.parent)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=path.name) as file, suppress(FileExistsError):
+        print(secrets.token_hex(TOKEN_BYTES), file=file, flush=True)
+        os.fsync(file.fileno())
+        os.link(file.name, path)
+
+
+def _checked(token: str, origin: str) -> str:
+    if len(token) < SHORTEST_TOKEN or not token.isascii():
+        making = f"such as the output of `openssl rand -hex {TOKEN_BYTES}`"
+        raise SimlibError(f"{origin} needs {SHORTEST_TOKEN} ASCII characters or more, {making}")
+    return token
