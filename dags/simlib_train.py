@@ -1,8 +1,8 @@
 """### Train the classifier
 
-Learns categories from rows with a `label`, or from one folder per class. If the new model is worse, the old one stays;
-the task's log gives both scores and what they were measured on. After a new model, the next daily run labels the corpus
-again.
+Learns categories from rows with a `label`, or from one folder per class. The old model stays if the new one is worse,
+lacks one of its classes, or is for another language; the task's log says why. After a new model, the next daily run
+labels the corpus again.
 
 The two are compared by macro-F1 on the test examples, if you name some. Otherwise they are compared on examples that
 are new since the last training, which a trial model is kept from. With too few of those, each model's own held-out
@@ -49,7 +49,10 @@ with DAG(
         "text_column": Param(None, type=OPTIONAL, title="Text column", description="If it is not named text."),
         "label_column": Param(None, type=OPTIONAL, title="Label column", description="If it is not named label."),
         "force": Param(
-            False, type="boolean", title="Even if worse", description="For when the classes themselves have changed."
+            False,
+            type="boolean",
+            title="Even if worse",
+            description="For when the classes or the language have changed.",
         ),
     },
 ) as dag:

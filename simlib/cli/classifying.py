@@ -1,5 +1,6 @@
 """The commands that learn categories, apply them and measure them."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -37,7 +38,10 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--model", type=Path, metavar="FILE", help="(default: the current model)")
         _add_input(parser, paths_help)
 
-    add_json(add_command(verbs, corpus))
+    parser = add_command(verbs, corpus)
+    about = "give a shared corpus this machine's model, though it had its own from another"
+    parser.add_argument("--replace-model", action="store_true", help=about)
+    add_json(parser)
 
 
 def _add_input(parser: ArgumentParser, paths_help: str) -> None:
@@ -75,6 +79,8 @@ def train(options: Namespace) -> int:
     else:
         print(*training_lines(classifier.training), sep="\n")
         say(f"The model is in {path}")
+        if options.out is None and os.environ.get("SIMLIB_DATABASE_URL"):
+            say("A shared corpus keeps the model that it has, until you run `simlib classify corpus`.")
     return INCOMPLETE if problems.count else DONE
 
 
@@ -126,11 +132,16 @@ def corpus(options: Namespace) -> int:
 
     Only new documents are labelled, or all after the model has changed.
     """
-    from simlib.cli.console import print_counts, progress_bars, write_json
+    from simlib.cli.console import print_counts, progress_bars, say, write_json
+    from simlib.pipeline.categories import label_corpus
     from simlib.pipeline.corpus import Corpus
+    from simlib.pipeline.model_files import path_of, read_model
 
     with progress_bars() as progress, Corpus.open() as opened:
-        counts = opened.classify(progress)
+        classifier = label_corpus(opened.database, progress, options.replace_model)
+        counts = opened.status().categories
+    if path_of(None).exists() and read_model(None) != classifier.to_bytes():
+        say("The corpus keeps its own model. To give it this machine's, and label all again, add --replace-model.")
     if options.json:
         write_json(counts)
     else:

@@ -1,10 +1,13 @@
 """The categories of stored documents, which are worked out as pending work, and narrowing a job to one of them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
+from simlib import private, settings
 from simlib.kernel import Array
 from simlib.model import Progress, SimlibError, Stored
 from simlib.pipeline.classifier import Classifier
@@ -12,7 +15,7 @@ from simlib.pipeline.index import Index
 from simlib.pipeline.labels import label_key
 from simlib.pipeline.model_files import path_of
 from simlib.store import documents
-from simlib.store.database import Database, insert_rows
+from simlib.store.database import Database, insert_rows, is_postgresql
 from simlib.text.tokens import Texts
 
 NAME = "categories"
@@ -58,21 +61,52 @@ class Category:
 
 
 def corpus_classifier(database: Database) -> Classifier | None:
-    """This machine's current model, if it was saved after the corpus took its own; else the corpus's."""
+    """Return the model that labels the corpus.
+
+    A corpus with no model takes this machine's. The store in SIMLIB_HOME also takes each newer one from there. Any
+    other store may be shared, and keeps its model until `label_corpus` or `give_model` replaces it.
+    """
     path = path_of(None)
     saved = path.stat().st_ctime_ns // 1000 if path.exists() else 0  # which putting an old file back renews
     with database.reading():
-        if database.run("classifier_saved")[0][0] >= saved:
+        [(taken,)] = database.run("classifier_saved")
+        if taken >= saved or (taken and not _is_in_home(database)):
             return next((Classifier.from_bytes(content) for _, content in database.blobs("classifier")), None)
-    classifier = Classifier.load(path)
+    return give_model(database)
+
+
+def give_model(database: Database) -> Classifier:
+    """Make this machine's current model the corpus's, and return it."""
+    classifier, saved = Classifier.load(), path_of(None).stat().st_ctime_ns // 1000
     with database.writing():
         database.run("delete_classifier")
         database.insert("classifier", {"number": [saved], "content": [classifier.to_bytes()]})
+    with suppress(OSError):  # Without the record, replacing the model only takes a flag.
+        private.make_file(_record_of_giving(classifier))
     return classifier
 
 
-def label_corpus(database: Database, progress: Progress) -> None:
-    CategoryIndex(database, corpus_classifier(database) or Classifier.load()).catch_up(progress)
+def label_corpus(database: Database, progress: Progress, replace_model: bool = False) -> Classifier:
+    """Label the documents that wait, and return the model that did.
+
+    This machine's model replaces the corpus's on request, or if the corpus had its model from this machine.
+    """
+    classifier = corpus_classifier(database)
+    is_ours = classifier and _record_of_giving(classifier).exists() and path_of(None).exists()
+    if replace_model or not classifier or (is_ours and Classifier.load().id != classifier.id):
+        classifier = give_model(database)
+    CategoryIndex(database, classifier).catch_up(progress)
+    return classifier
+
+
+def _is_in_home(database: Database) -> bool:
+    return (
+        not is_postgresql(database.location) and Path(database.location).resolve().parent == settings.home().resolve()
+    )
+
+
+def _record_of_giving(classifier: Classifier) -> Path:
+    return settings.home() / "classifier.given" / classifier.id
 
 
 def corpus_category(database: Database, name: str, progress: Progress) -> Category:

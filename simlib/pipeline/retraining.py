@@ -19,19 +19,24 @@ from simlib.classify.training import FOLDS, Recipe, train
 from simlib.kernel import Array
 from simlib.model import Document, Problem, no_progress
 from simlib.model.frontier import key_of
-from simlib.pipeline.categories import corpus_classifier
+from simlib.pipeline.categories import corpus_classifier, give_model
 from simlib.pipeline.classifier import Classifier
-from simlib.pipeline.examples import LEAST_EXAMPLES, Classes, training_set
+from simlib.pipeline.examples import LEAST_EXAMPLES, Classes, listed, training_set
 from simlib.pipeline.labels import examples_in, label_key, labelled
-from simlib.pipeline.lexicon import lexicon_of
+from simlib.pipeline.lexicon import english_counts, lexicon_of
 from simlib.pipeline.writing import write_whole
 from simlib.read.options import ReadOptions
 from simlib.store.database import Database
 from simlib.text.bags import ABSENT
+from simlib.text.words import hashes_of_words
 
 LEAST_JUDGED, MOST_JUDGED = 20, 5000  # examples: fewer decide by chance, and more would only fill the memory
 CLEAR_LEAD = 2  # standard deviations of a sign test
 SLACK = 0.02  # of macro-F1, by which figures from two different sets of held-out examples differ anyway
+RANKED_WORDS = 1000  # of a model's strongest, among which its languages are counted
+LEAST_SHARE = 0.05  # of those, for a language to be one of the model's; in Chinese news, 1% are English
+KEY_WORDS = 100  # of each language, which the new examples should hold
+LEAST_KNOWN = 0.5  # of those; 25 fresh examples a class hold over 60%, and another language about 20%
 
 
 @dataclass(frozen=True)
@@ -61,21 +66,24 @@ def retrain(
     def read(tell: Callable[[Problem], None] = lambda _: None) -> Iterator[Document]:
         return (d for d in examples_in(labelled(examples, options, no_progress), tell) if _key(d) not in tests)
 
-    def trained(documents: Iterator[Document]) -> Classifier:
+    def trained(documents: Iterator[Document]) -> tuple[Classifier, Array]:
+        """Return a model, and the hashes of all its examples' words."""
         given = training_set(documents, lexicon_of(words), lambda _: None)
-        return Classifier(packed(train(given, recipe, words, no_progress)))
+        return Classifier(packed(train(given, recipe, words, no_progress))), given.hashes
 
     labels = {_key(document): label_key(document.label or "") for document in read(on_problem)}
-    new = trained(read())
+    new, vocabulary = trained(read())
     if not old or force:
         verdict = Verdict(True, "it was asked for" if old else "there was no model")
     elif new.id == old.id:
         verdict = Verdict(False, "these examples give the very same model")
+    elif loss := _what_is_lost(old, new, vocabulary):
+        verdict = Verdict(False, f'{loss}; if that is meant, choose "Even if worse"')
     elif unseen := [document for key, document in tests.items() if key not in (seen or ())]:
         (old_f1, new_f1), _ = _contest(old, new, unseen)
         verdict = Verdict(new_f1 >= old_f1, f"{len(unseen):,} test examples", old_f1, new_f1)
     elif seen is not None and len(held := _held_out(labels, seen)) >= LEAST_JUDGED:
-        trial = trained(document for document in read() if _key(document) not in held)
+        trial, _ = trained(document for document in read() if _key(document) not in held)
         verdict = _on_new_examples(old, trial, new, list({k: d for d in read() if (k := _key(d)) in held}.values()))
     else:
         verdict = _on_own_figures(old, new)
@@ -83,8 +91,30 @@ def retrain(
         write_whole(_record_of(new), [np.array(list(labels), "<i8").tobytes()])
     if verdict.replaced:
         new.save()
-        corpus_classifier(database)  # which hands it to the corpus, and so to other machines
+        give_model(database)
     return verdict
+
+
+def _what_is_lost(old: Classifier, new: Classifier, vocabulary: Array) -> str | None:
+    """Say why the new model can't do the old one's job, if so. Scores on the new examples would not show it."""
+    kept = {label_key(label) for label in new.labels}
+    if dropped := [label for label in old.labels if label_key(label) not in kept]:
+        return f"the new examples have no class {listed(dropped)}"
+    for strongest in _strongest_words(old):
+        if (known := np.isin(strongest, vocabulary).sum()) < LEAST_KNOWN * len(strongest):
+            share = f"only {known} of the old model's {len(strongest)} strongest words in one of its languages"
+            return f"the new examples are in another language or on other subjects: they hold {share}"
+    return None
+
+
+def _strongest_words(model: Classifier) -> list[Array]:
+    """Return the hashes of a model's strongest English words, and of its others, so that no language hides another."""
+    hashes, weights = model.features()
+    hashes = hashes[np.argsort(-weights, kind="stable")[:RANKED_WORDS]]
+    english = hashes_of_words(english_counts().decode("utf-8-sig").split()[::2], lexicon_of().folding)
+    is_english = np.isin(hashes, english)
+    groups = hashes[is_english], hashes[~is_english]
+    return [group[:KEY_WORDS] for group in groups if len(group) >= LEAST_SHARE * len(hashes)]
 
 
 def _on_new_examples(old: Classifier, trial: Classifier, new: Classifier, held: list[Document]) -> Verdict:

@@ -155,3 +155,34 @@ def test_the_corpus_is_labelled_counted_and_narrowed(simlib, saved):
         1,
         0,
     ]
+
+
+def test_a_shared_corpus_keeps_its_model_until_a_user_asks_to_replace_it(simlib, saved, url, tmp_path, monkeypatch):
+    def train_on(machine, **labels):
+        monkeypatch.setenv("SIMLIB_HOME", str(tmp_path / machine))
+        assert simlib("classify", "train", saved("examples.jsonl", samples.examples(**labels))).status == 0
+
+    monkeypatch.setenv("SIMLIB_DATABASE_URL", url)
+    simlib("ingest", saved("game.txt", samples.about("sport", "a", 60)))
+    draft = saved("draft.txt", samples.about("sport", "a", 60))
+    train_on("server", Sport="sport", Money="money")
+    assert simlib("classify", "corpus", "--json").rows == [{"Sport": 1}]
+    for machine in ("server", "laptop"):
+        train_on(machine, Games="sport", Banks="money")
+        assert simlib("check", draft, "--category", "Sport", "--json").rows[0]["score"] == 1
+        assert "no category 'Games'" in simlib("check", draft, "--category", "Games").err
+        assert simlib("run").status == 0
+    kept = simlib("classify", "corpus", "--json")
+    assert kept.rows == [{"Sport": 1}] and "--replace-model" in kept.err
+    replaced = simlib("classify", "corpus", "--replace-model", "--json")
+    assert replaced.rows == [{"Games": 1}] and "--replace-model" not in replaced.err
+
+
+def test_the_store_in_simlib_home_follows_the_model_beside_it(simlib, saved):
+    simlib("ingest", saved("game.txt", samples.about("sport", "a", 60)))
+    for label in ("Sport", "Games"):
+        simlib("classify", "train", saved("examples.jsonl", samples.examples(**{label: "sport"}, Money="money")))
+        report = simlib(
+            "check", saved("draft.txt", samples.about("sport", "a", 60)), "--category", label, "--json"
+        ).rows[0]
+        assert report["score"] == 1

@@ -73,3 +73,36 @@ def test_test_examples_decide_and_are_never_trained_on(train):
     assert (verdict.replaced, verdict.basis, verdict.old_f1, verdict.new_f1) == (False, "20 test examples", 1, 0)
     assert train(rows(range(55), **CLASSES), test).replaced
     assert Classifier.load().training.examples == {"finance": 45, "sport": 45}
+
+
+def test_a_model_that_drops_classes_does_not_replace_the_old_one(train):
+    train(OLD + rows(range(40), art="paint", travel="train"))
+    fewer = rows(range(40, 140), **CLASSES)
+    verdict = train(fewer)
+    assert not verdict.replaced and "no class 'art', 'travel'" in verdict.basis
+    assert not train(fewer, rows(range(140, 150), **CLASSES)).replaced
+    assert train(fewer, force=True).replaced
+
+
+def in_language(language, seeds):
+    vocabularies = {
+        "en": ["goal match coach striker league referee stadium", "bank loan interest shares market profit bond"],
+        "zh": ["足球 比赛 教练 前锋 联赛 裁判 球场", "银行 贷款 利息 股票 市场 利润 债券"],
+    }[language]
+    return [
+        {"text": " ".join(random.Random(seed).choices(words.split(), k=6)), "label": label}
+        for label, words in zip(CLASSES, vocabularies, strict=True)
+        for seed in seeds
+    ]
+
+
+@pytest.mark.parametrize(("old", "new"), [(["en"], "zh"), (["zh"], "en"), (["en", "zh"], "zh"), (["en", "zh"], "en")])
+def test_a_model_that_lacks_a_language_does_not_replace_the_old_one(train, old, new):
+    train([row for language in old for row in in_language(language, range(40))])
+    verdict = train(in_language(new, range(40, 140)))
+    assert not verdict.replaced and "another language" in verdict.basis
+
+
+def test_a_model_that_adds_a_language_and_a_class_replaces_the_old_one(train):
+    train(known := in_language("en", range(40)))
+    assert train(known + in_language("zh", range(60)) + rows(range(60), art="paint")).replaced
