@@ -3,8 +3,8 @@
 Press **Trigger** and fill in one of the three. When the run has finished, open its tab **Report**.
 The report covers this corpus, not the web. What you check is never added to the corpus.
 
-Everyone who can log in here can read the report and the form. The report is kept for 30 days by default, or until a
-document that it quotes is deleted.
+Everyone who can log in here can read the report and the form. Both are kept for 30 days by default. The report goes
+sooner if a document that it quotes is deleted.
 
 **If the task fails**, its log ends with the cause, such as a file outside the inbox or a page that can't be fetched.
 """

@@ -1,7 +1,7 @@
 """### Upkeep
 
 - `merge_postings` joins the small segments that daily batches leave, which slow a check.
-- `expire_reports` drops the old reports of checks.
+- `expire_reports` drops the old reports of checks, and those checks' runs, whose forms hold the pasted texts.
 - `rebuild_search_index` runs only if you ask for it, as you must after restoring the database. Searches are answered
   from the old index meanwhile.
 
@@ -10,13 +10,13 @@
 
 from airflow.sdk import DAG, Param
 from simlib_hook import setting
-from simlib_operators import DEFAULT_ARGS, ExpireOperator, MergeOperator, RebuildOperator
+from simlib_operators import DEFAULT_ARGS, LONGEST_DAYS, ExpireOperator, MergeOperator, RebuildOperator
 
 with DAG(
     "simlib_upkeep",
     description="Merge postings, expire reports, rebuild the search index",
     doc_md=__doc__,
-    schedule=setting("upkeep_schedule", "0 1 * * 0"),
+    schedule=setting("upkeep_schedule", "0 1 * * *"),
     catchup=False,
     max_active_runs=1,
     default_args=DEFAULT_ARGS,
@@ -29,9 +29,9 @@ with DAG(
             None,
             type=["null", "integer"],
             minimum=0,
-            maximum=36_500,
+            maximum=LONGEST_DAYS,
             title="Days to keep reports",
-            description="By default, as the platform's settings say: 30 unless changed.",
+            description="By default, as SIMLIB_REPORT_DAYS says: 30 unless changed.",
         ),
     },
 ) as dag:

@@ -10,11 +10,12 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from airflow.sdk import BaseOperator, BaseOperatorLink, Context, conf
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
 from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, reach_of, setting
 
 from simlib.model import SimlibError
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 Form = Mapping[str, Any]
 DEFAULT_ARGS = {"owner": "simlib", "retries": 2}
+AIRFLOW_CONN_ID, CHECK_DAG = "simlib_airflow", "simlib_check"
+LONGEST_DAYS = 36_500  # to keep reports; a date much further back can't be written
 _STAGES = {stage.name: stage for stage in STAGES}
 
 
@@ -198,13 +201,39 @@ class MergeOperator(CorpusOperator):
 
 
 class ExpireOperator(CorpusOperator):
-    """Drops the old reports of checks."""
+    """Drops the old reports of checks, and Airflow's own copies of their forms."""
+
+    def __init__(self, *, airflow_conn_id: str = AIRFLOW_CONN_ID, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.airflow_conn_id = airflow_conn_id
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
+        from simlib.pipeline.retention import DEFAULT_DAYS, report_days
         from simlib.store.reports import expire
 
-        days = int(setting("report_days", "30")) if form["report_days"] is None else form["report_days"]
-        return {"expired": expire(corpus.database, days)}
+        days = form["report_days"]
+        if days is None:
+            # An installation may still set [simlib] report_days. Where the two disagree, keeping loses nothing.
+            chosen = [int(each) for each in (report_days(corpus.database), setting("report_days")) if each]
+            days = max(chosen, default=DEFAULT_DAYS)
+        expired = expire(corpus.database, days)
+        self.say(f"Dropped {expired:,} reports that were over {days:,} days old")
+        self._drop_forms(datetime.now(UTC) - timedelta(days=min(days, LONGEST_DAYS)))
+        return {"expired": expired}
+
+    def _drop_forms(self, before: datetime) -> None:
+        """Delete the older runs of checks and their entries in the audit log, both of which hold the pasted text."""
+        try:
+            database = self.hook.get_connection(self.airflow_conn_id).get_uri()
+        except AirflowNotFoundException:
+            cause = f"add the Connection {self.airflow_conn_id}, to Airflow's own database"
+            raise AirflowFailException(f"the drafts in old runs of {CHECK_DAG} were not deleted; {cause}") from None
+        command = [sys.executable, "-m", "airflow", "db", "clean", "--dag-ids", CHECK_DAG, "--tables", "dag_run,log"]
+        command += ["--clean-before-timestamp", before.isoformat()]
+        command += ["--skip-archive", "--error-on-cleanup-failure", "--yes"]
+        # A task has no access to Airflow's database but what a Connection gives it.
+        variables = {f"AIRFLOW__{section}__SQL_ALCHEMY_CONN": database for section in ("DATABASE", "CORE")}
+        subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, check=True)
 
 
 class RebuildOperator(CorpusOperator):

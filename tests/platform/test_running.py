@@ -39,6 +39,7 @@ def platform(brake):
     from benchmarks.local_platform import started
 
     with started(
+        SIMLIB_REPORT_DAYS=365,
         AIRFLOW__CORE__DEFAULT_TASK_RETRY_DELAY=0,
         AIRFLOW__CORE__KILLED_TASK_CLEANUP_TIME=1,  # too short for the driver, which must kill its job all the same
         AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME=0.3,
@@ -205,6 +206,52 @@ def test_training_and_upkeep_do_their_work(first_day, platform, store):
     after = indexed(store, "passages")
     assert after[0]["_index"] != before[0]["_index"]
     assert [hit["_source"] for hit in after] == [hit["_source"] for hit in before]
+
+
+def test_the_training_log_says_why_a_model_with_fewer_classes_is_refused(platform):
+    for name, labels in (("three", {"art": "paint"}), ("two", {})):
+        rows = examples(sport="ball", finance="money", **labels)
+        (platform.folder / f"inbox/{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        run = platform.trigger("simlib_train", examples=f"{name}.jsonl", force=name == "three")
+        assert run.wait() == "success", run.log()
+    assert "The old model stays: the new examples have no class 'art'" in run.log()
+
+
+def test_upkeep_keeps_a_report_and_its_pasted_draft_for_simlib_report_days_and_no_longer(first_day, platform):
+    drafts = {days: prose(f"pasted {days} days ago") for days in (300, 400)}
+    runs = {days: platform.trigger("simlib_check", text=draft) for days, draft in drafts.items()}
+    for days, run in runs.items():
+        assert run.wait() == "success", run.log()
+        older = f"UPDATE reports SET made = made - {days * 86_400 * 10**6} WHERE name = '{run.id}'"
+        platform.shell("psql", "-Xq", "-d", "simlib", "-c", older)
+        for table, column, text in (("dag_run", "start_date", "conf"), ("log", "dttm", "extra")):
+            older = f"UPDATE {table} SET {column} = {column} - interval '{days} days'"
+            platform.shell("psql", "-Xq", "-d", "airflow", "-c", f"{older} WHERE {text}::text LIKE '%{drafts[days]}%'")
+    assert drafts[400] in platform.shell("pg_dump", "airflow")
+    upkeep = platform.trigger("simlib_upkeep")
+    assert upkeep.wait() == "success", upkeep.log()
+    dump = platform.shell("pg_dump", "airflow")
+    assert drafts[300] in dump and drafts[400] not in dump
+    assert [platform.session.get(f"{platform.url}/simlib/checks/{run.id}").status_code for run in runs.values()] == [
+        200,
+        404,
+    ]
+    assert not [file for file in platform.folder.glob("**/logs/**/*.log") if drafts[400] in file.read_text()]
+    assert platform.api(first_day.path)["state"] == "success"
+
+
+def test_the_search_engine_asks_for_a_login_and_takes_no_calls_on_its_other_port(first_day, store):
+    import requests
+
+    engine = store.elasticsearch_url
+    bare = f"http://{engine.rpartition('@')[2]}"
+    for login in (None, ("simlib", "wrong")):
+        assert requests.get(f"{bare}/_search", auth=login).status_code == 401
+        assert requests.put(f"{bare}/other", auth=login).status_code == 401
+    # As its own remote cluster, it is a client of the port for other nodes.
+    seeds = [f"127.0.0.1:{requests.get(f'{engine}/_cat/nodes?h=port').text.strip()}"]
+    requests.put(f"{engine}/_cluster/settings", json={"transient": {"cluster.remote.own.seeds": seeds}})
+    assert "takes no calls from other nodes" in requests.get(f"{engine}/own:*/_search").text
 
 
 def test_clearing_the_task_kills_its_hadoop_job_and_the_next_try_finishes(hadoop, platform, store, brake):  # noqa: F811
