@@ -25,8 +25,8 @@ def make_file(path: Path) -> None:
 def restrict(path: Path) -> None:
     """Leave only the owner's access to a path that all accounts can use.
 
-    One that is open only to its group was shared on purpose, and stays so. So does one that is not ours to change.
+    One that is open only to its group was shared on purpose, and stays so. So does a sticky folder, such as /tmp.
     """
-    with suppress(OSError):
-        if (mode := path.stat().st_mode) & stat.S_IRWXO:
+    with suppress(OSError):  # It may be missing, or not ours to change.
+        if (mode := path.stat().st_mode) & stat.S_IRWXO and not mode & stat.S_ISVTX:
             path.chmod(mode & stat.S_IRWXU)

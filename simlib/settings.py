@@ -1,6 +1,7 @@
 """What the environment decides."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import platformdirs
 from simlib import private
 from simlib.model import SimlibError
 
-_HOME_FILES = ("corpus.db", "classifier.", "token", "sessions")  # how the names of simlib's own files begin
+_OWN_NAME = re.compile(r"corpus\.db(-.+)?|classifier\.((previous\.)?model|examples|given)|token|sessions")
 
 
 def home() -> Path:
@@ -20,7 +21,7 @@ def home() -> Path:
     folder = Path(os.environ.get("SIMLIB_HOME") or platformdirs.user_data_dir("simlib")).expanduser()
     with suppress(OSError):
         names = [path.name for path in folder.iterdir()]
-        own = [folder / name for name in names if name.startswith(_HOME_FILES)]
+        own = [folder / name for name in names if _OWN_NAME.fullmatch(name)]
         for path in [folder, *own] if len(own) == len(names) else own:
             private.restrict(path)
     return folder

@@ -52,7 +52,7 @@ def test_a_new_store_in_an_open_folder_is_private_and_a_named_output_follows_the
     ("before", "other_files", "after"),
     [
         ((0o755, 0o644), [], (0o700, 0o600)),
-        ((0o755, 0o644), ["notes.txt"], (0o755, 0o600)),
+        ((0o755, 0o644), ["tokens.txt"], (0o755, 0o600)),
         ((0o770, 0o660), [], (0o770, 0o660)),
     ],
     ids=["open to all", "a folder with other uses", "shared with a group"],
