@@ -52,14 +52,18 @@ class Neighbours:
         for (shard, _), graph in self._graphs.items():
             asking, count = np.arange(len(signs)), NEAREST
             while len(asking):
-                found = graph.search(signs[asking], count, threads=CORES)
+                # A wider search scans the shard: many equal vectors cut the graph into islands.
+                found = graph.search(signs[asking], count, threads=CORES, exact=count > NEAREST)
                 keys, distances = np.atleast_2d(found.keys), np.atleast_2d(found.distances)
                 filled = np.arange(keys.shape[1]) < (found.counts[:, None] if len(asking) > 1 else keys.shape[1])
                 rows, columns = np.nonzero(filled & (distances <= FARTHEST * self.width))
                 numbers = _numbers(shard, keys[rows, columns])
                 usable = allowed(asking[rows], numbers)
                 is_done = np.bincount(rows, minlength=len(asking)) < count
-                is_done |= (np.bincount(rows[usable], minlength=len(asking)) >= NEAREST // 2) | (count >= WIDEST)
+                has_enough = np.bincount(rows[usable], minlength=len(asking)) >= NEAREST // 2
+                # Reprints of a sentence are equally near, and the earliest holder may lie among or just beyond them.
+                is_among_reprints = distances[:, -1] == distances[:, distances.shape[1] // 2]
+                is_done |= (has_enough & ~is_among_reprints) | (count >= WIDEST)
                 usable &= is_done[rows]
                 yield asking[rows[usable]], numbers[usable], distances[rows, columns][usable] / self.width
                 asking, count = asking[~is_done], count * WIDENING

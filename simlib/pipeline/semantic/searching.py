@@ -24,6 +24,7 @@ from simlib.store.database import Database
 
 MOST_TO_CATCH_UP = 10_000  # documents, which take up to half an hour on one core. More are not begun.
 STRETCH, CANDIDATES = 4, 4  # For so many of a draft's sentences, so many documents are compared with it.
+CLOSE_VOTE = 0.5  # of the best document's. The earliest with so much may be the original, so it is compared too.
 CONTEXT = 12  # sentences on either side of those that are compared too: all of a long draft would be quadratic work
 SOURCES_PER_READ = 256
 USED = Method("embeddings", "used", 0)
@@ -88,7 +89,9 @@ class SemanticSearch:
         candidates: Candidates = defaultdict(lambda: defaultdict(set))
         for (number, place), stretch in votes.items():
             around = range(max(place * STRETCH - CONTEXT, 0), (place + 1) * STRETCH + CONTEXT)
-            for source in sorted(stretch, key=lambda at: (-stretch[at], self._stored[at].moment, at))[:CANDIDATES]:
+            ranked = sorted(stretch, key=lambda at: (-stretch[at], self._stored[at].moment, at))
+            close = (at for at in ranked if stretch[at] >= CLOSE_VOTE * stretch[ranked[0]])
+            for source in {*ranked[:CANDIDATES], min(close, key=lambda at: self._stored[at].moment)}:
                 candidates[source][number].update(around)
         return candidates
 
