@@ -3,12 +3,13 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone
 
+from simlib.model import NO_ZONE
+
 # CST, IST and BST are left out: each names several zones, China's among them.
 ZONE_HOURS = {
     **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
     **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
 }
-CHINA = timezone(timedelta(hours=8))
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -39,11 +40,13 @@ HAS_YEAR = re.compile(FULL_YEAR)
 SEARCHED = 300  # characters; a dateline is shorter
 
 
-def in_iso(moment: date, zone: timezone = UTC) -> str:
-    """`YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. `zone` is that of a time that names none."""
+def in_iso(moment: date) -> str:
+    """Return `YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. One without a zone ends in -00:00."""
     if not isinstance(moment, datetime):
         return moment.isoformat()
-    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).isoformat(timespec="seconds")
+    if not moment.tzinfo:
+        return moment.isoformat(timespec="seconds") + NO_ZONE
+    return moment.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def named_zone(name: str | None) -> timezone | None:
@@ -93,7 +96,7 @@ def moment_on(year: int, month: int, day: int, found: re.Match[str]) -> date | N
 
 
 def _zone(offset: str | None, name: str | None) -> timezone | None:
-    if offset:
+    if offset and offset not in (NO_ZONE, "-0000"):
         digits = offset[1:].replace(":", "")
         hours, minutes = (digits, "0") if len(digits) <= 2 else (digits[:-2], digits[-2:])
         return timezone(int(f"{offset[0]}1") * timedelta(hours=int(hours), minutes=int(minutes)))

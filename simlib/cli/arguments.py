@@ -41,8 +41,8 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", help=ENCODING_HELP)
     group.add_argument("--input-format", metavar="SUFFIX", help="such as csv, for standard input or odd file names")
     group.add_argument("--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2024")
-    for column in ("text", "id", "title", "url", "published", "label", "author"):
-        group.add_argument(f"--{column}-column", metavar="NAME", help=f"(default: {column})")
+    for column in ("text", "id", "title", "url", "published", "label", "author", "first_seen", "id_scope"):
+        group.add_argument(f"--{column.replace('_', '-')}-column", metavar="NAME", help=f"(default: {column})")
     group.add_argument("--collection-column", metavar="NAME", help="take each row's collection from a column")
 
 

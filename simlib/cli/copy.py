@@ -20,12 +20,11 @@ def copy(options: Namespace) -> int:
     """
     from simlib.cli.console import progress_bars, write_json
     from simlib.report.printable import counted
-    from simlib.store.copying import copy_corpus
 
     if options.surplus:
         raise simlib.SimlibError("give only the target's URL; SIMLIB_DATABASE_URL or SIMLIB_HOME names the source")
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        copied = copy_corpus(corpus.database, options.url, progress)
+        copied = corpus.copy(options.url, progress)
     if options.json:
         write_json({"copied": copied})
     else:

@@ -1,4 +1,4 @@
-"""The commands that keep the corpus: ingest, delete, status, export."""
+"""The commands that keep the corpus: ingest, delete, split, status, export."""
 
 from argparse import Namespace
 
@@ -10,10 +10,11 @@ from simlib.cli.ingested import add_ingesting, show_ingested
 def add_commands(commands: Commands) -> None:
     add_ingesting(add_command(commands, ingest))
 
-    parser = add_command(commands, delete)
-    parser.add_argument("ids", nargs="*", metavar="ID", help="an id, or the path of a file that was ingested")
-    parser.add_argument("--collection", metavar="NAME", help="where the ids are; with no ids, delete all of it")
-    add_json(parser)
+    for parser in (add_command(commands, delete), add_command(commands, split)):
+        parser.add_argument("ids", nargs="*", metavar="ID", help="an id, or the path of a file that was ingested")
+        parser.add_argument("--collection", metavar="NAME", help="where the ids are; with no ids, all of it")
+        parser.add_argument("--id-scope", metavar="FILE", help="which file's rows, where several files have the ids")
+        add_json(parser)
 
     add_json(add_command(commands, status))
 
@@ -25,7 +26,8 @@ def add_commands(commands: Commands) -> None:
 def ingest(options: Namespace) -> int:
     """Add documents to the corpus.
 
-    Running it again changes nothing. A known id with another text becomes a further version.
+    Running it again changes nothing. A known id with another text becomes a further version, and new details of a known
+    text are stored.
     """
     from simlib.cli.console import progress_bars, say
     from simlib.read.inputs import read
@@ -43,11 +45,27 @@ def delete(options: Namespace) -> int:
     from simlib.report.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        deleted = corpus.delete(*options.ids, collection=options.collection, log=say, progress=progress)
+        deleted = corpus.delete(
+            *options.ids, collection=options.collection, id_scope=options.id_scope, log=say, progress=progress
+        )
     if options.json:
         write_json({"deleted": deleted})
     else:
         print(f"Deleted {counted(deleted, 'document')}.")
+    return DONE
+
+
+def split(options: Namespace) -> int:
+    """Make separate documents of texts that were stored as versions of one.
+
+    They keep their ids, dates and marks, and the next run matches them with one another.
+    """
+    from simlib.cli.console import write_json
+    from simlib.report.printable import counted
+
+    with simlib.Corpus.open() as corpus:
+        count = corpus.split(*options.ids, collection=options.collection, id_scope=options.id_scope)
+    write_json({"split": count}) if options.json else print(f"Split off {counted(count, 'older version')}.")
     return DONE
 
 
@@ -74,7 +92,7 @@ def status(options: Namespace) -> int:
 def export(options: Namespace) -> int:
     """Write the corpus to standard output as JSON Lines.
 
-    `simlib ingest FILE --collection-column collection` reads it back.
+    `simlib ingest FILE --collection-column collection` reads it back. `simlib copy` moves everything else too.
     """
     from simlib.cli.console import progress_bars, write_json
 

@@ -31,6 +31,7 @@ def show_ingested(done: "Ingested", options: Namespace) -> int:
         kept = "" if options.replace else " (the older ones stay; --replace drops them)"
         others = [
             (done.new_versions, f"{counted(done.new_versions, 'new version')}{kept}"),
+            (done.updated, f"{done.updated:,} updated"),
             (done.replaced, f"{counted(done.replaced, 'older version')} dropped"),
             (done.unchanged, f"{done.unchanged:,} unchanged"),
             (done.unread, f"{done.unread:,} not read in full"),

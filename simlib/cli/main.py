@@ -43,7 +43,7 @@ environment:
   SIMLIB_HOME          where the corpus is kept (default: your data folder)
   SIMLIB_DATABASE_URL  postgresql://... to keep it in PostgreSQL instead
   SIMLIB_ELASTICSEARCH_URL  turns on full-text search, search-engine matching and Kibana
-  SIMLIB_TOKEN         the secret that `serve` asks for; it needs one on any address but 127.0.0.1
+  SIMLIB_TOKEN         the secret that `serve` asks for; by default it makes one
 """
 
 

@@ -17,6 +17,8 @@ def add_commands(commands: Commands) -> None:
     add_plan(parser)
     about = "let the start URLs' own hosts be private addresses, as on an intranet"
     parser.add_argument("--allow-private", action="store_true", default=None, help=about)
+    about = "in a folder, rows with one id are versions of one document, whichever files they come in"
+    parser.add_argument("--stable-ids", action="store_true", help=about)
     add_json(add_command(verbs, list_))
     add_command(verbs, remove).add_argument("names", nargs="+", metavar="NAME")
 
@@ -35,10 +37,12 @@ def add(options: argparse.Namespace) -> int:
             source = add_site(corpus.database, options.name, request, options.replace)
         elif others or options.focus or settings.keys() - {"collection"}:
             raise simlib.SimlibError(
-                f"{first} has no https://, so it is taken for a folder, which takes only --collection"
+                f"{first} has no https://, so it is taken for a folder, which takes only --collection and --stable-ids"
             )
         else:
-            source = add_folder(corpus.database, options.name, first, options.collection, options.replace)
+            source = add_folder(
+                corpus.database, options.name, first, options.collection, options.replace, options.stable_ids
+            )
     return show_sources([source], options)
 
 

@@ -11,6 +11,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(verbs, add)
     parser.add_argument("collection", metavar="COLLECTION")
     parser.add_argument("--webhook", metavar="URL", help="where to POST each digest, as JSON")
+    parser.add_argument("--no-webhook", dest="webhook", action="store_const", const="", help="stop sending them")
     parser.add_argument("--min-words", type=int, metavar="N", help="leave out smaller matches (default: 30)")
     add_json(add_command(verbs, list_))
     add_command(verbs, remove).add_argument("collection", metavar="COLLECTION")
@@ -21,7 +22,10 @@ def add_commands(commands: Commands) -> None:
 
 
 def add(options: Namespace) -> int:
-    """Watch a collection, or replace both its settings. Each daily run that finds copies of it makes a digest."""
+    """Watch a collection, or change the settings that are given.
+
+    Each daily run that finds other holders of its text makes a digest.
+    """
     from simlib.pipeline.watching import watch
     from simlib.report.printable import one_line
 

@@ -6,8 +6,7 @@ from urllib.parse import unquote
 
 from simlib.crawl.urls import host_of, origin_of
 from simlib.model.crawling import Plan
-
-_INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$", re.IGNORECASE)
+from simlib.model.identity import page_address
 
 
 def site_at(url: str) -> str:
@@ -22,12 +21,12 @@ def path_of(url: str) -> str:
 
 def bare(url: str) -> str:
     """Without what often varies among the addresses of one page: scheme, www, a last slash, index.html, the query."""
-    return site_at(url) + _INDEX.sub("", path_of(url).partition("?")[0])
+    return "".join(page_address(url)[:2])
 
 
 def may_be_one_page(a: str, b: str) -> bool:
     """Whether they are alike but for further parameters. If they also show one text, they are."""
-    first, second = (set(url.partition("?")[2].split("&")) - {""} for url in (a, b))
+    first, second = (set(page_address(url)[2:]) for url in (a, b))
     return bare(a) == bare(b) and (first <= second or second <= first)
 
 

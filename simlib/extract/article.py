@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from simlib.chinese import is_chinese
 from simlib.extract.body import find_body
 from simlib.extract.bylines import find_author, find_bylines
 from simlib.extract.declared import Declared
@@ -38,7 +37,7 @@ def find_article(tree: Element, declared: Declared, url: str | None) -> tuple[Ar
     # A page that has nothing but what would be trimmed keeps it.
     text = "\n\n".join(lines[number].text for number in numbers or body.lines or range(len(lines)))
     bylines = find_bylines(lines, numbers, headline)
-    published = find_published(declared, bylines, url, is_chinese(text))
+    published = find_published(declared, bylines, url)
     author = find_author(declared, bylines, text)
     is_article = bool(numbers) and (
         (declared.is_article and published is not None)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
-from simlib.dates import CHINA, find_date, in_iso, moment_of
+from simlib.dates import find_date, in_iso, moment_of
 from simlib.extract.bylines import Byline
 from simlib.extract.declared import Declared
 
@@ -33,8 +33,8 @@ BARE = re.compile(r"(?:\W|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+|星期.|\d+ min
 FIRST_YEAR = 1991  # a shown date from before the web is the subject's, and a tag's is a placeholder
 
 
-def find_published(declared: Declared, bylines: list[Byline], url: str | None, is_chinese: bool) -> str | None:
-    """ISO 8601: a date, or a time in UTC. A time with no zone is China's on a Chinese page, and else UTC."""
+def find_published(declared: Declared, bylines: list[Byline], url: str | None) -> str | None:
+    """Return the date or time, as `in_iso` writes it."""
     stated = (*declared.stated("datePublished"), *declared.tagged(*PUBLISHED_TAGS))
     written = (*stated, *_shown(bylines), *declared.stated("dateCreated"), *declared.tagged(*VAGUE_TAGS))
     texts = (*written, *IN_ADDRESS.findall(url or ""))
@@ -45,7 +45,7 @@ def find_published(declared: Declared, bylines: list[Byline], url: str | None, i
     # Another place may give the same day more exactly.
     same_day = [moment for moment in moments if moment.timetuple()[:3] == moments[0].timetuple()[:3]]
     best = max(same_day, key=lambda moment: 1 + bool(moment.tzinfo) if isinstance(moment, datetime) else 0)
-    return in_iso(best, CHINA if is_chinese else UTC)
+    return in_iso(best)
 
 
 def _shown(bylines: list[Byline]) -> Iterator[str]:

@@ -15,7 +15,8 @@ from simlib.pipeline.preparing import Batch
 from simlib.store.documents import Entry
 
 MANIFEST = "backfill.json"
-FORMAT = 1  # Raise it with any change to the frames below, to `Entry`, or to how texts are packed.
+# Raise it with any change to the frames below, to `Entry` that old output does not fit, or to how texts are packed.
+FORMAT = 1
 
 
 class Manifest(msgspec.Struct, frozen=True):

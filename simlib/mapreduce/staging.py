@@ -14,10 +14,10 @@ from simlib.mapreduce import hdfs
 from simlib.mapreduce.cluster import Run
 from simlib.mapreduce.places import is_remote, part_name, send
 from simlib.mapreduce.units import BLOCK_BYTES, Piece, Unit, shard_frames
-from simlib.model import SimlibError
+from simlib.model import STDIN, SimlibError
 from simlib.read.folders import PASSED_OVER, files_under
 from simlib.read.formats import ROW_FORMATS, format_of, is_clutter
-from simlib.read.inputs import STDIN, printable_path, read
+from simlib.read.inputs import printable_path, read
 from simlib.read.options import ReadOptions
 
 UNIT_BYTES = 128 << 20  # an HDFS block; a task's start-up is then a small part of its time

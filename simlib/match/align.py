@@ -1,5 +1,6 @@
 """Aligning documents with their candidate sources. Fingerprints only propose the pairs; here the texts decide."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,11 +15,13 @@ from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, V
 from simlib.match.queries import Queries, one_of
 from simlib.match.rewording import rewordings_of
 from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
+from simlib.model import Stored
 from simlib.model.reports import PASSAGE_KINDS, PassageKind
 from simlib.text.terms import Language, stems_of
 from simlib.text.tokens import Texts, Tokens, room_for, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
+NO_REMAINDER = -1
 _RUN = -1  # in the place of `how`, marks a row that is an exact run
 
 
@@ -56,12 +59,34 @@ class Alignment(NamedTuple):
     """A MinHash of the rest of the source. It tells copies of one text from different texts that share a passage."""
 
 
-def align_all(queries: Queries, sources: Texts, language: Language) -> list[tuple[int, int, Alignment]]:
+class Match(NamedTuple):
+    """A draft's alignment with one source."""
+
+    source: Stored
+    text: bytes
+    alignment: Alignment
+    ignored: bool
+    """Whether the user chose to leave this source out."""
+
+
+def covered(size: int, spans: Iterable[Span]) -> Array:
+    inside = np.zeros(size, np.bool_)
+    for span in spans:
+        inside[span.first : span.last] = True
+    return inside
+
+
+def align_all(
+    queries: Queries, sources: Texts, language: Language, reworded: bool = True
+) -> list[tuple[int, int, Alignment]]:
     """Align every query with every source."""
     lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
     which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
     return align(
-        queries, sources, Pairs(which, query, np.zeros_like(query), lengths[query], np.ones_like(query)), language
+        queries,
+        sources,
+        Pairs(which, query, np.zeros_like(query), lengths[query], np.full_like(query, reworded)),
+        language,
     )
 
 

@@ -7,12 +7,10 @@ import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.kernel import Array
-from simlib.match.scoring import BOILERPLATE_TEXTS
-from simlib.model.reports import PASSAGE_KINDS, Passage, Report
+from simlib.model.reports import PASSAGE_KINDS, Exclusion, Extent, Passage, Report
 from simlib.model.submissions import Pair, Side, Submission
 from simlib.text.tokens import WORD, Tokens
 
-FEWEST_OTHERS = 4  # that make a text widely held, however small the set: three or four friends may well copy together
 _OUTSIDE = len(PASSAGE_KINDS)
 
 
@@ -22,20 +20,17 @@ class Sharing(NamedTuple):
     starts: Array
     weights: Array
     crowded: Array
-    """Whether many other submissions hold it."""
+    """Whether it is common wording."""
     passages: dict[int, list[Passage]]
     """By the other submission's number."""
 
 
 def sharing_of(report: Report, tokens: Tokens) -> Sharing:
     """Of those that share only widely held text, just the closest is kept, or a class of 100 would make 4,950 pairs."""
-    counted = np.ones(len(tokens.starts), np.bool_)
-    for span in report.excluded:
-        counted[slice(*tokens.starts.searchsorted([span.start, span.end]))] = False
+    counted = ~_within(tokens.starts, report.excluded)
     starts, weights = tokens.starts[counted].astype(np.int64), tokens.weights[counted]
     inside = [_kinds(starts, source.passages) < _OUTSIDE for source in report.sources]
-    many = min(BOILERPLATE_TEXTS, max(FEWEST_OTHERS, (report.searched + 1) // 2))
-    sharing = Sharing(starts, weights, sum(inside, np.zeros(len(starts), np.int32)) >= many, {})
+    sharing = Sharing(starts, weights, _within(starts, report.common_wording), {})
     for rank, (source, shared) in enumerate(zip(report.sources, inside, strict=True)):
         if not rank or not _is_widely_shared(sharing, shared):
             sharing.passages[int(source.id)] = source.passages
@@ -78,6 +73,13 @@ def _side(number: int, submission: Submission, own: Sharing, kinds: Array) -> Si
     score, rare_score = int(shared.sum()) / size, int((shared & ~own.crowded).sum()) / size
     words = -(-int(own.weights[shared].sum()) // WORD)
     return Side(number, report.id, report.collection, submission.name, score, shares, rare_score, words)
+
+
+def _within(starts: Array, extents: Sequence[Extent | Exclusion]) -> Array:
+    inside = np.zeros(len(starts), np.bool_)
+    for extent in extents:
+        inside[slice(*starts.searchsorted([extent.start, extent.end]))] = True
+    return inside
 
 
 def _kinds(starts: Array, passages: Sequence[Passage]) -> Array:

@@ -1,62 +1,177 @@
-"""Who had a passage first: of all the earlier documents that hold it, only the earliest is its source."""
+"""Who is credited with the passages of a stored document.
 
-from collections.abc import Sequence
+A passage goes to the earliest document that holds it. A watch is its owner's claim: a watched document is also
+matched with every other collection's holder of its text, and is the source unless it certainly came later.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.match.align import Span, align_all
+from simlib.kernel import Array
+from simlib.match.align import NO_REMAINDER, Alignment, Match, Span, align_all, covered
+from simlib.match.common import CommonWording, earliest_holders, is_common
 from simlib.match.queries import Queries, queries_of
-from simlib.match.scoring import Match, boilerplate_ranges, covered
 from simlib.model import Stored
-from simlib.text.terms import Language
+from simlib.model.identity import is_same_document
+from simlib.model.order import age, certainly_precedes
 from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
 
-# A much-reprinted article looks like boilerplate too, where each site adds a line of its own.
-LONGEST_BOILERPLATE = 100 * WORD
 SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
 
 
-def age(document: Stored) -> tuple[int, int]:
-    return document.moment, document.number
+class Credit(NamedTuple):
+    """The passages that a document owes to one source."""
+
+    source: Stored
+    spans: list[Span]
+    rivals: list[int]
+    """Other holders of these passages that were seen before the source was, so that its date may be false."""
 
 
-def without_boilerplate(tokens: Tokens, matches: Sequence[Match]) -> list[Match]:
-    """Less the footers and disclaimers: short passages that many texts hold, and that are not most of the document."""
-    if not (common := boilerplate_ranges(len(tokens.weights), matches)):
-        return list(matches)
-    longest = min(LONGEST_BOILERPLATE, int(tokens.weights.sum()) // 2)
-    kept = (
-        _with(match, [s for s in match.alignment.spans if s[:2] not in common or weight(tokens, s) > longest])
-        for match in matches
-    )
-    return [match for match in kept if match.alignment.spans]
+def may_be_source(source: Stored, copy: Stored, watched: Collection[str]) -> bool:
+    """Return whether a match of these two runs from `source` to `copy`, and not the other way."""
+    if (source.collection in watched) == (copy.collection in watched):
+        return age(source) < age(copy)
+    return not certainly_precedes(copy, source) if source.collection in watched else certainly_precedes(source, copy)
 
 
-def first_holders(tokens: Tokens, query: Queries, matches: Sequence[Match], language: Language) -> list[Match]:
-    """Earliest first, each with only the passages that the earlier ones lack. No two of them overlap.
+@dataclass
+class Attribution:
+    """One stored document, and the other holders of its text."""
 
-    One that is left with a mere phrase is no source.
-    """
-    claimed, firsts = np.zeros(len(tokens.hashes), np.bool_), []
-    least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
-    for match in sorted(matches, key=lambda match: age(match.source)):
-        spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
-        rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
-        if tokens.weights[rest].sum() >= GUARANTEE:  # It has more of a passage than the earlier ones have.
-            alone = TokenBatch(tokens._replace(hashes=tokens.hashes.copy()), np.array([0, len(rest)]))
-            left = queries_of(alone, query.figures, ~rest, query.quoted, language.table)
-            for _, _, alignment in align_all(left, joined([match.text]), language):
-                spans = sorted(spans + alignment.spans)
-        claimed |= covered(len(claimed), spans)
-        if sum(weight(tokens, span) for span in spans) >= least:
-            firsts.append(_with(match, spans))
-    return firsts
+    document: Stored
+    text: bytes
+    tokens: Tokens
+    query: Queries
+    holders: Sequence[Match]
+    watched: Collection[str]
+    wording: CommonWording
+
+    def credits(self) -> list[Credit]:
+        """Return the sources. Its own older versions are among them: what they hold, it took from no one since."""
+        largest: dict[int, Credit] = {}
+        for collection, sources in self._contests():
+            for credit in self._first_holders(self._less_common(sources, collection)):
+                known = largest.get(credit.source.number)
+                if not known or self.weight(credit.spans) > self.weight(known.spans):
+                    largest[credit.source.number] = credit
+        return list(largest.values())
+
+    def witnesses(self) -> set[int]:
+        """Return the holders that decide what its common wording is: all of that, and the earliest of any crowd."""
+        size = len(self.tokens.hashes)
+        earliest = (match for name in self._common for match, _ in earliest_holders(size, self._with_itself(name)))
+        numbers = {match.source.number for match in earliest}.union(*map(self._holders_of, self._common.values()))
+        return numbers - {self.document.number}
+
+    def affected(self, is_changed: bool) -> set[int]:
+        """Return the holders whose own matches may be wrong, now that this document has come or changed."""
+        numbers = {
+            match.source.number
+            for collection in self._common
+            if collection in (None, self.document.collection) or is_changed
+            for match in self._less_common(self.holders, collection)
+            if is_changed or may_be_source(self.document, match.source, self.watched)
+        }
+        if self.document.collection not in self.watched:  # A watched holder is matched with all earlier ones.
+            for collection in self._common.keys() - {None}:
+                theirs = self._less_common(self._among(collection), collection)
+                numbers |= {m.source.number for m in theirs if certainly_precedes(self.document, m.source)}
+        for collection, common in self._common.items():
+            older = [m for m in self._among(collection) if is_changed or m.source.number < self.document.number]
+            numbers |= self._holders_of(common ^ self.wording.tokens(self.tokens.weights, older))
+        return numbers
+
+    def common_in(self, collection: str | None) -> Array:
+        """Return which tokens are common wording within one collection; with None, within the corpus."""
+        return self.wording.tokens(self.tokens.weights, self._with_itself(collection))
+
+    def weight(self, spans: list[Span]) -> int:
+        return sum(int(self.tokens.weights[span.first : span.last].sum()) for span in spans)
+
+    @cached_property
+    def _common(self) -> dict[str | None, Array]:
+        """A watched collection's text is common wording only if the collection itself repeats it."""
+        present = {self.document.collection, *(match.source.collection for match in self.holders)}
+        return {name: self.common_in(name) for name in (None, *sorted(present.intersection(self.watched)))}
+
+    def _contests(self) -> Iterator[tuple[str | None, list[Match]]]:
+        """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
+        document = self.document
+        sources = self._ranked([match for match in self.holders if may_be_source(match.source, document, self.watched)])
+        yield None, sources
+        for name in filter(None, self._common):
+            ours = [m.source.collection == name or is_same_document(document, m.source) for m in sources]
+            if name != document.collection:
+                yield name, [match for match, is_ours in zip(sources, ours, strict=True) if is_ours]
+                continue
+            own: list[Match] = []
+            for match, is_ours in zip(sources, ours, strict=True):
+                if is_ours:
+                    own.append(match)
+                else:
+                    yield name, [*own, match]
+
+    def _ranked(self, sources: list[Match]) -> list[Match]:
+        """Sort the earliest first; but a watched source before all that do not certainly precede it."""
+
+        def rank(match: Match) -> tuple[tuple[int, int], bool, tuple[int, int]]:
+            own = age(match.source)
+            if match.source.collection not in self.watched:
+                return own, True, own
+            rivals = (other.source for other in sources if _overlap(match.alignment.spans, other.alignment.spans))
+            return min([own, *(age(r) for r in rivals if may_be_source(match.source, r, self.watched))]), False, own
+
+        return sorted(sources, key=rank)
+
+    def _first_holders(self, sources: Sequence[Match]) -> Iterator[Credit]:
+        """Credit each source, in order, with the passages that those before it lack. A mere phrase is no credit."""
+        tokens, query, language = self.tokens, self.query, self.wording.language
+        claimed = np.zeros(len(tokens.hashes), np.bool_)
+        least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
+        for place, match in enumerate(sources):
+            spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
+            rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
+            if tokens.weights[rest].sum() >= GUARANTEE:  # It has more of a passage than the earlier ones have.
+                alone = TokenBatch(tokens._replace(hashes=tokens.hashes.copy()), np.array([0, len(rest)]))
+                left = queries_of(alone, query.figures, ~rest, query.quoted, language.table)
+                for _, _, alignment in align_all(left, joined([match.text]), language):
+                    spans = sorted(spans + alignment.spans)
+            claimed |= covered(len(claimed), spans)
+            if self.weight(spans) >= least:
+                yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
+
+    def _among(self, collection: str | None) -> list[Match]:
+        return [match for match in self.holders if collection in (None, match.source.collection)]
+
+    def _with_itself(self, collection: str | None) -> list[Match]:
+        if collection not in (None, self.document.collection):
+            return self._among(collection)
+        size = len(self.tokens.hashes)
+        whole = Alignment([Span(0, size, 0, 0, 0)], [(0, size)], NO_REMAINDER)
+        return [*self._among(collection), Match(self.document, self.text, whole, False)]
+
+    def _less_common(self, matches: Sequence[Match], collection: str | None) -> list[Match]:
+        if not (common := self._common[collection]).any():
+            return list(matches)
+        kept = ((match, [span for span in match.alignment.spans if not is_common(common, span)]) for match in matches)
+        return [match._replace(alignment=match.alignment._replace(spans=spans)) for match, spans in kept if spans]
+
+    def _holders_of(self, tokens: Array) -> set[int]:
+        holders = self.holders if tokens.any() else ()
+        return {m.source.number for m in holders if any(tokens[s.first : s.last].any() for s in m.alignment.spans)}
 
 
-def weight(tokens: Tokens, span: Span) -> int:
-    return int(tokens.weights[span.first : span.last].sum())
+def _rivals(source: Stored, spans: list[Span], others: Sequence[Match]) -> list[int]:
+    seen_before = (match for match in others if (match.source.first_seen or 0) < (source.first_seen or 0))
+    rivals = (m.source for m in seen_before if _overlap(spans, m.alignment.spans))
+    return [rival.number for rival in rivals if not is_same_document(rival, source)]
 
 
-def _with(match: Match, spans: list[Span]) -> Match:
-    return match._replace(alignment=match.alignment._replace(spans=spans))
+def _overlap(these: list[Span], those: list[Span]) -> bool:
+    return any(a.first < b.last and b.first < a.last for a in these for b in those)

@@ -1,20 +1,22 @@
 """A document's alignments → its report."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from simlib.kernel import Array
-from simlib.match.align import Alignment, Span
-from simlib.model import Stored, order_is_uncertain
+from simlib.match.align import Match, Span, covered
+from simlib.match.common import is_common
+from simlib.model.order import age, order_is_uncertain
 from simlib.model.reports import (
     PASSAGE_KINDS,
     CopiedWhole,
     Exclusion,
     ExclusionKind,
+    Extent,
     Passage,
     PassageKind,
     Report,
@@ -25,16 +27,6 @@ from simlib.text.units import unit_bounds
 
 EXCLUSIONS: tuple[ExclusionKind, ...] = get_args(ExclusionKind)
 MOST_SOURCES = 20  # named for any one token; a footer may have thousands
-BOILERPLATE_TEXTS = 8  # different texts, not copies of one, that must hold a passage
-BOILERPLATE_SHARE = 0.8  # of a passage's tokens
-
-
-class Match(NamedTuple):
-    source: Stored
-    text: bytes
-    alignment: Alignment
-    ignored: bool
-    """Whether the user chose to leave this source out."""
 
 
 def mark(kind: ExclusionKind) -> int:
@@ -42,30 +34,23 @@ def mark(kind: ExclusionKind) -> int:
     return EXCLUSIONS.index(kind) + 1
 
 
-def covered(size: int, spans: Iterable[Span]) -> Array:
-    inside = np.zeros(size, np.bool_)
-    for span in spans:
-        inside[span.first : span.last] = True
-    return inside
-
-
 def scored(
     report: Report,
     tokens: Tokens,
     left_out: Array,
     matches: Sequence[Match],
+    common: Array,
     *,
     min_words: int,
     without_boilerplate: bool,
     source_texts: bool,
 ) -> Report:
     """Complete a report that has all but the findings. Dropped passages are added to `left_out`."""
-    boilerplate = boilerplate_ranges(len(left_out), matches)
 
     def reason_to_drop(match: Match, span: Span) -> ExclusionKind | None:
         if match.ignored:
             return "source"
-        if without_boilerplate and span[:2] in boilerplate:
+        if without_boilerplate and is_common(common, span):
             return "boilerplate"
         return "small-match" if min_words and tokens.weights[span.first : span.last].sum() < min_words * WORD else None
 
@@ -82,7 +67,8 @@ def scored(
     inside = covered(len(left_out), (span for _, spans in kept for span in spans))
     left_out[inside] = 0
     counted = len(left_out) - int(np.count_nonzero(left_out))
-    report = replace(report, tokens=counted, excluded=_exclusions(tokens, left_out) if counted < len(left_out) else [])
+    excluded = [Exclusion(EXCLUSIONS[kind - 1], start, end) for kind, start, end in _ranges(tokens, left_out)]
+    report = replace(report, tokens=counted, excluded=excluded)
     if not counted:
         return replace(report, status="unchecked", reason="all of its text is left out")
     named = _worth_naming(len(left_out), kept)
@@ -90,28 +76,13 @@ def scored(
         report,
         score=int(np.count_nonzero(inside)) / counted,
         shares=_shares(len(left_out), counted, [span for _, spans in kept for span in spans]),
-        sources=[_source(report, tokens, match, spans, boilerplate, source_texts) for match, spans in named],
+        sources=[_source(report, tokens, match, spans, common, source_texts) for match, spans in named],
         copied_whole=_copied_whole(
             tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
         ),
+        common_wording=[Extent(start, end) for _, start, end in _ranges(tokens, common)],
         order_uncertain=order_is_uncertain([match.source for match, _ in named]),
     )
-
-
-def boilerplate_ranges(size: int, matches: Sequence[Match]) -> set[tuple[int, ...]]:
-    """The token ranges of those passages that many different texts hold."""
-    by_text = {match.alignment.remainder: match.alignment.spans for match in matches}
-    if len(by_text) < BOILERPLATE_TEXTS:
-        return set()
-    holders = np.zeros(size, np.int32)
-    for spans in by_text.values():
-        for span in spans:
-            holders[span.first : span.last] += 1
-    before = np.concatenate([[0], np.cumsum(holders >= BOILERPLATE_TEXTS)])
-    ranges = {(span.first, span.last) for match in matches for span in match.alignment.spans}
-    return {
-        (first, last) for first, last in ranges if before[last] - before[first] >= BOILERPLATE_SHARE * (last - first)
-    }
 
 
 def _shares(size: int, counted: int, spans: list[Span]) -> dict[PassageKind, float]:
@@ -128,7 +99,7 @@ def _size(spans: Iterable[Span]) -> int:
 
 def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tuple[Match, list[Span]]]:
     """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
-    found = sorted(found, key=lambda pair: (-_size(pair[1]), pair[0].source.moment, pair[0].source.number))
+    found = sorted(found, key=lambda pair: (-_size(pair[1]), age(pair[0].source)))
     if len(found) <= MOST_SOURCES:
         return found
     shown, named = np.zeros(size, np.int32), []
@@ -140,9 +111,7 @@ def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tupl
     return named
 
 
-def _source(
-    report: Report, tokens: Tokens, match: Match, spans: list[Span], boilerplate: Collection[object], with_text: bool
-) -> Source:
+def _source(report: Report, tokens: Tokens, match: Match, spans: list[Span], common: Array, with_text: bool) -> Source:
     stored, text, passages = match.source, match.text.decode(), []
     for span in spans:
         start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last - 1])
@@ -155,7 +124,7 @@ def _source(
                 span.source_start,
                 span.source_end,
                 text[span.source_start : span.source_end],
-                span[:2] in boilerplate,
+                is_common(common, span),
             )
         )
     return Source(
@@ -169,16 +138,16 @@ def _source(
         _size(spans) / report.tokens,
         passages,
         text if with_text else None,
+        id_scope=stored.id_scope,
     )
 
 
-def _exclusions(tokens: Tokens, left_out: Array) -> list[Exclusion]:
-    changes = [0, *(np.flatnonzero(np.diff(left_out)) + 1).tolist(), len(left_out)]
-    return [
-        Exclusion(EXCLUSIONS[left_out[first] - 1], int(tokens.starts[first]), int(tokens.ends[last - 1]))
-        for first, last in pairwise(changes)
-        if left_out[first]
-    ]
+def _ranges(tokens: Tokens, marks: Array) -> list[tuple[int, int, int]]:
+    """Return the mark, start and end of each stretch of tokens that have one mark other than zero."""
+    if not marks.any():
+        return []
+    changes = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(marks)]
+    return [(int(marks[a]), int(tokens.starts[a]), int(tokens.ends[b - 1])) for a, b in pairwise(changes) if marks[a]]
 
 
 def _copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tuple[int, int]]) -> CopiedWhole:

@@ -1,6 +1,6 @@
 """The types that every stage shares. Each job's answers have a module here; their fields are the commands' JSON."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -15,6 +15,12 @@ FILES = "files"
 """The collection of documents that are a file each, unless the user names another."""
 DEFAULT = "default"
 """The collection of documents from standard input or from Python, unless the user names another."""
+
+STDIN = "-"
+"""The name of standard input, in place of a file's."""
+
+NO_ZONE = "-00:00"
+"""Ends a time that was given without a zone, as in e-mail. Programs read it as UTC."""
 
 DAY_S = 86_400
 DAY_US = DAY_S * 10**6  # Stored times are in microseconds.
@@ -38,7 +44,7 @@ class Document(Struct, frozen=True, gc=False):
     title: str | None = None
     url: str | None = None
     published: str | None = None
-    """ISO 8601: a date, or a time in UTC."""
+    """ISO 8601: a date, a time in UTC, or a time that ends in `NO_ZONE`."""
     label: str | None = None
     missing: str | None = None
     """What part of the file is not in `text`, such as scanned pages, and why."""
@@ -47,6 +53,14 @@ class Document(Struct, frozen=True, gc=False):
     row: bytes | dict[str, Any] | None = None
     """The whole row that it came from: a JSON object in UTF-8, or the cells by column."""
     author: str | None = None
+    first_seen: str | None = None
+    """ISO 8601. By default, the time at which it is stored."""
+    id_scope: str | None = None
+    """The file within which its id is unique, if that is not the whole collection."""
+    has_own_id: bool = True
+    """False where the id is a hash of its content."""
+    is_file: bool = False
+    """Whether the id is the path of the file that it was read from."""
 
 
 class Stored(Struct, frozen=True, gc=False):
@@ -70,13 +84,24 @@ class Stored(Struct, frozen=True, gc=False):
     category: str | None = None
     """What the classifier made of it, whereas `label` came with it."""
     author: str | None = None
+    id_scope: str | None = None
+    is_file: int | None = None
+    has_guessed_zone: int | None = None
+    """Whether release 0.1.0 stored its time, and so may have guessed the zone."""
 
     @property
     def first_seen_date(self) -> str | None:
         return None if self.first_seen is None else date_of(self.first_seen // 10**6 * 10**6)
 
 
-class Cited(Struct, frozen=True):
+class Scoped(Struct, frozen=True, kw_only=True):
+    """An answer that gives a document's id."""
+
+    id_scope: str | None = None
+    """The file within which its id is unique, if that is not the whole collection."""
+
+
+class Cited(Scoped, frozen=True):
     """A stored document, as an answer names it."""
 
     id: Id
@@ -90,12 +115,6 @@ class Cited(Struct, frozen=True):
 
 def date_of(moment: int) -> str:
     return (_EPOCH + moment * _TICK).isoformat()
-
-
-def order_is_uncertain(documents: Sequence[Stored]) -> bool:
-    """Whether their dates are missing, or disagree with the order in which they were first seen."""
-    seen = [first_seen for _, first_seen in sorted((each.moment, each.first_seen or 0) for each in documents)]
-    return len(documents) > 1 and (any(each.published is None for each in documents) or seen != sorted(seen))
 
 
 def moment_of(date: str) -> int:
@@ -138,6 +157,8 @@ class Ingested(Struct):
     added: int = 0
     new_versions: int = 0
     """Other texts under ids that were known."""
+    updated: int = 0
+    """Known texts whose title, date or other details have changed."""
     unchanged: int = 0
     replaced: int = 0
     """Older versions that were dropped, on request."""

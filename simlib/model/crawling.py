@@ -50,6 +50,8 @@ class Source(Struct, frozen=True, kw_only=True):
     """Of a folder; absolute."""
     collection: str | None = None
     """Of a folder."""
+    stable_ids: bool = False
+    """Of a folder: whether rows with one id are versions of one document, whichever files they come in."""
 
 
 class Failure(Struct, frozen=True):

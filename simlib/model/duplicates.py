@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from simlib.model import Id, Problem
+from simlib.model import Id, Problem, Scoped
 
 
 class Removal(Struct, frozen=True):
@@ -66,7 +66,7 @@ class Deduplicated(Struct, frozen=True):
     problems: list[Problem]
 
 
-class Member(Struct, frozen=True):
+class Member(Scoped, frozen=True):
     id: Id
     collection: str
     version: int

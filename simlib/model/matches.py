@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from simlib.model import Id
+from simlib.model import Id, Scoped
 from simlib.model.reports import Passage
 
 Review = Literal["unreviewed", "confirmed", "dismissed"]
@@ -12,7 +12,7 @@ Shown = Literal["open", "all", "unreviewed", "confirmed", "dismissed"]
 """Which matches to list. The open ones are all but the dismissed."""
 
 
-class Party(Struct, frozen=True):
+class Party(Scoped, frozen=True):
     """The very version of a document that a match cites."""
 
     number: int
@@ -29,7 +29,7 @@ class Party(Struct, frozen=True):
 
 
 class Match(Struct, frozen=True):
-    """The passages of `copy` that `source` had first, of all stored documents."""
+    """The passages of `copy` that `source` had first. If the order is uncertain, a watched document is `source`."""
 
     copy: Party
     source: Party
@@ -39,10 +39,10 @@ class Match(Struct, frozen=True):
     words: int
     """In these passages. Two Han characters count as one."""
     order_uncertain: bool
-    """Whether their dates are missing, or disagree with the order in which they were first seen."""
+    """Whether their dates are missing or too close, or disagree with the order in which texts were first seen."""
     passages: list[Passage]
     review: Review = "unreviewed"
-    """A person's mark. It holds for the two documents, in all their versions."""
+    """A person's mark. It holds for the two documents, and follows the passages to an earlier source."""
 
 
 class Watch(Struct, frozen=True):

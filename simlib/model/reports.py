@@ -10,6 +10,8 @@ Status = Literal["checked", "partial", "unchecked"]
 PassageKind = Literal["verbatim", "edited", "paraphrased", "translated"]
 PASSAGE_KINDS: tuple[PassageKind, ...] = get_args(PassageKind)
 """The closest copy first."""
+COMMON_HOLDERS = 8
+"""How many different texts, not copies of one, make a passage common wording."""
 MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
 FlagKind = Literal["hidden-characters", "look-alike-letters"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
@@ -19,6 +21,11 @@ class Flag(Struct, frozen=True):
     """Characters of the kind that is used to hide a copy."""
 
     kind: FlagKind
+    start: int
+    end: int
+
+
+class Extent(Struct, frozen=True):
     start: int
     end: int
 
@@ -99,8 +106,10 @@ class Report(Struct, frozen=True, kw_only=True):
     """The search engine and embeddings are listed only if they are on."""
     copied_whole: CopiedWhole = CopiedWhole()
     order_uncertain: bool = False
-    """Whether the sources' dates are missing, or disagree with the order in which they were first seen."""
+    """Whether the sources' dates are missing or too close, or disagree with the order in which they were first seen."""
     flags: list[Flag] = []
     excluded: list[Exclusion] = []
+    common_wording: list[Extent] = []
+    """The text that many otherwise different documents hold."""
     sources: list[Source] = []
     """Best first; among equals, the earliest."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from simlib.model import Id, SimlibError
+from simlib.model import Id, Scoped, SimlibError
 from simlib.model.duplicates import Group
 from simlib.model.matches import Match
 from simlib.model.reports import Report
@@ -44,6 +44,7 @@ class Added(Struct, frozen=True):
 
     added: int
     new_versions: int
+    updated: int
     unchanged: int
     replaced: int
     repeated_ids: int
@@ -52,7 +53,7 @@ class Added(Struct, frozen=True):
     """The first hundred."""
 
 
-class Listed(Struct, frozen=True):
+class Listed(Scoped, frozen=True):
     """One version of a stored document."""
 
     number: int

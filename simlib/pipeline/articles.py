@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from simlib.model import Document, Problem, Progress, SimlibError
+from simlib.model import STDIN, Document, Problem, Progress, SimlibError
 from simlib.read.folders import files_under
 from simlib.read.formats import ADVICE, FORMATS, format_of
-from simlib.read.inputs import STDIN, read
+from simlib.read.inputs import read
 from simlib.read.options import ReadOptions
 
 # Pages are saved under any suffix, such as .php or none, so only those of other formats are refused.

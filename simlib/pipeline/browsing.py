@@ -1,11 +1,9 @@
 """The corpus a page at a time: its documents, duplicate groups and matches."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from operator import itemgetter
-
-from msgspec.structs import replace
 
 from simlib.model import Document, Id, Stored
 from simlib.model.matches import Shown
@@ -18,6 +16,7 @@ from simlib.pipeline.matches import LAST
 from simlib.read.dates import parse_date
 from simlib.store import documents, texts
 from simlib.store.database import Database
+from simlib.store.documents import Version
 
 OPENING = 200  # characters
 
@@ -43,33 +42,36 @@ def document(corpus: Corpus, number: int) -> Listed:
     raise matches.no_document(number)
 
 
-def document_named(corpus: Corpus, collection: str, id: Id, version: int | None) -> Listed:
-    """With no version, the latest."""
+def document_named(corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None = None) -> Listed:
+    """With no version, the current one."""
     with corpus.database.reading():
-        number = number_of(corpus.database, collection, id, version)
+        number = number_of(corpus.database, collection, id, version, id_scope)
     if number is None:
         raise RefusalError(404, "no_document", f"collection {collection!r} has no such document; it may be deleted")
     return document(corpus, number)
 
 
-def number_of(database: Database, collection: str, id: Id, version: int | None) -> int | None:
-    key = documents.name_key(collection, id)
-    versions = reversed(documents.versions_of(database, [key])[key])
-    return next((each.number for each in versions if version in (None, each.version)), None)
+def number_of(database: Database, collection: str, id: Id, version: int | None, id_scope: str | None) -> int | None:
+    """The scope may be left out where the id alone tells the document."""
+    key = documents.name_key(collection, id, id_scope)
+    versions: Sequence[Version | Stored] = documents.versions_of(database, [key])[key]
+    if not versions and id_scope is None:
+        versions = scoped = documents.with_id(database, [collection], id)
+        if len({each.id_scope for each in scoped}) > 1:
+            raise RefusalError(422, "ambiguous_id", f"rows of several files have the id {id!r}; give `id_scope`")
+    return next((each.number for each in reversed(versions) if version in (None, each.version)), None)
 
 
 def related_to(corpus: Corpus, number: int, level: int | None, limit: int) -> Related:
     found = document(corpus, number)
-    answer = corpus.related(Document(found.id, found.text, found.collection, found.title), level=level, limit=limit + 1)
-    # One whose id is its text's hash counts as nameless, and so finds itself.
-    others = [each for each in answer.related if (each.id, each.collection) != (found.id, found.collection)]
-    return replace(answer, related=others[:limit])
+    itself = Document(found.id, found.text, found.collection, found.title, id_scope=found.id_scope)
+    return corpus.related(itself, level=level, limit=limit)
 
 
 def delete_document(corpus: Corpus, number: int) -> int:
     """With all its versions."""
     found = document(corpus, number)
-    return corpus.delete(found.id, collection=found.collection)
+    return corpus.delete(found.id, collection=found.collection, id_scope=found.id_scope or "")
 
 
 def delete_collection(corpus: Corpus, collection: str) -> int:
@@ -136,4 +138,4 @@ def place_of(after: str | None, *start: int) -> list[int]:
 def _listed(stored: Stored, text: str) -> Listed:
     s = stored
     details = s.title, s.url, s.published, s.first_seen_date, s.author, s.category
-    return Listed(s.number, s.id, s.collection, s.version, *details, text)
+    return Listed(s.number, s.id, s.collection, s.version, *details, text, id_scope=s.id_scope)

@@ -1,12 +1,10 @@
 """Tables that take seconds to build, kept in the user's cache. Where it can't be written, each process builds them."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from types import ModuleType
 
 import msgspec
 import numpy as np
@@ -18,11 +16,6 @@ from simlib.pipeline.writing import write_whole
 
 ALIGNMENT = 64  # a cache line
 DATA_PACKAGES = ("confusable-homoglyphs", "jieba", "opencc", "symspellpy")  # whose files the tables are made from
-
-
-def recipe(*modules: ModuleType) -> str:
-    """For a table's name, so that a change to the code that builds it makes another."""
-    return f"{zlib.crc32(b''.join(Path(str(module.__file__)).read_bytes() for module in modules)):08x}"
 
 
 def cached_bytes(name: str, build: Callable[[], bytes]) -> bytes:

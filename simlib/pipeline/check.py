@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from simlib.match.scoring import Match
+from simlib.match.align import Match
 from simlib.model import Document, Problem, Progress
 from simlib.model.reports import Report
-from simlib.pipeline.drafts import Drafts, Findings, reports, source_names
+from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import Eligibility
-from simlib.pipeline.finding import Proposer, search_corpus
+from simlib.pipeline.finding import Proposer, corpus_search
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
+from simlib.pipeline.selection import require_unambiguous, source_names
 from simlib.pipeline.semantic.searching import semantic_search
+from simlib.store import documents
 
 
 def check(
@@ -22,7 +24,10 @@ def check(
     progress: Progress,
     engine_url: str | None = None,
 ) -> Iterator[Report]:
-    database, ignored = index.database, source_names(options)
+    database, ignored = index.database, source_names(options.exclude_sources)
+    for name in ignored:
+        with database.reading():
+            require_unambiguous(ignored, documents.with_id(database, documents.collections(database), name))
     eligibility = Eligibility.of(options, database, progress)
     index.catch_up(progress)
     semantic = semantic_search(database, options.semantic, eligibility, ignored, progress, options.embed_first)
@@ -30,8 +35,10 @@ def check(
 
     def checked(further: Proposer | None) -> Iterator[Report]:
         def search(drafts: Drafts) -> list[Findings]:
-            with database.reading():
-                found = search_corpus(index, drafts, eligibility, ignored, further)
+            with database.reading(), corpus_search(index, drafts, eligibility, ignored) as search:
+                if further:
+                    search.add_proposals(further)
+                found = [list(own.values()) for own in search.found]
                 counts, pending = eligibility.counts(database, drafts.documents), index.pending()
             findings = [_findings(*each, pending, eligibility.narrows) for each in zip(found, counts, strict=True)]
             return semantic.extended(drafts, findings) if semantic else findings

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from simlib.batching import batches
-from simlib.match.align import align_all
-from simlib.match.scoring import Match
+from simlib.match.align import Match, align_all
 from simlib.model import Document, Problem, Stored
 from simlib.model.reports import Report
 from simlib.pipeline.dedup.rows import moment
-from simlib.pipeline.drafts import Drafts, Findings, is_named, reports, source_names
+from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.language import language_of
 from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.selection import is_named, require_unambiguous, source_names
 from simlib.pipeline.semantic.comparing import semantic_comparison
 from simlib.text.tokens import joined, tokenize
 
@@ -20,7 +20,8 @@ SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
 def compare(
     items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
 ) -> Iterator[Report]:
-    language, ignored = language_of(), source_names(options)
+    options.require_no_corpus()
+    language, ignored = language_of(), source_names(options.exclude_sources)
     sources: list[tuple[Stored, bytes]] = []
     unread = []
     for other in others:
@@ -29,6 +30,7 @@ def compare(
         elif len(tokenize([text := other.text.encode()], language.folding).tokens.hashes):
             sources.append((_described(other, len(sources)), text))
             unread += [f"{other.file}: {other.missing}"] if other.missing else []
+    require_unambiguous(ignored, [source for source, _ in sources])
     missed = "; ".join(unread[:3]) or (None if sources else "the document to compare with has no words")
     extended = semantic_comparison(options.semantic, sources, ignored, language.folding)
 
@@ -46,4 +48,6 @@ def compare(
 
 def _described(document: Document, number: int) -> Stored:
     details = document.title, document.url, document.published, document.label, document.missing
-    return Stored(number, document.id, document.collection, 1, None, moment(document), *details)
+    return Stored(
+        number, document.id, document.collection, 1, None, moment(document), *details, id_scope=document.id_scope
+    )

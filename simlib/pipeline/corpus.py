@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeVar
@@ -24,11 +25,13 @@ from simlib.pipeline.check import check
 from simlib.pipeline.compare import compare as compare_each
 from simlib.pipeline.dedup.models import chosen_method
 from simlib.pipeline.dedup.stored import DuplicateIndex
-from simlib.pipeline.delete import delete, known_collection
+from simlib.pipeline.delete import delete
 from simlib.pipeline.given import Given, One, documents_in
 from simlib.pipeline.ingest import ingest
 from simlib.pipeline.options import parted
 from simlib.pipeline.passages import PassageIndex
+from simlib.pipeline.selection import known_collection
+from simlib.pipeline.split import split
 from simlib.read.options import ReadOptions
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database, open_database
@@ -78,7 +81,13 @@ class Corpus:
     def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
         """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
         reading, checking = parted(options)
-        return check(self.index, documents_in(given, reading, progress), checking, progress, self.elasticsearch_url)
+        return check(
+            self.index,
+            documents_in(given, reading, progress, every_file=True),
+            checking,
+            progress,
+            self.elasticsearch_url,
+        )
 
     def related(self, given: One, **options: Any) -> Related:
         """The stored documents on the subject of one text, file or row. `options` are those of `related_all`."""
@@ -105,18 +114,28 @@ class Corpus:
         return related(index, items, options, progress)
 
     def delete(
-        self, *ids: Id, collection: str | None = None, log: daily.Log = lambda _: None, progress: Progress = no_progress
+        self,
+        *ids: Id,
+        collection: str | None = None,
+        id_scope: str | None = None,
+        log: daily.Log = lambda _: None,
+        progress: Progress = no_progress,
     ) -> int:
         """Remove documents, or with no ids a whole collection. Return how many versions went.
 
-        `log` is told if their text stays in the search engine until the next `publish`.
+        `id_scope` names the file, where rows of several have the id. `log` is told if their text stays in the search
+        engine until the next `publish`.
         """
         from simlib.pipeline.publishing import erase_deleted
 
-        deleted = delete(self.database, ids, collection, progress)
+        deleted = delete(self.database, ids, collection, id_scope, progress)
         if left := erase_deleted(self.database, self.elasticsearch_url):
             log(left)
         return deleted
+
+    def split(self, *ids: Id, collection: str | None = None, id_scope: str | None = None) -> int:
+        """Make each older version of these documents a document of its own, and return how many there were."""
+        return split(self.database, ids, collection, id_scope)
 
     def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> Found:
         """Full-text search, through the engine. `options` are `limit`, `collection`, `site` and `category`."""
@@ -124,11 +143,11 @@ class Corpus:
 
         return search(self.database, self.elasticsearch_url, query, progress=progress, **options)
 
-    def classify(self, progress: Progress = no_progress) -> dict[str, int]:
+    def classify(self, progress: Progress = no_progress, *, replace_model: bool = False) -> dict[str, int]:
         """Give the documents that lack it their category by the current model, and count each category's."""
         from simlib.pipeline.categories import label_corpus
 
-        label_corpus(self.database, progress)
+        label_corpus(self.database, progress, replace_model)
         return self.status().categories
 
     def enable_semantic(self, model: str | os.PathLike[str] | None = None, progress: Progress = no_progress) -> int:
@@ -244,21 +263,34 @@ class Corpus:
             )
 
     def export(self, collection: str | None = None, progress: Progress = no_progress) -> Iterator[dict[str, Any]]:
-        """Every version as a row, in the order first seen. No transaction stays open between rows."""
+        """Yield every version as a row, in the order stored. No transaction stays open between rows.
+
+        A text that came back after another is given last, so that reading the rows makes it current again.
+        """
         database = self.database
         with database.reading():
             counts = documents.collections(database)
         name = None if collection is None else known_collection(counts, collection)
         total, done, numbers = sum(counts.values()) if name is None else counts[name], 0, [0]
+        late: list[dict[str, Any]] = []
         while True:
             with database.reading():
                 numbers = documents.numbers_after(database, name, numbers[-1], ROWS_PER_EXPORT)
                 found = list(texts.texts_of(database, documents.stored(database, numbers)))
+                returned = {number for (number,) in database.run("returned_versions", numbers=numbers)}
             if not numbers:
+                yield from sorted(late, key=itemgetter("version"))
                 return
-            yield from (_exported(stored, text.decode()) for stored, text in found)
+            late += (_exported(stored, text) for stored, text in found if stored.number in returned)
+            yield from (_exported(stored, text) for stored, text in found if stored.number not in returned)
             done += len(numbers)
             progress("Exporting", done, max(total, done))
+
+    def copy(self, url: str, progress: Progress = no_progress) -> int:
+        """Copy the whole corpus to an empty database, and return the number of documents."""
+        from simlib.store.copying import copy_corpus
+
+        return copy_corpus(self.database, url, progress)
 
     def close(self) -> None:
         self.database.close()
@@ -273,7 +305,7 @@ class Corpus:
 def compare(a: One, b: Given, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
     reading, checking = parted(options)
-    reports = compare_each(documents_in(a, reading), documents_in(b, reading), checking)
+    reports = compare_each(documents_in(a, reading), documents_in(b, reading, every_file=True), checking)
     return _only(reports, "one call for each, or compare_all to pair them with one another")
 
 
@@ -284,7 +316,7 @@ def _only(answers: Iterator[Answer], for_several: str) -> Answer:
     return first
 
 
-def _exported(stored: Stored, text: str) -> dict[str, Any]:
+def _exported(stored: Stored, text: bytes) -> dict[str, Any]:
     details = {name: getattr(stored, name) for name in ("id", "collection", "version", "title", "url", "published")}
     more = {"first_seen": stored.first_seen_date, "author": stored.author, "label": stored.label}
-    return details | more | {"category": stored.category, "text": text}
+    return details | more | {"category": stored.category, "id_scope": stored.id_scope, "text": text.decode()}

@@ -6,7 +6,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from os.path import abspath
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,10 +14,11 @@ from simlib.batching import batches, characters
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import sums_of
 from simlib.kernel import Array
-from simlib.match.align import align_all
+from simlib.match.align import Match, align_all
+from simlib.match.common import CommonWording
 from simlib.match.queries import Queries, queries_of
-from simlib.match.scoring import Match, mark, scored
-from simlib.model import Document, Problem, SimlibError, Stored
+from simlib.match.scoring import mark, scored
+from simlib.model import Document, Problem, SimlibError
 from simlib.model.reports import Method, MethodName, Report
 from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
@@ -68,30 +68,22 @@ def reports(
     templates = _templates(options)
     for batch in batches(items, characters, BATCH_CHARACTERS):
         drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
-        findings = enumerate(search(drafts))
+        findings, wording = enumerate(search(drafts)), CommonWording(language)
         for item in batch:
             if isinstance(item, Document):
-                yield _report(drafts, *next(findings), blank, language, options)
+                yield _report(drafts, *next(findings), blank, wording, options)
             elif item.lost:
                 name = item.file if item.id is None else item.id
                 yield replace(blank, id=name, collection=item.collection, reason=str(item))
 
 
-def source_names(options: CheckOptions) -> set[str]:
-    """The ids and URLs of the sources to leave out. A file may be named by a relative path."""
-    return {form for name in map(str, options.exclude_sources) for form in (name, abspath(name))}  # noqa: PTH100
-
-
-def is_named(source: Stored, names: set[str]) -> bool:
-    return bool(names) and (str(source.id) in names or source.url in names)
-
-
 def _templates(options: CheckOptions) -> list[bytes]:
     templates = []
     for item in documents_in(options.templates):
-        if isinstance(item, Problem):
+        if isinstance(item, Document):
+            templates.append(item.text.encode())
+        elif item.unread:
             raise SimlibError(f"can't read the template {item}")
-        templates.append(item.text.encode())
     return templates
 
 
@@ -141,7 +133,7 @@ def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
 
 
 def _report(
-    drafts: Drafts, number: int, findings: Findings, blank: Report, language: Language, options: CheckOptions
+    drafts: Drafts, number: int, findings: Findings, blank: Report, wording: CommonWording, options: CheckOptions
 ) -> Report:
     document, tokens = drafts.documents[number], drafts.batch.of(number)
     # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
@@ -156,7 +148,7 @@ def _report(
         reason=missed,
         searched=findings.searched,
         methods=findings.methods,
-        flags=flags_in(document.text, language.folding),
+        flags=flags_in(document.text, wording.language.folding),
     )
     if not len(tokens.hashes):
         return replace(report, reason="it has no words")
@@ -167,6 +159,7 @@ def _report(
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
         findings.matches,
+        wording.tokens(tokens.weights, findings.matches, options.common_holders),
         min_words=options.min_words,
         without_boilerplate="boilerplate" in options.exclude,
         source_texts=options.source_texts,

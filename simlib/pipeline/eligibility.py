@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from os.path import isabs
 
-from simlib.model import DEFAULT, FILES, Document, Progress, SimlibError, Stored, moment_of
+from simlib.model import Document, Progress, SimlibError, Stored, moment_of
+from simlib.model.identity import file_of, is_page, is_same_document, site_of
 from simlib.pipeline.options import CheckOptions
 from simlib.read.dates import parse_date
-from simlib.read.inputs import STDIN
-from simlib.read.rows import text_id
 from simlib.store import documents
 from simlib.store.database import Database
-from simlib.store.documents import name_key, site_of
+from simlib.store.documents import name_key
 
 _NO_LIMIT = 1 << 62
 
@@ -51,20 +49,23 @@ class Eligibility:
     def allows(self, draft: Document, source: Stored) -> bool:
         if source.number > self.newest:
             return False
-        return not _is_itself(draft, source) and (not self.narrows or self._in_scope(draft, source))
+        return not is_same_document(draft, source) and (not self.narrows or self._in_scope(draft, source))
 
     def counts(self, database: Database, drafts: Sequence[Document]) -> list[int]:
         """How many stored documents each draft is checked against."""
         collections = documents.collections(database)
-        keys = [[name_key(name, draft.id) for name in _homes(draft, collections)] for draft in drafts]
+        keys = [_name_keys(draft, collections) for draft in drafts]
         versions = documents.versions_of(database, [key for own in keys for key in own])
         stored = documents.stored(database, [version.number for own in versions.values() for version in own])
         total = sum(collections.values())
         return [
             (self._count_in_scope(database, draft) if self.narrows else total)
-            - sum(self._in_scope(draft, stored[version.number]) for key in own for version in versions[key])
+            - sum(self._is_skipped(draft, stored[version.number]) for key in own for version in versions[key])
             for draft, own in zip(drafts, keys, strict=True)
         ]
+
+    def _is_skipped(self, draft: Document, source: Stored) -> bool:
+        return is_same_document(draft, source) and self._in_scope(draft, source)
 
     def _in_scope(self, draft: Document, source: Stored) -> bool:
         return self._fits(source) and self._allows_site(self._site_of(draft), site_of(source.url))
@@ -94,26 +95,8 @@ def moment_given(given: str | date, flag: str) -> int:
         raise SimlibError(f"{flag}: {error}; write it as 2024-03-31") from None
 
 
-def _is_addressed(draft: Document) -> bool:
-    """A file or a web page is itself, in whatever collection it was stored."""
-    is_file = draft.collection == FILES and isinstance(draft.id, str) and isabs(draft.id)  # noqa: PTH117
-    return is_file or draft.id == draft.url == draft.file
-
-
-def _is_nameless(draft: Document) -> bool:
-    """A bare text, or a row from a pipe, has no name of the user's choosing: a stored twin is another document."""
-    return draft.collection == DEFAULT and (draft.file == STDIN or draft.id == text_id(draft.text))
-
-
-def _homes(draft: Document, collections: Iterable[str]) -> Iterable[str]:
-    """The collections in which a document with the draft's id is the draft itself."""
-    return collections if _is_addressed(draft) else [] if _is_nameless(draft) else [draft.collection]
-
-
-def _is_itself(draft: Document, source: Stored) -> bool:
-    if source.url and draft.url and draft.id == draft.url == draft.file:
-        from simlib.crawl.scope import may_be_one_page
-
-        if may_be_one_page(draft.url, source.url.partition("#")[0]):  # under another spelling, or one of its records
-            return True
-    return str(source.id) == str(draft.id) and source.collection in _homes(draft, [source.collection])
+def _name_keys(draft: Document, collections: Iterable[str]) -> set[int]:
+    """Return the names under which the draft itself may be stored."""
+    if draft.is_file or is_page(draft):
+        return {name_key(collection, draft.id) for collection in collections}
+    return {name_key(draft.collection, draft.id, scope) for scope in (draft.id_scope, file_of(draft))}

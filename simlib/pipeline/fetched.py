@@ -16,12 +16,12 @@ from simlib.crawl.listings import Listed, listed_in
 from simlib.crawl.urls import normalised
 from simlib.extract.page import Page, read_page
 from simlib.model import Document, Problem
+from simlib.model.identity import site_of
 from simlib.read.content import Opened, document_of
 from simlib.read.encoding import LIKELY, as_utf8, codec
 from simlib.read.formats import format_of
 from simlib.read.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit, too_large
 from simlib.read.streams import Metered, blocks, is_compressed
-from simlib.store.documents import site_of
 
 Result = TypeVar("Result")
 DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut

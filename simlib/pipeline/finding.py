@@ -1,7 +1,8 @@
 """Finding a batch of drafts' sources in the corpus: keys → candidates → alignments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,13 +10,13 @@ import numpy as np
 from simlib.batching import batches, in_flight
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
 from simlib.kernel import CORES, Array, distinct
-from simlib.match.align import Alignment, Pairs, align
+from simlib.match.align import Alignment, Match, Pairs, align, covered
 from simlib.match.candidates import MOST_HOLDERS, Holders, Wanted, mark_common, propose, wanted_keys
-from simlib.match.scoring import Match, covered
 from simlib.model import Stored
-from simlib.pipeline.drafts import Drafts, is_named
+from simlib.pipeline.drafts import Drafts
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.passages import PassageIndex
+from simlib.pipeline.selection import is_named
 from simlib.store import documents, texts
 from simlib.store.segments import Segment, look_up
 from simlib.store.texts import Block
@@ -29,16 +30,17 @@ Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
 """Told which of each draft's tokens are in passages already, it gives more (document, draft, first, last) rows."""
 
 
-def search_corpus(
-    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str], further: Proposer | None = None
-) -> list[list[Match]]:
-    """Each draft's matches. Call it in a reading transaction."""
+@contextmanager
+def corpus_search(
+    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str]
+) -> Iterator["CorpusSearch"]:
+    """Find each draft's matches, and yield the search so that it can be widened. It needs a reading transaction."""
     with ThreadPoolExecutor(CORES) as pool:
-        return _Search(index, index.segments(), drafts, eligibility, ignored, pool).matches(further)
+        yield CorpusSearch(index, index.segments(), drafts, eligibility, ignored, pool)
 
 
 @dataclass
-class _Search:
+class CorpusSearch:
     """One batch of drafts against one moment of the corpus."""
 
     index: PassageIndex
@@ -48,10 +50,11 @@ class _Search:
     ignored: set[str]
     pool: ThreadPoolExecutor
     stored: dict[int, Stored] = field(default_factory=dict)
-    found: list[dict[int, Match]] = field(default_factory=list)
+    deleted: set[int] = field(default_factory=set)
 
-    def matches(self, further: Proposer | None) -> list[list[Match]]:
-        self.found = [{} for _ in self.drafts.documents]
+    def __post_init__(self) -> None:
+        self.found: list[dict[int, Match]] = [{} for _ in self.drafts.documents]
+        """Each draft's matches, by source."""
         wanted = wanted_keys(self.drafts.batch, self.drafts.queries.terms)
         holders, crowded = self._look_up(wanted.keys)
         is_hot = (wanted.keys & KIND_MASK == HOT) & (holders.ends > holders.starts)
@@ -59,18 +62,49 @@ class _Search:
             wanted, holders, crowded = self._with_windows(wanted, holders, crowded, wanted.where(is_hot))
         mark_common(wanted, holders, self.drafts.batch.bounds, self.drafts.queries.common)
         self._align(self._candidates(wanted, holders))
-        self._search_overflow(wanted.where(crowded & np.isin(wanted.keys & KIND_MASK, [EXACT, WINNOWED])))
-        if further:
-            self._align_new(further(self.drafts, self._covered))
-        return [list(found.values()) for found in self.found]
+        crowded &= _is_certain(wanted.keys)
+        self._wanted, self._crowded = wanted, wanted.where(crowded)
+        if len(self.deleted) >= MOST_HOLDERS // 2:  # The earliest that is left may now be in the overflow.
+            gone = np.concatenate([[0], np.cumsum(np.isin(holders.documents, list(self.deleted)))])
+            thinned = wanted.where(crowded & (gone[holders.ends] - gone[holders.starts] >= MOST_HOLDERS // 2))
+            self._align_new(self._candidates(thinned, self._look_up(thinned.keys, overflow=True)[0]))
+        self._search_overflow()
 
-    def _look_up(self, keys: Array) -> tuple[Holders, Array]:
-        ordered, places = np.unique(keys, return_inverse=True)
-        hits = look_up(self.index.database, self.segments, ordered, dispensable=ordered & KIND_MASK == PROBE)
-        counts = np.bincount(hits.keys, minlength=len(ordered))
-        ends, numbers = np.cumsum(counts), hits.documents[np.argsort(hits.keys << 32 | hits.ranks, kind="stable")]
+    def add_proposals(self, proposer: Proposer) -> None:
+        self._align_new(np.insert(proposer(self.drafts, self._covered), 4, True, axis=1))
+
+    def add_holders_among(self, numbers: Array) -> None:
+        """Add the sources among these documents that other holders of the same text have crowded out."""
+        wanted = self._wanted.where(np.array(list(map(bool, self.found)))[self._wanted.queries])
+        self._align_new(self._candidates(wanted, self._look_up(wanted.keys, overflow=True, among=numbers)[0]))
+
+    def add_every_holder(self, query: int, tokens: Array) -> None:
+        """Add all documents that hold a guaranteed run with one of these tokens of a draft, however many they are."""
+        own, before = self._crowded_keys(query), np.concatenate([[0], np.cumsum(tokens)])
+        if len(keys := own.keys[before[own.lasts] > before[own.firsts]]):
+            holders = np.unique(self._look_up(keys, overflow=True)[0].documents).tolist()
+            self._align_new(np.array([(at, query, 0, len(tokens), True) for at in holders], np.int64))
+
+    def _look_up(self, keys: Array, overflow: bool = False, among: Array | None = None) -> tuple[Holders, Array]:
+        """Return each key's earliest holders, or with `overflow` all, and whether it has more than a check takes."""
+        database, (ordered, places) = self.index.database, np.unique(keys, return_inverse=True)
+        hits = look_up(database, self.segments, ordered, dispensable=ordered & KIND_MASK == PROBE)
+        held, ranks, numbers = hits.keys, hits.ranks, hits.documents
+        if overflow:
+            asked = np.flatnonzero(hits.crowded & _is_certain(ordered))
+            more = look_up(database, self.segments, ordered[asked], overflow=True)
+            rest = asked[more.keys], more.ranks, more.documents
+            held, ranks, numbers = map(np.concatenate, zip((held, ranks, numbers), rest, strict=True))
+        if among is not None:
+            is_among = np.isin(numbers, among)
+            held, ranks, numbers = held[is_among], ranks[is_among], numbers[is_among]
+        counts = np.bincount(held, minlength=len(ordered))
+        ends, numbers = np.cumsum(counts), numbers[np.argsort(held << 32 | ranks, kind="stable")]
         crowded = hits.crowded | ((counts > MOST_HOLDERS) & (ordered & KIND_MASK == EXACT))
         return Holders((ends - counts)[places], ends[places], numbers), crowded[places]
+
+    def _crowded_keys(self, query: int) -> Wanted:
+        return self._crowded.where(slice(*self._crowded.queries.searchsorted([query, query + 1])))
 
     def _with_windows(
         self, wanted: Wanted, holders: Holders, crowded: Array, hot: Wanted
@@ -105,6 +139,7 @@ class _Search:
 
     def _usable(self, numbers: list[int]) -> Array:
         self.stored |= documents.stored(self.index.database, [at for at in numbers if at not in self.stored])
+        self.deleted.update(number for number in numbers if number not in self.stored)
         in_scope = self.eligibility.admits
         return np.array([number in self.stored and in_scope(self.stored[number]) for number in numbers], np.bool_)
 
@@ -125,7 +160,7 @@ class _Search:
     def _align_new(self, proposals: Array) -> None:
         """Only sources that are not found yet, so that no passage is ever lost by it."""
         is_new = np.array([number not in self.found[query] for number, query in proposals[:, :2].tolist()], np.bool_)
-        self._align(np.insert(proposals, 4, True, axis=1)[is_new & self._usable(proposals[:, 0].tolist())])
+        self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
 
     def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
         found = texts.unpacked(blocks)
@@ -137,11 +172,11 @@ class _Search:
         aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.language)
         return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
-    def _search_overflow(self, crowded: Wanted) -> None:
+    def _search_overflow(self) -> None:
         """Keep the guarantee where a key's earliest holders are deleted, ruled out, or share only the key."""
-        for query in distinct(crowded.queries).tolist():
+        for query in distinct(self._crowded.queries).tolist():
             inside, tried = self._covered(query), set[int]()
-            own = crowded.where(slice(*crowded.queries.searchsorted([query, query + 1])))
+            own = self._crowded_keys(query)
             for key, first, last in zip(own.keys.tolist(), own.firsts.tolist(), own.lasts.tolist(), strict=True):
                 if inside[first:last].all():
                     continue
@@ -165,3 +200,8 @@ class _Search:
         first, last = self.drafts.batch.bounds[query : query + 2]
         spans = (span for match in self.found[query].values() if not match.ignored for span in match.alignment.spans)
         return covered(last - first, spans)
+
+
+def _is_certain(keys: Array) -> Array:
+    """Return which keys stand for a run of text, so that every holder is worth aligning."""
+    return np.isin(keys & KIND_MASK, [EXACT, WINNOWED])

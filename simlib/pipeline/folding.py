@@ -7,13 +7,13 @@ import numpy as np
 import zstandard
 
 from simlib.kernel import Array
-from simlib.pipeline.cached import cached_bytes, recipe
+from simlib.pipeline.cached import cached_bytes
 from simlib.text import folding
 
 
 @cache
 def packed_folding() -> bytes:
-    name = f"folding-{unidata_version}-{recipe(folding)}.zst"
+    name = f"folding-{unidata_version}.zst"
     return cached_bytes(name, lambda: zstandard.compress(_toggled(folding.build_table()).astype("<u4").tobytes()))
 
 

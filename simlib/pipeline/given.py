@@ -17,12 +17,12 @@ _READ = Document, Problem
 
 
 def documents_in(
-    given: Given, options: ReadOptions = DEFAULTS, progress: Progress | None = None
+    given: Given, options: ReadOptions = DEFAULTS, progress: Progress | None = None, every_file: bool = False
 ) -> Iterator[Document | Problem]:
     items: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document | Problem) else given
     for kind, group in groupby(items, _kind):
         if kind == "files":
-            yield from read(group, options, progress)
+            yield from read(group, options, progress, every_file)
         elif kind == "read":
             yield from group
         else:
@@ -32,7 +32,7 @@ def documents_in(
 def read_named(
     names: Sequence[str], options: ReadOptions, progress: Progress | None = None
 ) -> Iterator[Document | Problem]:
-    """Paths and URLs as typed on the command line, where a URL may be a private address."""
+    """Read the drafts that are named on the command line, where a URL may be a private address."""
     parts = []
     for are_urls, group in groupby(names, is_url):
         if are_urls:
@@ -40,7 +40,7 @@ def read_named(
 
             parts.append(fetch(*group, allow_private=True))
         else:
-            parts.append(read(group, options, progress))
+            parts.append(read(group, options, progress, every_file=True))
     return chain.from_iterable(parts)
 
 

@@ -8,7 +8,7 @@ from simlib.model import Progress, SimlibError, Stored
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
-from simlib.store.merging import drop_segments, merge_piled_up
+from simlib.store.merging import drop_segments, merge_due
 from simlib.store.segments import Segment, add_segment, segments_of
 
 BATCH_BYTES = 32 << 20  # of text, for one transaction and one segment
@@ -52,7 +52,9 @@ class Index:
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
         """Index and count what is pending. Several processes may do so at once, and each document is indexed by one."""
         with self.database.reading():
-            total, done = self.pending(), 0
+            total, done, unsorted = self.pending(), 0, self.database.run("unsorted_segments", index=self.name)
+        if unsorted:
+            self.merge(progress)
         while total:
             with self.database.reading():
                 batch = self.next_pending(within)
@@ -97,7 +99,7 @@ class Index:
         add_segment(self.database, self.name, postings, numbers, self.cap)
 
     def merge(self, progress: Progress) -> None:
-        merge_piled_up(self.database, self.name, progress)
+        merge_due(self.database, self.name, progress)
 
     def pending(self) -> int:
         return int(self.database.run("count_pending", stage=self.name)[0][0])

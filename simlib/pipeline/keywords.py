@@ -16,7 +16,7 @@ from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import CORES, Array, distinct
 from simlib.model import Progress, Stored
 from simlib.model.related import SUBJECT_KEY_BITS
-from simlib.pipeline.cached import cached_arrays, recipe
+from simlib.pipeline.cached import cached_arrays
 from simlib.pipeline.folding import unpacked
 from simlib.pipeline.index import EVERYTHING, Index
 from simlib.pipeline.lexicon import english_counts, jieba_file, lexicon_of
@@ -27,7 +27,7 @@ from simlib.related.vectors import Frequencies, count_in, no_frequencies
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.store.merging import LIVE_SHARE, drop_segments
-from simlib.text import bags, segmenting
+from simlib.text import bags
 
 CAP = 128  # a little more than a query's candidates; the holders of a commoner word would swell its page
 CHUNK_BYTES = 1 << 19  # of text, for one core at a time
@@ -125,4 +125,4 @@ def _rarity_table(packed_folding: bytes) -> Array:
         return [rarity.rarity_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
 
     sources = zlib.crc32(packed_folding, _english_checksum())
-    return cached_arrays(f"rarities-{recipe(rarity, bags, segmenting)}-{sources:08x}.bin", build)[0]
+    return cached_arrays(f"rarities-{sources:08x}.bin", build)[0]

@@ -9,11 +9,11 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.model import Document, Problem, Progress, SimlibError
+from simlib.model import STDIN, Document, Problem, Progress, SimlibError
 from simlib.pipeline.given import Given, documents_in
 from simlib.read.folders import PASSED_OVER
 from simlib.read.formats import is_clutter
-from simlib.read.inputs import STDIN, printable_path
+from simlib.read.inputs import printable_path
 from simlib.read.options import ReadOptions
 
 HOW_TO_LABEL = "give each row a `label` (--label-column names another column), or put the files in one folder per class"

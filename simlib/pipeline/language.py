@@ -6,10 +6,10 @@ from hashlib import sha256
 import numpy as np
 
 from simlib.kernel import Array
-from simlib.pipeline.cached import cached_arrays, recipe
+from simlib.pipeline.cached import cached_arrays
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.pipeline.lexicon import english_counts, jieba_file
-from simlib.text import bags, segmenting, terms
+from simlib.text import terms
 from simlib.text.terms import Language
 
 
@@ -17,7 +17,7 @@ from simlib.text.terms import Language
 def language_of(packed: bytes | None = None) -> Language:
     """`packed` is the folding table of an index; by default, this machine's."""
     packed = packed or packed_folding()
-    folding, name = unpacked(packed), f"terms-{recipe(bags, segmenting, terms)}-{sha256(packed).hexdigest()[:16]}.bin"
+    folding, name = unpacked(packed), f"terms-{sha256(packed).hexdigest()[:16]}.bin"
     return Language(folding, *cached_arrays(name, lambda: [_built(folding)]))
 
 

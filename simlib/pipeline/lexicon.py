@@ -13,11 +13,11 @@ import numpy as np
 
 from simlib.kernel import Array
 from simlib.model import SimlibError
-from simlib.pipeline.cached import cached_arrays, recipe
+from simlib.pipeline.cached import cached_arrays
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.read.encoding import decode
 from simlib.read.limits import UnreadableError
-from simlib.text import bags, dictionary, segmenting
+from simlib.text import dictionary
 from simlib.text.segmenting import Lexicon
 
 
@@ -49,7 +49,7 @@ def lexicon_of(user_words: str = "", packed: bytes | None = None) -> Lexicon:
     """`packed` is the folding table of an index; by default, this machine's."""
     packed = packed or packed_folding()
     folding, digest = unpacked(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
-    name = f"lexicon-{recipe(bags, dictionary, segmenting)}-{digest}.bin"
+    name = f"lexicon-{digest}.bin"
     entries, unknown_cost, *model = cached_arrays(name, lambda: _built(user_words, folding))
     return Lexicon(folding, entries, int(unknown_cost), *model)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from simlib.kernel import Array
 from simlib.model import Document, SimlibError, Stored
+from simlib.model.order import age
 from simlib.model.search import Highlight, Hit
 from simlib.model.serving import RefusalError, Searched, SearchWay
 from simlib.pipeline import searching
@@ -54,18 +55,17 @@ def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, 
     relatives = corpus.related(asked, limit=CANDIDATES).related
     sources = corpus.check(asked, search_engine=False, semantic=False).sources
     with database.reading():
-        found = {number_of(database, r.collection, r.id, r.version): _Proposal(r.score) for r in relatives}
+        found = {number_of(database, r.collection, r.id, r.version, r.id_scope): _Proposal(r.score) for r in relatives}
         for source in sources:
             ranges = [(passage.source_start, passage.source_end) for passage in source.passages]
-            found[number_of(database, source.collection, source.id, source.version)] = _Proposal(
+            found[number_of(database, source.collection, source.id, source.version, source.id_scope)] = _Proposal(
                 BY_PASSAGE + source.score, ranges
             )
         for number, title in database.run("titles_from", start=documents.storable(query), limit=CANDIDATES):
             if title.casefold().startswith(query.casefold()):
                 found[number] = _Proposal(BY_TITLE + len(query) / len(title))
-        keys = [documents.name_key(name, query) for name in collections_among(database, collection)]
-        for versions in documents.versions_of(database, keys).values():
-            found |= {version.number: _Proposal(BY_ID) for version in versions}
+        named = documents.with_id(database, collections_among(database, collection), query)
+        found |= {each.number: _Proposal(BY_ID) for each in named}
     return {number: proposal for number, proposal in found.items() if number is not None}
 
 
@@ -97,7 +97,7 @@ def _hits(corpus: Corpus, proposals: dict[int, _Proposal], phrases: list[str], c
         if score >= BY_PASSAGE or all(own or _occurrences(titles.of(at), phrase) for own, phrase in pairs):
             marks = sorted(passages or {place for own in places for place in own})
             ranked.append((score, document, _highlights(text.decode(), marks)))
-    ranked.sort(key=lambda row: (-row[0], row[1].moment, row[1].number))
+    ranked.sort(key=lambda row: (-row[0], age(row[1])))
     return [searching.hit_of(document, score, highlights) for score, document, highlights in ranked]
 
 

@@ -7,21 +7,23 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.match import scoring
-from simlib.match.align import Alignment, Span
-from simlib.model import DAY_US, Document, SimlibError, Stored, date_of, order_is_uncertain
+from simlib.match import align
+from simlib.match.align import NO_REMAINDER, Alignment, Span
+from simlib.model import Document, SimlibError, Stored, date_of
+from simlib.model.identity import site_of
 from simlib.model.matches import Match, Party, Review, Shown
+from simlib.model.order import certainly_precedes
 from simlib.model.reports import PASSAGE_KINDS, Passage, Report
 from simlib.model.serving import RefusalError
-from simlib.pipeline.delete import known_collection
 from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import moment_given
 from simlib.pipeline.language import language_of
 from simlib.pipeline.options import CheckOptions
+from simlib.pipeline.selection import known_collection
 from simlib.store import documents, matches, texts
 from simlib.store.database import Database
 from simlib.store.matches import Row
-from simlib.text.tokens import Tokens
+from simlib.text.tokens import Tokens, joined
 
 ROWS_PER_READ = 200
 LAST = 1 << 62  # above any number, and within what a database takes
@@ -98,7 +100,7 @@ def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
             Passage(kind, start, end, text[start:end], first, last, source_text[first:last], boilerplate=False)
             for kind, start, end, first, last in row.passages
         ]
-        uncertain = _is_uncertain(copy, source)
+        uncertain = _is_uncertain(row, copy, source)
         facts = date_of(row.found), row.score, row.words, uncertain, passages
         found.append(Match(_party(copy), _party(source), *facts, reviews.get(row[:2], "unreviewed")))
     return found
@@ -110,7 +112,8 @@ def report_on(database: Database, number: int) -> Report:
         numbers = [number] if 0 < number < LAST else []  # The database would refuse a larger one.
         rows = matches.rows_of(database, numbers)
         cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
-        is_matched = any(seen for _, _, seen, _ in database.run("matched", numbers=numbers))
+        is_matched = any(seen for _, seen, _, _ in database.run("matched", numbers=numbers))
+        [(waiting,)] = database.run("count_pending", stage="matches")
     if number not in cited:
         raise no_document(number)
     stored, text = cited[number]
@@ -118,13 +121,17 @@ def report_on(database: Database, number: int) -> Report:
     def search(drafts: Drafts) -> list[Findings]:
         if not is_matched or not others:
             return [Findings([], 0, "it has not been matched with any other document yet; `simlib run` does that")]
-        found = [scoring.Match(*cited[row.source], _alignment(drafts.batch.of(0), row), False) for row in rows]
-        return [Findings(found, others)]
+        # The store keeps passages, and not the exact runs within them, by which whole sentences are counted.
+        aligned = align.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
+        runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
+        alignments = (Alignment(_spans(tokens, row), runs.get(at, []), NO_REMAINDER) for at, row in enumerate(rows))
+        found = [align.Match(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)]
+        return [Findings(found, others, f"{waiting:,} stored documents wait to be matched" if waiting else None)]
 
     document = Document(stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing)
     blank = Report(id="", collection=None, status="unchecked")
     [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
-    uncertain = any(_is_uncertain(stored, cited[row.source][0]) for row in rows)
+    uncertain = any(_is_uncertain(row, stored, cited[row.source][0]) for row in rows)
     return replace(report, order_uncertain=uncertain)
 
 
@@ -137,10 +144,8 @@ def _require_review(given: str, known: Sequence[str]) -> None:
         raise SimlibError(f"the review is one of {', '.join(known)}, not {given!r}")
 
 
-def _is_uncertain(copy: Stored, source: Stored) -> bool:
-    """A date without a time counts as midnight, though it may have been any time of that day."""
-    is_rough = any(len(each.published or "") == len("2024-03-31") for each in (copy, source))
-    return order_is_uncertain([source, copy]) or copy.moment - source.moment < (DAY_US if is_rough else 1)
+def _is_uncertain(row: Row, copy: Stored, source: Stored) -> bool:
+    return bool(row.is_disputed) or not certainly_precedes(source, copy)
 
 
 def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:
@@ -148,16 +153,26 @@ def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int
     return {document.number: (document, text) for document, text in texts.texts_of(database, stored)}
 
 
-def _alignment(tokens: Tokens, row: Row) -> Alignment:
+def _spans(tokens: Tokens, row: Row) -> list[Span]:
     spans = []
     for kind, start, end, source_start, source_end in row.passages:
         first, last = tokens.starts.searchsorted(np.array([start, end], tokens.starts.dtype)).tolist()
         spans.append(Span(first, last, source_start, source_end, PASSAGE_KINDS.index(kind)))
-    return Alignment(spans, [(span.first, span.last) for span in spans if span.kind == "verbatim"], remainder=0)
+    return spans
 
 
 def _party(stored: Stored) -> Party:
-    s, site = stored, documents.site_of(stored.url)
+    s, site = stored, site_of(stored.url)
     return Party(
-        s.number, s.id, s.collection, s.version, s.title, s.url, site, s.published, s.first_seen_date, s.category
+        s.number,
+        s.id,
+        s.collection,
+        s.version,
+        s.title,
+        s.url,
+        site,
+        s.published,
+        s.first_seen_date,
+        s.category,
+        id_scope=s.id_scope,
     )

@@ -1,43 +1,49 @@
-"""Matching each stored document with the earlier ones, and again whenever a still earlier text turns up."""
+"""Matching each stored document with the others, and again whenever something changes that could alter its matches."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from os.path import isabs
 from typing import NamedTuple
 
+import numpy as np
+
 from simlib.batching import batches
-from simlib.match.priority import age, first_holders, weight, without_boilerplate
+from simlib.kernel import Array
+from simlib.match.common import CommonWording
+from simlib.match.priority import Attribution, Credit
 from simlib.match.queries import one_of
-from simlib.match.scoring import Match
 from simlib.model import Document, Progress, Stored, no_progress
-from simlib.pipeline.drafts import BATCH_CHARACTERS, Drafts, drafts_of
+from simlib.model.identity import is_same_document
+from simlib.pipeline.drafts import BATCH_CHARACTERS, drafts_of
 from simlib.pipeline.eligibility import Eligibility
-from simlib.pipeline.finding import search_corpus
+from simlib.pipeline.finding import corpus_search
 from simlib.pipeline.index import DOCUMENT_BYTES, EVERYTHING, Index
 from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.passages import PassageIndex
 from simlib.store import documents, matches, texts
+from simlib.store.database import insert_rows
 from simlib.store.matches import Extent, Row
-from simlib.text.terms import Language
-from simlib.text.tokens import WORD, Tokens
+from simlib.text.tokens import WORD
 
-VERSION = "2"  # raise it to have every corpus matched anew
+VERSION = "3"  # raise it to have every corpus matched anew
 BATCH_BYTES = 4 << 20  # for one transaction
 REVISED_AT_ONCE = 200
 
 
 class _Outcome(NamedTuple):
-    document: Stored
+    document: int
     seen: int
     rows: list[Row]
-    later: list[int]
-    """The later documents that share text with it, whose own matches may now be wrong."""
+    inputs: set[int]
+    """The holders that decided its matches."""
+    affected: set[int]
+    """The holders whose own matches may now be wrong."""
 
 
 class _Matched(NamedTuple):
     document: int
-    moment: int | None
     seen: int
     needs: int
+    is_changed: int
 
 
 @dataclass
@@ -52,6 +58,7 @@ class MatchIndex(Index):
     def __init__(self, passages: PassageIndex) -> None:
         super().__init__(passages.database, "matches", VERSION, 0, BATCH_BYTES)
         self.passages, self.found, self._revised = passages, 0, set[int]()
+        self._members: dict[str, tuple[int, Array]] = {}
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
         """Also revises what these documents outdate, whose own range another process may have finished."""
@@ -66,48 +73,83 @@ class MatchIndex(Index):
         return done
 
     def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """A date or a watch that changes meanwhile leaves the whole batch pending."""
+        database, numbers = self.database, [stored.number for stored, _ in batch]
+        with database.reading():
+            revision, current = database.run("counter", name="revision"), documents.stored(database, numbers)
         self.passages.catch_up(no_progress)
+        batch = [(current[stored.number], text) for stored, text in batch if stored.number in current]
         parts = batches(batch, lambda row: len(row[1]) + DOCUMENT_BYTES, BATCH_CHARACTERS)
         outcomes = [outcome for part in parts for outcome in self._outcomes(part)]
-        with self.database.writing():
-            finished = set(self.finish([stored.number for stored, _ in batch]))
-            self.found += self._save([outcome for outcome in outcomes if outcome.document.number in finished])
+        with database.writing():
+            if database.run("counter", name="revision") != revision:
+                self._revised.update(numbers)
+                return
+            finished = set(self.finish(numbers))
+            self.found += self._save([outcome for outcome in outcomes if outcome.document in finished])
 
     def _outcomes(self, batch: list[tuple[Stored, bytes]]) -> list[_Outcome]:
-        options, database = CheckOptions(), self.database
-        drafts = drafts_of(
-            [Document(stored.number, text.decode()) for stored, text in batch], [], self.passages.language, options
-        )
-        with database.reading():
-            [(seen,)] = database.run("counter", name="document")
-            found = search_corpus(self.passages, drafts, _AnyOther.of(options, database, no_progress), set())
+        options, database, language = CheckOptions(), self.database, self.passages.language
+        drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
+        wording, eligibility = CommonWording(language), _AnyOther.of(options, database, no_progress)
+
+        def attribution(at: int) -> Attribution:
+            (stored, text), holders = batch[at], list(search.found[at].values())
+            return Attribution(stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, wording)
+
+        with database.reading(), corpus_search(self.passages, drafts, eligibility, set()) as search:
+            [(seen,)], watched = database.run("counter", name="document"), matches.watched_collections(database)
+            states = self._states([stored.number for stored, _ in batch])
+            for collection in watched:
+                search.add_holders_among(self._members_of(collection, seen))
+            for at, (stored, _) in enumerate(batch):
+                if stored.collection in watched and search.found[at]:
+                    search.add_every_holder(at, ~attribution(at).common_in(stored.collection))
         return [
-            _outcome(stored, seen, drafts, at, found[at], self.passages.language)
+            _outcome(attribution(at), seen, states[stored.number])
+            if search.found[at]
+            else _Outcome(stored.number, seen, [], set(), set())
             for at, (stored, _) in enumerate(batch)
         ]
 
+    def _members_of(self, collection: str, newest: int) -> Array:
+        """Return the sorted numbers of a collection's documents. Only those since the last call are read."""
+        last, numbers = self._members.get(collection, (0, np.empty(0, np.int64)))
+        if newest > last:
+            more = documents.numbers_after(self.database, collection, last, newest)
+            self._members[collection] = newest, (numbers := np.concatenate([numbers, np.array(more, np.int64)]))
+        return numbers
+
     def _save(self, outcomes: list[_Outcome]) -> int:
         """Under the lock. What others have stored or deleted since the search makes a document pending again."""
-        database, numbers = self.database, [outcome.document.number for outcome in outcomes]
-        rows = [row for outcome in outcomes for row in outcome.rows]
-        alive = documents.stored(database, [row.source for row in rows])
-        found = matches.revise(database, numbers, [row for row in rows if row.source in alive])
-        again = {row.copy for row in rows if row.source not in alive}
+        database, numbers = self.database, [outcome.document for outcome in outcomes]
+        inputs = [(holder, outcome.document) for outcome in outcomes for holder in outcome.inputs]
+        alive = {row[0] for row in database.run("existing_documents", numbers=sorted({row[0] for row in inputs}))}
+        found = matches.revise(
+            database, numbers, [row for each in outcomes for row in each.rows if row.source in alive]
+        )
+        again = {document for holder, document in inputs if holder not in alive}
 
-        states, needs = self._states(numbers), dict[int, int]()
-        for document, seen, _, later in outcomes:
-            before = states[document.number]
-            states[document.number] = before._replace(moment=document.moment, seen=seen)
-            if before.moment not in (None, document.moment):  # Its date was corrected, which either side may gain by.
-                again.update(later, self._citing([document.number, *later]))
-            elif before.moment is None and later:
-                # A key gives only its earliest holders, but all the other copies cite one of those.
-                for number in (*later, *self._citing(later)):
-                    needs[number] = max(needs.get(number, 0), document.number)
-        states = self._states([number for number in needs if number not in states]) | states
-        for number, newest in needs.items():
-            states[number] = states[number]._replace(needs=max(states[number].needs, newest))
+        states = self._states(numbers)
+        changed = [outcome for outcome in outcomes if states[outcome.document].is_changed]
+        # A key gives only its earliest holders, but all the other holders depend on one of those.
+        dependents = self._dependents(
+            {at for each in outcomes for at in each.affected}.union(each[0] for each in changed)
+        )
+        needs = dict[int, int]()
+        for outcome in outcomes:
+            affected = outcome.affected.union(*(dependents[number] for number in outcome.affected))
+            if states[outcome.document].is_changed:
+                again |= (affected | dependents[outcome.document]).difference(numbers)
+            else:
+                needs |= {number: max(needs.get(number, 0), outcome.document) for number in affected}
+            states[outcome.document] = states[outcome.document]._replace(seen=outcome.seen, is_changed=0)
+        others = database.run("existing_documents", numbers=[number for number in needs if number not in states])
+        states |= self._states([row[0] for row in others])
+        states = {at: state._replace(needs=max(state.needs, needs.get(at, 0))) for at, state in states.items()}
         database.put("matched", _Matched._fields, list(states.values()))
+        database.run("delete_match_inputs", numbers=numbers)
+        insert_rows(database, "match_inputs", ("holder", "document"), sorted(row for row in inputs if row[0] in alive))
         again.update(state.document for state in states.values() if state.needs > state.seen > 0)
         self._revised |= again
         database.run("make_pending", stage=self.name, numbers=sorted(again))
@@ -115,42 +157,32 @@ class MatchIndex(Index):
 
     def _states(self, numbers: list[int]) -> dict[int, _Matched]:
         known = {row[0]: _Matched(*row) for row in self.database.run("matched", numbers=numbers)}
-        return {number: known.get(number) or _Matched(number, None, 0, 0) for number in numbers}
+        return {number: known.get(number) or _Matched(number, 0, 0, 0) for number in numbers}
 
-    def _citing(self, numbers: list[int]) -> list[int]:
-        return [row[0] for row in self.database.run("copies_citing", numbers=numbers)]
+    def _dependents(self, holders: set[int]) -> dict[int, set[int]]:
+        dependents = defaultdict(set)
+        for holder, document in self.database.run("match_dependents", numbers=sorted(holders)):
+            dependents[holder].add(document)
+        return dependents
 
 
-def _outcome(document: Stored, seen: int, drafts: Drafts, at: int, found: list[Match], language: Language) -> _Outcome:
-    tokens, query = drafts.batch.of(at), one_of(drafts.queries, at)
-    shared = without_boilerplate(tokens, found)
-    firsts = first_holders(tokens, query, [m for m in shared if age(m.source) < age(document)], language)
-    rows = [_row(document, tokens, match) for match in firsts if not _are_one(document, match.source)]
+def _outcome(attribution: Attribution, seen: int, before: _Matched) -> _Outcome:
+    document, credits = attribution.document, attribution.credits()
+    rows = [_row(attribution, credit) for credit in credits if not is_same_document(document, credit.source)]
+    inputs = attribution.witnesses().union(*([credit.source.number, *credit.rivals] for credit in credits))
+    is_news = before.is_changed or not before.seen
     return _Outcome(
-        document, seen, rows, [match.source.number for match in shared if age(match.source) > age(document)]
+        document.number, seen, rows, inputs, attribution.affected(bool(before.is_changed)) if is_news else set()
     )
 
 
-def _are_one(a: Stored, b: Stored) -> bool:
-    """Versions of one document; a file or a page in two collections; or a page and one of its own records."""
-    if str(a.id) == str(b.id) and (a.collection == b.collection or isabs(str(a.id)) or (a.url and a.url == b.url)):  # noqa: PTH117
-        return True
-    return any(page.id == page.url == (other.url or "").partition("#")[0] for page, other in ((a, b), (b, a)))
-
-
-def _row(document: Stored, tokens: Tokens, match: Match) -> Row:
-    spans = match.alignment.spans
+def _row(attribution: Attribution, credit: Credit) -> Row:
+    tokens, spans = attribution.tokens, credit.spans
     extents = [
-        Extent(
-            span.kind,
-            int(tokens.starts[span.first]),
-            int(tokens.ends[span.last - 1]),
-            span.source_start,
-            span.source_end,
-        )
-        for span in spans
+        Extent(s.kind, int(tokens.starts[s.first]), int(tokens.ends[s.last - 1]), s.source_start, s.source_end)
+        for s in spans
     ]
-    score = sum(span.last - span.first for span in spans) / len(tokens.hashes)
+    score, words = sum(s.last - s.first for s in spans) / len(tokens.hashes), attribution.weight(spans) // WORD
     return Row(
-        document.number, match.source.number, 0, 0, score, sum(weight(tokens, s) for s in spans) // WORD, extents
+        attribution.document.number, credit.source.number, 0, 0, score, words, int(bool(credit.rivals)), 0, extents
     )

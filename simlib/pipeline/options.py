@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any, Literal, get_args
 
 from simlib.model import Id, SimlibError
+from simlib.model.reports import COMMON_HOLDERS
 from simlib.read.options import ReadOptions
 
 Excludable = Literal["quotations", "references", "boilerplate"]
@@ -22,7 +23,7 @@ class CheckOptions:
     min_words: int = 0
     """Leave out shorter passages. Two Han characters count as a word."""
     exclude_sources: Collection[Id] = ()
-    """Ids or URLs. What only these sources hold is left out."""
+    """Ids, URLs, or COLLECTION:ID where an id is ambiguous. What only these sources hold is left out."""
     before: str | date | None = None
     exclude_sites: Collection[str] = ()
     """Each with its subdomains."""
@@ -36,6 +37,8 @@ class CheckOptions:
     """The number of the last stored document that may be a source, so that a check can be repeated as it was."""
     embed_first: bool = True
     """Embed the stored documents that wait for it. If not, the report says how many were not searched that way."""
+    common_holders: int = COMMON_HOLDERS
+    """How many different texts make a passage common wording."""
     source_texts: bool = False
     """Give each source's whole text, as the HTML report needs."""
 
@@ -47,6 +50,12 @@ class CheckOptions:
             raise SimlibError(f"can't exclude {unknown.pop()!r}; choose among {', '.join(get_args(Excludable))}")
         if self.min_words < 0:
             raise SimlibError("the least number of words can't be negative")
+
+    def require_no_corpus(self) -> None:
+        """Raise SimlibError if an option is set that only narrows a corpus's sources."""
+        for name in ("before", "exclude_sites", "exclude_own_site", "category", "newest"):
+            if getattr(self, name):
+                raise SimlibError(f"{name} narrows the sources in a corpus, and a comparison has none; use check")
 
 
 def parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:

@@ -1,14 +1,18 @@
 """What a request brings, as documents. Nothing in it is ever taken for a path on the server."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as with_options
+from hashlib import file_digest
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from simlib.model import Document, Id, Problem
+from simlib.model.identity import content_id
 from simlib.model.serving import RefusalError
 from simlib.pipeline.reach import Reach
 from simlib.read.formats import ROW_FORMATS, format_of
@@ -17,6 +21,7 @@ from simlib.read.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, exceeds_limit
 from simlib.read.options import ReadOptions
 from simlib.read.rows import from_mappings
 
+HASH_DIGITS = 12  # that tell uploads of one name apart
 UPLOADS = "uploads"
 """The collection of uploaded files that are a document each, unless the user names another."""
 
@@ -38,9 +43,11 @@ class Received:
     uploads: Sequence[Upload] = ()
     rows: Sequence[dict[str, object]] = ()
     details: dict[str, Id | None] = field(default_factory=dict)
-    """Of the text: the other columns of its row."""
+    """Of the text or the one file: the other columns of its row."""
     reading: ReadOptions = field(default_factory=ReadOptions)
     private_hosts: Sequence[str] = ()
+    stable_ids: bool = False
+    """Whether rows with one id are one document, whichever upload they are in."""
 
 
 def saved_name(number: int, name: str) -> str:
@@ -49,7 +56,8 @@ def saved_name(number: int, name: str) -> str:
     return f"{number}.{kind}" if re.fullmatch("[a-z0-9]{1,12}", kind) else str(number)
 
 
-def documents_of(received: Received) -> Iterator[Document | Problem]:
+def documents_of(received: Received, as_stored: bool = True) -> Iterator[Document | Problem]:
+    """Without `as_stored`, an uploaded file's document goes by the file's bare name, as its report shows it."""
     text, url = received.text or "", (received.url or "").strip()
     count = sum(map(bool, (text.strip(), url, received.uploads, received.rows)))
     if not count:
@@ -61,14 +69,26 @@ def documents_of(received: Received) -> Iterator[Document | Problem]:
     if url:
         return _fetched(url, received)
     if received.uploads:
-        return (item for upload in received.uploads for item in _uploaded(upload, received.reading))
+        names = Counter(upload.name for upload in received.uploads)
+        return (item for u in received.uploads for item in _uploaded(u, received, names[u.name] > 1, as_stored))
     if received.rows:
         return from_mappings(received.rows, received.reading)
+    return iter([_described(text, received)])
+
+
+def labelled(document: Document, label: str) -> Document:
+    """Return an uploaded file's document, ready to be stored. Its name is a label: many people have an essay.docx."""
+    d = replace(document, title=document.title or label)
+    return replace(d, id=f"{label}#{content_id(d.text, d.url, d.title, d.author, d.published)[:HASH_DIGITS]}")
+
+
+def _described(text: str, received: Received) -> Document:
     options = ReadOptions(collection=received.reading.collection, date_order=received.reading.date_order)
-    items = list(from_mappings([{**received.details, "text": text}], options))
-    if isinstance(items[0], Problem):  # All that can be wrong with it by now is its date.
-        raise RefusalError(422, "bad_date", f"published: {items[0].cause}", given=str(received.details["published"]))
-    return iter(items)
+    item = next(from_mappings([{**received.details, "text": text}], options))
+    if isinstance(item, Problem):  # All that can be wrong with it by now is a date.
+        given = received.details["published"] or received.details.get("first_seen")
+        raise RefusalError(422, "bad_date", f"published: {item.cause}", given=str(given))
+    return item
 
 
 def unreadable(problem: Problem) -> RefusalError:
@@ -83,8 +103,28 @@ def _fetched(url: str, received: Received) -> Iterator[Document | Problem]:
         yield replace(item, collection=received.reading.collection or item.collection)
 
 
-def _uploaded(upload: Upload, options: ReadOptions) -> Iterator[Document | Problem]:
+def _uploaded(upload: Upload, received: Received, has_namesake: bool, as_stored: bool) -> Iterator[Document | Problem]:
+    """Yield an upload's one document, or its rows, whose ids belong to the file unless they are said to be stable."""
+    options = received.reading
     has_rows = format_of(f".{options.input_format}" if options.input_format else upload.path.name) in ROW_FORMATS
+    scope = upload.name.lstrip("/") if has_rows and not received.stable_ids else None
+    if scope and (has_namesake or not options.collection):  # Nothing says that this is the data.csv of last time.
+        with upload.path.open("rb") as file:
+            scope += f"#{file_digest(file, 'sha256').hexdigest()[:HASH_DIGITS]}"
     collection = options.collection or (upload.name if has_rows else UPLOADS)
     for item in read([upload.path], with_options(options, collection=collection)):
-        yield replace(item, file=upload.name, id=item.id if has_rows else upload.name)
+        if isinstance(item, Problem):
+            yield replace(item, file=upload.name, id=item.id if has_rows else upload.name)
+        elif has_rows:
+            yield replace(item, file=upload.name, id_scope=item.id_scope or (scope if item.has_own_id else None))
+        else:
+            details = _details(received)
+            document = replace(item, **{"id": upload.name, "file": upload.name, "is_file": False} | details)
+            yield labelled(document, upload.name) if as_stored and "id" not in details else document
+
+
+def _details(received: Received) -> dict[str, Any]:
+    """Return the fields that were filled in beside a lone file."""
+    given = {name for name, value in received.details.items() if value not in (None, "") and len(received.uploads) == 1}
+    described = _described("", received)
+    return {name: getattr(described, name) for name in given}

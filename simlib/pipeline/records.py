@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from simlib.extract.records import find_records, outlined_records
-from simlib.model import Problem, Progress, SimlibError
+from simlib.model import STDIN, Problem, Progress, SimlibError
 from simlib.model.records import PageRecords, Record
 from simlib.pipeline.articles import files_in, read_each, read_page_file
 from simlib.pipeline.given import is_url
-from simlib.read.inputs import STDIN, read
+from simlib.read.inputs import read
 from simlib.read.options import ReadOptions
 from simlib.report.records_inert import inert_html
 

@@ -4,20 +4,18 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from simlib.model import DEFAULT, Document, Problem
+from simlib.model import DEFAULT, STDIN, Document, Problem
+from simlib.model.identity import content_id
 from simlib.model.related import Related
 from simlib.model.reports import Report
 from simlib.model.serving import Added, Checked, RefusalError, Unread
 from simlib.pipeline.browsing import require_date
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.options import CheckOptions
-from simlib.pipeline.received import Received, documents_of, unreadable
+from simlib.pipeline.received import Received, documents_of, labelled, unreadable
 from simlib.pipeline.submitted import MOST_DOCUMENTS, verdict_of
-from simlib.read.inputs import STDIN
-from simlib.read.rows import text_id
-from simlib.report import wording
 from simlib.store import reports
 
 Item = TypeVar("Item", Document, Problem)
@@ -72,12 +70,12 @@ def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> 
 
 
 def add_kept(corpus: Corpus, name: str, index: int) -> Added:
-    """A file's name becomes the title. As an id, it would make this a version of anyone's file of that name."""
-    report, draft, _ = _kept_draft(corpus, name, index)
+    """Store a checked draft. Its name was only a label, unless the user named its collection too."""
+    _, draft, _ = _kept_draft(corpus, name, index)
     if draft is None:
         raise _no_documents()
-    if draft.collection == DEFAULT and draft.id != text_id(draft.text):
-        draft = replace(draft, id=text_id(draft.text), title=wording.name(report))
+    if draft.collection == DEFAULT and draft.has_own_id and draft.id != content_id(draft.text):
+        draft = labelled(draft, str(draft.id))
     return _added(corpus, [draft], replacing=False)
 
 
@@ -109,21 +107,22 @@ def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool)
             problems.append(problem)
 
     done = corpus.ingest(items, replace=replacing, on_problem=note)
-    if not done.added + done.new_versions + done.unchanged:
+    if not done.added + done.new_versions + done.updated + done.unchanged:
         raise unreadable(problems[0]) if problems else _no_documents()
-    counts = done.added, done.new_versions, done.unchanged, done.replaced, done.repeated_ids, done.unread
-    return Added(*counts, [Unread(problem.file, problem.line, problem.cause) for problem in problems])
+    unread = [Unread(problem.file, problem.line, problem.cause) for problem in problems]
+    counts = {name: count for name, count in asdict(done).items() if name != "problems"}
+    return Added(**counts, problems=unread)
 
 
 def _drafts(received: Received, most: int) -> list[Document | Problem]:
     """One item for each report."""
     items: list[Document | Problem] = []
     size, is_named = 0, received.reading.collection or (received.url or "").strip()
-    for item in documents_of(received):
+    for item in documents_of(received, as_stored=bool(is_named)):
         if isinstance(item, Document):
-            # Another person's essay.docx may be stored. Only a user who names the collection says that it is this one.
+            # Only a user who names the collection says that a draft is a stored document.
             item = _with_plain_id(replace(item, row=None))
-            items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN))
+            items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN, id_scope=None))
             size += len(item.text)
         elif item.lost:
             items.append(_with_plain_id(replace(item, raw=None)))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from urllib.parse import urlencode
 
 from simlib.model import Progress, SimlibError, Stored, no_progress
+from simlib.model.identity import site_of
 from simlib.model.search import LIMIT, Found, Highlight, Hit
-from simlib.pipeline.delete import known_collection
 from simlib.pipeline.lexicon import lexicon_of
 from simlib.pipeline.publishing import catch_up, configured
 from simlib.pipeline.search.generations import generations_in
+from simlib.pipeline.selection import known_collection
 from simlib.store import documents
 from simlib.store.database import Database
-from simlib.store.documents import site_of
 from simlib.store.search import queries
 from simlib.text.words import cut
 
@@ -87,4 +87,6 @@ def _words(text: str) -> Iterator[str]:
 
 def hit_of(stored: Stored, score: float, highlights: list[Highlight]) -> Hit:
     s = stored
-    return Hit(s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights)
+    return Hit(
+        s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights, id_scope=s.id_scope
+    )

@@ -68,7 +68,7 @@ def folders(corpus: Corpus, batch: str | None, log: Log) -> Counts:
         part, parts, name = each.split("/", 2)
         try:
             for done in dropped.read_part(corpus.index, sources.source_named(database, name)[0], int(part), int(parts)):
-                counts.update(stored=done.added + done.new_versions, unchanged=done.unchanged, unread=done.unread)
+                counts.update(done)
         except SimlibError as error:
             errors.append(str(error))
     return _unless(errors, counts, log)

@@ -13,14 +13,14 @@ from simlib.model import Document, Problem, Progress, no_progress, place
 from simlib.model.reports import Report
 from simlib.model.submissions import Compared, Submission
 from simlib.pipeline.corpus import Corpus
-from simlib.pipeline.drafts import source_names
 from simlib.pipeline.folding import local_folding
 from simlib.pipeline.given import Given, documents_in
 from simlib.pipeline.options import CheckOptions, parted
+from simlib.pipeline.selection import is_named, source_names
 from simlib.pipeline.semantic.switching import model_for_comparison
-from simlib.read.rows import text_id
 from simlib.text.tokens import tokenize
 
+FEWEST_HOLDERS = 4  # that make wording common, however small the set: three or four friends may well copy together
 SCRATCH = "submissions"
 ALONE = "there is no other submission to compare it with; give a folder or a file of rows, or two documents"
 
@@ -28,15 +28,16 @@ ALONE = "there is no other submission to compare it with; give a folder or a fil
 def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
     """The pairs of documents that share text. `options` are those of `compare`."""
     reading, checking = parted(options)
-    return compare_submissions(documents_in(given, reading, progress), checking, progress)
+    return compare_submissions(documents_in(given, reading, progress, every_file=True), checking, progress)
 
 
 def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
+    options.require_no_corpus()
     templates = {item.id for item in documents_in(options.templates) if item.line is None}  # often in the same folder
     entered = [item for item in items if item.id not in templates and (isinstance(item, Document) or item.lost)]
     documents = {number: item for number, item in enumerate(entered) if isinstance(item, Document)}
-    names = source_names(options)
-    ignored = {number for number, each in documents.items() if str(each.id) in names or each.url in names}
+    names = source_names(options.exclude_sources)
+    ignored = {number for number, each in documents.items() if is_named(each, names)}
     reports: dict[int, Report] = {}
     sharings: dict[int, Sharing] = {}
     for report in _checked(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
@@ -58,10 +59,13 @@ def _checked(documents: dict[int, Document], options: CheckOptions, progress: Pr
     if len(numbered) < 2:
         return
     with Corpus.open("sqlite:///:memory:") as corpus:
-        corpus.ingest(numbered, progress=progress)
+        # No one was first. With the longest as the earliest holder, a question is not taken for a short answer's own.
+        corpus.ingest(sorted(numbered, key=lambda each: -len(each.text)), progress=progress)
         if model := model_for_comparison(options.semantic):
             corpus.enable_semantic(model, progress)
-        yield from corpus.check_all(numbered, progress=progress, **vars(with_options(options, semantic=None)))
+        holders = min(options.common_holders, max(FEWEST_HOLDERS, len(numbered) // 2))
+        checking = with_options(options, semantic=None, common_holders=holders)
+        yield from corpus.check_all(numbered, progress=progress, **vars(checking))
 
 
 def _own_report(item: Document | Problem, found: Report | None) -> Report:
@@ -85,5 +89,6 @@ def _names(items: list[Document | Problem]) -> list[str]:
 
 
 def _is_unnamed(item: Document | Problem) -> bool:
-    is_file = item.file is not None and item.line is None and item.id == os.path.abspath(item.file)  # noqa: PTH100
-    return is_file or item.id is None or (isinstance(item, Document) and item.id == text_id(item.text))
+    if isinstance(item, Document):
+        return item.is_file or not item.has_own_id
+    return item.id is None or item.line is None

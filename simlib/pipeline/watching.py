@@ -1,6 +1,7 @@
 """Watched collections: a digest of who has copied them, kept in the store and sent to a webhook."""
 
 import asyncio
+import sys
 from typing import NamedTuple
 
 import msgspec
@@ -8,9 +9,10 @@ import msgspec
 from simlib.crawl.urls import host_of, normalised
 from simlib.model import SimlibError, date_of
 from simlib.model.crawling import Source
+from simlib.model.identity import site_of
 from simlib.model.matches import Digest, Notice, Watch
-from simlib.pipeline.delete import known_collection
 from simlib.pipeline.matches import with_texts
+from simlib.pipeline.selection import known_collection
 from simlib.store import documents, matches, sources
 from simlib.store.database import Database, insert_rows
 
@@ -29,18 +31,28 @@ class _Watch(NamedTuple):
 
 
 def watch(database: Database, collection: str, webhook: str | None = None, min_words: int | None = None) -> Watch:
-    """Begin, or change the settings. The first digest covers all matches so far."""
+    """Begin a watch, or change the settings that are given. An empty webhook removes it.
+
+    The first digest covers all matches so far.
+    """
     url = webhook and normalised(webhook)
-    if webhook is not None and (not url or "@" in webhook.partition("//")[2].partition("/")[0]):
+    if webhook and (not url or "@" in webhook.partition("//")[2].partition("/")[0]):
         raise SimlibError("a webhook is an http or https URL, with no user name or password before its host")
     if min_words is not None and not 0 <= min_words < _ALL:
         raise SimlibError("the least number of words can't be negative, or that large")
     planned = {name for source in sources.all_sources(database) for name in _collections_of(source) if name}
     with database.writing():
-        name = known_collection({*documents.collections(database), *planned}, collection)
+        name = known_collection(
+            {*documents.collections(database), *planned, *matches.watched_collections(database)}, collection
+        )
         key = documents.collection_key(name)
-        [(covered,)] = database.run("delete_watch", collection=key) or [(0,)]
-        row = _Watch(key, name, url, MIN_WORDS if min_words is None else min_words, covered)
+        if not (row := next((each for each in _watches(database) if each.name == name), None)):
+            row = _Watch(key, name, None, MIN_WORDS, 0)
+            _match_again(database, name)
+        row = row._replace(
+            webhook=row.webhook if webhook is None else url or None,
+            min_words=row.min_words if min_words is None else min_words,
+        )
         database.put("watches", _Watch._fields, [row])
     return _shown(row)
 
@@ -50,6 +62,11 @@ def unwatch(database: Database, collection: str) -> None:
         key = _named(database, collection).collection
         database.run("delete_watch", collection=key)
         database.run("delete_digests", collection=key)
+        _match_again(database, collection)
+
+
+def _match_again(database: Database, collection: str) -> None:
+    documents.match_again(database, documents.numbers_after(database, collection, 0, sys.maxsize))
 
 
 def watches(database: Database) -> list[Watch]:
@@ -131,7 +148,7 @@ def _collections_of(source: Source) -> list[str | None]:
     """Those that it will fill."""
     if not source.plan:
         return [source.collection]
-    return [source.plan.collection or documents.site_of(url) for url in source.plan.urls]
+    return [source.plan.collection or site_of(url) for url in source.plan.urls]
 
 
 def _shown(row: _Watch) -> Watch:

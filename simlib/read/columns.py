@@ -20,6 +20,8 @@ class Columns(NamedTuple):
     published: str | None
     label: str | None
     author: str | None
+    first_seen: str | None
+    id_scope: str | None
     collection: str | None
 
 
@@ -51,7 +53,7 @@ def absent(field: str, names: Iterable[Any], options: ReadOptions) -> str:
     shown = [repr(str(name)[:40]) for name in names]
     listed = ", ".join(shown[:LISTED_COLUMNS] + ["…"] * (len(shown) > LISTED_COLUMNS)) or "none"
     wanted = named_columns(options).get(field, field)
-    return f"column {wanted!r} (its columns: {listed}); name the right one with --{field}-column"
+    return f"column {wanted!r} (its columns: {listed}); name the right one with --{field.replace('_', '-')}-column"
 
 
 def _folded(name: Any) -> str:

@@ -20,6 +20,7 @@ LONGEST = 200  # characters. No date has as many, and the patterns below are qua
 
 NUMBER = re.compile(r"\d+(\.\d+)?")
 COMPACT = re.compile(rf"({FULL_YEAR}[01]\d[0-3]\d)(\d{{4}}|\d{{6}})?(?:\.0)?")
+UNKNOWN_ZONE = re.compile(r"(?<=\d) ?-00:?00$")
 WEEK_ONLY = re.compile(r"\d{4}-?W\d\d")
 YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 SHORT_YEAR = re.compile(r"(?<![\d:])(\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9}\.? \d\d?, )(\d\d)(?![\d:])")
@@ -43,7 +44,7 @@ REWRITES = [
 
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
-    """`YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. A time with no zone counts as UTC.
+    """Return the date or time, as `in_iso` writes it.
 
     Raises ValueError with a message for the user.
     """
@@ -59,7 +60,7 @@ def _no_date(written: str) -> ValueError:
 @lru_cache(CACHED_DATES)
 def _parse(written: str, order: DateOrder | None) -> str:
     try:
-        return in_iso(_moment(unicodedata.normalize("NFKC", written).strip(), order))
+        return in_iso(_moment(UNKNOWN_ZONE.sub("", unicodedata.normalize("NFKC", written).strip()), order))
     except _UnclearError as error:
         raise ValueError(f"the date {written!r} {error}") from None
     except (ValueError, ArithmeticError, OSError):
@@ -123,9 +124,11 @@ def _free_form(text: str) -> date:
     return one if one.hour == other.hour else one.date()
 
 
-def _zone(name: str | None, seconds: int | None) -> timezone:
-    if seconds is not None or name is None:
-        return timezone(timedelta(seconds=seconds or 0))
+def _zone(name: str | None, seconds: int | None) -> timezone | None:
+    if seconds is not None:
+        return timezone(timedelta(seconds=seconds))
+    if name is None:
+        return None
     if (zone := named_zone(name)) is None:
         raise _UnclearError(f"has the unclear time zone {name}; write an offset such as +08:00")
     return zone

@@ -21,8 +21,8 @@ NOT_DOCUMENTS = frozenset(
     )
     for suffix in group.split()
 )
-# Hadoop and Spark leave the first in every output folder.
-MARKER_FILES = ("_SUCCESS", "_metadata", "_common_metadata")
+# What Hadoop, Spark and Windows leave in folders.
+MARKER_FILES = ("_SUCCESS", "_metadata", "_common_metadata", "Thumbs.db", "desktop.ini")
 
 ADVICE = {
     suffix: advice
@@ -30,6 +30,7 @@ ADVICE = {
         "doc rtf odt wps pages": "save it as .docx",
         "xls xlsx ods et numbers": "save it as .csv",
         "ppt pptx odp epub caj": "save it as .pdf",
+        "png jpg jpeg gif webp bmp heic tif tiff": "run OCR on it first, or name its real format with --input-format",
         "zip rar 7z tar tgz bz2": "unpack it first",
         "json": "if it has one object a line, pass --input-format jsonl",
     }.items()

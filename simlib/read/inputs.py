@@ -11,7 +11,8 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.model import DEFAULT, FILES, Document, Problem, Progress, SimlibError
+from simlib.model import DEFAULT, FILES, STDIN, Document, Problem, Progress, SimlibError
+from simlib.model.identity import content_id
 from simlib.read.content import Opened, document_of, rows_of
 from simlib.read.encoding import codec
 from simlib.read.folders import files_under
@@ -19,25 +20,28 @@ from simlib.read.formats import FORMATS, ROW_FORMATS, format_of, unsupported
 from simlib.read.jsonl import is_row
 from simlib.read.limits import OUT_OF_MEMORY, UnreadableError
 from simlib.read.options import DEFAULTS, ReadOptions
-from simlib.read.rows import documents, text_id
+from simlib.read.rows import documents
 
-STDIN = "-"
 # A few reports a second for the slow formats, and no measurable cost for the fast ones.
 PROGRESS_BYTES = 1 << 20
 
 
 def read(
-    paths: Iterable[str | os.PathLike[str]], options: ReadOptions = DEFAULTS, progress: Progress | None = None
+    paths: Iterable[str | os.PathLike[str]],
+    options: ReadOptions = DEFAULTS,
+    progress: Progress | None = None,
+    every_file: bool = False,
 ) -> Iterator[Document | Problem]:
     """Every document in `paths`, and a problem for whatever could not be read in full.
 
     A wrong path or option raises SimlibError at the call. Memory does not grow with the size of a file of rows.
+    A folder's pictures, media and code are named in one warning; with `every_file`, each is an unread document.
     """
     names = [os.fspath(path) for path in paths]
     _check_options(options)
     for name in names:
         _check_path(name)
-    return _read_all(names, options, progress)
+    return _read_all(names, options, progress, every_file)
 
 
 def _check_options(options: ReadOptions) -> None:
@@ -61,22 +65,30 @@ def _check_path(name: str) -> None:
         raise SimlibError(f"{printable_path(name)}: {_cause(error)}") from None
 
 
-def _read_all(names: list[str], options: ReadOptions, progress: Progress | None) -> Iterator[Document | Problem]:
+def _read_all(
+    names: list[str], options: ReadOptions, progress: Progress | None, every_file: bool
+) -> Iterator[Document | Problem]:
     meter = _Meter(progress, _total_bytes(names) if progress else None)
     meter.report()
-    for name, error in _files(names):
+    passed_over: list[str] = []
+    for name, error in _files(names, None if every_file else passed_over.append):
         if error:
             yield Problem(printable_path(name), None, _cause(error), collection=options.collection)
         else:
             yield from _read_file(name, options, meter.advance)
+    if passed_over:
+        others = f", like {len(passed_over) - 1:,} more" if len(passed_over) > 1 else ""
+        cause = f"was passed over as a picture, media or code{others}"
+        yield Problem(printable_path(passed_over[0]), None, cause, lost=False, unread=False)
     meter.finish()
 
 
-def _files(names: list[str]) -> Iterator[tuple[str, OSError | None]]:
+def _files(names: list[str], pass_over: Callable[[str], object] | None) -> Iterator[tuple[str, OSError | None]]:
     for name in names:
         if name != STDIN and Path(name).is_dir():
             # A file named "-" in "." must not be taken for standard input.
-            yield from (("./-" if str(path) == STDIN else str(path), error) for path, error in files_under(Path(name)))
+            inside = files_under(Path(name), pass_over)
+            yield from (("./-" if str(path) == STDIN else str(path), error) for path, error in inside)
         else:
             yield name, None
 
@@ -97,14 +109,17 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
                 yield from documents(rows_of(opened, kind, options), file, collection, options)
                 return
             found = document_of(opened, kind)
-        document = replace(found, id=path or text_id(found.text), collection=collection, file=file)
+        identifier = path or content_id(found.text, found.url, found.title, found.author, found.published)
+        document = replace(
+            found, id=identifier, collection=collection, file=file, has_own_id=bool(path), is_file=bool(path)
+        )
         if document.missing:
             yield Problem(file, None, document.missing, lost=False, id=document.id, collection=collection)
         yield document
     except (UnreadableError, OSError, MemoryError) as error:
         line = error.line if isinstance(error, UnreadableError) else None
-        identifier = None if kind in ROW_FORMATS else path or STDIN
-        yield Problem(file, line, _cause(error), id=identifier, collection=_collection(path, kind, options))
+        named = None if kind in ROW_FORMATS else path or STDIN
+        yield Problem(file, line, _cause(error), id=named, collection=_collection(path, kind, options))
 
 
 def _open(name: str) -> AbstractContextManager[io.BufferedIOBase]:
@@ -136,7 +151,7 @@ def _cause(error: Exception) -> str:
 
 def _total_bytes(names: list[str]) -> int | None:
     total = 0
-    for name, _ in _files(names):
+    for name, _ in _files(names, lambda _: None):
         with suppress(OSError):
             if name == STDIN or Path(name).is_fifo():
                 return None

@@ -21,6 +21,8 @@ class ReadOptions:
     published_column: str | None = None
     label_column: str | None = None
     author_column: str | None = None
+    first_seen_column: str | None = None
+    id_scope_column: str | None = None
     collection_column: str | None = None
     """A row's collection comes from a column only when this names one."""
     date_order: DateOrder | None = None

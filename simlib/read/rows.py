@@ -1,6 +1,5 @@
 """Makes documents of rows, whatever format they came in."""
 
-import hashlib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 import msgspec
 
 from simlib.model import DEFAULT, Document, Id, Problem
+from simlib.model.identity import content_id
 from simlib.read.columns import Columns, absent, find_columns, named_columns
 from simlib.read.dates import parse_date
 from simlib.read.encoding import well_formed
@@ -34,11 +34,6 @@ class BrokenRow:
     lost: bool = True
 
 
-def text_id(text: str) -> str:
-    """The id of a text that has none."""
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
 def from_mappings(rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULTS) -> Iterator[Document | Problem]:
     """Reads rows that are already in Python. Their file is "rows", and their line is their position from 1."""
     numbered = (_python_row(line, row) for line, row in enumerate(rows, 1))
@@ -53,6 +48,7 @@ def documents(
     unseen = named_columns(options)
     names: tuple[str, ...] = ()
     textless = _Textless()
+    bad_dates: list[str] = []
     started = False
     for row in rows:
         if isinstance(row, BrokenRow):
@@ -66,7 +62,9 @@ def documents(
                 layouts.clear()
             columns = layouts[names] = find_columns(names, options)
             unseen = {field: name for field, name in unseen.items() if getattr(columns, field) is None}
-        text_key, id_key, title_key, url_key, published_key, label_key, author_key, collection_key = columns
+        text_key, id_key, title_key, url_key, published_key, label_key, author_key, seen_key, scope_key, home_key = (
+            columns
+        )
 
         if text_key is None:
             broken = BrokenRow(line, f"has no {absent('text', names, options)}", raw or _json(cells), cells)
@@ -83,32 +81,20 @@ def documents(
         if not isinstance(text, str) or exceeds_limit(text):
             yield _problem(_without_text(row, text_key), file, collection, options)
             continue
-        identifier = None if id_key is None else _id(cells[id_key])
-        if identifier is None:
-            identifier = text_id(text)
-        home = collection if collection_key is None else _string(cells[collection_key]) or collection
-        if collection_key is not None:
-            home = home.replace("\0", "\ufffd")  # No store can hold it in a name.
-        published = None if published_key is None else _string(cells[published_key])
-        if published is not None:
-            try:
-                published = parse_date(published, options.date_order) if published.strip() else None
-            except ValueError as error:
-                published = None
-                yield Problem(file, line, str(error), lost=False, id=identifier, collection=home)
-        yield Document(
-            identifier,
-            text,
-            home,
-            title=None if title_key is None else _string(cells[title_key]),
-            url=None if url_key is None else _string(cells[url_key]),
-            published=published,
-            label=None if label_key is None else _string(cells[label_key]),
-            author=None if author_key is None else _string(cells[author_key]),
-            file=file,
-            line=line,
-            row=raw or cells,
-        )
+        home = collection if home_key is None else _name(cells[home_key]) or collection
+        title = None if title_key is None else _string(cells[title_key])
+        url = None if url_key is None else _string(cells[url_key])
+        author = None if author_key is None else _string(cells[author_key])
+        published = None if published_key is None else _date(cells[published_key], options, bad_dates)
+        first_seen = None if seen_key is None else _date(cells[seen_key], options, bad_dates)
+        own_id = None if id_key is None else _id(cells[id_key])
+        identifier = content_id(text, url, title, author, published) if own_id is None else own_id
+        while bad_dates:
+            yield Problem(file, line, bad_dates.pop(0), lost=False, id=identifier, collection=home)
+        label = None if label_key is None else _string(cells[label_key])
+        scope = None if scope_key is None else _name(cells[scope_key])
+        details = title, url, published, label, None, file, line, raw or cells, author, first_seen, scope
+        yield Document(identifier, text, home, *details, own_id is not None)
 
     if not started:
         yield from textless.problems(collection, whole_file=True)
@@ -171,6 +157,21 @@ def _id(value: Any) -> Id | None:
     if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
         return _id(value.item())
     return _string(value)
+
+
+def _date(value: Any, options: ReadOptions, errors: list[str]) -> str | None:
+    """Return a cell's date. One that can't be read counts as none, and its cause is added to `errors`."""
+    written = _string(value)
+    try:
+        return parse_date(written, options.date_order) if written and written.strip() else None
+    except ValueError as error:
+        errors.append(str(error))
+        return None
+
+
+def _name(value: Any) -> str | None:
+    name = _string(value)
+    return name and name.replace("\0", "\ufffd")  # No store can hold it in a name.
 
 
 def _string(value: Any) -> str | None:

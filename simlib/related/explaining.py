@@ -60,7 +60,9 @@ class Query:
         ]
         details = stored.id, stored.collection, stored.version, stored.title, stored.url, stored.published
         level = max(article_level, int(found[:, 0].max()))
-        return Relative(*details, level, article_level, score, self._shared(source), paragraphs)
+        return Relative(
+            *details, level, article_level, score, self._shared(source), paragraphs, id_scope=stored.id_scope
+        )
 
     def _shared(self, source: Analysed) -> list[str]:
         """Rarity counts again, since a small corpus can't tell which words say little."""

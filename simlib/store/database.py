@@ -88,9 +88,12 @@ def _connected(url: str, create: bool) -> Database:
 
 
 def open_database(url: str) -> Database:
+    from simlib.store.reports import split_batches
+
     database = _connected(url, create=True)
     try:
         _bring_up_to_date(database)
+        split_batches(database)
     except BaseException:
         database.close()
         raise

@@ -1,16 +1,16 @@
 """The stored documents and their versions. Callers hold the transaction."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
-from urllib.parse import urlsplit
 
 import msgspec
 
 from simlib.model import Document, Id, Stored, moment_of
+from simlib.model.identity import site_of
 from simlib.store import sql, texts
 from simlib.store.database import Database
 
@@ -34,6 +34,10 @@ class Entry(msgspec.Struct, gc=False):
     number: int = -1
     block: int = -1
     version: int = 1
+    id_scope: str | None = None
+    first_seen: int | None = None
+    has_own_id: bool = True
+    is_file: bool = False
 
 
 class Version(NamedTuple):
@@ -42,25 +46,20 @@ class Version(NamedTuple):
     digest: bytes
 
 
-def name_key(collection: str, id: Id) -> int:
-    """Ids 7 and "7" are one name: a CSV file and a command line can't tell them apart."""
-    return int.from_bytes(sha256(f"{len(collection)}:{collection}{id}".encode()).digest()[:8], signed=True)
+def name_key(collection: str, id: Id, id_scope: str | None = None) -> int:
+    """Return the hash that all versions of a document share.
+
+    Ids 7 and "7" are one name: a CSV file and a command line can't tell them apart.
+    """
+    name = f"{len(collection)}:{collection}{id}"
+    return int.from_bytes(
+        sha256((f"@{len(id_scope)}:{id_scope}{name}" if id_scope else name).encode()).digest()[:8], signed=True
+    )
 
 
 @cache
 def collection_key(collection: str) -> int:
     return int.from_bytes(sha256(collection.encode()).digest()[:7])
-
-
-def site_of(url: str | None) -> str | None:
-    """The host, without www. A bare host is taken as well."""
-    if not url:
-        return None
-    try:
-        host = urlsplit(url.strip() if "//" in url else f"//{url.strip()}").hostname
-    except ValueError:
-        return None
-    return host and host.rstrip(".").removeprefix("www.")
 
 
 def digest_of(text: bytes) -> bytes:
@@ -69,17 +68,40 @@ def digest_of(text: bytes) -> bytes:
 
 def entry_of(document: Document, text: bytes, now: int) -> Entry:
     d = document
-    key, moment = name_key(d.collection, d.id), moment_of(d.published) if d.published else now
+    key, seen = name_key(d.collection, d.id, d.id_scope), moment_of(d.first_seen) if d.first_seen else None
+    moment = moment_of(d.published) if d.published else now if seen is None else seen
     details = d.title, d.url, d.published, d.label, d.author, d.missing
-    return Entry(d.id, d.collection, *details, d.file, d.line, key, digest_of(text), moment)
+    return Entry(
+        d.id,
+        d.collection,
+        *details,
+        d.file,
+        d.line,
+        key,
+        digest_of(text),
+        moment,
+        -1,
+        -1,
+        1,
+        d.id_scope,
+        seen,
+        d.has_own_id,
+        d.is_file,
+    )
 
 
 def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:
-    """Oldest first. A name that is not stored has an empty list."""
+    """Return each name's versions, the current one last. A name that is not stored has an empty list."""
     versions = defaultdict(list)
     for key, number, version, digest in database.run("versions", name_keys=name_keys):
         versions[key].append(Version(number, version, bytes(digest)))
     return versions
+
+
+def with_id(database: Database, collections: Iterable[str], id: Id) -> list[Stored]:
+    """Return the versions that have this id in any of the collections, whatever their scope. The current come last."""
+    numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in collections])
+    return sorted(stored(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
 
 
 def take_numbers(database: Database, count: int) -> int:
@@ -95,10 +117,16 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
     columns |= {
         "id": msgspec.json.Encoder().encode_lines(_column(entries, "id")).decode().split("\n")[:-1],
         "collection": list(map(collection_key, names)),
-        "first_seen": [first_seen] * len(entries),
+        "first_seen": [first_seen if entry.first_seen is None else entry.first_seen for entry in entries],
         "missing": _column(entries, "missing"),
+        "id_scope": _column(entries, "id_scope"),
+        "id_key": [name_key(entry.collection, entry.id) if entry.id_scope else None for entry in entries],
+        "is_file": [1 if entry.is_file else None for entry in entries],
     }
-    columns |= _details(entries)
+    for name in ("title", "url", "published", "label", "author"):
+        values = _column(entries, name)
+        columns[name] = list(map(storable, values)) if any(values) else values
+    columns["site"] = [url and site_of(url) for url in columns["url"]]
     database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
     database.run("make_pending_later", first=entries[0].number, last=entries[-1].number)
     propagate(database, "add", first=entries[0].number, last=entries[-1].number)
@@ -106,16 +134,11 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
         database.run("count_in_collection", number=collection_key(name), name=name, change=count)
 
 
-def update_details(database: Database, entries: dict[int, Entry]) -> None:
-    """Give stored documents, by number, the titles, dates and so on of their entries."""
-    for number, old in stored(database, list(entries)).items():
-        entry = entries[number]
-        details = {name: value for name, (value,) in _details([entry]).items()}
-        if any(getattr(old, name, value) != value for name, value in details.items()):
-            moment = entry.moment if entry.published else old.first_seen
-            database.run("update_details", number=number, moment=moment, **details)
-            database.run("make_pending_later", first=number, last=number)
-            propagate_change(database, [number])
+def match_again(database: Database, numbers: list[int]) -> None:
+    """Have these documents matched again, with all that share text with them, after a change of date, name or watch."""
+    database.run("take_numbers", name="revision", count=1)
+    database.run("mark_changed", numbers=numbers)
+    database.run("make_pending", stage="matches", numbers=numbers)
 
 
 def remove(database: Database, numbers: list[int]) -> int:
@@ -149,7 +172,7 @@ def propagate_change(database: Database, numbers: list[int]) -> None:
 
 
 def deleted_names(database: Database, name_keys: list[int]) -> set[int]:
-    """Those that a user deleted, and has not added again since. Scheduled runs leave them out."""
+    """Those that a user deleted, and has not added again since. Crawls leave them out."""
     deleted = [row[0] for row in database.run("deleted_names", name_keys=name_keys)]
     return set(deleted) - versions_of(database, deleted).keys()
 
@@ -172,12 +195,6 @@ def numbers_after(database: Database, collection: str | None, after: int, limit:
 
 def _column(entries: Sequence[Entry], name: str) -> list[Any]:
     return list(map(attrgetter(name), entries))
-
-
-def _details(entries: Sequence[Entry]) -> dict[str, list[Any]]:
-    columns = {name: _column(entries, name) for name in ("title", "url", "published", "label", "author")}
-    columns = {name: list(map(storable, values)) if any(values) else values for name, values in columns.items()}
-    return columns | {"site": [url and site_of(url) for url in columns["url"]]}
 
 
 def storable(value: str | None) -> str | None:

@@ -32,14 +32,20 @@ MOST_POSTINGS, MOST_DOCUMENTS = 1 << 27, 1 << 19
 LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
 
 
-def merge_piled_up(database: Database, index: str, progress: Progress) -> None:
+def merge_due(database: Database, index: str, progress: Progress) -> None:
+    """Merge the segments that have piled up, and sort those again in which a date has been corrected."""
     while True:
         with database.reading():  # Most calls find nothing to do, and need not wait for the lock.
-            if not _piled_up(segments_of(database, index)):
+            if not _due(database, index):
                 return
         with database.writing("merging"):
-            if segments := _piled_up(segments_of(database, index)):
+            if segments := _due(database, index):
                 _merge(database, index, segments, progress)
+
+
+def _due(database: Database, index: str) -> list[Segment]:
+    segments, unsorted = segments_of(database, index), database.run("unsorted_segments", index=index)
+    return _piled_up(segments) or [segment for segment in segments if (segment.number,) in unsorted][:1]
 
 
 def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress) -> None:

@@ -64,7 +64,6 @@ def keep(
 
 def load(database: Database, name: str) -> Batch | None:
     """Return the batch of this name, unless it has expired or lost all its reports."""
-    split_batches(database)
     number = key_of(name)
     with database.reading():
         if not (sizes := database.run("batch_size", number=number)):
@@ -144,7 +143,10 @@ def _drop(database: Database, numbers: list[int]) -> None:
 def _source_numbers(database: Database, report: Report) -> set[int | None]:
     """Return the numbers of the stored versions that a report quotes, with None if one is gone."""
     wanted = [
-        (documents.name_key(source.collection, source.id), documents.digest_of((source.text or "").encode()))
+        (
+            documents.name_key(source.collection, source.id, source.id_scope),
+            documents.digest_of((source.text or "").encode()),
+        )
         for source in report.sources
     ]
     versions = documents.versions_of(database, [key for key, _ in wanted])

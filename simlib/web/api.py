@@ -10,6 +10,7 @@ from simlib.model.matches import Match, Shown
 from simlib.model.related import LEVELS, LIMIT, Related
 from simlib.model.reports import Report
 from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
+from simlib.pipeline.requested import KeptBatch
 from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
 from simlib.web.jobs import Served
 from simlib.web.limits import LONGEST_PAGE, PAGE
@@ -52,7 +53,7 @@ async def check_batch(request: Request, jobs: Served, format: Format = "json") -
     return _located(_batch(checked, format), checked)
 
 
-@router.get("/api/checks/{name}", **typed(Checked, csv=True))
+@router.get("/api/checks/{name}", **typed(KeptBatch, csv=True))
 async def kept_reports(name: str, jobs: Served, format: Format = "json") -> Response:
     """The reports of a check that asked to `keep` them."""
     return _batch(await jobs.kept(name), format)
@@ -81,9 +82,11 @@ async def list_documents(
 
 
 @router.get("/api/document", **typed(Listed))
-async def find_document(jobs: Served, collection: str, id: str, version: int | None = None) -> Response:
-    """A document by its collection and id; by default its latest version."""
-    return json_response(await jobs.document_named(collection, id, version))
+async def find_document(
+    jobs: Served, collection: str, id: str, version: int | None = None, id_scope: str | None = None
+) -> Response:
+    """A document by its collection and id; by default its current version."""
+    return json_response(await jobs.document_named(collection, id, version, id_scope))
 
 
 @router.get("/api/documents/{number}", **typed(Listed))

@@ -20,7 +20,7 @@ Body = TypeVar("Body", bound=Struct)
 Name = Annotated[str, Meta(max_length=4096)]
 Id = Name | Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)] | float
 _FEW = Meta(max_length=MOST_FIELDS)
-_DETAILS = ("id", "title", "url", "published", "author", "label")
+_DETAILS = ("id", "title", "url", "published", "author", "label", "first_seen")
 _READING = ReadOptions.__dataclass_fields__.keys() - {"collection_column"}
 
 
@@ -30,12 +30,13 @@ class Row(Struct, kw_only=True, forbid_unknown_fields=True):
     """One document."""
 
     text: Annotated[str | None, Meta(description="Always a text, never a path.")] = None
-    id: Annotated[Id | None, Meta(description="By default the text's hash.")] = None
+    id: Annotated[Id | None, Meta(description="By default a hash of its text and details.")] = None
     title: str | None = None
     url: Annotated[str | None, Meta(description="The page to fetch; or, beside a text, that text's address.")] = None
     published: Name | None = None
     author: Name | None = None
     label: Name | None = None
+    first_seen: Annotated[Name | None, Meta(description="By default the time at which it is stored.")] = None
 
 
 class Given(Row, kw_only=True):
@@ -54,7 +55,12 @@ class Given(Row, kw_only=True):
     published_column: Name | None = None
     label_column: Name | None = None
     author_column: Name | None = None
+    first_seen_column: Name | None = None
+    id_scope_column: Name | None = None
     date_order: DateOrder | None = None
+    stable_ids: Annotated[bool, Meta(description="Rows with one id are one document, whichever file they are in.")] = (
+        False
+    )
 
     def submission(self, files: list[UploadFile]) -> Submission:
         if self.documents and any(getattr(self, name) for name in _READING if name.endswith("_column")):
@@ -66,6 +72,7 @@ class Given(Row, kw_only=True):
             rows=[msgspec.structs.asdict(row) for row in self.documents],
             details={name: getattr(self, name) for name in _DETAILS},
             reading=ReadOptions(**{name: getattr(self, name) or None for name in _READING}),
+            stable_ids=self.stable_ids,
         )
 
 
@@ -73,7 +80,7 @@ class CheckRequest(Given, kw_only=True):
     exclude: Annotated[list[Excludable], _FEW, Meta(description="What to leave out of the score.")] = []
     templates: Annotated[list[str], _FEW, Meta(description="Texts of set wording, which is left out.")] = []
     min_words: Annotated[int, Meta(ge=0, le=10**6, description="Leave out shorter passages.")] = 0
-    exclude_sources: Annotated[list[Id], _FEW, Meta(description="Ids or URLs.")] = []
+    exclude_sources: Annotated[list[Id], _FEW, Meta(description="Ids, URLs, or COLLECTION:ID.")] = []
     before: Annotated[Name | None, Meta(description="Only sources from before this date.")] = None
     exclude_sites: Annotated[list[Name], _FEW] = []
     exclude_own_site: bool = False

@@ -46,8 +46,9 @@ class Submission:
     files: Sequence[UploadFile] = ()
     rows: Sequence[dict[str, Any]] = ()
     details: dict[str, Id | None] = field(default_factory=dict)
-    """The text's `id`, `title`, `url`, `published`, `author` and `label`."""
+    """The text's, or the one file's, `id`, `title`, `url`, `published`, `author` and `label`."""
     reading: ReadOptions = DEFAULTS
+    stable_ids: bool = False
 
 
 class Jobs:
@@ -94,8 +95,10 @@ class Jobs:
     async def document(self, number: int) -> Listed:
         return await self.run(browsing.document, number)
 
-    async def document_named(self, collection: str, id: Id, version: int | None = None) -> Listed:
-        return await self.run(browsing.document_named, collection, id, version)
+    async def document_named(
+        self, collection: str, id: Id, version: int | None = None, id_scope: str | None = None
+    ) -> Listed:
+        return await self.run(browsing.document_named, collection, id, version, id_scope)
 
     async def delete(self, number: int) -> int:
         return await self.lanes.run("writing", browsing.delete_document, number)
@@ -172,7 +175,9 @@ class Jobs:
 
         def received(uploads: Sequence[Upload]) -> Received:
             private = self.config.private_hosts
-            return Received(given.text, given.url, uploads, given.rows, given.details, given.reading, private)
+            return Received(
+                given.text, given.url, uploads, given.rows, given.details, given.reading, private, given.stable_ids
+            )
 
         size = (
             len(given.text or "")

@@ -20,11 +20,38 @@ DELETE FROM collections WHERE documents = 0;
 SELECT number, name, documents FROM collections ORDER BY name;
 
 -- name: versions
-SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_keys ORDER BY number;
+SELECT name_key, number, version, digest FROM documents WHERE name_key IN :name_keys ORDER BY version, number;
+
+-- name: numbers_with_id
+SELECT number FROM documents WHERE name_key IN :name_keys UNION SELECT number FROM documents WHERE id_key IN :name_keys;
+
+-- name: legacy_documents
+SELECT name_key, number, digest FROM documents WHERE name_key IN :name_keys AND number <= :last
+UNION ALL SELECT id_key, number, digest FROM documents WHERE id_key IN :name_keys AND number <= :last;
+
+-- name: older_versions
+SELECT number FROM documents d
+WHERE number IN :numbers AND EXISTS (SELECT 1 FROM documents o WHERE o.name_key = d.name_key AND o.version > d.version);
+
+-- name: returned_versions
+SELECT number FROM documents d WHERE number IN :numbers AND version > 1
+    AND EXISTS (SELECT 1 FROM documents o WHERE o.name_key = d.name_key AND o.number > d.number AND o.version < d.version);
+
+-- name: all_versions
+SELECT number FROM documents WHERE name_key IN (SELECT name_key FROM documents WHERE number IN :numbers);
+
+-- name: set_version
+UPDATE documents SET version = :version WHERE number = :number;
+
+-- name: set_id_scope
+UPDATE documents SET id_scope = :id_scope, name_key = :name_key, id_key = :id_key WHERE number = :number;
+
+-- name: details
+SELECT number, title, url, published, label, author, first_seen, has_guessed_zone FROM documents WHERE number IN :numbers;
 
 -- name: documents
 SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing,
-    d.block, k.category, d.author
+    d.block, k.category, d.author, d.id_scope, d.is_file, d.has_guessed_zone
 FROM documents d JOIN collections c ON c.number = d.collection LEFT JOIN categories k ON k.document = d.number
 WHERE d.number IN :numbers;
 
@@ -47,12 +74,28 @@ SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
 -- name: update_details
 UPDATE documents
 SET moment = :moment, title = :title, url = :url, site = :site, published = :published,
-    label = :label, author = :author
+    label = :label, author = :author, first_seen = :first_seen, has_guessed_zone = :has_guessed_zone
 WHERE number = :number;
 
 -- name: record_deletions
 INSERT INTO deletions (name_key) SELECT DISTINCT name_key FROM documents WHERE number IN :numbers
 ON CONFLICT DO NOTHING;
+
+-- name: record_deleted_texts
+-- A document of release 0.1.0 that has been split off is still known to its file by the name without a scope.
+INSERT INTO deleted_texts (name_key, digest)
+SELECT name_key, digest FROM documents WHERE number IN :numbers
+UNION SELECT id_key, digest FROM documents
+WHERE number IN :numbers AND id_key IS NOT NULL AND number <= (SELECT value FROM counters WHERE name = 'legacy_document')
+ON CONFLICT DO NOTHING;
+
+-- name: deleted_texts
+-- The digest is null where release 0.1.0 recorded only the name.
+SELECT t.name_key, t.digest FROM deleted_texts t
+WHERE t.name_key IN :name_keys AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.name_key = t.name_key AND d.digest = t.digest)
+UNION ALL SELECT n.name_key, NULL FROM deletions n
+WHERE n.name_key IN :name_keys AND NOT EXISTS (SELECT 1 FROM deleted_texts t WHERE t.name_key = n.name_key)
+    AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.name_key = n.name_key);
 
 -- name: delete_documents
 DELETE FROM documents WHERE number IN :numbers;
@@ -95,6 +138,12 @@ DELETE FROM pending WHERE stage IN (SELECT name FROM indexes) AND document IN :n
 -- name: segments
 SELECT number, first_document, last_document, documents, postings, page_bits, cap
 FROM segments WHERE index_name = :index ORDER BY number;
+
+-- name: unsorted_segments
+SELECT number FROM segments WHERE index_name = :index AND is_unsorted = 1;
+
+-- name: mark_segments_unsorted
+UPDATE segments SET is_unsorted = 1 WHERE first_document <= :last AND last_document >= :first;
 
 -- name: hot_keys
 SELECT hot FROM segments WHERE number IN :numbers;

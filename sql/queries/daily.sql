@@ -36,11 +36,14 @@ DELETE FROM set_aside;
 -- name: dropped_files
 SELECT number, state FROM dropped_files WHERE number IN :numbers;
 
+-- name: legacy_files
+SELECT number FROM legacy_files WHERE number IN :numbers;
+
 -- name: watches
 SELECT collection, name, webhook, min_words, round FROM watches ORDER BY name;
 
 -- name: delete_watch
-DELETE FROM watches WHERE collection = :collection RETURNING round;
+DELETE FROM watches WHERE collection = :collection;
 
 -- name: delete_digests
 DELETE FROM digests WHERE collection = :collection;
@@ -53,17 +56,13 @@ ORDER BY number DESC LIMIT :limit;
 UPDATE digests SET unsent = 0 WHERE number = :number;
 
 -- name: matches_of_watch
--- Copies of the collection's documents; and documents that claim an earlier date than one that it had first.
 -- A further version of a page is no news, unless it has taken more.
-SELECT m.copy, m.source FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
-WHERE m.round BETWEEN :first AND :last AND m.words >= :min_words AND c.collection <> s.collection
-    AND (s.collection = :collection OR (c.collection = :collection AND c.number < s.number))
+SELECT m.copy, m.source FROM reviewed_matches m
+WHERE m.round BETWEEN :first AND :last AND m.words >= :min_words AND m.review <> 'dismissed'
+    AND m.copy_collection <> m.source_collection AND :collection IN (m.copy_collection, m.source_collection)
     AND NOT EXISTS (
-        SELECT 1 FROM reviews r WHERE r.copy_name = c.name_key AND r.source_name = s.name_key AND r.review = 'dismissed'
-    )
-    AND NOT EXISTS (
-        SELECT 1 FROM documents older JOIN matches o ON o.copy = older.number JOIN documents os ON os.number = o.source
-        WHERE older.name_key = c.name_key AND older.number < c.number AND os.name_key = s.name_key
+        SELECT 1 FROM reviewed_matches o
+        WHERE o.copy_name = m.copy_name AND o.copy < m.copy AND o.source_name = m.source_name
             AND o.words >= :min_words AND o.words + :min_words >= m.words
     )
 ORDER BY m.words DESC, m.copy, m.source;

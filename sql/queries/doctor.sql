@@ -34,10 +34,10 @@ SELECT number, min(name), sum(found) - sum(counted) FROM (
 ) both_counts GROUP BY number HAVING sum(found) <> sum(counted);
 
 -- name: ids_in_collection
-SELECT number, id FROM documents WHERE collection = :collection;
+SELECT number, id, id_scope FROM documents WHERE collection = :collection;
 
 -- name: move_document
-UPDATE documents SET collection = :collection, name_key = :name_key WHERE number = :number;
+UPDATE documents SET collection = :collection, name_key = :name_key, id_key = :id_key WHERE number = :number;
 
 -- name: lagging_counters
 SELECT used.name, used.value FROM (
@@ -64,6 +64,8 @@ SELECT DISTINCT place, document FROM (
     UNION ALL SELECT 'matches', copy FROM matches
     UNION ALL SELECT 'matches', source FROM matches
     UNION ALL SELECT 'matched', document FROM matched
+    UNION ALL SELECT 'match_inputs', document FROM match_inputs
+    UNION ALL SELECT 'match_inputs', holder FROM match_inputs
     UNION ALL SELECT 'set_aside', document FROM set_aside WHERE document IS NOT NULL
     UNION ALL SELECT 'quoted', document FROM quoted
     UNION ALL SELECT 'embeddings', document FROM embeddings
@@ -71,7 +73,7 @@ SELECT DISTINCT place, document FROM (
 
 -- name: never_matched
 SELECT number FROM documents d WHERE EXISTS (SELECT 1 FROM indexes WHERE name = 'matches')
-    AND NOT EXISTS (SELECT 1 FROM matched m WHERE m.document = d.number)
+    AND NOT EXISTS (SELECT 1 FROM matched m WHERE m.document = d.number AND m.seen > 0)
     AND NOT EXISTS (SELECT 1 FROM pending p WHERE p.stage = 'matches' AND p.document = d.number)
     AND number NOT IN (SELECT document FROM set_aside WHERE stage = 'matches' AND document IS NOT NULL);
 

@@ -21,18 +21,19 @@ SELECT number, request FROM reports WHERE number = :number AND request IS NOT NU
 SELECT number FROM reports WHERE made < :made AND request IS NOT NULL;
 
 -- name: reviews_of
-SELECT m.copy, m.source, r.review
-FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
-    JOIN reviews r ON r.copy_name = c.name_key AND r.source_name = s.name_key
-WHERE m.copy IN :numbers;
+SELECT copy, source, review FROM reviewed_matches WHERE copy IN :numbers AND review <> 'unreviewed';
+
+-- name: marks_involving
+SELECT copy, source, review FROM reviewed_matches WHERE (copy IN :numbers OR source IN :numbers) AND review <> 'unreviewed';
 
 -- name: names_of_match
-SELECT c.name_key, s.name_key
-FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
-WHERE m.copy = :copy AND m.source = :source;
+SELECT copy_name, source_name FROM reviewed_matches WHERE copy = :copy AND source = :source;
 
--- name: drop_review
-DELETE FROM reviews WHERE copy_name = :copy_name AND source_name = :source_name;
+-- name: matches_between
+SELECT copy, words, is_superseded FROM reviewed_matches WHERE copy_name IN :names AND source_name IN :names;
+
+-- name: drop_reviews
+DELETE FROM reviews WHERE copy_name IN :names AND source_name IN :names;
 
 -- name: on_delete_reviews
 WITH gone AS (

@@ -52,7 +52,7 @@ def test_many_files_give_a_summary_and_one_html_report(simlib, saved, tmp_path):
     saved("drafts/copy.txt", EN), saved("drafts/own.txt", prose(1))
     out = simlib("check", "drafts", "--html", "report.html").out
     assert out.index("100%") < out.index("copy.txt") < out.index("own.txt")
-    assert "The rest of the source" in (tmp_path / "report.html").read_text("utf-8")
+    assert (tmp_path / "report.html").read_text("utf-8").count(EN[:-1]) == 2
     assert "text" not in simlib("check", "drafts", "--html", "report.html", "--json").rows[0]["sources"][0]
 
 

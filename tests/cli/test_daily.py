@@ -43,7 +43,7 @@ def test_a_run_finds_a_sites_copy_and_a_second_changes_nothing(simlib, saved, dr
     assert (simlib("export").out, simlib("matches", "--json").rows) == (stored, found)
     assert not any(second["stages"][stage].get("documents") for stage in second["stages"])
 
-    assert "earlier  =story (ours; 2020-01-01)" in simlib("matches").out
+    assert f"other    =story (ours, {drop}/ours.jsonl; 2020-01-01)" in simlib("matches").out
     [line] = csv.DictReader(io.StringIO(simlib("matches", "--csv").out.removeprefix("\ufeff")))
     assert (line["source_id"], line["text"]) == ("'=story", OURS)
     assert (
@@ -134,7 +134,7 @@ def test_a_watcher_is_told_once_and_a_failed_webhook_is_tried_again(simlib, save
 
         simlib("ingest", saved("rivals.jsonl", [{"id": "backdated", "text": OURS, "published": "1999-01-01"}]))
         day(simlib)
-    assert "who was first is uncertain" in (shown := simlib("watch", "digest").out) and "earlier  backdated" in shown
+    assert "who was first is uncertain" in (shown := simlib("watch", "digest").out) and "one      backdated" in shown
     assert (simlib("watch", "remove", "ours").status, simlib("watch", "list").out) == (0, "")
 
 

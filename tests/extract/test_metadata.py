@@ -71,7 +71,7 @@ def test_linked_data_gives_the_authors_and_the_time():
     [
         ("Wednesday, May 8, 2019", "2019-05-08"),
         ("Published 8th May 2019 at 1:05 pm EDT", "2019-05-08T17:05:00+00:00"),
-        ("May 8, 2019 10:20", "2019-05-08T10:20:00+00:00"),
+        ("May 8, 2019 10:20", "2019-05-08T10:20:00-00:00"),
         ("May 8, 2019 10:20 GMT+8", "2019-05-08T02:20:00+00:00"),
         ("May 8, 2019 10:20 HKT", "2019-05-08T02:20:00+00:00"),
         ("May 8, 2019 10:20 IST", "2019-05-08"),
@@ -91,13 +91,13 @@ def test_the_date_is_read_from_the_byline(byline, published):
 @pytest.mark.parametrize(
     "byline", ["2019年5月8日 10:20", "来源：晨报 发布时间：2019-05-08 10:20:00", "2019年05月08日上午10:20"]
 )
-def test_a_chinese_page_s_time_is_china_s(byline):
-    assert story(byline, chinese=True).published == "2019-05-08T02:20:00+00:00"
+def test_a_chinese_page_s_time_is_given_no_zone(byline):
+    assert story(byline, chinese=True).published == "2019-05-08T10:20:00-00:00"
 
 
 def test_a_tag_s_day_takes_its_time_from_the_byline():
     assert (
-        story("2019-05-08 10:20", meta("pubdate", "2019-05-08"), chinese=True).published == "2019-05-08T02:20:00+00:00"
+        story("2019-05-08 10:20", meta("pubdate", "2019-05-08"), chinese=True).published == "2019-05-08T10:20:00-00:00"
     )
 
 

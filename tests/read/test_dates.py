@@ -19,14 +19,25 @@ def test_a_bare_date_stays_a_date(value):
 @pytest.mark.parametrize(
     "value",
     [
-        *("2021-03-04T05:06:07Z", "2021-03-04 13:06:07.5+08:00", "2021-03-04 05:06:07", "20210304050607"),
+        *("2021-03-04T05:06:07Z", "2021-03-04 13:06:07.5+08:00"),
         *("Thu, 04 Mar 2021 00:06:07 EST", "Wed, 3 Mar 2021 23:06:07 CST", "4 Mar 21 13:06:07 +0800 (CST)"),
-        *("2021-03-04 13:06:07 GMT+8", "2021年3月4日 上午5时6分7秒", " 4-MAR-2021 05:06:07.79"),
-        *(1614834367, 1614834367.5, "1614834367000", 1614834367000000000, datetime(2021, 3, 4, 5, 6, 7)),
+        "2021-03-04 13:06:07 GMT+8",
+        *(1614834367, 1614834367.5, "1614834367000", 1614834367000000000),
     ],
 )
 def test_a_time_becomes_utc(value):
     assert parse_date(value) == "2021-03-04T05:06:07+00:00"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("2021-03-04 05:06:07", "20210304050607", "2021年3月4日 上午5时6分7秒", " 4-MAR-2021 05:06:07.79"),
+        *(datetime(2021, 3, 4, 5, 6, 7), "2021-03-04T05:06:07-00:00", "Thu, 04 Mar 2021 05:06:07 -0000"),
+    ],
+)
+def test_a_time_without_a_zone_says_so(value):
+    assert parse_date(value) == "2021-03-04T05:06:07-00:00"
 
 
 @pytest.mark.parametrize(
@@ -42,7 +53,7 @@ def test_day_and_month_are_never_guessed():
     with pytest.raises(ValueError, match="--date-order"):
         parse_date("01/02/2024")
     assert parse_date("01/02/2024", "dmy") == "2024-02-01"
-    assert parse_date("1.2.24 10:30", "mdy") == "2024-01-02T10:30:00+00:00"
+    assert parse_date("1.2.24 10:30", "mdy") == "2024-01-02T10:30:00-00:00"
     assert parse_date("25/12/2024") == parse_date("12/25/2024") == "2024-12-25"
     assert parse_date("2024/01/02", "dmy") == "2024-01-02"
 

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from simlib.model import Document, SimlibError
+from simlib.model.identity import content_id
 from simlib.read.inputs import read
 from simlib.read.options import ReadOptions
-from simlib.read.rows import text_id
 from tests.read.reading import documents, items, refusal, saved, split, texts
 from tests.samples import EN, ZH
 
@@ -21,7 +21,7 @@ def python(code, stdin=b""):
 def test_a_file_is_known_by_its_absolute_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = saved(tmp_path / "A.TXT", EN)
-    assert items("./A.TXT") == [Document(str(path), EN, "files", file="./A.TXT")]
+    assert items("./A.TXT") == [Document(str(path), EN, "files", file="./A.TXT", is_file=True)]
     assert documents(path, collection="essays")[0].collection == "essays"
 
 
@@ -41,7 +41,9 @@ def test_a_folder_is_read_in_order_without_its_clutter(tmp_path):
         saved(tmp_path / name, name)
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe.txt")
-    assert texts(tmp_path) == ["a.txt", "b/z.txt", "c.md"]
+    found, [warning] = split(tmp_path)
+    assert [document.text for document in found] == ["a.txt", "b/z.txt", "c.md"]
+    assert (warning.file, warning.unread, "like 1 more" in warning.cause) == (str(tmp_path / "a.PNG"), False, True)
 
 
 def test_documents_in_a_folder_that_cannot_be_read_are_reported(tmp_path):
@@ -75,8 +77,8 @@ def test_a_page_gives_its_metadata(tmp_path):
     [
         (b'\n{"id": 1, "text": "a"}\n{"id": 2, "text": "b"}', [1, 2]),
         (gzip.compress(b'{"id": 1, "text": "a"}', mtime=0), [1]),
-        (b"{braces} in prose\n", [text_id("{braces} in prose\n")]),
-        (ZH.encode("gbk"), [text_id(ZH)]),
+        (b"{braces} in prose\n", [content_id("{braces} in prose\n")]),
+        (ZH.encode("gbk"), [content_id(ZH)]),
     ],
 )
 def test_standard_input_is_rows_or_one_text(content, ids):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from simlib.model import Document
+from simlib.model.identity import content_id
 from simlib.read.options import ReadOptions
-from simlib.read.rows import from_mappings, text_id
+from simlib.read.rows import from_mappings
 from tests.read.reading import documents, items, refusal, saved, split, texts
 from tests.samples import EN, ZH
 
@@ -30,12 +31,12 @@ def test_ids_come_back_exactly_as_given(jsonl):
 
 def test_a_row_with_no_id_gets_the_hash_of_its_text(jsonl):
     found = documents(jsonl(f'{{"text": "{ZH}"}}', f'{{"id": null, "text": "{ZH}"}}'))
-    assert {document.id for document in found} == {text_id(ZH), hashlib.sha256(ZH.encode()).hexdigest()[:32]}
+    assert {document.id for document in found} == {content_id(ZH), hashlib.sha256(ZH.encode()).hexdigest()[:32]}
 
 
 def test_what_python_writes_is_read_and_can_be_written_again(jsonl):
     (document,) = documents(jsonl('{"id": NaN, "text": "a\\ud83d", "title": NaN, "more": ["\\udc00"]}'))
-    assert (document.id, document.text, document.title) == (text_id("a\ufffd"), "a\ufffd", None)
+    assert (document.id, document.text, document.title) == (content_id("a\ufffd"), "a\ufffd", None)
     assert document.row["more"] == ["\ufffd"]
 
 

@@ -77,6 +77,6 @@ def test_whole_copies_flags_and_what_was_left_out_are_counted(shown):
             excluded=[Exclusion("quotation", 10, 20), Exclusion("quotation", 15, 30)],
         )
     )
-    assert "1 of 1 paragraph and 2 of 2 sentences; the entire article is copied" in output
+    assert "1 of 1 paragraph and 2 of 2 sentences; the entire article too" in output
     assert "look-alike letters in 1 place" in output
     assert "quotation (20 characters in 2 places)" in output

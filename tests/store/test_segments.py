@@ -58,7 +58,7 @@ def test_no_merge_makes_a_segment_that_the_next_would_merge_again(corpus, monkey
         with database.writing():
             keys = np.sort(chance.integers(0, 2**KEY_BITS, 1000, np.uint64)) << np.uint64(PLACE_BITS)
             add_segment(database, "test", keys, np.array([1]), 16)
-        merging.merge_piled_up(database, "test", no_progress)
+        merging.merge_due(database, "test", no_progress)
     with database.reading():
         assert (merged, [segment.postings for segment in segments_of(database, "test")]) == ([4, 4, 4, 7], [16_000])
 

@@ -111,7 +111,6 @@ def test_a_batch_that_the_first_release_kept_loses_only_the_reports_that_hold_a_
         insert_rows(database, "quoted", ("report", "document"), [(key_of("old"), number)])
 
     site = serve(database_url=url)
-    reports.split_batches(site.corpus.database)
     site.corpus.ingest([{"id": "added", "text": texts[1]}])
     site.corpus.delete("a8", "added")
     pages = [site.client.get(f"/checks/old/{at}?exclude=quotations") for at in range(3)]

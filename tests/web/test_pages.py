@@ -10,6 +10,8 @@ import lxml.html
 import pytest
 
 from simlib.web.pages.refusals import CAUSES
+from tests.sites import Site
+from tests.sites import page as web_page
 from tests.web.sample_texts import ARCHIVE, DRAFTS, PACKAGE
 
 CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8"}
@@ -199,8 +201,9 @@ def test_markup_in_every_field_stays_text_on_every_page_and_a_formula_in_csv(sit
 
 
 def test_a_checked_web_page_is_added_under_its_address(stocked, serve):
-    url, other = f"{stocked.url}/documents/1", serve(private_hosts=[urlsplit(stocked.url).netloc])
-    page = tree(other.client.post("/", data={"url": url}, follow_redirects=True))
+    with Site({"/a": web_page(ARCHIVE[0]["text"])}) as web:
+        url, other = f"{web.url}/a", serve(private_hosts=[urlsplit(web.url).netloc])
+        page = tree(other.client.post("/", data={"url": url}, follow_redirects=True))
     assert texts(page, "//*[@class='sources']//*[@class='name']")[0].startswith(ARCHIVE[0]["title"])
     press(other, page, "Add to the corpus")
     assert list(other.corpus.export())[-1]["url"] == url

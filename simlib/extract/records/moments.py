@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from msgspec import Struct
 
 from simlib.dates import (
-    CHINA,
     DAY_MARK,
     FULL_YEAR,
     TIME,
@@ -22,6 +21,7 @@ from simlib.dates import (
 from simlib.extract.records import calendar
 from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
+CHINA = timezone(timedelta(hours=8))
 LONGEST_DATELINE = 120  # characters
 LONGEST_BESIDE = 70
 PROSE = re.compile(r"[。！？]|[一-鿿]{3}，[一-鿿]{3}|(?:\b[a-z]+ ){6}")
@@ -79,6 +79,7 @@ class Reading(Struct, frozen=True):
 
     now: datetime
     zone: timezone = UTC
+    """Decides only which day "yesterday" is."""
     is_day_first: bool | None = None
 
 
@@ -144,7 +145,7 @@ def iso_of(written: Written, reading: Reading) -> str | None:
     """None if the day is unclear."""
     try:
         moment = _moment(written, reading)
-        return in_iso(moment, reading.zone) if moment else None
+        return in_iso(moment) if moment else None
     except (ValueError, OverflowError):
         return None
 
@@ -154,7 +155,7 @@ def exact_iso(value: str, reading: Reading) -> str | None:
     if found := EPOCH_TIME.fullmatch(value):
         return in_iso(datetime.fromtimestamp(int(found[1]), UTC))
     if (found := find_date(value)) and (moment := moment_of(found)):
-        return in_iso(moment, reading.zone)
+        return in_iso(moment)
     written = written_in(value[:LONGEST_DATELINE])
     return iso_of(written, reading) if written and "year" in written.parts else None
 

@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from simlib.chinese import is_chinese
-from simlib.dates import CHINA
 from simlib.extract.records.bylines import date_at, name_in
-from simlib.extract.records.moments import Reading, Written, day_comes_first, exact_iso, iso_of, written_in
+from simlib.extract.records.moments import CHINA, Reading, Written, day_comes_first, exact_iso, iso_of, written_in
 from simlib.extract.records.naming import Post
 from simlib.extract.records.texts import EARLIER, quoted_in, squeezed, text_of, unsigned
 from simlib.extract.records.vision import TEXT, Node, View

@@ -87,7 +87,7 @@ def _linked(payloads: list[list[bytes]], method: Method) -> Array:
 
 
 def _names(batch: list[Document], texts: list[bytes], first: int, partitions: int) -> Iterator[Record]:
-    names = np.array([name_key(document.collection, document.id) for document in batch])
+    names = np.array([name_key(document.collection, document.id, document.id_scope) for document in batch])
     digests = np.frombuffer(b"".join(sha256(text).digest()[:8] for text in texts), "<i8")
     rows, partition_of = np.column_stack([names, digests, first + np.arange(len(batch))]), names % partitions
     for partition in np.unique(partition_of).tolist():

@@ -7,6 +7,7 @@ from simlib.crawl.scope import bare, may_be_one_page
 from simlib.crawl.traps import is_notice, wording_of
 from simlib.crawl.visits import Visit
 from simlib.model.frontier import KnownUrl, key_of
+from simlib.model.identity import page_address
 from simlib.pipeline.crawl.course import Course
 from simlib.store import frontier
 from simlib.store.database import Database
@@ -49,7 +50,11 @@ def _id_of(visit: Visit, canonical: _Text | None, twin: _Text | None) -> str:
     url, earlier = visit.page.url, visit.page.document
     if canonical and canonical[1] == visit.digest and canonical[2]:
         return canonical[2]
-    if earlier and may_be_one_page(url, earlier):
+    # A page with further parameters was that one only while they showed one text.
+    if earlier and (
+        page_address(url) == page_address(earlier)
+        or (visit.digest == visit.page.digest and may_be_one_page(url, earlier))
+    ):
         return earlier
     # One notice on one path, such as "No events", is one document whatever the parameters.
     if twin and twin[1] == visit.digest and twin[2] and (may_be_one_page(url, twin[0]) or is_notice(visit.text)):

@@ -24,13 +24,20 @@ def add_site(database: Database, name: str, request: Request, replace: bool = Fa
 
 
 def add_folder(
-    database: Database, name: str, path: str | os.PathLike[str], collection: str | None = None, replace: bool = False
+    database: Database,
+    name: str,
+    path: str | os.PathLike[str],
+    collection: str | None = None,
+    replace: bool = False,
+    stable_ids: bool = False,
 ) -> Source:
     """Its documents go to the collection of the source's own name, unless another is given."""
     if not Path(path).is_dir():
         raise SimlibError(f"{path} is not a folder; a site's address begins with https:// or http://")
     absolute = abspath(path)  # noqa: PTH100 - ids keep symbolic links
-    source = Source(name=_name(name), kind="folder", path=absolute, collection=collection or name)
+    source = Source(
+        name=_name(name), kind="folder", path=absolute, collection=collection or name, stable_ids=stable_ids
+    )
     with _changing(database):
         sources.save_source(database, source, [], replace)
     return source

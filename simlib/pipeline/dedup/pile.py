@@ -43,8 +43,8 @@ class Verdicts(NamedTuple):
 
 
 def id_hash(document: Document | Stored) -> int:
-    """Of its collection and id. It holds within one process only."""
-    return hash((document.collection, str(document.id)))
+    """Of its collection, id and scope. It holds within one process only."""
+    return hash((document.collection, str(document.id), document.id_scope))
 
 
 class Pile:

@@ -14,8 +14,9 @@ from simlib.duplicates.method import Method
 from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.kernel import Array, distinct
-from simlib.model import Document, Progress, Stored, date_of, no_progress, order_is_uncertain
+from simlib.model import Document, Progress, Stored, date_of, no_progress
 from simlib.model.duplicates import Group, Member, Summary
+from simlib.model.order import order_is_uncertain
 from simlib.pipeline.dedup.models import chosen_category
 from simlib.pipeline.dedup.output import GROUPS
 from simlib.pipeline.dedup.pile import Pile, Verdicts, id_hash
@@ -170,10 +171,15 @@ def _index_keys(keys: Array, table: int) -> Array:
 
 def _as_document(row: tuple[Stored, bytes]) -> Document:
     stored, text = row
-    return Document(stored.id, text.decode(), stored.collection, published=date_of(stored.moment))
+    return Document(
+        stored.id, text.decode(), stored.collection, published=date_of(stored.moment), id_scope=stored.id_scope
+    )
 
 
 def group_of(number: int, members: list[tuple[Stored, float]]) -> Group:
     earliest = members[0][0]
-    listed = [Member(each.id, each.collection, each.version, each.published, alike) for each, alike in members]
+    listed = [
+        Member(each.id, each.collection, each.version, each.published, alike, id_scope=each.id_scope)
+        for each, alike in members
+    ]
     return Group(number, earliest.id, earliest.collection, order_is_uncertain([each for each, _ in members]), listed)

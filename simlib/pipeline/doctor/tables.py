@@ -75,9 +75,9 @@ def _recount(database: Database, progress: Progress) -> None:
     with database.writing():
         for key, name, change in database.run("miscounted_collections"):
             new = key if name else documents.collection_key(_recovered(key))
-            for number, id in [] if name else database.run("ids_in_collection", collection=key):
-                name_key = documents.name_key(_recovered(key), msgspec.json.decode(id))
-                database.run("move_document", number=number, collection=new, name_key=name_key)
+            for number, id, scope in [] if name else database.run("ids_in_collection", collection=key):
+                keys = [documents.name_key(_recovered(key), msgspec.json.decode(id), each) for each in (scope, None)]
+                database.run("move_document", number=number, collection=new, name_key=keys[0], id_key=scope and keys[1])
                 documents.propagate_change(database, [number])
             database.run("count_in_collection", number=new, name=name or _recovered(key), change=int(change))
         database.run("drop_empty_collections")

@@ -14,13 +14,14 @@ from simlib.batching import batches
 from simlib.kernel import Array
 from simlib.match.candidates import CONTEXT
 from simlib.model import Progress, SimlibError
+from simlib.model.identity import is_anonymous, site_of
 from simlib.model.reports import Method
 from simlib.pipeline.drafts import Drafts
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.publishing import catch_up
 from simlib.pipeline.search.generations import generations_in
 from simlib.store.database import Database
-from simlib.store.documents import name_key, site_of
+from simlib.store.documents import name_key
 from simlib.store.search import queries
 from simlib.store.search.indices import Indices
 from simlib.store.search.server import lines_of, reason_of
@@ -84,7 +85,8 @@ class SentenceSearch:
         rules = self.eligibility
         for number, draft in enumerate(drafts.documents):
             sites = [*rules.sites, *filter(None, [site_of(draft.url) if rules.own_site else None])]
-            filters = queries.eligible(rules.before, rules.category, sites, name_key(draft.collection, draft.id))
+            own = 0 if is_anonymous(draft) else name_key(draft.collection, draft.id, draft.id_scope)
+            filters = queries.eligible(rules.before, rules.category, sites, own)
             tokens, (start, end) = drafts.batch.of(number), drafts.batch.bounds[number : number + 2]
             is_open = ~(covered(number) | drafts.queries.blocked[start:end])
             for first, last in _sentences(tokens):

@@ -8,10 +8,10 @@ from zlib import crc32
 import numpy as np
 
 from simlib.kernel import Array
-from simlib.match.align import Alignment
-from simlib.match.scoring import Match, covered
+from simlib.match.align import Alignment, Match, covered
 from simlib.model import Progress, Stored, no_progress
-from simlib.pipeline.drafts import Drafts, is_named
+from simlib.pipeline.drafts import Drafts
+from simlib.pipeline.selection import is_named
 from simlib.pipeline.semantic.model import Model
 from simlib.semantic.links import Side
 from simlib.semantic.sentences import Embedded, extents_of, sentences_of, wording

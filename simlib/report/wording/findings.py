@@ -13,7 +13,7 @@ from simlib.report.wording.searching import methods_used
 def facts(report: Report) -> list[tuple[str, str]]:
     """Headings and their statements. What was not measured is not mentioned."""
     statements = [
-        (_("Copied whole"), _copied_whole(report)),
+        (_("Shared whole") if report.order_uncertain else _("Copied whole"), _copied_whole(report)),
         (_("Flags"), _flags(report)),
         (_("Left out"), _left_out(report)),
         (_("Methods"), methods_used(report)),
@@ -39,7 +39,7 @@ def _copied_whole(report: Report) -> str:
     )
     units = {"paragraphs": paragraphs, "sentences": sentences}
     if whole.article:
-        return _("%(paragraphs)s and %(sentences)s; the entire article is copied", **units)
+        return _("%(paragraphs)s and %(sentences)s; the entire article too", **units)
     return _("%(paragraphs)s and %(sentences)s; not the entire article", **units)
 
 

@@ -2,15 +2,13 @@
 
 from datetime import UTC, datetime
 
+from simlib.model import NO_ZONE
 from simlib.model.reports import Report, Source
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _
 
 SHARES_OVERLAP = N_("Sources may share a passage, so their shares can add up to more than the score.")
-ORDER_UNCERTAIN = N_(
-    "The order of the sources is uncertain: dates are missing, or disagree with the order in which they were "
-    "first seen."
-)
+ORDER_UNCERTAIN = N_("Who was first is uncertain: dates are missing, too close, or disagree with the order of arrival.")
 
 
 def source_details(source: Source) -> str:
@@ -37,6 +35,6 @@ def moment(iso: str) -> str:
     """Keeps the time of day, which decides who was first among stories of the same date."""
     try:
         time = datetime.fromisoformat(iso)
-        return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if time.tzinfo else iso
+        return f"{time.astimezone(UTC):%Y-%m-%d %H:%M}{'' if iso.endswith(NO_ZONE) else ' UTC'}" if time.tzinfo else iso
     except (ValueError, OverflowError):
         return iso

@@ -6,11 +6,12 @@ from typing import Any, Literal
 from msgspec.structs import asdict
 
 from simlib.model import Stored, date_of
+from simlib.model.identity import site_of
 from simlib.model.matches import Match, Party
 from simlib.model.reports import Passage
-from simlib.store.documents import name_key, site_of
+from simlib.store.documents import name_key
 
-LAYOUT = 2  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
+LAYOUT = 3  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
 Kind = Literal["documents", "passages"]
 Row = dict[str, Any]
 
@@ -22,7 +23,7 @@ _LONG = {"type": "long"}
 # Without stored offsets, a text of over a million characters makes any search that highlights it fail.
 _TEXT = {"type": "text", "analyzer": "words", "index_options": "offsets"}
 _DETAILS: Row = {
-    **dict.fromkeys(("id", "collection", "url", "site", "category"), _KEYWORD),
+    **dict.fromkeys(("id", "collection", "id_scope", "url", "site", "category"), _KEYWORD),
     **dict.fromkeys(("number", "version"), _LONG),
     **dict.fromkeys(("published", "first_seen"), _DATE),
     "title": _TEXT,
@@ -56,9 +57,9 @@ def document_row(stored: Stored, text: bytes) -> Row:
     labels = (site or "")[-LONGEST_DOMAIN:].split(".")
     return {
         **{name: getattr(s, name) for name in ("number", "collection", "version", "title", "url", "published")},
-        **{name: getattr(s, name) for name in ("category", "author", "label", "moment")},
+        **{name: getattr(s, name) for name in ("category", "author", "label", "moment", "id_scope")},
         "id": str(s.id),
-        "name_key": name_key(s.collection, s.id),
+        "name_key": name_key(s.collection, s.id, s.id_scope),
         "site": site,
         "domains": site and [".".join(labels[at:]) for at in range(len(labels))],
         "first_seen": s.first_seen_date,
@@ -83,6 +84,6 @@ def _sides(match: Match, p: Passage) -> Row:
 
 def _party(party: Party) -> Row:
     """`name` is what a chart calls it: the same for all versions with one title, and different for other documents."""
-    place = party.url or f"{party.id}, in {party.collection}"
+    place = party.url or f"{party.id}, in {party.id_scope or party.collection}"
     name = f"{party.title[: LONGEST_KEYWORD // 10]} ({place})" if party.title else place
     return asdict(party) | {"id": str(party.id), "name": name[:LONGEST_KEYWORD]}

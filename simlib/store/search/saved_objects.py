@@ -14,11 +14,11 @@ CORE_VERSION = "8.8.0"
 TYPE_VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "lens": "8.9.0", "dashboard": "8.9.0"}
 COLUMNS = {
     "report": "Report",
-    "copy.name": "Copy",
-    "copy.text": "Text in the copy",
-    "source.name": "Source",
-    "source.text": "Text in the source",
-    "score": "Share of the copy",
+    "copy.name": "Document",
+    "copy.text": "Its text",
+    "source.name": "Shares text with",
+    "source.text": "The other's text",
+    "score": "Share of the document",
     "kind": "Kind",
     "order_uncertain": "Order uncertain",
     "review": "Review",
@@ -44,8 +44,8 @@ class Chart:
 
 CHARTS = [
     Chart("over-time", "Reuse over time", "found", "Found", "bar_stacked", WIDTH),
-    Chart("sources", "Most-copied sources", "source.name", "Source", None, WIDTH // 2),
-    Chart("sites", "Sites that copy most", "copy.site", "Site", "bar_horizontal", WIDTH // 4),
+    Chart("sources", "Documents with most matches", "source.name", "Document", None, WIDTH // 2),
+    Chart("sites", "Sites with most matches", "copy.site", "Site", "bar_horizontal", WIDTH // 4),
     Chart("categories", "Categories", "copy.category", "Category", "bar_horizontal", WIDTH // 4),
 ]
 
@@ -79,7 +79,7 @@ def _search(indices: Indices, view: Saved) -> Saved:
     source = _EVERYTHING | {"filter": [], "indexRefName": _INDEX_REFERENCE}
     attributes = {
         "title": f"Matched passages ({indices.stem})",
-        "description": "Each passage beside the earliest stored document that holds it.",
+        "description": "Each shared passage, in both documents.",
         "columns": list(COLUMNS),
         "sort": [["found", "desc"]],
         "kibanaSavedObjectMeta": {"searchSourceJSON": _json(source)},
@@ -95,7 +95,10 @@ def _lens(indices: Indices, chart: Chart, view: Saved) -> Saved:
     else:
         bucket = _column(chart.label, chart.field, "terms", "string", "ordinal")
         bucket["params"] = {"size": TOP, "orderBy": {"type": "column", "columnId": "copies"}, "orderDirection": "desc"}
-    columns = {"bucket": bucket, "copies": _column("Copies", "copy.name", "unique_count", "number", "ratio")}
+    columns = {
+        "bucket": bucket,
+        "copies": _column("Matching documents", "copy.name", "unique_count", "number", "ratio"),
+    }
     layer: Saved = {"layerId": "layer", "layerType": "data"}
     if chart.series:
         layer |= {"seriesType": chart.series, "xAccessor": "bucket", "accessors": ["copies"]}
@@ -128,7 +131,7 @@ def _dashboard(indices: Indices, shown: list[tuple[Saved, int]]) -> Saved:
         filled += width
     attributes = {
         "title": f"Reuse ({indices.stem})",
-        "description": "Who copied what, by the day on which simlib found it.",
+        "description": "Shared text, by the day on which simlib found it.",
         "panelsJSON": _json(panels),
         "optionsJSON": _json({"useMargins": True, "hidePanelTitles": False}),
         "timeRestore": True,

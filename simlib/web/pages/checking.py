@@ -1,6 +1,8 @@
 """Checking drafts, and their kept reports: one by one with exclusions, or a batch as a table."""
 
 import asyncio
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -12,8 +14,8 @@ from msgspec.structs import replace
 from simlib.model.reports import Report
 from simlib.pipeline import requested
 from simlib.pipeline.options import Excludable
+from simlib.pipeline.selection import qualified_name
 from simlib.pipeline.showing import to_html
-from simlib.read.rows import text_id
 from simlib.report import wording
 from simlib.report.translation import gettext as _
 from simlib.report.translation import speaking
@@ -32,6 +34,8 @@ SORT_KEYS: dict[Column, Callable[[Report], Any]] = {
     "source": lambda report: wording.name(report.sources[0]).casefold() if report.sources else "",
 }
 
+_HASH = re.compile("[0-9a-f]{32}")
+
 router = APIRouter()
 
 
@@ -46,7 +50,7 @@ class Scored:
     report: Report
     exclude: Sequence[Excludable]
     excluded_sources: Sequence[str]
-    """Their ids, percent-encoded: a form would change a line break in one."""
+    """Their qualified names, percent-encoded: a form would change a line break in one."""
 
     @property
     def path(self) -> str:
@@ -55,8 +59,12 @@ class Scored:
     @property
     def source_names(self) -> dict[str, str]:
         """Of all that can be ticked off. An excluded source is no longer in the report."""
-        names = {quote(str(each.id)): wording.name(each) for each in (*self.kept.sources, *self.report.sources)}
-        return names | {id: unquote(id) for id in self.excluded_sources if id not in names}
+        sources = {
+            quote(qualified_name(s.id, s.collection, s.id_scope)): s for s in (*self.kept.sources, *self.report.sources)
+        }
+        counts = Counter(map(wording.name, sources.values()))
+        names = {key: unquote(key) if counts[name := wording.name(s)] > 1 else name for key, s in sources.items()}
+        return names | {key: unquote(key) for key in self.excluded_sources if key not in names}
 
 
 async def _scored(
@@ -148,4 +156,4 @@ async def _drafts(request: Request, jobs: Served, name: str) -> list[Report | No
 def _as_draft(request: Request, report: Report) -> Report:
     """It is in no collection, and the hash that stands for a pasted text's id means nothing to its reader."""
     with speaking(language_for(request)):
-        return replace(report, id=_("Pasted text") if report.id == text_id(report.text) else report.id, collection=None)
+        return replace(report, id=_("Pasted text") if _HASH.fullmatch(str(report.id)) else report.id, collection=None)

@@ -37,9 +37,12 @@ async def added(request: Request, done: Added) -> Response:
 
 
 @router.get("/named")
-async def named(request: Request, jobs: Served, collection: str, id: str, version: int | None = None) -> Response:
+async def named(
+    request: Request, jobs: Served, collection: str, id: str, version: int | None = None, id_scope: str | None = None
+) -> Response:
     """Hits, relatives and the members of groups have no number."""
-    return see_other(request, f"/documents/{(await jobs.document_named(collection, id, version)).number}")
+    found = await jobs.document_named(collection, id, version, id_scope)
+    return see_other(request, f"/documents/{found.number}")
 
 
 @router.get("/{number:int}")

@@ -56,10 +56,10 @@ async def duplicates(request: Request, jobs: Served, after: str | None = None) -
     return await page(request, "groups.html", found=found, stored=stored, after=after, most=MEMBERS)
 
 
-def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int], Listed]:
+def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int, str | None], Listed]:
     """A group gives only ids, and an editor knows a document by its title. One deleted meanwhile is left out."""
     stored = {}
-    for key in ((each.collection, each.id, each.version) for group in groups for each in group.members[:MEMBERS]):
+    for key in ((m.collection, m.id, m.version, m.id_scope) for group in groups for m in group.members[:MEMBERS]):
         with suppress(RefusalError):
             stored[key] = replace(browsing.document_named(corpus, *key), text="")
     return stored

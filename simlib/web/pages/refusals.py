@@ -13,6 +13,7 @@ from simlib.web.pages.rendering import rendered
 CAUSES = {
     "nothing_given": N_("There is no text. Paste one, choose a file or give a web address."),
     "several_given": N_("Give only one of a text, files and a web address. Clear the others and try again."),
+    "ambiguous_id": N_("Several documents have this id. Choose one from the corpus."),
     "no_documents": N_("No text was found in it. The file may be empty."),
     "several_documents": N_("This holds several documents. Give one at a time here."),
     "unreadable": N_("%(file)s: %(cause)s."),

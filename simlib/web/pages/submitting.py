@@ -43,6 +43,7 @@ def _submission(form: FormData) -> Submission:
         files=[file for file in form.getlist("file") if isinstance(file, UploadFile)],
         details={"title": title or _opening(text), "published": published},
         reading=ReadOptions(collection=collection),
+        stable_ids=bool(fields.get("stable_ids")),
     )
 
 

@@ -36,12 +36,12 @@ def found(html, *fields, **options):
 @pytest.mark.parametrize("count", [2, 5])
 @pytest.mark.parametrize("style", FORUMS)
 def test_a_forum_gives_each_post_with_its_author_and_date(style, count):
-    expected = [(NAMES[n], f"2024-05-{11 + n}T10:30:00+00:00", TEXTS[n], None, None, None) for n in range(count)]
+    expected = [(NAMES[n], f"2024-05-{11 + n}T10:30:00-00:00", TEXTS[n], None, None, None) for n in range(count)]
     assert found(forum(style, count), "author", "published", "text", "title", "rating", "parent") == expected
 
 
-def test_a_chinese_forum_is_read_in_china_s_time_and_its_ranks_are_no_ratings():
-    expected = [(HAN_NAMES[n], f"2024-05-{11 + n}T02:30:00+00:00", HAN_TEXTS[n], None) for n in range(5)]
+def test_a_chinese_forum_keeps_its_times_as_written_and_its_ranks_are_no_ratings():
+    expected = [(HAN_NAMES[n], f"2024-05-{11 + n}T10:30:00-00:00", HAN_TEXTS[n], None) for n in range(5)]
     assert found(page(filled(HAN_FORUM, 5, HAN_NAMES, HAN_TEXTS)), "author", "published", "text", "rating") == expected
 
 

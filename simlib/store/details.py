@@ -1,0 +1,62 @@
+"""A stored document's title, dates and other details, and correcting them. Callers hold the transaction."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from simlib.model import NO_ZONE, moment_of
+from simlib.model.identity import site_of
+from simlib.store import documents
+from simlib.store.database import Database
+from simlib.store.documents import Entry, storable
+
+
+class Details(NamedTuple):
+    title: str | None
+    url: str | None
+    published: str | None
+    label: str | None
+    author: str | None
+    first_seen: int
+    has_guessed_zone: int | None
+
+    @property
+    def moment(self) -> int:
+        return moment_of(self.published) if self.published else self.first_seen
+
+
+def details_of(database: Database, numbers: list[int]) -> dict[int, Details]:
+    return {row[0]: Details._make(row[1:]) for row in database.run("details", numbers=numbers)} if numbers else {}
+
+
+def corrected(old: Details, entry: Entry, erase: bool) -> Details:
+    """Return the details with what the entry gives. What it leaves out stays, unless `erase` is true."""
+    given = entry.title, entry.url, entry.published, entry.label, entry.author
+    if given == old[:5] and entry.first_seen is None:
+        return old
+    pairs = zip(given, old[:5], strict=True)
+    title, url, published, label, author = (storable(new) if new or erase else kept for new, kept in pairs)
+    if old.has_guessed_zone and published and old.published == published.replace(NO_ZONE, "+00:00"):
+        published = old.published
+    first_seen = entry.first_seen
+    if first_seen is None or first_seen // 10**6 == old.first_seen // 10**6:  # An export gives whole seconds.
+        first_seen = old.first_seen
+    guessed = old.has_guessed_zone if published == old.published else None
+    return Details(title, url, published, label, author, first_seen, guessed)
+
+
+def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int:
+    """Correct stored documents from their entries, and return how many changed. It needs the lock "merging" too."""
+    changed, redated = [], []
+    for number, old in details_of(database, list(entries)).items():
+        if (new := corrected(old, entries[number], erase)) != old:
+            database.run("update_details", number=number, moment=new.moment, site=site_of(new.url), **new._asdict())
+            changed.append(number)
+            if (new.url, new.published, new.first_seen) != (old.url, old.published, old.first_seen):
+                documents.match_again(database, [number])
+            if new.moment != old.moment:
+                redated.append(number)
+    documents.propagate_change(database, changed)
+    if redated:
+        database.run("make_pending", stage="duplicates", numbers=redated)
+        database.run("mark_segments_unsorted", first=min(redated), last=max(redated))
+    return len(changed)
