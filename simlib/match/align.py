@@ -8,20 +8,19 @@ import numpy as np
 
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.kernel import Array, inlined, kernel, signed, with_room
+from simlib.kernel import Array, inlined, kernel, with_room
 from simlib.match.chains import places_of
 from simlib.match.passages import passages_of
 from simlib.match.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.match.queries import Queries, one_of
 from simlib.match.rewording import rewordings_of
-from simlib.match.runs import SEED, seed_hash, seeds_of, shared_runs
+from simlib.match.runs import seeds_of, shared_runs
 from simlib.model import Stored
 from simlib.model.reports import PASSAGE_KINDS, PassageKind
 from simlib.text.terms import Language, stems_of
 from simlib.text.tokens import Texts, Tokens, room_for, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
-NO_REMAINDER = -1
 _RUN = -1  # in the place of `how`, marks a row that is an exact run
 
 
@@ -55,8 +54,6 @@ class Alignment(NamedTuple):
     spans: list[Span]
     runs: list[tuple[int, int]]
     """The document's tokens that stand in the source exactly, as ranges."""
-    remainder: int
-    """A MinHash of the rest of the source. It tells copies of one text from different texts that share a passage."""
 
 
 class Match(NamedTuple):
@@ -76,16 +73,14 @@ def covered(size: int, spans: Iterable[Span]) -> Array:
     return inside
 
 
-def align_all(
-    queries: Queries, sources: Texts, language: Language, reworded: bool = True
-) -> list[tuple[int, int, Alignment]]:
+def align_all(queries: Queries, sources: Texts, language: Language) -> list[tuple[int, int, Alignment]]:
     """Align every query with every source."""
     lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
     which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
     return align(
         queries,
         sources,
-        Pairs(which, query, np.zeros_like(query), lengths[query], np.full_like(query, reworded)),
+        Pairs(which, query, np.zeros_like(query), lengths[query], np.ones_like(query)),
         language,
     )
 
@@ -97,10 +92,10 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) ->
     rows, aligned = found.tolist(), []
     for start, end in pairwise([*starts, len(rows)]):
         own = rows[start:end]
-        spans = sorted(Span(*row[2:]) for row in own if row[-1] != _RUN)
-        runs = [(row[2], row[3]) for row in own if row[-1] == _RUN]
-        pair, remainder = own[0][:2]
-        aligned.append((int(pairs.queries[pair]), int(pairs.sources[pair]), Alignment(spans, runs, remainder)))
+        spans = sorted(Span(*row[1:]) for row in own if row[-1] != _RUN)
+        runs = [(row[1], row[2]) for row in own if row[-1] == _RUN]
+        pair = own[0][0]
+        aligned.append((int(pairs.queries[pair]), int(pairs.sources[pair]), Alignment(spans, runs)))
     return aligned
 
 
@@ -108,7 +103,7 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) ->
 def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
     room = room_for(sources, language.folding)
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
-    found, count, pair = np.empty((1024, 7), np.int64), 0, 0
+    found, count, pair = np.empty((1024, 6), np.int64), 0, 0
     no_places = places_of(room.hashes[:0])
     while pair < len(pairs.sources):
         number = pairs.sources[pair]
@@ -161,29 +156,19 @@ def _equal_unit(query: Queries, source: Tokens) -> Array:
 
 @kernel
 def _record(rows: Array, pair: int, source: Tokens, passages: Array, reworded: Array, runs: Array) -> int:
-    """Write rows of (pair, remainder, *Span), and count them."""
-    remainder, count = _remainder(source.hashes, passages), len(passages) + len(reworded)
+    """Write rows of (pair, *Span), and count them."""
+    count = len(passages) + len(reworded)
     for at in range(count):
         passage = passages[at] if at < len(passages) else reworded[at - len(passages)]
-        rows[at, 2], rows[at, 3] = passage[START], passage[END]
-        rows[at, 4], rows[at, 5] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
-        rows[at, 6] = _PARAPHRASED if at >= len(passages) else _VERBATIM if passage[VERBATIM] else _EDITED
+        rows[at, 1], rows[at, 2] = passage[START], passage[END]
+        rows[at, 3], rows[at, 4] = source.starts[passage[SOURCE_START]], source.ends[passage[SOURCE_END] - 1]
+        rows[at, 5] = _PARAPHRASED if at >= len(passages) else _VERBATIM if passage[VERBATIM] else _EDITED
     following = 0
     for run in runs:
         while following < len(passages) and passages[following, END] <= run[0]:
             following += 1
         if following < len(passages) and passages[following, START] < run[1]:
-            rows[count, 2], rows[count, 3], rows[count, 6] = run[0], run[1], _RUN
+            rows[count, 1], rows[count, 2], rows[count, 5] = run[0], run[1], _RUN
             count += 1
-    rows[:count, 0], rows[:count, 1] = pair, remainder
+    rows[:count, 0] = pair
     return count
-
-
-@kernel
-def _remainder(source: Array, passages: Array) -> int:
-    shared, least = np.zeros(len(source), np.bool_), ~np.uint64(0)
-    for passage in passages:
-        shared[passage[SOURCE_START] : passage[SOURCE_END]] = True
-    for at in range(len(source) - SEED + 1):
-        least = least if shared[at] else min(least, seed_hash(source, at))
-    return signed(least)

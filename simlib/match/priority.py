@@ -13,12 +13,13 @@ import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.kernel import Array
-from simlib.match.align import NO_REMAINDER, Alignment, Match, Span, align_all, covered
-from simlib.match.common import CommonWording, earliest_holders, is_common
+from simlib.match.align import Alignment, Match, Span, align_all, covered
+from simlib.match.common import CommonWording, Crowd, crowds_in, is_common
 from simlib.match.queries import Queries, queries_of
 from simlib.model import Stored
 from simlib.model.identity import is_same_document
 from simlib.model.order import age, certainly_precedes
+from simlib.text.terms import Language
 from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
 
 SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
@@ -50,6 +51,7 @@ class Attribution:
     query: Queries
     holders: Sequence[Match]
     watched: Collection[str]
+    language: Language
     wording: CommonWording
 
     def credits(self) -> list[Credit]:
@@ -64,48 +66,52 @@ class Attribution:
 
     def witnesses(self) -> set[int]:
         """Return the holders that decide what its common wording is: all of that, and the earliest of any crowd."""
-        size = len(self.tokens.hashes)
-        earliest = (match for name in self._common for match, _ in earliest_holders(size, self._with_itself(name)))
-        numbers = {match.source.number for match in earliest}.union(*map(self._holders_of, self._common.values()))
+        earliest = (crowd.earliest for crowds in self._crowds.values() for crowd in crowds)
+        numbers = {match.source.number for match in earliest}.union(*map(self._holders_of, self.common.values()))
         return numbers - {self.document.number}
 
     def affected(self, is_changed: bool) -> set[int]:
         """Return the holders whose own matches may be wrong, now that this document has come or changed."""
         numbers = {
             match.source.number
-            for collection in self._common
+            for collection in self.common
             if collection in (None, self.document.collection) or is_changed
             for match in self._less_common(self.holders, collection)
             if is_changed or may_be_source(self.document, match.source, self.watched)
         }
         if self.document.collection not in self.watched:  # A watched holder is matched with all earlier ones.
-            for collection in self._common.keys() - {None}:
+            for collection in self.common.keys() - {None}:
                 theirs = self._less_common(self._among(collection), collection)
                 numbers |= {m.source.number for m in theirs if certainly_precedes(self.document, m.source)}
-        for collection, common in self._common.items():
+        for collection, common in self.common.items():
             older = [m for m in self._among(collection) if is_changed or m.source.number < self.document.number]
-            numbers |= self._holders_of(common ^ self.wording.tokens(self.tokens.weights, older))
+            if self._crowds[collection]:
+                numbers |= self._holders_of(common ^ self.wording.tokens(len(common), crowds_in(len(common), older)))
         return numbers
-
-    def common_in(self, collection: str | None) -> Array:
-        """Return which tokens are common wording within one collection; with None, within the corpus."""
-        return self.wording.tokens(self.tokens.weights, self._with_itself(collection))
 
     def weight(self, spans: list[Span]) -> int:
         return sum(int(self.tokens.weights[span.first : span.last].sum()) for span in spans)
 
     @cached_property
-    def _common(self) -> dict[str | None, Array]:
-        """A watched collection's text is common wording only if the collection itself repeats it."""
+    def common(self) -> dict[str | None, Array]:
+        """Which tokens are common wording in the corpus, under None, and in each watched collection that holds some.
+
+        For a watch, text is common wording only if its own collection repeats it.
+        """
+        return {name: self.wording.tokens(len(self.tokens.hashes), crowds) for name, crowds in self._crowds.items()}
+
+    @cached_property
+    def _crowds(self) -> dict[str | None, list[Crowd]]:
         present = {self.document.collection, *(match.source.collection for match in self.holders)}
-        return {name: self.common_in(name) for name in (None, *sorted(present.intersection(self.watched)))}
+        names = None, *sorted(present.intersection(self.watched))
+        return {name: crowds_in(len(self.tokens.hashes), self._with_itself(name)) for name in names}
 
     def _contests(self) -> Iterator[tuple[str | None, list[Match]]]:
         """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
         document = self.document
         sources = self._ranked([match for match in self.holders if may_be_source(match.source, document, self.watched)])
         yield None, sources
-        for name in filter(None, self._common):
+        for name in filter(None, self.common):
             ours = [m.source.collection == name or is_same_document(document, m.source) for m in sources]
             if name != document.collection:
                 yield name, [match for match, is_ours in zip(sources, ours, strict=True) if is_ours]
@@ -131,7 +137,7 @@ class Attribution:
 
     def _first_holders(self, sources: Sequence[Match]) -> Iterator[Credit]:
         """Credit each source, in order, with the passages that those before it lack. A mere phrase is no credit."""
-        tokens, query, language = self.tokens, self.query, self.wording.language
+        tokens, query, language = self.tokens, self.query, self.language
         claimed = np.zeros(len(tokens.hashes), np.bool_)
         least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
         for place, match in enumerate(sources):
@@ -153,11 +159,11 @@ class Attribution:
         if collection not in (None, self.document.collection):
             return self._among(collection)
         size = len(self.tokens.hashes)
-        whole = Alignment([Span(0, size, 0, 0, 0)], [(0, size)], NO_REMAINDER)
+        whole = Alignment([Span(0, size, 0, 0, 0)], [])
         return [*self._among(collection), Match(self.document, self.text, whole, False)]
 
     def _less_common(self, matches: Sequence[Match], collection: str | None) -> list[Match]:
-        if not (common := self._common[collection]).any():
+        if not (common := self.common[collection]).any():
             return list(matches)
         kept = ((match, [span for span in match.alignment.spans if not is_common(common, span)]) for match in matches)
         return [match._replace(alignment=match.alignment._replace(spans=spans)) for match, spans in kept if spans]

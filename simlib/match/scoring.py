@@ -114,7 +114,7 @@ def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tupl
 def _source(report: Report, tokens: Tokens, match: Match, spans: list[Span], common: Array, with_text: bool) -> Source:
     stored, text, passages = match.source, match.text.decode(), []
     for span in spans:
-        start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last - 1])
+        start, end = tokens.starts.item(span.first), tokens.ends.item(span.last - 1)
         passages.append(
             Passage(
                 span.kind,

@@ -54,7 +54,7 @@ def is_page(document: Document | Stored) -> bool:
 
 def file_of(row: Document | Stored) -> str:
     """Return the path of the file that a row came in, where that is known."""
-    if isinstance(row, Document) and row.file and not row.id_scope:
+    if isinstance(row, Document) and row.file and not row.id_scope and not os.path.isabs(row.collection):  # noqa: PTH117
         return os.path.abspath(row.file)  # noqa: PTH100 - ids keep symbolic links
     return row.id_scope or row.collection
 

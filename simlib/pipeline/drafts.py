@@ -15,7 +15,7 @@ from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import sums_of
 from simlib.kernel import Array
 from simlib.match.align import Match, align_all
-from simlib.match.common import CommonWording
+from simlib.match.common import CommonWording, crowds_in
 from simlib.match.queries import Queries, queries_of
 from simlib.match.scoring import mark, scored
 from simlib.model import Document, Problem, SimlibError
@@ -68,7 +68,7 @@ def reports(
     templates = _templates(options)
     for batch in batches(items, characters, BATCH_CHARACTERS):
         drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
-        findings, wording = enumerate(search(drafts)), CommonWording(language)
+        findings, wording = enumerate(search(drafts)), CommonWording(language.folding)
         for item in batch:
             if isinstance(item, Document):
                 yield _report(drafts, *next(findings), blank, wording, options)
@@ -148,18 +148,19 @@ def _report(
         reason=missed,
         searched=findings.searched,
         methods=findings.methods,
-        flags=flags_in(document.text, wording.language.folding),
+        flags=flags_in(document.text, wording.folding),
     )
     if not len(tokens.hashes):
         return replace(report, reason="it has no words")
     if not findings.searched:
         return report
+    size, holders = len(tokens.hashes), options.common_holders
     return scored(
         replace(report, status="partial" if missed else "checked"),
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
         findings.matches,
-        wording.tokens(tokens.weights, findings.matches, options.common_holders),
+        wording.tokens(size, crowds_in(size, findings.matches, holders), holders),
         min_words=options.min_words,
         without_boilerplate="boilerplate" in options.exclude,
         source_texts=options.source_texts,

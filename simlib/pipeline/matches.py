@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from simlib.match import align
-from simlib.match.align import NO_REMAINDER, Alignment, Span
+from simlib.match.align import Alignment, Span
 from simlib.model import Document, SimlibError, Stored, date_of
 from simlib.model.identity import site_of
 from simlib.model.matches import Match, Party, Review, Shown
@@ -124,7 +124,7 @@ def report_on(database: Database, number: int) -> Report:
         # The store keeps passages, and not the exact runs within them, by which whole sentences are counted.
         aligned = align.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
         runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
-        alignments = (Alignment(_spans(tokens, row), runs.get(at, []), NO_REMAINDER) for at, row in enumerate(rows))
+        alignments = (Alignment(_spans(tokens, row), runs.get(at, [])) for at, row in enumerate(rows))
         found = [align.Match(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)]
         return [Findings(found, others, f"{waiting:,} stored documents wait to be matched" if waiting else None)]
 

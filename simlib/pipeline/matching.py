@@ -91,11 +91,13 @@ class MatchIndex(Index):
     def _outcomes(self, batch: list[tuple[Stored, bytes]]) -> list[_Outcome]:
         options, database, language = CheckOptions(), self.database, self.passages.language
         drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
-        wording, eligibility = CommonWording(language), _AnyOther.of(options, database, no_progress)
+        wording, eligibility = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
 
         def attribution(at: int) -> Attribution:
             (stored, text), holders = batch[at], list(search.found[at].values())
-            return Attribution(stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, wording)
+            return Attribution(
+                stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, language, wording
+            )
 
         with database.reading(), corpus_search(self.passages, drafts, eligibility, set()) as search:
             [(seen,)], watched = database.run("counter", name="document"), matches.watched_collections(database)
@@ -104,7 +106,7 @@ class MatchIndex(Index):
                 search.add_holders_among(self._members_of(collection, seen))
             for at, (stored, _) in enumerate(batch):
                 if stored.collection in watched and search.found[at]:
-                    search.add_every_holder(at, ~attribution(at).common_in(stored.collection))
+                    search.add_every_holder(at, ~attribution(at).common[stored.collection])
         return [
             _outcome(attribution(at), seen, states[stored.number])
             if search.found[at]

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from zlib import crc32
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Draft:
 
     def compare(self, source: Stored, text: bytes, side: Side, ignored: set[str], among: Array | None = None) -> None:
         known = self.matches.get(source.number)
-        alignment = known.alignment if known else Alignment([], [], crc32(text))
+        alignment = known.alignment if known else Alignment([], [])
         is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
         if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side, among):
             alignment = alignment._replace(spans=sorted(alignment.spans + spans))
