@@ -18,7 +18,7 @@ from airflow.sdk import BaseOperator, BaseOperatorLink, Context, conf
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
 from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, reach_of, setting
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.daily import STAGES
 from simlib.report.printable import one_line
 

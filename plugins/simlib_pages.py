@@ -10,7 +10,7 @@ from simlib_hook import SimlibHook
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 PREFIX = "/simlib"
 # A shared browser must not keep a draft, and no other site may frame one.

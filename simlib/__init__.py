@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simlib.model import Document, Ingested, Problem, SimlibError
+    from simlib.errors import SimlibError
+    from simlib.model import Document, Ingested, Problem
     from simlib.model.categories import Prediction
     from simlib.model.doctor import Diagnosis, Finding
     from simlib.model.duplicates import Deduplicated, Removal
@@ -53,7 +54,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "simlib.model": ["Document", "Ingested", "Problem", "SimlibError"],
+    "simlib.model": ["Document", "Ingested", "Problem"],
+    "simlib.errors": ["SimlibError"],
     "simlib.model.duplicates": ["Deduplicated", "Removal"],
     "simlib.model.categories": ["Prediction"],
     "simlib.model.matches": ["Match"],

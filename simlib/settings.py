@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from simlib import private
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 _OWN_NAME = re.compile(r"corpus\.db(-.+)?|classifier\.((previous\.)?model|examples|given)|token|sessions")
 

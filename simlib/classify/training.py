@@ -15,8 +15,9 @@ from simlib.classify.mining import mine
 from simlib.classify.packing import Model
 from simlib.classify.selection import Selected, selected
 from simlib.classify.tuning import tuning_of
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import Progress, SimlibError
+from simlib.model import Progress
 from simlib.model.categories import Method, Selection, Training
 from simlib.text.bags import ABSENT
 

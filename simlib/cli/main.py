@@ -91,7 +91,7 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     from simlib.cli.console import say
-    from simlib.model import SimlibError
+    from simlib.errors import SimlibError
     from simlib.pipeline.writing import needing_room
 
     try:

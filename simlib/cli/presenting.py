@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from simlib.cli.arguments import ABOVE_LIMIT, DONE, INCOMPLETE
 from simlib.cli.console import Problems, say, write_json
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.model.reports import Report
 from simlib.model.submissions import Compared
 

@@ -12,7 +12,7 @@ from playwright.async_api import BrowserContext, Error, Route, async_playwright
 
 from simlib.crawl.fetching import Fetcher, FetchError
 from simlib.crawl.urls import normalised
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 NOWHERE = "http://saved.invalid/"  # the address of a page that came from a file

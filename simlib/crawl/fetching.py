@@ -13,6 +13,7 @@ from yarl import URL
 
 from simlib.crawl.addresses import PRIVATE, public_socket
 from simlib.crawl.urls import host_of, normalised
+from simlib.errors import Message, SimlibError, coded
 
 AGENT = "simlib"
 USER_AGENT = f"{AGENT}/0.1 (a self-hosted crawler that finds reused text)"
@@ -30,12 +31,12 @@ _SURROGATE = re.compile("[\udc80-\udcff]")  # how aiohttp keeps a header's bytes
 _FOR_OTHERS = re.compile(rf"\s*(?!{AGENT}\b|max-|unavailable_after)[\w-]+\s*:")
 
 
-class FetchError(Exception):
+class FetchError(SimlibError):
     """`reason` is short, and the same for all pages that fail alike. A `transient` fault is worth another try."""
 
-    def __init__(self, reason: str, transient: bool = False, retry_after: float | None = None) -> None:
-        super().__init__(reason)
-        self.reason, self.transient, self.retry_after = reason, transient, retry_after
+    def __init__(self, reason: str | Message, transient: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(reason, "fetch_failed")
+        self.reason, self.transient, self.retry_after = str(reason), transient, retry_after
 
 
 class Answer(NamedTuple):
@@ -136,7 +137,7 @@ class Fetcher:
             if enough and len(body) >= enough:
                 break
             if len(body) > limit:
-                raise FetchError(f"larger than the limit of {limit / 2**20:g} MB")
+                raise FetchError(coded("large_answer", limit=f"{limit / 2**20:g}"))
         return bytes(body[:enough]) if wanted else b""
 
 
@@ -177,18 +178,18 @@ def _seconds(retry_after: str, date: str) -> float | None:
 
 def _explained(error: Exception) -> FetchError:
     match error:
-        case _ if PRIVATE in str(error):
-            return FetchError("a private address")
+        case _ if PRIVATE in str(error):  # Of the faults of a host's several addresses, aiohttp keeps only the texts.
+            return FetchError(coded("private_address"))
         case aiohttp.ClientConnectorCertificateError():
             return FetchError(f"a bad certificate ({getattr(error.certificate_error, 'verify_message', 'not valid')})")
         case aiohttp.ClientSSLError():
             return FetchError("no secure connection could be made")
         case TimeoutError():
-            return FetchError("timed out", transient=True)
+            return FetchError(coded("timed_out"), transient=True)
         case aiohttp.ClientConnectorDNSError():
-            return FetchError("the host name is unknown", transient=True)
+            return FetchError(coded("unknown_host"), transient=True)
         case aiohttp.ClientConnectorError():
-            return FetchError("could not connect", transient=True)
+            return FetchError(coded("no_connection"), transient=True)
         case aiohttp.InvalidURL() | ValueError():
             return FetchError("not a valid address")
         case _:

@@ -4,10 +4,10 @@ from hashlib import sha256
 from math import ceil, comb, log, log1p, sqrt
 from typing import NamedTuple
 
+from simlib.errors import SimlibError
 from simlib.fingerprint.minhash import TAG_WORDS
 from simlib.fingerprint.simhash import NO_FEATURES
 from simlib.kernel import Array
-from simlib.model import SimlibError
 
 METHODS = ("jaccard", "paragraphs")
 LOWEST_THRESHOLD = 0.1

@@ -7,9 +7,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs, places
 from simlib.mapreduce.frames import frame_of, values_in
-from simlib.model import Problem, SimlibError
+from simlib.model import Problem
 from simlib.pipeline.passages import PassageIndex
 from simlib.pipeline.preparing import Batch
 from simlib.store.documents import Entry

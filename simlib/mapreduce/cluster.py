@@ -17,10 +17,10 @@ from typing import Literal
 
 import msgspec
 
+from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs, places
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record, record_of
-from simlib.model import SimlibError
 
 PARTITION_BYTES = 256 << 20  # of input for each reducer, whose sketches then take a few hundred MB at most
 SHARED_VARIABLES = ("PYTHONPATH", "NUMBA_CACHE_DIR", "NUMBA_BOUNDSCHECK")  # with workers that use the driver's Python

@@ -13,8 +13,8 @@ from importlib.metadata import Distribution, distribution
 from importlib.util import cache_from_source
 from pathlib import Path
 
+from simlib.errors import SimlibError
 from simlib.mapreduce.plan import PACKAGE, code_id
-from simlib.model import SimlibError
 
 LAUNCHER = Path(__file__).with_name("python.sh")
 UNUSED = ("site-packages", "dist-packages", "test", "idlelib", "tkinter", "turtledemo", "ensurepip", "config-")

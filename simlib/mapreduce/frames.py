@@ -6,7 +6,7 @@ from typing import IO, Any
 import msgspec
 import zstandard
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 LENGTH_BYTES = 4
 

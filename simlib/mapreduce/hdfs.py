@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 ANSWER_S = 45  # for a call that moves no data; Hadoop's own retries go on for a quarter of an hour
 DRIVER_BIN = "SIMLIB_DRIVER_HADOOP_BIN"  # where a task looks last: YARN gives it few variables of its own
@@ -53,7 +53,7 @@ def listing(path: str, recursive: bool = False) -> list[Listed] | None:
     try:
         lines = call("hadoop", "fs", "-ls", *flags, literal(path), doing=f"list {path}", timeout=timeout).split("\n")
     except SimlibError as error:
-        if str(error).endswith("No such file or directory"):
+        if str(error).endswith("No such file or directory"):  # Hadoop exits with 1 for every fault.
             return None
         raise
     rows = filter(None, map(_LISTED.fullmatch, lines))

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from simlib.duplicates.method import Method, method_of
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.folding import unpacked
 from simlib.read.options import ReadOptions
 from simlib.text.terms import Language

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs, places
 from simlib.mapreduce.cluster import Run, removed_afterwards
 from simlib.mapreduce.steps.write import FOLDERS, KEPT
-from simlib.model import SimlibError
 from simlib.pipeline.dedup.output import REMOVED, RESULTS, unfinished
 from simlib.pipeline.dedup.tables import convert
 

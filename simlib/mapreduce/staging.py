@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from simlib.batching import batches
+from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs
 from simlib.mapreduce.cluster import Run
 from simlib.mapreduce.places import is_remote, part_name, send
 from simlib.mapreduce.units import BLOCK_BYTES, Piece, Unit, shard_frames
-from simlib.model import STDIN, SimlibError
+from simlib.model import STDIN
 from simlib.read.folders import PASSED_OVER, files_under
 from simlib.read.formats import ROW_FORMATS, format_of, is_clutter
 from simlib.read.inputs import printable_path, read

@@ -13,10 +13,10 @@ from threading import current_thread, main_thread
 import msgspec
 from mrjob.step import StepFailedException
 
+from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs
 from simlib.mapreduce.job import Job
 from simlib.mapreduce.places import is_remote
-from simlib.model import SimlibError
 
 REMEMBERED_LINES = 500  # of the client's output, in which a failure's cause is looked for
 _JOB_ID = re.compile(r"\b(job_\d{13}_\d+|application_\d+_\d+|app-\d+-\d+)\b")

@@ -10,10 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from simlib.batching import batches
+from simlib.errors import SimlibError
 from simlib.mapreduce.frames import frame_of, values_in
 from simlib.mapreduce.places import split, streams
 from simlib.mapreduce.records import ORDINAL_BITS
-from simlib.model import Document, Problem, SimlibError
+from simlib.model import Document, Problem
 from simlib.pipeline.dedup.rows import line_of
 from simlib.read.formats import format_of
 from simlib.read.inputs import read

@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from simlib.errors import BAD_INPUT, Message, coded
+
 Id = str | int | float
 
 Progress = Callable[[str, float, float | None], None]
@@ -29,10 +31,6 @@ _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 def no_progress(step: str, done: float, total: float | None) -> None:
     """The `Progress` of a caller who doesn't watch."""
-
-
-class SimlibError(Exception):
-    """A wrong call, or a service that can't be reached. The message is written for the user."""
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -61,6 +59,18 @@ class Document(Struct, frozen=True, gc=False):
     """False where the id is a hash of its content."""
     is_file: bool = False
     """Whether the id is the path of the file that it was read from."""
+    why_missing: Message | None = None
+    """`missing` with its code and fields."""
+
+    @property
+    def gap(self) -> Message | None:
+        """Return what is missing as a message, even if the caller gave only a sentence."""
+        return self.why_missing or (Message(BAD_INPUT, self.missing) if self.missing else None)
+
+
+def partly_read(text: str, title: str | None, missing: Message | None) -> Document:
+    """Return a file's document, with what is missing from it, if anything is."""
+    return Document("", text, title=title, missing=missing.text if missing else None, why_missing=missing)
 
 
 class Stored(Struct, frozen=True, gc=False):
@@ -137,9 +147,25 @@ class Problem(Struct, frozen=True):
     """A broken row as it stood in the file."""
     unread: bool = True
     """False for a mere warning, about input that was read in full."""
+    why: Message | None = None
+    """`cause` with its code and fields. None for a rare fault, whose code is `BAD_INPUT`."""
+
+    @classmethod
+    def of(cls, file: str, line: int | None, cause: Message | str, **details: Any) -> "Problem":
+        """Make a problem that keeps the code of its cause."""
+        why = cause if isinstance(cause, Message) and cause.code != BAD_INPUT else None
+        return cls(file, line, str(cause), why=why, **details)
+
+    @property
+    def message(self) -> Message:
+        return self.why or Message(BAD_INPUT, self.cause)
+
+    @property
+    def located(self) -> Message:
+        return coded("at", place=place(self.file, self.line), cause=self.message)
 
     def __str__(self) -> str:
-        return f"{place(self.file, self.line)}: {self.cause}"
+        return self.located.text
 
 
 def repeated_id(id: Id, collection: str, file: str | None, line: int | None) -> Problem:

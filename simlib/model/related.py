@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from simlib.errors import Message
 from simlib.model import Cited, Id
 from simlib.model.reports import Status
 
@@ -50,6 +51,8 @@ class Related(Struct, frozen=True, kw_only=True):
     status: Status = "unchecked"
     reason: str | None = None
     """Why it is partial or unchecked."""
+    why: Message | None = None
+    """`reason` with its code and fields."""
     searched: int = 0
     keywords: list[str] = []
     """The document's own, best first."""

@@ -1,9 +1,10 @@
 """What `check` and `compare` answer."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from simlib.errors import Message
 from simlib.model import Cited, Id
 
 Status = Literal["checked", "partial", "unchecked"]
@@ -15,6 +16,11 @@ COMMON_HOLDERS = 8
 MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
 FlagKind = Literal["hidden-characters", "look-alike-letters"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
+
+
+def because(why: Message | None) -> dict[str, Any]:
+    """Return the two fields in which a report, a method or a `Related` gives its reason."""
+    return {"reason": why.text if why else None, "why": why}
 
 
 class Flag(Struct, frozen=True):
@@ -81,6 +87,8 @@ class Method(Struct, frozen=True):
     """How many documents it searched. Fewer than the report's `searched` while its index is being built."""
     reason: str | None = None
     """Why it is partial or failed."""
+    why: Message | None = None
+    """`reason` with its code and fields."""
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -92,6 +100,8 @@ class Report(Struct, frozen=True, kw_only=True):
     status: Status
     reason: str | None = None
     """Why it is partial or unchecked."""
+    why: Message | None = None
+    """`reason` with its code and fields."""
     text: str = ""
     score: float | None = None
     """The share of `tokens` that lie inside passages; None when unchecked."""

@@ -1,28 +1,17 @@
 """What the server's jobs take and answer, besides reports, matches and groups."""
 
-from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from simlib.model import Id, Scoped, SimlibError
+from simlib.errors import Message
+from simlib.model import Id, Scoped
 from simlib.model.duplicates import Group
 from simlib.model.matches import Match
 from simlib.model.reports import Report
 from simlib.model.search import Hit
 
 SearchWay = Literal["engine", "ids", "titles", "passages", "keywords"]
-
-
-class RefusalError(SimlibError):
-    """Why a request was not served. `code` and `details` let a page say it in another language."""
-
-    def __init__(self, status: int, code: str, message: str, /, **details: str | int) -> None:
-        super().__init__(message)
-        self.status, self.code, self.message, self.details = status, code, message, details
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return partial(RefusalError, **self.details), (self.status, self.code, self.message)
 
 
 class Checked(Struct, frozen=True):
@@ -37,6 +26,8 @@ class Unread(Struct, frozen=True):
     file: str
     line: int | None
     cause: str
+    why: Message | None = None
+    """`cause` with its code and fields."""
 
 
 class Added(Struct, frozen=True):

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from simlib.model import STDIN, Document, Problem, Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import STDIN, Document, Problem, Progress
 from simlib.read.folders import files_under
 from simlib.read.formats import ADVICE, FORMATS, format_of
 from simlib.read.inputs import read

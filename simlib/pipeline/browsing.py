@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from operator import itemgetter
 
+from simlib.errors import SimlibError
 from simlib.model import Document, Id, Stored
 from simlib.model.matches import Shown
 from simlib.model.related import Related
-from simlib.model.serving import DocumentPage, GroupPage, Listed, MatchPage, RefusalError
+from simlib.model.serving import DocumentPage, GroupPage, Listed, MatchPage
 from simlib.pipeline import matches
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.dedup.stored import group_of
@@ -47,7 +48,7 @@ def document_named(corpus: Corpus, collection: str, id: Id, version: int | None,
     with corpus.database.reading():
         number = number_of(corpus.database, collection, id, version, id_scope)
     if number is None:
-        raise RefusalError(404, "no_document", f"collection {collection!r} has no such document; it may be deleted")
+        raise SimlibError(f"collection {collection!r} has no such document; it may be deleted", "no_document")
     return document(corpus, number)
 
 
@@ -58,7 +59,7 @@ def number_of(database: Database, collection: str, id: Id, version: int | None, 
     if not versions and id_scope is None:
         versions = scoped = documents.with_id(database, [collection], id)
         if len({each.id_scope for each in scoped}) > 1:
-            raise RefusalError(422, "ambiguous_id", f"rows of several files have the id {id!r}; give `id_scope`")
+            raise SimlibError(f"rows of several files have the id {id!r}; give `id_scope`", "ambiguous_id")
     return next((each.number for each in reversed(versions) if version in (None, each.version)), None)
 
 
@@ -116,7 +117,7 @@ def collections_among(database: Database, only: str | None) -> Collection[str]:
     """All, or the one that is named. Its name is exact, and never a path."""
     names = documents.collections(database)
     if only is not None and only not in names:
-        raise RefusalError(404, "no_collection", f"there is no collection {only!r}", collection=only)
+        raise SimlibError(f"there is no collection {only!r}", "no_collection", collection=only)
     return names if only is None else [only]
 
 
@@ -124,14 +125,14 @@ def require_date(name: str, given: str) -> None:
     try:
         parse_date(given)
     except ValueError as error:
-        raise RefusalError(422, "bad_date", f"{name}: {error}; write it as 2024-03-31", given=given) from None
+        raise SimlibError(f"{name}: {error}; write it as 2024-03-31", "bad_date", given=given) from None
 
 
 def place_of(after: str | None, *start: int) -> list[int]:
     if not after:
         return list(start)
     if not re.fullmatch("-".join(["[0-9]{1,18}"] * len(start)), after):
-        raise RefusalError(422, "bad_page", "`after` takes the `next` of the page before")
+        raise SimlibError("`after` takes the `next` of the page before", "bad_page")
     return list(map(int, after.split("-")))
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from simlib import private, settings
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import Progress, SimlibError, Stored
+from simlib.model import Progress, Stored
 from simlib.pipeline.classifier import Classifier
 from simlib.pipeline.index import Index
 from simlib.pipeline.labels import label_key

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from simlib.errors import coded
 from simlib.match.align import Match
 from simlib.model import Document, Problem, Progress
 from simlib.model.reports import Report
@@ -57,9 +58,9 @@ def check(
 
 def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
     if pending:
-        return Findings(matches, max(count - pending, 0), f"{pending:,} stored documents are not indexed yet")
+        return Findings(matches, max(count - pending, 0), coded("not_indexed", count=pending))
     if count <= 0 and narrowed:
-        return Findings([], 0, "no other stored document has the date, site or category asked for")
+        return Findings([], 0, coded("all_filtered_out"))
     if count <= 0:
-        return Findings([], 0, "the corpus has no other document to check it against; add some with `simlib ingest`")
+        return Findings([], 0, coded("nothing_to_check"))
     return Findings(matches, count)

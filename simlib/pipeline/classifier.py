@@ -15,8 +15,9 @@ from simlib.classify.deciding import Decisions, explained, vectors_for
 from simlib.classify.measures import DIGITS, evaluation_of
 from simlib.classify.packing import id_of, packed, unpacked
 from simlib.classify.training import Recipe, train
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import DEFAULT, Document, Problem, Progress, SimlibError, no_progress
+from simlib.model import DEFAULT, Document, Problem, Progress, no_progress
 from simlib.model.categories import Evaluation, Method, Prediction, Selection, Training
 from simlib.pipeline.examples import BATCH_CHARACTERS, Classes, listed, training_set
 from simlib.pipeline.given import Given, documents_in

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from simlib.batching import batches
+from simlib.errors import all_of, coded
 from simlib.match.align import Match, align_all
 from simlib.model import Document, Problem, Stored
 from simlib.model.reports import Report
@@ -26,12 +27,12 @@ def compare(
     unread = []
     for other in others:
         if isinstance(other, Problem):
-            unread += [str(other)] if other.lost else []
+            unread += [other.located] if other.lost else []
         elif len(tokenize([text := other.text.encode()], language.folding).tokens.hashes):
             sources.append((_described(other, len(sources)), text))
-            unread += [f"{other.file}: {other.missing}"] if other.missing else []
+            unread += [coded("at", place=str(other.file), cause=other.gap)] if other.gap else []
     require_unambiguous(ignored, [source for source, _ in sources])
-    missed = "; ".join(unread[:3]) or (None if sources else "the document to compare with has no words")
+    missed = all_of(*unread[:3]) or (None if sources else coded("other_has_no_words"))
     extended = semantic_comparison(options.semantic, sources, ignored, language.folding)
 
     def search(drafts: Drafts) -> list[Findings]:

@@ -11,8 +11,9 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from simlib import settings
+from simlib.errors import SimlibError
 from simlib.fingerprint.keys import SCHEME
-from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, SimlibError, Stored, no_progress
+from simlib.model import CorpusStatus, Id, Ingested, Problem, Progress, Stored, no_progress
 from simlib.model.crawling import Crawled
 from simlib.model.doctor import Diagnosis
 from simlib.model.duplicates import Group

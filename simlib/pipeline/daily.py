@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simlib.model import DAY_S, DAY_US, Progress, SimlibError, no_progress
+from simlib.errors import SimlibError
+from simlib.model import DAY_S, DAY_US, Progress, no_progress
 from simlib.model.matches import Day
 
 if TYPE_CHECKING:

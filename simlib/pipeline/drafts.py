@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from simlib.batching import batches, characters
+from simlib.errors import Message, SimlibError, all_of, coded
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import sums_of
 from simlib.kernel import Array
@@ -18,8 +19,8 @@ from simlib.match.align import Match, align_all
 from simlib.match.common import CommonWording, crowds_in
 from simlib.match.queries import Queries, queries_of
 from simlib.match.scoring import mark, scored
-from simlib.model import Document, Problem, SimlibError
-from simlib.model.reports import Method, MethodName, Report
+from simlib.model import Document, Problem
+from simlib.model.reports import Method, MethodName, Report, because
 from simlib.pipeline.given import documents_in
 from simlib.pipeline.options import CheckOptions
 from simlib.text import citations
@@ -46,15 +47,18 @@ class Findings:
 
     matches: list[Match]
     searched: int
-    missed: str | None = None
+    missed: Message | None = None
     """What could not be searched; or, if nothing was, why."""
     further: tuple[Method, ...] = ()
     """The methods that were tried besides those by words."""
 
     @property
     def methods(self) -> list[Method]:
-        by_words = (Method(name, "partial" if self.missed else "used", self.searched, self.missed) for name in BY_WORDS)
-        return [*by_words, *self.further]
+        why = because(self.missed)
+        return [
+            *(Method(name, "partial" if self.missed else "used", self.searched, **why) for name in BY_WORDS),
+            *self.further,
+        ]
 
 
 def reports(
@@ -74,7 +78,7 @@ def reports(
                 yield _report(drafts, *next(findings), blank, wording, options)
             elif item.lost:
                 name = item.file if item.id is None else item.id
-                yield replace(blank, id=name, collection=item.collection, reason=str(item))
+                yield replace(blank, id=name, collection=item.collection, **because(item.located))
 
 
 def _templates(options: CheckOptions) -> list[bytes]:
@@ -83,7 +87,7 @@ def _templates(options: CheckOptions) -> list[bytes]:
         if isinstance(item, Document):
             templates.append(item.text.encode())
         elif item.unread:
-            raise SimlibError(f"can't read the template {item}")
+            raise SimlibError(coded("bad_template", cause=item.located))
     return templates
 
 
@@ -137,25 +141,25 @@ def _report(
 ) -> Report:
     document, tokens = drafts.documents[number], drafts.batch.of(number)
     # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
-    unsearched = (method.reason for method in findings.further if method.name == "embeddings")
-    missed = "; ".join(filter(None, [document.missing, findings.missed, *unsearched])) or None
+    unsearched = (method.why for method in findings.further if method.name == "embeddings")
+    missed = all_of(document.gap, findings.missed, *unsearched)
     report = replace(
         blank,
         id=document.id,
         collection=document.collection,
         title=document.title,
         text=document.text,
-        reason=missed,
         searched=findings.searched,
         methods=findings.methods,
         flags=flags_in(document.text, wording.folding),
+        **because(missed),
     )
     if not len(tokens.hashes):
-        return replace(report, reason="it has no words")
+        return replace(report, **because(coded("no_words")))
     if not findings.searched:
         return report
     size, holders = len(tokens.hashes), options.common_holders
-    return scored(
+    report = scored(
         replace(report, status="partial" if missed else "checked"),
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
@@ -165,3 +169,4 @@ def _report(
         without_boilerplate="boilerplate" in options.exclude,
         source_texts=options.source_texts,
     )
+    return replace(report, **because(coded("all_left_out"))) if report.status == "unchecked" else report

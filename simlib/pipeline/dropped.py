@@ -1,7 +1,5 @@
 """Reading drop folders: only the files that are new or have changed since the last run."""
 
-import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from simlib.batching import batches, characters
-from simlib.model import Document, Problem, SimlibError, no_progress, place
+from simlib.errors import SimlibError
+from simlib.model import Document, Problem, no_progress, place
 from simlib.model.crawling import Source
 from simlib.model.frontier import key_of
 from simlib.model.identity import content_id
@@ -21,7 +20,7 @@ from simlib.pipeline.passages import PassageIndex
 from simlib.read.folders import files_under, require_inside
 from simlib.read.inputs import printable_path, read
 from simlib.read.options import ReadOptions
-from simlib.store import documents, set_aside
+from simlib.store import documents, set_aside, sources
 from simlib.store.database import Database
 
 STAGE = "folders"
@@ -59,10 +58,18 @@ def read_part(index: PassageIndex, source: Source, part: int, parts: int) -> Ite
 def _forget_removed(database: Database) -> None:
     """Taking a bad file away is one way to mend it."""
     with database.reading():
-        named = database.run("set_aside_origins", stage=STAGE)
-    if gone := [origin for origin, name in named if not os.path.lexists(re.sub(r", line \d+$", "", name))]:
+        gone = {origin for origin, _ in database.run("set_aside_origins", stage=STAGE)}
+    present = (
+        _key(source, path)
+        for source in sources.all_sources(database)
+        if source.path
+        for path, _ in files_under(Path(source.path), pass_over=None, confined=True)
+    )
+    while gone and (key := next(present, None)) is not None:
+        gone.discard(key)
+    if gone:
         with database.writing():
-            set_aside.clear(database, gone)
+            set_aside.clear(database, list(gone))
 
 
 def _cost(file: _File) -> int:
@@ -81,8 +88,12 @@ def _changed(database: Database, source: Source) -> list[_File]:
     return changed
 
 
+def _key(source: Source, path: Path) -> int:
+    return key_of(source.collection, bytes(path).hex())
+
+
 def _file(source: Source, path: Path, error: OSError | None) -> _File:
-    key = key_of(source.collection, bytes(path).hex())
+    key = _key(source, path)
     with suppress(OSError):
         if not error:
             stat = path.stat()

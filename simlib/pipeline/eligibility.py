@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from simlib.model import Document, Progress, SimlibError, Stored, moment_of
+from simlib.errors import SimlibError
+from simlib.model import Document, Progress, Stored, moment_of
 from simlib.model.identity import file_of, is_page, is_same_document, site_of
 from simlib.pipeline.options import CheckOptions
 from simlib.read.dates import parse_date

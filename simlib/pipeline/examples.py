@@ -8,8 +8,9 @@ import numpy as np
 from simlib.batching import batches, characters
 from simlib.classify.counts import concatenated, counts_of
 from simlib.classify.training import TrainingSet
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import Document, Problem, SimlibError
+from simlib.model import Document, Problem
 from simlib.pipeline.labels import label_key
 from simlib.text.bags import Vocabulary, bags_of
 from simlib.text.segmenting import Lexicon

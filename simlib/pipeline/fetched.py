@@ -14,13 +14,14 @@ from simlib.crawl.canonical import claim_of, needs_proof, own_id
 from simlib.crawl.fetching import Answer, Fetcher, FetchError
 from simlib.crawl.listings import Listed, listed_in
 from simlib.crawl.urls import normalised
+from simlib.errors import coded
 from simlib.extract.page import Page, read_page
 from simlib.model import Document, Problem
 from simlib.model.identity import site_of
 from simlib.read.content import Opened, document_of
 from simlib.read.encoding import LIKELY, as_utf8, codec
 from simlib.read.formats import format_of
-from simlib.read.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit, too_large
+from simlib.read.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.read.streams import Metered, blocks, is_compressed
 
 Result = TypeVar("Result")
@@ -84,10 +85,10 @@ def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Proble
         try:
             document = _with_answer(url, allow_private, _document_in)
         except (FetchError, UnreadableError) as error:
-            yield Problem(url, None, f"can't be read: {error}", id=url)
+            yield Problem.of(url, None, coded("not_fetched", cause=error.message), id=url)
             continue
-        if document.missing:
-            yield Problem(url, None, document.missing, lost=False, id=document.id, collection=document.collection)
+        if document.gap:
+            yield Problem.of(url, None, document.gap, lost=False, id=document.id, collection=document.collection)
         yield document
 
 
@@ -104,21 +105,21 @@ def _with_answer(given: str, allow_private: bool, read: Callable[[Answer, Fetche
             return await read(await fetcher.follow(url), fetcher)
 
     if not (url := normalised(given)):
-        raise FetchError("not a valid http or https address")
+        raise FetchError(coded("bad_url"))
     with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
         return thread.submit(lambda: asyncio.run(fetched(url))).result()
 
 
 def _succeeded(answer: Answer) -> Answer:
     if not 200 <= answer.status < 300:
-        raise FetchError("too many redirects" if answer.location else f"the site answered {answer.status}")
+        raise FetchError(coded("many_redirects") if answer.location else coded("bad_status", status=answer.status))
     return answer
 
 
 def _shown(answer: Answer) -> Page | Document:
     content = content_of(_succeeded(answer))
     if isinstance(content, list):
-        raise UnreadableError("it is a sitemap or a feed; use `simlib crawl` to read the pages that it lists")
+        raise UnreadableError(coded("listing"))
     return content
 
 
@@ -146,7 +147,7 @@ def _kind(answer: Answer, body: bytes) -> str:
         body[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")) and "html"
     ):
         return kind
-    raise UnreadableError(f"its type is {answer.media_type or 'not given'}, which holds no article")
+    raise UnreadableError(coded("not_article", type=answer.media_type or "not given"))
 
 
 def _body_of(answer: Answer) -> bytes:
@@ -156,7 +157,7 @@ def _body_of(answer: Answer) -> bytes:
     for block in blocks(Metered(io.BytesIO(answer.body), lambda _: None)):
         content += block
         if len(content) > MAX_BYTES:
-            raise UnreadableError(too_large("the file"))
+            raise UnreadableError(FILE_TOO_LARGE)
     return bytes(content)
 
 

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from simlib.chinese import is_chinese
 from simlib.crawl.focus import Focus
-from simlib.model import Document, Problem, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Document, Problem
 from simlib.pipeline.lexicon import lexicon_of
 from simlib.read.formats import FORMATS, format_of
 from simlib.read.inputs import read
@@ -44,7 +45,7 @@ def examples_in(
         why = f" ({passed_over[0]})" if passed_over else ""
         raise SimlibError(f"--focus: {name} holds no text{why}; give a few documents on the topic")
     for problem in passed_over:
-        on_problem(replace(problem, cause=f"left out of the focus: {problem.cause}"))
+        on_problem(replace(problem, cause=f"left out of the focus: {problem.cause}", why=None))
     return texts
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
 
-from simlib.model import Document, Problem, Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Document, Problem, Progress
 from simlib.read.inputs import read
 from simlib.read.options import DEFAULTS, ReadOptions
 from simlib.read.rows import from_mappings

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from simlib.batching import batches
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import Progress, SimlibError, Stored
+from simlib.model import Progress, Stored
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database

@@ -2,7 +2,7 @@
 
 import re
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.publishing import configured
 from simlib.pipeline.search.generations import generations_in
 from simlib.store.database import Database

@@ -9,7 +9,8 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.model import STDIN, Document, Problem, Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import STDIN, Document, Problem, Progress
 from simlib.pipeline.given import Given, documents_in
 from simlib.read.folders import PASSED_OVER
 from simlib.read.formats import is_clutter

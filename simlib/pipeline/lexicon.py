@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import SimlibError
 from simlib.pipeline.cached import cached_arrays
 from simlib.pipeline.folding import packed_folding, unpacked
 from simlib.read.encoding import decode

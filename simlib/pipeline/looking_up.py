@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import Document, SimlibError, Stored
+from simlib.model import Document, Stored
 from simlib.model.order import age
 from simlib.model.search import Highlight, Hit
-from simlib.model.serving import RefusalError, Searched, SearchWay
+from simlib.model.serving import Searched, SearchWay
 from simlib.pipeline import searching
 from simlib.pipeline.browsing import collections_among, number_of
 from simlib.pipeline.corpus import Corpus
@@ -34,7 +35,7 @@ class _Proposal(NamedTuple):
 def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Searched:
     """Through the engine if there is one and it answers."""
     if not query.strip():
-        raise RefusalError(422, "empty_query", "give words to search for")
+        raise SimlibError("give words to search for", "empty_query")
     with corpus.database.reading():
         collections_among(corpus.database, collection)
     phrases, trouble = searching.phrases_of(query)[0], None

@@ -7,14 +7,14 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
+from simlib.errors import SimlibError, coded
 from simlib.match import align
 from simlib.match.align import Alignment, Span
-from simlib.model import Document, SimlibError, Stored, date_of
+from simlib.model import Document, Stored, date_of
 from simlib.model.identity import site_of
 from simlib.model.matches import Match, Party, Review, Shown
 from simlib.model.order import certainly_precedes
 from simlib.model.reports import PASSAGE_KINDS, Passage, Report
-from simlib.model.serving import RefusalError
 from simlib.pipeline.drafts import Drafts, Findings, reports
 from simlib.pipeline.eligibility import moment_given
 from simlib.pipeline.language import language_of
@@ -22,6 +22,7 @@ from simlib.pipeline.options import CheckOptions
 from simlib.pipeline.selection import known_collection
 from simlib.store import documents, matches, texts
 from simlib.store.database import Database
+from simlib.store.details import decoded_missing
 from simlib.store.matches import Row
 from simlib.text.tokens import Tokens, joined
 
@@ -87,7 +88,7 @@ def mark(database: Database, copy: int, source: int, review: Review) -> Match:
     _require_review(review, get_args(Review))
     with database.writing():
         if not (0 < copy < LAST and 0 < source < LAST and matches.mark(database, copy, source, review)):
-            raise RefusalError(404, "no_match", f"there is no match {copy}:{source}; it may have been revised")
+            raise SimlibError(f"there is no match {copy}:{source}; it may have been revised", "no_match")
         return with_texts(database, [row for row in matches.rows_of(database, [copy]) if row.source == source])[0]
 
 
@@ -120,23 +121,26 @@ def report_on(database: Database, number: int) -> Report:
 
     def search(drafts: Drafts) -> list[Findings]:
         if not is_matched or not others:
-            return [Findings([], 0, "it has not been matched with any other document yet; `simlib run` does that")]
+            return [Findings([], 0, coded("not_matched"))]
         # The store keeps passages, and not the exact runs within them, by which whole sentences are counted.
         aligned = align.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
         runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
         alignments = (Alignment(_spans(tokens, row), runs.get(at, [])) for at, row in enumerate(rows))
         found = [align.Match(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)]
-        return [Findings(found, others, f"{waiting:,} stored documents wait to be matched" if waiting else None)]
+        return [Findings(found, others, coded("not_all_matched", count=waiting) if waiting else None)]
 
-    document = Document(stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing)
+    why = decoded_missing(stored.missing)
+    document = Document(
+        stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing, why_missing=why
+    )
     blank = Report(id="", collection=None, status="unchecked")
     [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
     uncertain = any(_is_uncertain(row, stored, cited[row.source][0]) for row in rows)
     return replace(report, order_uncertain=uncertain)
 
 
-def no_document(number: int) -> RefusalError:
-    return RefusalError(404, "no_document", f"no stored document has the number {number}; it may have been deleted")
+def no_document(number: int) -> SimlibError:
+    return SimlibError(f"no stored document has the number {number}; it may have been deleted", "no_document")
 
 
 def _require_review(given: str, known: Sequence[str]) -> None:

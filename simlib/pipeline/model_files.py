@@ -5,7 +5,7 @@ from pathlib import Path
 
 from simlib import settings
 from simlib.classify.packing import SIGNATURE
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.writing import write_whole
 
 Place = str | os.PathLike[str] | None

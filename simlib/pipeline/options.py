@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, get_args
 
-from simlib.model import Id, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Id
 from simlib.model.reports import COMMON_HOLDERS
 from simlib.read.options import ReadOptions
 

@@ -4,7 +4,8 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-from simlib.model import Progress, SimlibError, no_progress
+from simlib.errors import SimlibError
+from simlib.model import Progress, no_progress
 from simlib.pipeline.search import outbox
 from simlib.pipeline.search.generations import MOST_STEPS, Generations, generations_in, known_generations
 from simlib.store import documents

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from simlib.model import Document, Problem, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Document, Problem
 from simlib.read.folders import files_under
 
 HDFS = "hdfs://"

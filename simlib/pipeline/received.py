@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from simlib.errors import SimlibError
 from simlib.model import Document, Id, Problem
 from simlib.model.identity import content_id
-from simlib.model.serving import RefusalError
 from simlib.pipeline.reach import Reach
 from simlib.read.formats import ROW_FORMATS, format_of
 from simlib.read.inputs import read
@@ -61,11 +61,11 @@ def documents_of(received: Received, as_stored: bool = True) -> Iterator[Documen
     text, url = received.text or "", (received.url or "").strip()
     count = sum(map(bool, (text.strip(), url, received.uploads, received.rows)))
     if not count:
-        raise RefusalError(422, "nothing_given", "give a text, a file or a URL")
+        raise SimlibError("give a text, a file or a URL", "nothing_given")
     if count > 1:
-        raise RefusalError(422, "several_given", "give only one of a text, files and a URL")
+        raise SimlibError("give only one of a text, files and a URL", "several_given")
     if exceeds_limit(text):
-        raise RefusalError(413, "text_too_large", TEXT_TOO_LARGE, megabytes=MAX_TEXT_BYTES >> 20)
+        raise SimlibError(TEXT_TOO_LARGE.text, "text_too_large", megabytes=MAX_TEXT_BYTES >> 20)
     if url:
         return _fetched(url, received)
     if received.uploads:
@@ -87,19 +87,19 @@ def _described(text: str, received: Received) -> Document:
     item = next(from_mappings([{**received.details, "text": text}], options))
     if isinstance(item, Problem):  # All that can be wrong with it by now is a date.
         given = received.details["published"] or received.details.get("first_seen")
-        raise RefusalError(422, "bad_date", f"published: {item.cause}", given=str(given))
+        raise SimlibError(f"published: {item.cause}", "bad_date", given=str(given))
     return item
 
 
-def unreadable(problem: Problem) -> RefusalError:
-    return RefusalError(422, "unreadable", str(problem), file=problem.file, cause=problem.cause)
+def unreadable(problem: Problem) -> SimlibError:
+    return SimlibError(str(problem), "unreadable", file=problem.file, cause=problem.message)
 
 
 def _fetched(url: str, received: Received) -> Iterator[Document | Problem]:
     for item in Reach(private_hosts=received.private_hosts).fetch(url):
         if isinstance(item, Problem) and item.lost:
-            code = "private_url" if item.cause.endswith("a private address") else "url_unreadable"
-            raise RefusalError(422, code, str(item), url=url, cause=item.cause)
+            code = "private_url" if item.message.has("private_address") else "url_unreadable"
+            raise SimlibError(str(item), code, url=url, cause=item.message)
         yield replace(item, collection=received.reading.collection or item.collection)
 
 

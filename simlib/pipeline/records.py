@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from simlib.errors import SimlibError, coded
 from simlib.extract.records import find_records, outlined_records
-from simlib.model import STDIN, Problem, Progress, SimlibError
+from simlib.model import STDIN, Problem, Progress
 from simlib.model.records import PageRecords, Record
 from simlib.pipeline.articles import files_in, read_each, read_page_file
 from simlib.pipeline.given import is_url
@@ -61,7 +62,7 @@ def _read_one(
         try:
             url, html = html_at(name, allow_private=True)
         except (FetchError, UnreadableError) as error:
-            return [Problem(name, None, f"can't be read: {error}")]
+            return [Problem.of(name, None, coded("not_fetched", cause=error.message))]
         return [_page(name, html, url, None, render, outline)]
     return [
         item

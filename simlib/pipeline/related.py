@@ -9,9 +9,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from simlib.batching import batches
+from simlib.errors import SimlibError, all_of, coded
 from simlib.kernel import Array
-from simlib.model import Document, Problem, Progress, SimlibError, Stored
+from simlib.model import Document, Problem, Progress, Stored
 from simlib.model.related import LEVELS, LIMIT, Related, Relative
+from simlib.model.reports import because
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.keywords import KeywordIndex, Rows, in_chunks
 from simlib.pipeline.options import CheckOptions
@@ -59,7 +61,7 @@ def related(
                 yield next(answers)
             elif item.lost:
                 yield Related(
-                    id=item.file if item.id is None else item.id, collection=item.collection, reason=str(item)
+                    id=item.file if item.id is None else item.id, collection=item.collection, **because(item.located)
                 )
 
 
@@ -91,18 +93,16 @@ class _Search:
         document, keywords, level = self.documents[at], self.queries[at].keywords(), self.options.level or 1
         answer = Related(id=document.id, collection=document.collection, title=document.title, keywords=keywords)
         if not keywords:
-            return replace(
-                answer, reason="it has no keywords: figures, single characters and words like 'the' are none"
-            )
+            return replace(answer, **because(coded("no_keywords")))
         if len(keywords) < level:
-            return replace(answer, reason=f"it has too few keywords for level {level}; try {len(keywords)} or lower")
+            return replace(answer, **because(coded("few_keywords", level=level, count=len(keywords))))
         if count <= 0:
-            within = f" in category {category}" if (category := self.eligibility.category) else ""
-            return replace(answer, reason=f"the corpus has no other document{within}; add some with `simlib ingest`")
-        unindexed = f"{pending:,} stored documents are not indexed yet" if pending else None
-        missed = "; ".join(filter(None, [document.missing, unindexed]))
+            category = self.eligibility.category
+            why = coded("empty_category", category=category) if category else coded("nothing_to_relate")
+            return replace(answer, **because(why))
+        missed = all_of(document.gap, coded("not_indexed", count=pending) if pending else None)
         status = "partial" if missed else "checked"
-        return replace(answer, status=status, reason=missed or None, searched=max(count - pending, 0))
+        return replace(answer, status=status, searched=max(count - pending, 0), **because(missed))
 
     def _proposed(self, queries: list[int]) -> Array:
         """Rows of (query, document), in order of query."""

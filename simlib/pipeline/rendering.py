@@ -7,7 +7,7 @@ from typing import Self
 
 from simlib.crawl.fetching import Fetcher
 from simlib.crawl.network import Network
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 TIMEOUT_S = 60  # for one page
 

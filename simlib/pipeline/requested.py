@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 
+from simlib.errors import SimlibError
 from simlib.model import DEFAULT, STDIN, Document, Problem
 from simlib.model.identity import content_id
 from simlib.model.related import Related
 from simlib.model.reports import Report
-from simlib.model.serving import Added, Checked, RefusalError, Unread
+from simlib.model.serving import Added, Checked, Unread
 from simlib.pipeline.browsing import require_date
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.options import CheckOptions
@@ -109,7 +110,7 @@ def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool)
     done = corpus.ingest(items, replace=replacing, on_problem=note)
     if not done.added + done.new_versions + done.updated + done.unchanged:
         raise unreadable(problems[0]) if problems else _no_documents()
-    unread = [Unread(problem.file, problem.line, problem.cause) for problem in problems]
+    unread = [Unread(problem.file, problem.line, problem.cause, problem.why) for problem in problems]
     counts = {name: count for name, count in asdict(done).items() if name != "problems"}
     return Added(**counts, problems=unread)
 
@@ -127,12 +128,12 @@ def _drafts(received: Received, most: int) -> list[Document | Problem]:
         elif item.lost:
             items.append(_with_plain_id(replace(item, raw=None)))
         if len(items) > most == 1:
-            raise RefusalError(422, "several_documents", "it holds several documents; send one, or a batch")
+            raise SimlibError("it holds several documents; send one, or a batch", "several_documents")
         if len(items) > most:
-            raise RefusalError(413, "too_many_documents", f"a batch holds {most:,} documents at most", limit=most)
+            raise SimlibError(f"a batch holds {most:,} documents at most", "too_many_documents", limit=most)
         if size > MOST_CHARACTERS:
             message = f"a batch holds {MOST_CHARACTERS:,} characters at most; split it"
-            raise RefusalError(413, "batch_too_large", message, limit=MOST_CHARACTERS)
+            raise SimlibError(message, "batch_too_large", limit=MOST_CHARACTERS)
     if not items:
         raise _no_documents()
     if len(items) == 1 and isinstance(items[0], Problem):
@@ -158,10 +159,10 @@ def _own_batch(corpus: Corpus, name: str) -> tuple[list[reports.KeptReport | Non
     return batch.items, batch.options
 
 
-def no_report() -> RefusalError:
+def no_report() -> SimlibError:
     cause = "a report goes when it expires, or when a document that it quotes is deleted"
-    return RefusalError(404, "no_report", f"there is no such report; {cause}")
+    return SimlibError(f"there is no such report; {cause}", "no_report")
 
 
-def _no_documents() -> RefusalError:
-    return RefusalError(422, "no_documents", "it holds no document")
+def _no_documents() -> SimlibError:
+    return SimlibError("it holds no document", "no_documents")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from simlib.model import Progress, SimlibError, Stored, no_progress
+from simlib.errors import SimlibError, coded
+from simlib.model import Progress, Stored, no_progress
 from simlib.model.identity import site_of
 from simlib.model.search import LIMIT, Found, Highlight, Hit
 from simlib.pipeline.lexicon import lexicon_of
@@ -69,7 +70,7 @@ def phrases_of(query: str) -> tuple[list[str], list[str]]:
     words = list(_words(loose))
     required = list(dict.fromkeys([*(phrase for phrase in quoted if any(_words(phrase))), *words]))
     if not required:
-        raise SimlibError("the query has no words to search for")
+        raise SimlibError(coded("no_query_words"))
     if len(required) > MOST_PHRASES:
         raise SimlibError(f"the query has more than {MOST_PHRASES} words; quote it, or use `simlib check` for a text")
     return required, [loose] if len(words) > 1 else []

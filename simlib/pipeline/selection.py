@@ -4,7 +4,8 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from os.path import abspath
 
-from simlib.model import Document, Id, SimlibError, Stored
+from simlib.errors import SimlibError
+from simlib.model import Document, Id, Stored
 from simlib.model.identity import is_same_document
 from simlib.store import documents
 from simlib.store.database import Database

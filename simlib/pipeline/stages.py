@@ -5,7 +5,8 @@ from itertools import pairwise
 from math import ceil
 
 from simlib.duplicates.method import method_of
-from simlib.model import SimlibError, no_progress
+from simlib.errors import SimlibError
+from simlib.model import no_progress
 from simlib.model.frontier import key_of
 from simlib.pipeline import dropped, watching
 from simlib.pipeline.categories import CategoryIndex, corpus_classifier

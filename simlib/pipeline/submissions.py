@@ -8,9 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from simlib.errors import coded
 from simlib.match.pairing import Sharing, ranked_pairs, sharing_of
 from simlib.model import Document, Problem, Progress, no_progress, place
-from simlib.model.reports import Report
+from simlib.model.reports import Report, because
 from simlib.model.submissions import Compared, Submission
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.folding import local_folding
@@ -22,7 +23,6 @@ from simlib.text.tokens import tokenize
 
 FEWEST_HOLDERS = 4  # that make wording common, however small the set: three or four friends may well copy together
 SCRATCH = "submissions"
-ALONE = "there is no other submission to compare it with; give a folder or a file of rows, or two documents"
 
 
 def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
@@ -55,7 +55,9 @@ def compare_submissions(items: Iterable[Document | Problem], options: CheckOptio
 
 def _checked(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:
     """Under their numbers, since rows with one id would be versions of a document, and never each other's source."""
-    numbered = [Document(number, each.text, SCRATCH, missing=each.missing) for number, each in documents.items()]
+    numbered = [
+        Document(n, d.text, SCRATCH, missing=d.missing, why_missing=d.why_missing) for n, d in documents.items()
+    ]
     if len(numbered) < 2:
         return
     with Corpus.open("sqlite:///:memory:") as corpus:
@@ -69,10 +71,10 @@ def _checked(documents: dict[int, Document], options: CheckOptions, progress: Pr
 
 
 def _own_report(item: Document | Problem, found: Report | None) -> Report:
-    report = found or Report(id="", collection=None, status="unchecked", reason=ALONE)
+    report = found or Report(id="", collection=None, status="unchecked", **because(coded("alone")))
     report = replace(report, id=item.file if item.id is None else item.id, collection=item.collection)
     if isinstance(item, Problem):
-        return replace(report, scope="comparison", reason=item.cause)
+        return replace(report, scope="comparison", **because(item.message))
     return replace(report, scope="comparison", title=item.title)
 
 

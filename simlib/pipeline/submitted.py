@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from simlib.model import Document, Problem, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Document, Problem
 from simlib.model.reports import Report
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.given import documents_in

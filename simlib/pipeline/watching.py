@@ -7,7 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from simlib.crawl.urls import host_of, normalised
-from simlib.model import SimlibError, date_of
+from simlib.errors import SimlibError
+from simlib.model import date_of
 from simlib.model.crawling import Source
 from simlib.model.identity import site_of
 from simlib.model.matches import Digest, Notice, Watch

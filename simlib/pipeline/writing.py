@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from simlib import private, settings
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -22,7 +22,9 @@ def needing_room(what: object) -> Iterator[None]:
     except OSError as error:
         if error.errno not in NO_ROOM:
             raise
-        raise SimlibError(f"can't write {what}: {os.strerror(error.errno)}; make room and run it again") from error
+        raise SimlibError(
+            f"can't write {what}: {os.strerror(error.errno)}; make room and run it again", "no_room"
+        ) from error
 
 
 @contextmanager

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from simlib.errors import SimlibError, coded
 from simlib.read.columns import find_columns, require_columns
 from simlib.read.encoding import UNDECODABLE
-from simlib.read.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_large, too_many
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, ROW_TOO_LARGE, UnreadableError, too_many
 from simlib.read.options import ReadOptions
 from simlib.read.rows import BrokenRow, Row
 
@@ -79,9 +80,7 @@ def _find_header(
         seen.append(line)
         if line is None or len(line) > MAX_HEADER_BYTES:
             if not lone and not above:
-                raise UnreadableError(
-                    too_large("the header", MAX_HEADER_BYTES, "name the columns on the first line"), number
-                )
+                raise UnreadableError(coded("large_header", limit=MAX_HEADER_BYTES >> 20), number)
             break
         text = line.decode(errors="replace")
         if declared := DECLARED_DELIMITER.fullmatch(text):
@@ -117,7 +116,7 @@ def _distinct(names: list[str]) -> list[str]:
     return list(taken)
 
 
-class _OversizeError(Exception):
+class _OversizeError(SimlibError):
     pass
 
 
@@ -141,7 +140,7 @@ class _Feed:
         self.row.append(line)
         self.size += len(line or b"")
         if line is None or self.size > MAX_BYTES:
-            raise _OversizeError(too_large("the row"))
+            raise _OversizeError(ROW_TOO_LARGE)
         if self.size > MAX_VALUES:
             self.breaks += line.count(self.delimiter)
             if self.breaks + len(self.row) > MAX_VALUES:
@@ -176,9 +175,9 @@ def _records(feed: _Feed, header: _Header) -> Iterator[tuple[int, list[str], byt
         except _OversizeError as error:
             if len(feed.row) > 1:
                 # Where a cell of many lines ends can't be known without holding it.
-                cause = f"{error}, or close its quote; the rest of the file was not read"
+                cause = coded("open_quote", cause=error.message)
                 raise UnreadableError(cause, feed.first_line) from None
-            yield BrokenRow(feed.first_line, str(error))
+            yield BrokenRow(feed.first_line, error.message)
             continue
         except csv.Error:
             values = None

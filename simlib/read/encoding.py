@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from simlib.read.limits import MAX_BYTES, UnreadableError, too_large
+from simlib.errors import coded
+from simlib.read.limits import FILE_TOO_LARGE, MAX_BYTES, UnreadableError
 from simlib.read.streams import BLOCK_BYTES
 
-UNDECODABLE = "has bytes that are not valid in the file's encoding; repair it, or name the encoding with --encoding"
-BINARY = "holds binary data, not text; if it is text, name its encoding with --encoding"
+UNDECODABLE = coded("undecodable")
 
 # Files that go by the name on the left routinely hold characters that only the one on the right has.
 SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
@@ -83,9 +83,9 @@ def whole_text(utf8: Iterable[bytes]) -> str:
     for block in utf8:
         data += block
         if len(data) > MAX_BYTES:
-            raise UnreadableError(too_large("the file"))
+            raise UnreadableError(FILE_TOO_LARGE)
     if len(data) - len(data.translate(None, CONTROLS)) > max(STRAY_CONTROLS, BINARY_CONTROL_SHARE * len(data)):
-        raise UnreadableError(BINARY)
+        raise UnreadableError(coded("binary"))
     try:
         return data.decode()
     except UnicodeDecodeError as error:

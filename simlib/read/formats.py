@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from simlib.errors import Message, coded
 from simlib.read.streams import COMPRESSED_SUFFIXES
 
 DOCUMENT_FORMATS = ("txt", "md", "html", "docx", "pdf")
@@ -27,12 +28,12 @@ MARKER_FILES = ("_SUCCESS", "_metadata", "_common_metadata", "Thumbs.db", "deskt
 ADVICE = {
     suffix: advice
     for group, advice in {
-        "doc rtf odt wps pages": "save it as .docx",
-        "xls xlsx ods et numbers": "save it as .csv",
-        "ppt pptx odp epub caj": "save it as .pdf",
-        "png jpg jpeg gif webp bmp heic tif tiff": "run OCR on it first, or name its real format with --input-format",
-        "zip rar 7z tar tgz bz2": "unpack it first",
-        "json": "if it has one object a line, pass --input-format jsonl",
+        "doc rtf odt wps pages": coded("save_as", suffix=".docx"),
+        "xls xlsx ods et numbers": coded("save_as", suffix=".csv"),
+        "ppt pptx odp epub caj": coded("save_as", suffix=".pdf"),
+        "png jpg jpeg gif webp bmp heic tif tiff": coded("run_ocr"),
+        "zip rar 7z tar tgz bz2": coded("unpack"),
+        "json": coded("try_jsonl"),
     }.items()
     for suffix in group.split()
 }
@@ -51,6 +52,6 @@ def is_clutter(path: PurePath) -> bool:
     return path.name in MARKER_FILES or format_of(path.name) in NOT_DOCUMENTS
 
 
-def unsupported(suffix: str) -> str:
-    advice = ADVICE.get(suffix, f"convert it, or name its format with --input-format ({', '.join(FORMATS)})")
-    return f"{f'.{suffix} files' if suffix else 'files with no suffix'} can't be read; {advice}"
+def unsupported(suffix: str) -> Message:
+    advice = ADVICE.get(suffix, coded("convert", formats=", ".join(FORMATS)))
+    return coded("unknown_suffix", suffix=f".{suffix}", advice=advice) if suffix else coded("no_suffix", advice=advice)

@@ -11,7 +11,8 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.model import DEFAULT, FILES, STDIN, Document, Problem, Progress, SimlibError
+from simlib.errors import Message, SimlibError
+from simlib.model import DEFAULT, FILES, STDIN, Document, Problem, Progress
 from simlib.model.identity import content_id
 from simlib.read.content import Opened, document_of, rows_of
 from simlib.read.encoding import codec
@@ -73,7 +74,7 @@ def _read_all(
     passed_over: list[str] = []
     for name, error in _files(names, None if every_file else passed_over.append):
         if error:
-            yield Problem(printable_path(name), None, _cause(error), collection=options.collection)
+            yield Problem.of(printable_path(name), None, _cause(error), collection=options.collection)
         else:
             yield from _read_file(name, options, meter.advance)
     if passed_over:
@@ -113,13 +114,13 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
         document = replace(
             found, id=identifier, collection=collection, file=file, has_own_id=bool(path), is_file=bool(path)
         )
-        if document.missing:
-            yield Problem(file, None, document.missing, lost=False, id=document.id, collection=collection)
+        if document.gap:
+            yield Problem.of(file, None, document.gap, lost=False, id=document.id, collection=collection)
         yield document
     except (UnreadableError, OSError, MemoryError) as error:
         line = error.line if isinstance(error, UnreadableError) else None
         named = None if kind in ROW_FORMATS else path or STDIN
-        yield Problem(file, line, _cause(error), id=named, collection=_collection(path, kind, options))
+        yield Problem.of(file, line, _cause(error), id=named, collection=_collection(path, kind, options))
 
 
 def _open(name: str) -> AbstractContextManager[io.BufferedIOBase]:
@@ -143,10 +144,10 @@ def printable_path(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: UnreadableError | OSError | MemoryError) -> Message | str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
-    return f"can't be read ({error.strerror or error})" if isinstance(error, OSError) else str(error)
+    return f"can't be read ({error.strerror or error})" if isinstance(error, OSError) else error.message
 
 
 def _total_bytes(names: list[str]) -> int | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from simlib.read.encoding import UNDECODABLE, well_formed
-from simlib.read.limits import MAX_VALUES, too_large, too_many
+from simlib.read.limits import MAX_VALUES, ROW_TOO_LARGE, too_many
 from simlib.read.rows import BrokenRow, Row
 
 ONE_A_LINE = 'each line must be one object, such as {"text": "…"}'
@@ -17,7 +17,7 @@ def jsonl_rows(lines: Iterable[bytes | None]) -> Iterator[Row | BrokenRow]:
     decode = msgspec.json.Decoder(dict).decode
     for number, line in enumerate(lines, 1):
         if line is None:
-            yield BrokenRow(number, too_large("the row"))
+            yield BrokenRow(number, ROW_TOO_LARGE)
             continue
         if len(line) > MAX_VALUES and _is_crowded(line):
             yield BrokenRow(number, f"{too_many('commas and brackets')}; leave out its longest lists")

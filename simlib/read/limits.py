@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from simlib.errors import BAD_INPUT, Message, SimlibError, coded
+
 MAX_BYTES = 64 << 20  # of a row or a page as saved, with its escapes and markup
 MAX_TEXT_BYTES = 16 << 20  # five times the longest novels; fingerprinting takes up to 40 times as much memory
 MAX_VALUES = 4_000_000  # in a row, or nodes in an XML part. Parsed, each takes up to 200 bytes, however short it is.
@@ -12,23 +14,21 @@ HARMLESS_BYTES = 8 * MAX_BYTES
 MOST_SPELLED_OUT = 33  # the bytes that one character may stand for: ﷺ is four words
 
 
-class UnreadableError(Exception):
+class UnreadableError(SimlibError):
     """A file, or the rest of it, can't be read. The message is the cause, written for the user."""
 
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause)
+    def __init__(self, cause: str | Message, line: int | None = None) -> None:
+        super().__init__(cause, BAD_INPUT)
         self.line = line
-
-
-def too_large(what: str, limit: int = MAX_BYTES, advice: str = "split it") -> str:
-    return f"{what} is larger than the limit of {limit >> 20} MB; {advice}"
 
 
 def too_many(what: str, limit: int = MAX_VALUES) -> str:
     return f"has more than the limit of {limit:,} {what}"
 
 
-TEXT_TOO_LARGE = too_large("the text", MAX_TEXT_BYTES)
+TEXT_TOO_LARGE = coded("large_text", limit=MAX_TEXT_BYTES >> 20)
+FILE_TOO_LARGE = coded("large_file", limit=MAX_BYTES >> 20)
+ROW_TOO_LARGE = coded("large_row", limit=MAX_BYTES >> 20)
 TOO_WELL_PACKED = f"unpacks to over {MAX_EXPANSION} times its size, which is the limit"
 OUT_OF_MEMORY = "takes more memory to read than this process is allowed; split it"
 

@@ -6,8 +6,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from simlib.errors import coded
 from simlib.read.columns import find_columns, require_columns
-from simlib.read.limits import MAX_BYTES, MAX_VALUES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_large, too_many
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_many
 from simlib.read.options import ReadOptions
 from simlib.read.rows import BrokenRow, Row
 
@@ -33,7 +34,7 @@ def parquet_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int
                 line += 1
                 yield row
     except UnreadableError as error:
-        raise UnreadableError(str(error), line + 1 if line else None) from error
+        raise UnreadableError(error.message, line + 1 if line else None) from error
     except MemoryError:
         raise
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -70,7 +71,7 @@ def _batch_rows(rows: int, columns: list[Any]) -> int:
     """How many rows of a group can be held at once. Arrow unpacks a page whole, so sizes are judged beforehand."""
     size, values = sum(each.total_uncompressed_size for each in columns), sum(each.num_values for each in columns)
     if rows and size > rows * MAX_BYTES:
-        raise UnreadableError(too_large("a row"))
+        raise UnreadableError(coded("large_rows", limit=MAX_BYTES >> 20))
     if rows and values > rows * MAX_VALUES:
         raise UnreadableError(f"{too_many('values in a row')}; leave out its longest lists")
     if any(is_bomb(each.total_uncompressed_size, each.total_compressed_size, 2 * MAX_BYTES) for each in columns):

@@ -10,7 +10,8 @@ from typing import IO, Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from simlib.model import Document
+from simlib.errors import BAD_INPUT, Message, coded
+from simlib.model import Document, partly_read
 from simlib.read.encoding import well_formed
 from simlib.read.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, UnreadableError
 
@@ -55,8 +56,8 @@ def pdf_document(stream: IO[bytes]) -> Document:
             pages, title = _pages(pdf), _title(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise UnreadableError("is protected by a password; save a copy without one") from error
-        raise UnreadableError("is damaged, or not a PDF; copy or export it again") from error
+            raise UnreadableError(coded("locked")) from error
+        raise UnreadableError(coded("bad_pdf")) from error
     stamps = _repeated_lines(pages)
     faults = [page.fault or (SCANNED if _is_scan(page, stamps) else None) for page in pages]
     text = "\n".join(
@@ -64,9 +65,19 @@ def pdf_document(stream: IO[bytes]) -> Document:
     )
     kinds = list(dict.fromkeys(filter(None, faults)))
     if not text or (kinds and not any(map(str.isalpha, text))):
-        raise UnreadableError(f"has {' and '.join(kinds) or SCANNED}; run OCR on it first")
-    where = " and ".join(f"{kind} on {_page_list(faults, kind)}" for kind in kinds)
-    return Document("", text, title=title, missing=f"has {where}; run OCR on it first" if where else None)
+        if set(kinds) <= {SCANNED}:
+            raise UnreadableError(coded("scanned"))
+        raise UnreadableError(f"has {' and '.join(kinds)}; run OCR on it first")
+    return partly_read(text, title, _missing(faults, kinds) if kinds else None)
+
+
+def _missing(faults: list[str | None], kinds: list[str]) -> Message:
+    if kinds == [SCANNED]:
+        return coded(
+            "scanned_pages" if faults.count(SCANNED) > 1 else "scanned_page", pages=_page_list(faults, SCANNED)
+        )
+    where = (f"{kind} on {'pages' if faults.count(kind) > 1 else 'page'} {_page_list(faults, kind)}" for kind in kinds)
+    return Message(BAD_INPUT, f"has {' and '.join(where)}; run OCR on it first")
 
 
 def _title(pdf: Any) -> str | None:
@@ -155,10 +166,10 @@ def _unwrapped(text: str) -> str:
 
 
 def _page_list(faults: list[str | None], kind: str) -> str:
-    """Such as "page 2" or "pages 2, 5-9"."""
+    """Such as "2" or "2, 5-9"."""
     spans = []
     for fault, run in groupby(enumerate(faults, 1), key=lambda page: page[1]):
         if fault == kind:
             numbers = [number for number, _ in run]
             spans.append(f"{numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else str(numbers[0]))
-    return f"{'pages' if faults.count(kind) > 1 else 'page'} {', '.join(spans)}"
+    return ", ".join(spans)

@@ -16,13 +16,15 @@ from typing import IO, cast
 
 import msgspec
 
-from simlib.model import Document
+from simlib.errors import Message
+from simlib.model import Document, partly_read
 from simlib.read.limits import UnreadableError
 from simlib.read.streams import BLOCK_BYTES
 
 MAX_MEMORY_BYTES = 768 << 20  # A page of text takes a few megabytes, and pictures are never unpacked.
 SECONDS, SECONDS_PER_MB = 5, 20  # of CPU. A megabyte of dense text or drawings takes about three.
 
+_Answer = tuple[str, str | None, Message | None] | Message
 _ONE_AT_A_TIME = threading.Lock()
 _readers: dict[int, subprocess.Popen[bytes]] = {}  # by the process that started it, so that a fork starts its own
 
@@ -42,7 +44,7 @@ def read_pdf(stream: IO[bytes]) -> Document:
         except BaseException:
             _stop()  # Its answer would be taken for the next file's.
             raise
-    if isinstance(answer, str):
+    if isinstance(answer, Message):
         raise UnreadableError(answer)
     return answer
 
@@ -57,11 +59,12 @@ def _started() -> subprocess.Popen[bytes]:
     )
 
 
-def _asked(reader: subprocess.Popen[bytes], stream: IO[bytes]) -> Document | str:
+def _asked(reader: subprocess.Popen[bytes], stream: IO[bytes]) -> Document | Message:
     while _send(cast(IO[bytes], reader.stdin), stream.read(BLOCK_BYTES)):
         pass
-    answer = msgspec.msgpack.decode(_receive(cast(IO[bytes], reader.stdout)))
-    return answer if isinstance(answer, str) else Document("", answer[0], title=answer[1], missing=answer[2])
+    content = _receive(cast(IO[bytes], reader.stdout))
+    answer: _Answer = msgspec.msgpack.decode(content, type=_Answer)
+    return answer if isinstance(answer, Message) else partly_read(*answer)
 
 
 @atexit.register
@@ -105,9 +108,9 @@ def _serve() -> None:
             copy.seek(0)
             try:
                 document = pdf_document(copy)
-                answer: object = document.text, document.title, document.missing
+                answer: _Answer = document.text, document.title, document.gap
             except UnreadableError as error:
-                answer = str(error)
+                answer = error.message
         _limit(0)
         _send(sys.stdout.buffer, msgspec.msgpack.encode(answer))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from simlib.errors import Message
 from simlib.model import DEFAULT, Document, Id, Problem
 from simlib.model.identity import content_id
 from simlib.read.columns import Columns, absent, find_columns, named_columns
@@ -27,7 +28,7 @@ Row = tuple[int, dict[str, Any], bytes | None]
 @dataclass(frozen=True)
 class BrokenRow:
     line: int
-    cause: str
+    cause: str | Message
     raw: bytes | None = None
     cells: dict[str, Any] = field(default_factory=dict)
     """As far as they can be made out."""
@@ -145,7 +146,9 @@ def _problem(row: BrokenRow, file: str, collection: str, options: ReadOptions) -
     columns = find_columns(list(row.cells), options)
     identifier = None if columns.id is None else _id(row.cells[columns.id])
     home = None if columns.collection is None else _string(row.cells[columns.collection])
-    return Problem(file, row.line, row.cause, row.lost, identifier, home or collection, row.raw)
+    return Problem.of(
+        file, row.line, row.cause, lost=row.lost, id=identifier, collection=home or collection, raw=row.raw
+    )
 
 
 def _id(value: Any) -> Id | None:

@@ -7,7 +7,8 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from simlib.read.limits import HARMLESS_BYTES, MAX_BYTES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_large
+from simlib.errors import coded
+from simlib.read.limits import HARMLESS_BYTES, MAX_BYTES, TOO_WELL_PACKED, UnreadableError, is_bomb
 
 # Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
@@ -21,7 +22,7 @@ ZSTD_STARTS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 LINE_BYTES = 500
 # zstd's own limit, and twice what `xz -9` uses. The decompressor needs a little more than its window.
 MAX_WINDOW_BYTES = 128 << 20
-WINDOW_TOO_LARGE = too_large("its compression window", MAX_WINDOW_BYTES, "decompress it first")
+WINDOW_TOO_LARGE = coded("large_window", limit=MAX_WINDOW_BYTES >> 20)
 
 
 class Metered(io.RawIOBase):
@@ -65,7 +66,7 @@ def blocks(source: Metered) -> Iterator[bytes]:
                         raise UnreadableError(f"{TOO_WELL_PACKED}; if that is intended, decompress it first")
     except damage as error:
         yield b"".join(parts)
-        if "memory" in str(error).lower():
+        if "memory" in str(error).lower():  # Neither lzma nor zstandard gives a code.
             raise UnreadableError(WINDOW_TOO_LARGE) from error
         fault = "cut short" if isinstance(error, EOFError) else f"damaged ({error})"
         raise UnreadableError(f"the compressed file is {fault}, and the rest is lost; copy it again") from error
@@ -129,7 +130,7 @@ def lines(content: Iterable[bytes]) -> Iterator[bytes | None]:
             if size <= MAX_BYTES:
                 started.append(rest)
     except UnreadableError as error:
-        raise UnreadableError(str(error), count + 1 if count else None) from error
+        raise UnreadableError(error.message, count + 1 if count else None) from error
     if size:
         yield None if size > MAX_BYTES else b"".join(started)
 

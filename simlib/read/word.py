@@ -9,8 +9,9 @@ from typing import IO
 
 from lxml import etree
 
-from simlib.model import Document
-from simlib.read.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_large, too_many
+from simlib.errors import coded
+from simlib.model import Document, partly_read
+from simlib.read.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_many
 
 Element = etree._Element
 
@@ -26,23 +27,20 @@ NOT_TEXT = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 OFF = ("0", "false", "off")
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, NotImplementedError, OSError)
-LOCKED = "is protected by a password; save a copy without one"
 
 
 def read_word(stream: IO[bytes]) -> Document:
     if stream.read(len(COMPOUND_FILE_START)) == COMPOUND_FILE_START:
         locked = ENCRYPTED_STREAM in stream.read(MAX_BYTES)
-        raise UnreadableError(LOCKED if locked else "is encrypted with a password, or an old .doc; save it as .docx")
+        raise UnreadableError(coded("locked" if locked else "locked_or_old"))
     try:
         with zipfile.ZipFile(stream) as archive:
             return _document(archive)
     except (*DAMAGE, etree.XMLSyntaxError) as error:
-        fault = (
-            "nested too deeply, past the limit of 256 levels"
-            if "depth" in str(error)
-            else "damaged, or not a Word file"
-        )
-        raise UnreadableError(f"is {fault}; open it in Word and save it again as .docx") from error
+        if "depth" in str(error):  # libxml2 has one code for all of its limits.
+            cause = "is nested too deeply, past the limit of 256 levels; open it in Word and save it again as .docx"
+            raise UnreadableError(cause) from error
+        raise UnreadableError(coded("bad_word")) from error
 
 
 def _document(archive: zipfile.ZipFile) -> Document:
@@ -50,22 +48,22 @@ def _document(archive: zipfile.ZipFile) -> Document:
     main = package.get("officeDocument", "word/document.xml")
     body = _parse(archive, main)
     if _name(body) != "document":
-        raise UnreadableError("is not a Word document; give it the suffix of its real format")
+        raise UnreadableError(coded("not_word"))
     related = _related(archive, main)
     notes = [related.get(kind, f"word/{kind}.xml") for kind in ("footnotes", "endnotes")]
     walk = _Walk()
     walk.story(body)
     missing = None
     if body.find(".//{*}altChunk") is not None:
-        missing = "has embedded parts that were not read; open it in Word and save it again"
+        missing = coded("embedded_parts")
     del body  # One part at a time is in memory.
     for name in filter(archive.namelist().__contains__, notes):
         walk.story(_parse(archive, name))
     if not walk.paragraphs and (missing or "image" in related):
-        raise UnreadableError(missing or "has pictures but no text layer; run OCR on it first")
+        raise UnreadableError(missing or coded("only_pictures"))
     core = package.get("core-properties", "docProps/core.xml")
     title = _parse(archive, core).findtext("{*}title", "") if core in archive.namelist() else ""
-    return Document("", "\n\n".join(walk.paragraphs), title=title.strip() or None, missing=missing)
+    return partly_read("\n\n".join(walk.paragraphs), title.strip() or None, missing)
 
 
 def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
@@ -82,11 +80,11 @@ def _parse(archive: zipfile.ZipFile, name: str) -> Element:
     # zipfile never unpacks more than the size stated here.
     entry = archive.getinfo(name)
     if entry.file_size > MAX_BYTES:
-        raise UnreadableError(too_large("the unpacked document"))
+        raise UnreadableError(coded("large_unpacked", limit=MAX_BYTES >> 20))
     if entry.file_size > max(HARMLESS_BYTES, MAX_EXPANSION * entry.compress_size):
         raise UnreadableError(f"unpacks to over {MAX_EXPANSION} times its size, which is the limit; save it as .txt")
     if entry.flag_bits & 1:
-        raise UnreadableError(LOCKED)
+        raise UnreadableError(coded("locked"))
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     with archive.open(entry) as part:
         markup = part.read(entry.file_size)

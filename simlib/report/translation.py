@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 if TYPE_CHECKING:
     from gettext import GNUTranslations

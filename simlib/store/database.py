@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Protocol
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.store import sql
 
 Lock = Literal["documents", "merging", "crawling"]

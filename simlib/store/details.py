@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from simlib.errors import Message, coded
 from simlib.model import NO_ZONE, moment_of
 from simlib.model.identity import site_of
 from simlib.store import documents
@@ -60,3 +61,10 @@ def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int
         database.run("make_pending", stage="duplicates", numbers=redated)
         database.run("mark_segments_unsorted", first=min(redated), last=max(redated))
     return len(changed)
+
+
+def decoded_missing(stored: str | None) -> Message | None:
+    """Return the message that a stored document's `missing` was written from. The column holds only its text."""
+    pages = "".join(each for each in stored or "" if each in "0123456789,- ").strip()
+    written = coded("scanned_page", pages=pages), coded("scanned_pages", pages=pages), coded("embedded_parts")
+    return next((each for each in written if each.text == stored), None)

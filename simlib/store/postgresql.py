@@ -16,7 +16,7 @@ import psycopg2
 from psycopg2 import errorcodes
 from psycopg2.extensions import parse_dsn
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.store import sql
 from simlib.store.database import insert_rows
 
@@ -208,7 +208,7 @@ class PostgreSQL:
             yield
         except psycopg2.Error as error:
             cause = str(error).strip().partition("\n")[0] + REMEDIES.get(error.pgcode or "", "")
-            raise SimlibError(f"can't use the corpus at {self.location}: {cause}") from error
+            raise SimlibError(f"can't use the corpus at {self.location}: {cause}", "store_down") from error
 
 
 def _with_parameters(query: str) -> str:

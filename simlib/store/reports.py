@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 import zstandard
 
-from simlib.model import DAY_S, Document, SimlibError, date_of
+from simlib.errors import SimlibError
+from simlib.model import DAY_S, Document, date_of
 from simlib.model.frontier import key_of
 from simlib.model.reports import Report
 from simlib.store import documents, sql

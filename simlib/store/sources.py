@@ -5,7 +5,7 @@ from itertools import starmap
 
 import msgspec
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.model.crawling import Source
 from simlib.store.database import Database
 

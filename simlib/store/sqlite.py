@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from simlib import private
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.store import sql
 
 PAGE_SIZE = 16384  # a look-up reads a whole one; rows of a few kilobytes leave an eighth of it empty
@@ -160,4 +160,4 @@ class SQLite:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
-            raise SimlibError(f"can't use the corpus at {self.location}: {error}{advice}") from error
+            raise SimlibError(f"can't use the corpus at {self.location}: {error}{advice}", "store_down") from error

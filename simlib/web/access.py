@@ -6,7 +6,7 @@ import re
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.web.rates import Allowance
 from simlib.web.sessions import SESSION_SECONDS, Sessions
 
@@ -31,7 +31,7 @@ def sign_in(request: Request, given: str, following: str | None = None) -> Respo
         session = _sessions(request).start()
     except OSError as error:
         cause = f"can't keep the session in SIMLIB_HOME: {error.strerror}"
-        raise RefusalError(503, "invalid", cause, cause=cause) from None
+        raise SimlibError(cause, "session_not_kept", cause=cause) from None
     response = RedirectResponse(following if following and _OWN_PATH.fullmatch(following) else "/", 303)
     secure = request.url.scheme == "https"
     # Lax, so that a link from Kibana opens; the guards refuse whatever else another site sends.
@@ -54,10 +54,10 @@ def _require_token(request: Request, given: str) -> None:
     """While an address must wait, even the right token is refused: else its answers would tell guesses apart."""
     tries: Allowance = request.app.state.wrong_tokens
     if seconds := tries.wait(address := address_of(request)):
-        raise RefusalError(429, "too_many_tries", f"too many wrong tokens; wait {seconds} s", seconds=seconds)
+        raise SimlibError(f"too many wrong tokens; wait {seconds} s", "too_many_tries", seconds=seconds)
     if not hmac.compare_digest(given.strip().encode(errors="replace"), request.app.state.config.token.encode()):
         tries.spend(address)
-        raise RefusalError(401, "wrong_token", "that is not this server's token")
+        raise SimlibError("that is not this server's token", "wrong_token")
 
 
 def _sessions(request: Request) -> Sessions:

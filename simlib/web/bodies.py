@@ -124,7 +124,7 @@ async def read_body(request: Request, kind: type[Body]) -> tuple[Body, list[Uplo
     except (msgspec.DecodeError, UnicodeError) as error:
         # msgspec says the same of an escape such as \ud800 that stands alone.
         cause = "it is cut short, or has half a surrogate pair" if "truncated" in str(error) else error
-        raise bad_request(f"the body is neither a form nor JSON in UTF-8: {cause}", 400) from None
+        raise bad_request(f"the body is neither a form nor JSON in UTF-8: {cause}", "malformed") from None
 
 
 async def _from_form(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:

@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from typing import Self
 
 from simlib import settings
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.retention import DEFAULT_DAYS
 from simlib.web import limits
 from simlib.web.tokens import server_token

@@ -4,7 +4,7 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.web.limits import MOST_FIELDS, MOST_FILES, MOST_JSON_BYTES
 
 
@@ -15,8 +15,8 @@ async def read_form(request: Request) -> FormData:
             f"{name}{value if isinstance(value, str) else ''}".encode()
     except (HTTPException, ValueError) as error:
         cause = error.detail if isinstance(error, HTTPException) else str(error)
-        if cause.startswith("Too many files"):
+        if cause.startswith("Too many files"):  # Starlette raises one class for all of its limits.
             message = f"a request takes {MOST_FILES:,} files at most"
-            raise RefusalError(413, "too_many_files", message, limit=MOST_FILES) from None
-        raise RefusalError(400, "bad_form", f"the form can't be read: {cause}") from None
+            raise SimlibError(message, "too_many_files", limit=MOST_FILES) from None
+        raise SimlibError(f"the form can't be read: {cause}", "bad_form") from None
     return form

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.web import access, limits
 from simlib.web.config import Config, is_loopback
 from simlib.web.rates import Allowance
@@ -65,7 +65,7 @@ class Guards:
         _refuse_other_sites(request)  # First, so that no other site can use up a browser's allowance.
         if seconds := self.requests.wait(address):
             message = f"more than {self.config.requests_per_second:,} requests a second; wait {seconds} s"
-            raise RefusalError(429, "too_many_requests", message, seconds=seconds)
+            raise SimlibError(message, "too_many_requests", seconds=seconds)
         self.requests.spend(address)
         if path in (access.SIGN_IN, "/healthz") or path.startswith("/static/"):
             return self.app, limits.MOST_SIGN_IN_BYTES
@@ -76,7 +76,7 @@ class Guards:
         if request.method == "GET" and (path == DOCS or not is_for_scripts(path)):
             here = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
             return RedirectResponse(f"{access.SIGN_IN}?{urlencode({'next': here})}", 303), limits.MOST_SIGN_IN_BYTES
-        raise RefusalError(401, "sign_in_needed", "send the server's token, as `Authorization: Bearer TOKEN`")
+        raise SimlibError("send the server's token, as `Authorization: Bearer TOKEN`", "sign_in_needed")
 
 
 def _refuse_foreign_host(host: str, config: Config) -> None:
@@ -86,7 +86,7 @@ def _refuse_foreign_host(host: str, config: Config) -> None:
     is_own = is_loopback(name) or name in config.allowed_hosts or name == config.host.lower()
     if not (name and (is_own or (not is_loopback(config.host) and _is_address(name)))):
         message = f"this server does not answer to the name {host[:100]!r}; SIMLIB_ALLOWED_HOSTS adds one"
-        raise RefusalError(400, "foreign_host", message, host=host[:100])
+        raise SimlibError(message, "foreign_host", host=host[:100])
 
 
 def _is_address(name: str) -> bool:
@@ -106,13 +106,13 @@ def _refuse_other_sites(request: Request) -> None:
         return
     is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
     if not is_link or (is_for_scripts(path) and path != DOCS):
-        raise RefusalError(403, "cross_site", "requests from other sites' pages are refused")
+        raise SimlibError("requests from other sites' pages are refused", "cross_site")
 
 
 def _limited(request: Request, receive: Receive, most: int) -> Receive:
     """A stated length is refused unread. A body in chunks is counted as it comes."""
     size = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} KB"
-    refusal = RefusalError(413, "body_too_large", f"the request is over the limit of {size}", megabytes=most >> 20)
+    refusal = SimlibError(f"the request is over the limit of {size}", "body_too_large", megabytes=most >> 20)
     if int(request.headers.get("content-length", 0)) > most:
         raise refusal
     taken = 0

@@ -12,13 +12,14 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 
+from simlib.errors import SimlibError
 from simlib.model import CorpusStatus, Id
 from simlib.model import related as relating
 from simlib.model import search as searching
 from simlib.model.matches import Match, Review, Shown
 from simlib.model.related import Related
 from simlib.model.reports import Report
-from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, RefusalError, Searched
+from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
 from simlib.pipeline import backlog, browsing, looking_up, requested
 from simlib.pipeline.corpus import Corpus
 from simlib.pipeline.options import CheckOptions
@@ -52,7 +53,7 @@ class Submission:
 
 
 class Jobs:
-    """Whatever goes wrong is a RefusalError."""
+    """Whatever goes wrong is a SimlibError."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.lanes = config, Lanes((config.database_url, config.elasticsearch_url))
@@ -156,8 +157,8 @@ class Jobs:
         """Anyone may ask, so the refusal does not say where the store is."""
         try:
             await asyncio.wait_for(self.lanes.run("health", _ask_store), HEALTH_SECONDS)
-        except (RefusalError, TimeoutError):
-            raise RefusalError(503, "store_down", "the store does not answer") from None
+        except (SimlibError, TimeoutError):
+            raise SimlibError("the store does not answer", "store_down") from None
 
     async def _caught_up(self, lane: Lane, stages: Sequence[str], job: Callable[..., Answer], *given: Any) -> Answer:
         """A job that would first have to index many documents is a long one."""
@@ -171,7 +172,7 @@ class Jobs:
         files, collection = [file for file in given.files if file.filename or file.size], given.reading.collection
         if collection is not None and (len(collection) > LONGEST_NAME or "\0" in collection):
             message = f"a collection's name has {LONGEST_NAME:,} characters at most, and no NUL"
-            raise RefusalError(422, "bad_collection", message, limit=LONGEST_NAME)
+            raise SimlibError(message, "bad_collection", limit=LONGEST_NAME)
 
         def received(uploads: Sequence[Upload]) -> Received:
             private = self.config.private_hosts

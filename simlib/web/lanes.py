@@ -4,18 +4,14 @@ import asyncio
 import multiprocessing
 import os
 import signal
-import sqlite3
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
-import psycopg2
-
+from simlib.errors import SimlibError
 from simlib.kernel import CORES
-from simlib.model import SimlibError
-from simlib.model.serving import RefusalError
 from simlib.pipeline.corpus import Corpus
 
 Lane = Literal["quick", "health", "writing", "reading", "fetching", "long"]
@@ -41,9 +37,9 @@ class Lanes:
         self._jobs: dict[Lane, set[Future[Any]]] = {lane: set() for lane in self._pools}
 
     async def run(self, lane: Lane, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
-        """`job(corpus, *arguments)`, with the corpus of the worker that runs it. It fails only with a RefusalError."""
+        """`job(corpus, *arguments)`, with the corpus of the worker that runs it."""
         if len(self._jobs[lane]) >= MOST_WAITING:
-            raise RefusalError(429, "busy", "the server has too many jobs waiting; try again shortly", seconds=5)
+            raise SimlibError("the server has too many jobs waiting; try again shortly", "busy", seconds=5)
         for _ in range(TRIES):
             pool = self._pools[lane]
             try:
@@ -54,7 +50,7 @@ class Lanes:
                 if self._pools[lane] is pool:
                     self._pools[lane] = _pool(lane)
         message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
-        raise RefusalError(503, "worker_lost", message)
+        raise SimlibError(message, "worker_lost")
 
     def close(self) -> None:
         """It waits for no job that has begun."""
@@ -82,14 +78,7 @@ def _begin_process(lane: Lane) -> None:
 
 
 def _work(address: Address, job: Callable[..., Answer], *arguments: Any) -> Answer:
-    try:
-        return job(_corpus_at(address), *arguments)
-    except RefusalError:
-        raise
-    except SimlibError as error:
-        if isinstance(error.__cause__, sqlite3.Error | psycopg2.Error | OSError):
-            raise RefusalError(503, "store_down", str(error)) from None
-        raise RefusalError(422, "invalid", str(error), cause=str(error)) from None
+    return job(_corpus_at(address), *arguments)
 
 
 def _corpus_at(address: Address) -> Corpus:

@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from fastapi.openapi.utils import get_openapi
 
 from simlib.web.bodies import Given
-from simlib.web.refusing import Failure
+from simlib.web.statuses import Failure
 
 Schema = dict[str, Any]
 SUMMARY = "Finds reused text in Chinese and English. A report covers this server's corpus, not the web."

@@ -9,15 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.web import pages
-
-
-class Failure(msgspec.Struct, frozen=True):
-    code: str
-    """Stays the same from release to release."""
-    message: str
-    details: dict[str, str | int]
+from simlib.web.statuses import failure_of, status_of
 
 
 def is_for_scripts(path: str) -> bool:
@@ -30,38 +24,40 @@ def json_response(value: object, status: int = 200) -> Response:
 
 async def answer_to(request: Request, error: BaseException) -> Response:
     refusal = _as_refusal(error)
+    status = error.status_code if isinstance(error, HTTPException) else status_of(refusal)
     if is_for_scripts(request.scope["path"]):
-        response = json_response(Failure(refusal.code, refusal.message, refusal.details), refusal.status)
+        response = json_response(failure_of(refusal), status)
     else:
         response = pages.refused(request, refusal)
+        response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
-    if refusal.status == 429:
-        response.headers["Retry-After"] = str(refusal.details["seconds"])
-    if refusal.status == 401:
+    if status == 429:
+        response.headers["Retry-After"] = str(refusal.fields["seconds"])
+    if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
-def bad_request(cause: str, status: int = 422) -> RefusalError:
-    return RefusalError(status, "bad_request", cause, cause=cause)
+def bad_request(cause: str, code: str = "bad_request") -> SimlibError:
+    return SimlibError(cause, code, cause=cause)
 
 
-def _as_refusal(error: BaseException) -> RefusalError:
+def _as_refusal(error: BaseException) -> SimlibError:
     match error:
-        case RefusalError():
+        case SimlibError():
             return error
         case RequestValidationError():
             return bad_request("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
         case HTTPException(status_code=404):
-            return RefusalError(404, "not_found", "there is nothing at this address; /api/docs lists the API's")
+            return SimlibError("there is nothing at this address; /api/docs lists the API's", "not_found")
         case HTTPException(status_code=405):
-            return RefusalError(405, "wrong_method", "this address does not take that method")
+            return SimlibError("this address does not take that method", "wrong_method")
         case HTTPException():
-            return bad_request(str(error.detail), error.status_code)
+            return bad_request(str(error.detail))
         case CancelledError():
-            return RefusalError(503, "worker_lost", "the server was stopped before this was done; send it again")
+            return SimlibError("the server was stopped before this was done; send it again", "worker_lost")
         case ClientDisconnect():
-            return bad_request("the request was cut short", 400)
+            return bad_request("the request was cut short", "malformed")
     logging.getLogger("uvicorn.error").error("A request failed", exc_info=error)
-    return RefusalError(500, "failed", "simlib failed at this; the server's log says why")
+    return SimlibError("simlib failed at this; the server's log says why", "failed")

@@ -6,7 +6,7 @@ import socket
 
 import uvicorn
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.web.app import create_app
 from simlib.web.config import Config
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from simlib import private, settings
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.web.limits import SHORTEST_TOKEN
 
 TOKEN_BYTES = 24

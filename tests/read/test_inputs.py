@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from simlib.model import Document, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Document
 from simlib.model.identity import content_id
 from simlib.read.inputs import read
 from simlib.read.options import ReadOptions

@@ -11,9 +11,10 @@ from PIL import Image
 
 import simlib
 from simlib.cli.main import main
+from simlib.errors import REASONS, Message, all_of, coded
 from simlib.model.reports import CopiedWhole, Exclusion, Flag
 from simlib.pipeline.showing import to_html
-from simlib.read.limits import TEXT_TOO_LARGE, too_large
+from simlib.read.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
 from simlib.report.translation import gettext, ngettext, speaking
 from simlib.report.wording.reasons import reason
 from tests.report.reports import passage, report, source
@@ -28,9 +29,9 @@ def forms(text):
     return (text,) if isinstance(text, str) else tuple(text[:2])
 
 
-def in_chinese(english):
+def in_chinese(message):
     with speaking("zh"):
-        return reason(english)
+        return reason(message)
 
 
 def scan():
@@ -44,6 +45,7 @@ def test_the_catalogue_holds_every_message_and_no_other():
         extract_from_dir(PACKAGE / part, kinds, {"**.html": {"silent": "false"}}) for part in ("report", "web/pages")
     )
     used = {forms(message) for part in found for _, _, message, _, _ in part}
+    used |= {(english,) for code, english in REASONS.items() if code not in ("at", "both")}  # Those have no words.
     assert used == {forms(message.id) for message in CATALOGUE if message.id}
 
 
@@ -94,15 +96,16 @@ def test_an_unknown_language_is_refused_by_name():
 )
 def test_the_reasons_that_real_files_get_are_translated(tmp_path, name, content, words):
     (tmp_path / name).write_bytes(content)
-    translated = in_chinese(simlib.compare(tmp_path / name, ZH).reason)
+    translated = in_chinese(simlib.compare(tmp_path / name, ZH).why)
     assert words in translated
     assert not ENGLISH_WORDS.search(translated)
 
 
 def test_limits_are_translated_with_their_figures_and_the_unknown_stays():
     assert in_chinese(TEXT_TOO_LARGE) == "文本超过 16 MB 的上限，请拆分"
-    assert in_chinese(too_large("the file")) == "文件超过 64 MB 的上限，请拆分"
-    assert in_chinese("a.pdf: 100% odd; has no text layer on pages 2, 5-9; run OCR on it first").startswith(
+    assert in_chinese(FILE_TOO_LARGE) == "文件超过 64 MB 的上限，请拆分"
+    odd = coded("at", place="a.pdf", cause=Message("odd", "100% odd"))
+    assert in_chinese(all_of(odd, coded("scanned_pages", pages="2, 5-9"))).startswith(
         "a.pdf: 100% odd; 第 2, 5-9 页没有文字层"
     )
 

@@ -2,7 +2,7 @@ import pytest
 
 import simlib as library
 from simlib import Corpus
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.semantic import searching
 from tests.samples import ids, passages
 from tests.semantic.texts import BRIEF, FRENCH, OTHER, REWORDED, SAME_EVENT, STORY, TRANSLATION

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from simlib import Corpus
-from simlib.model import SimlibError, no_progress
+from simlib.errors import SimlibError
+from simlib.model import no_progress
 from simlib.pipeline import stages
 from simlib.pipeline.semantic import neighbours, switching
 from simlib.pipeline.semantic.index import EmbeddingIndex

@@ -10,9 +10,11 @@ import lxml.html
 import pytest
 
 from simlib.web.pages.refusals import CAUSES
+from simlib.web.statuses import PUBLIC_CODES, STATUSES
 from tests.sites import Site
 from tests.sites import page as web_page
-from tests.web.sample_texts import ARCHIVE, DRAFTS, PACKAGE
+from tests.test_errors import codes_in
+from tests.web.sample_texts import ARCHIVE, DRAFTS
 
 CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8"}
 MARKUP = """"'></textarea></title></option><img src=x onerror=alert(1)><script>alert(1)</script>{{7*7}}%(x)s\u202e"""
@@ -114,10 +116,10 @@ def test_an_empty_corpus_says_what_to_do(site):
 
 
 def test_every_refusal_of_the_server_has_its_words():
-    sources = "".join(
-        path.read_text("utf-8") for part in ("web", "pipeline") for path in (PACKAGE / part).rglob("*.py")
-    )
-    assert {"no_report"} <= set(re.findall(r'RefusalError\(\s*\w+,\s*"(\w+)"', sources)) <= set(CAUSES)
+    raised = codes_in("SimlibError", 1) | codes_in("bad_request", 1)
+    # The engine only adds to an answer, so a request that fails for it is told so in the engine's words.
+    assert {"no_report"} <= raised - {"service_down"} <= set(STATUSES)
+    assert {PUBLIC_CODES.get(code, code) for code in STATUSES} == set(CAUSES)
 
 
 def test_a_wrong_token_is_named_and_the_right_one_leads_on(serve):

@@ -9,7 +9,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.pipeline import backlog
 from simlib.web import jobs
 from tests.web.archive import COPY, ROWS
@@ -24,7 +24,7 @@ def server(serve, url, monkeypatch):
     async def in_threads(lanes, lane, *job):
         """A made-up URL must lead nowhere; and starting processes would take most of the test's time."""
         if lane == "fetching":
-            raise RefusalError(422, "url_unreadable", "this test fetches nothing")
+            raise SimlibError("this test fetches nothing", "url_unreadable")
         return await run(lanes, "writing", *job)
 
     monkeypatch.setattr(jobs.Lanes, "run", in_threads)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from simlib.model import Progress, SimlibError, no_progress
+from simlib.errors import SimlibError
+from simlib.model import Progress, no_progress
 from simlib.model.crawling import Crawled
 from simlib.pipeline.crawl.plans import Request
 from simlib.pipeline.crawl.runs import begin, summary_of

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from simlib.crawl.rounds import Round
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.model.crawling import Plan
 from simlib.model.frontier import Host
 from simlib.store import frontier

@@ -10,7 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from simlib.crawl.urls import normalised
-from simlib.model import Problem, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Problem
 from simlib.model.crawling import STRATEGIES, Plan
 from simlib.model.frontier import key_of
 from simlib.store import sources

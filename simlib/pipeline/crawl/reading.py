@@ -30,8 +30,7 @@ def visit_of(page: KnownUrl, answer: Answer, course: Course) -> Visit:
     try:
         return _read(page, answer, course)
     except UnreadableError as error:
-        is_other_type = str(error).endswith("holds no article")
-        return Visit(page, "skipped", NO_TEXT) if is_other_type else Visit(page, "failed", str(error))
+        return Visit(page, "skipped", NO_TEXT) if error.code == "not_article" else Visit(page, "failed", str(error))
     except Exception as error:  # Whatever a page does to a parser costs that page, and never the crawl.
         return Visit(page, "failed", f"could not be read ({type(error).__name__})")
 

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 
 from simlib.crawl.urls import origin_of
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.model.crawling import Crawled, Failure, Limit
 from simlib.model.frontier import Crawl, KnownUrl
 from simlib.pipeline.crawl.choosing import TOO_DEEP, TRAPPED

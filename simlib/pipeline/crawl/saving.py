@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from os.path import abspath
 from pathlib import Path
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.model.crawling import Source
 from simlib.pipeline.crawl.plans import Request
 from simlib.pipeline.crawl.runs import retire

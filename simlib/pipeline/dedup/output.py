@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from simlib.model import Problem, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Problem
 from simlib.pipeline.writing import needing_room
 
 FORMATS = ("jsonl", "parquet", "csv")

@@ -6,7 +6,8 @@ The checks read a little at a time, each in a snapshot, so a corpus may be in us
 from collections.abc import Iterator
 from typing import cast
 
-from simlib.model import Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Progress
 from simlib.model.doctor import Diagnosis
 from simlib.pipeline.doctor import indexes, postings, services, tables, texts
 from simlib.pipeline.doctor.visit import RESTORE, Check, ReadOnly, Trouble, Visit, note

@@ -9,8 +9,8 @@ from typing import Any, cast
 from numba.core.caching import FunctionCache
 
 from simlib import settings
+from simlib.errors import SimlibError
 from simlib.fingerprint.shingles import winnow
-from simlib.model import SimlibError
 from simlib.pipeline import publishing
 from simlib.pipeline.doctor.visit import REPAIR, Trouble, Visit, note
 from simlib.pipeline.search.generations import Generations

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from simlib.model import Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Progress
 from simlib.pipeline.doctor.visit import DROP, RESTORE, Trouble, Visit
 from simlib.pipeline.semantic import neighbours
 from simlib.report.printable import counted

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
-from simlib.model import Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Progress
 from simlib.model.doctor import Finding
 from simlib.store import documents
 from simlib.store.database import Database

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 from simlib.pipeline.folding import local_folding
 from simlib.store.database import Database
 from simlib.store.search.indices import Held, Indices

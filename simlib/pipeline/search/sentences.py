@@ -11,11 +11,12 @@ from itertools import pairwise
 import numpy as np
 
 from simlib.batching import batches
+from simlib.errors import Message, SimlibError
 from simlib.kernel import Array
 from simlib.match.candidates import CONTEXT
-from simlib.model import Progress, SimlibError
+from simlib.model import Progress
 from simlib.model.identity import is_anonymous, site_of
-from simlib.model.reports import Method
+from simlib.model.reports import Method, because
 from simlib.pipeline.drafts import Drafts
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.publishing import catch_up
@@ -47,11 +48,10 @@ class SentenceSearch:
     """How many stored documents the engine lacks."""
 
     def method(self, searched: int) -> Method:
+        why = because(Message("engine_trouble", self.trouble) if self.trouble else None)
         if not self.indices:
-            return Method("search-engine", "failed", 0, self.trouble)
-        return Method(
-            "search-engine", "partial" if self.trouble else "used", max(searched - self.waiting, 0), self.trouble
-        )
+            return Method("search-engine", "failed", 0, **why)
+        return Method("search-engine", "partial" if self.trouble else "used", max(searched - self.waiting, 0), **why)
 
     def proposals(self, drafts: Drafts, covered: Callable[[int], Array]) -> Array:
         """Rows of (document, draft, first token, last token), one for each pair."""

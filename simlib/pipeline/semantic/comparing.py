@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import cache
 
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import SimlibError, Stored, no_progress
+from simlib.model import Stored, no_progress
 from simlib.pipeline.drafts import Drafts, Findings
 from simlib.pipeline.semantic.embedding import embedded, embedded_drafts
 from simlib.pipeline.semantic.model import model_named

@@ -1,6 +1,7 @@
 """The index of embeddings, whose pending work a check, `enable` and the daily job all share."""
 
-from simlib.model import Progress, SimlibError, Stored
+from simlib.errors import SimlibError
+from simlib.model import Progress, Stored
 from simlib.pipeline.folding import unpacked
 from simlib.pipeline.index import Index
 from simlib.pipeline.semantic.embedding import embedded

@@ -12,8 +12,9 @@ from typing import Any, Literal, cast
 import msgspec
 import numpy as np
 
+from simlib.errors import SimlibError
 from simlib.kernel import CORES, Array
-from simlib.model import Progress, SimlibError, no_progress
+from simlib.model import Progress, no_progress
 from simlib.semantic.sentences import quantized
 
 DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -8,9 +8,10 @@ import numpy as np
 from msgspec import structs
 
 from simlib.batching import batches
+from simlib.errors import SimlibError, coded
 from simlib.kernel import Array
-from simlib.model import Document, Progress, SimlibError, Stored
-from simlib.model.reports import Method
+from simlib.model import Document, Progress, Stored
+from simlib.model.reports import Method, because
 from simlib.pipeline.drafts import Drafts, Findings
 from simlib.pipeline.eligibility import Eligibility
 from simlib.pipeline.semantic.embedding import Draft, embedded_drafts
@@ -59,8 +60,8 @@ class SemanticSearch:
             index.neighbours.refresh(self.progress)
             self._stored, pending = {}, index.pending()
             self._compare(index.database, opened, self._candidates(index, drafts.documents, opened))
-        reason = f"{pending:,} stored documents are not embedded yet; `simlib semantic enable` does that"
-        method = Method("embeddings", "partial", 0, reason) if pending else USED
+        why = coded("not_embedded", count=pending)
+        method = Method("embeddings", "partial", 0, **because(why)) if pending else USED
         return completed(findings, opened, method, pending)
 
     def _candidates(self, index: EmbeddingIndex, given: list[Document], drafts: list[Draft]) -> Candidates:
@@ -144,5 +145,5 @@ def completed(findings: list[Findings], drafts: list[Draft], method: Method = US
 
 
 def failed(findings: list[Findings], trouble: str | None) -> list[Findings]:
-    method = Method("embeddings", "failed", 0, f"translations were not searched for: {trouble}")
+    method = Method("embeddings", "failed", 0, **because(coded("no_model", cause=str(trouble))))
     return [replace(each, further=(method,)) for each in findings]

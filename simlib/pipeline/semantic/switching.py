@@ -6,7 +6,8 @@ from contextlib import closing, suppress
 import msgspec
 
 from simlib import settings
-from simlib.model import Progress, SimlibError
+from simlib.errors import SimlibError
+from simlib.model import Progress
 from simlib.pipeline.folding import packed_folding
 from simlib.pipeline.semantic import neighbours
 from simlib.pipeline.semantic.index import EmbeddingIndex, model_of, scheme_for

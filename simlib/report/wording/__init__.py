@@ -44,7 +44,7 @@ def score_meaning(report: Report) -> str:
 def status(report: Report) -> str:
     if report.status == "checked":
         return _("Checked")
-    why = reason(report.reason) if report.reason else _("no reason was recorded")
+    why = reason(report.why or report.reason) if report.reason else _("no reason was recorded")
     if report.status == "partial":
         return _("Only partly checked: %(reason)s", reason=why)
     return _("Not checked: %(reason)s", reason=why)

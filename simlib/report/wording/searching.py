@@ -67,5 +67,5 @@ def _extent(method: Method, total: int) -> str:
 
 def _trouble(method: Method) -> str:
     name = _(METHODS[method.name]).capitalize()
-    trouble = _(TROUBLES[method.status], method=name, reason=reason(method.reason or ""))
+    trouble = _(TROUBLES[method.status], method=name, reason=reason(method.why or method.reason or ""))
     return f"{trouble} {_(ENGINE_IS_EXTRA)}" if method.name == "search-engine" else trouble

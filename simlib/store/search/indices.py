@@ -10,8 +10,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from simlib.errors import SimlibError
 from simlib.kernel import Array
-from simlib.model import SimlibError
 from simlib.store.search.analysis import analysis
 from simlib.store.search.layout import FIELDS, Kind
 from simlib.store.search.server import PROBE_S, Server

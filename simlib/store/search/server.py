@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import msgspec
 
-from simlib.model import SimlibError
+from simlib.errors import SimlibError
 
 PROBE_S = 3  # for a call that a healthy server answers from memory
 TIMEOUT_S = 120
@@ -21,7 +21,7 @@ class RefusedError(SimlibError):
     """The server answered, with an error."""
 
     def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
+        super().__init__(message, "service_refused")
         self.status = status
 
 
@@ -83,7 +83,7 @@ class Server:
         except SerializationError:
             answer = meta = None
         except TransportError as error:
-            raise SimlibError(f"can't reach {self.location}: {_first_cause(error)}") from None
+            raise SimlibError(f"can't reach {self.location}: {_first_cause(error)}", "service_down") from None
         if meta and meta.status in tolerated:
             return None
         if meta and meta.status >= 300:
@@ -124,6 +124,6 @@ def _refusal(status: int, answer: object) -> str:
 def _first_cause(error: BaseException) -> str:
     while inner := next(iter(getattr(error, "errors", ())), None) or error.__cause__:
         error = inner
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+    if any(isinstance(each, ssl.SSLCertVerificationError) for each in (error, *error.args)):  # urllib3 wraps it.
         return f"{error}; name the authority that signed its certificate with ?ca=FILE"
     return (error.strerror if isinstance(error, OSError) else None) or str(error)

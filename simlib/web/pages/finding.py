@@ -6,9 +6,10 @@ from contextlib import suppress
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
+from simlib.errors import SimlibError
 from simlib.model import Id
 from simlib.model.duplicates import Group
-from simlib.model.serving import Listed, RefusalError
+from simlib.model.serving import Listed
 from simlib.pipeline import browsing
 from simlib.pipeline.corpus import Corpus
 from simlib.web.jobs import Served, Submission
@@ -28,7 +29,7 @@ async def search(request: Request, jobs: Served, q: str = "", start: int = 0) ->
     start = min(max(start, 0), LONGEST_PAGE - HITS)
     try:
         found = await jobs.search(q, limit=start + HITS) if q.strip() else None
-    except RefusalError as error:
+    except SimlibError as error:
         return refused(request, error, "search.html", q=q, found=None)
     following = start + HITS if found and start + HITS < min(found.total, LONGEST_PAGE) else None
     return await page(request, "search.html", q=q, found=found, start=start, following=following)
@@ -60,6 +61,6 @@ def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int
     """A group gives only ids, and an editor knows a document by its title. One deleted meanwhile is left out."""
     stored = {}
     for key in ((m.collection, m.id, m.version, m.id_scope) for group in groups for m in group.members[:MEMBERS]):
-        with suppress(RefusalError):
+        with suppress(SimlibError):
             stored[key] = replace(browsing.document_named(corpus, *key), text="")
     return stored

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from fastapi import Request, Response
 
-from simlib.model.serving import RefusalError
-from simlib.report.translation import LANGUAGES, N_, figure, gettext
-from simlib.report.wording.reasons import reason
+from simlib.errors import SimlibError
+from simlib.report.translation import LANGUAGES, N_, gettext
+from simlib.report.wording.reasons import reason, worded
 from simlib.web.pages.languages import PARAMETER, language_for
 from simlib.web.pages.rendering import rendered
+from simlib.web.statuses import answered, status_of
 
 CAUSES = {
     "nothing_given": N_("There is no text. Paste one, choose a file or give a web address."),
@@ -54,19 +55,18 @@ CAUSES = {
 class Refusal:
     """Worded while the page is rendered, and so in its language."""
 
-    error: RefusalError
+    error: SimlibError
 
     def __str__(self) -> str:
-        details = {name: figure(each) if isinstance(each, int) else each for name, each in self.error.details.items()}
-        details["cause"] = reason(details.get("cause", self.error.message))
+        message = answered(self.error)
         try:
-            return gettext(CAUSES[self.error.code], **details)
+            return gettext(CAUSES[message.code], **worded(message))
         except KeyError:  # The page that tells of a fault must not fail itself.
             return gettext(CAUSES["invalid"], cause=reason(self.error.message))
 
 
-def refused(request: Request, error: RefusalError, template: str = "refused.html", /, **values: object) -> Response:
+def refused(request: Request, error: SimlibError, template: str = "refused.html", /, **values: object) -> Response:
     """On a page of its own, or above the form that was sent."""
     if template == "refused.html" and request.method != "GET":  # Its address has no page to open again.
         values["switches"] = {code: f"/?{PARAMETER}={code}" for code in LANGUAGES if code != language_for(request)}
-    return rendered(request, template, error.status, refusal=Refusal(error), **values)
+    return rendered(request, template, status_of(error), refusal=Refusal(error), **values)

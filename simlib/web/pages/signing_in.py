@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.web import access
 from simlib.web.forms import read_form
 from simlib.web.pages.refusals import refused
@@ -31,5 +31,5 @@ async def sign_out(request: Request) -> Response:
 def _signed_in(request: Request, token: str, next: str) -> Response:
     try:
         return access.sign_in(request, token, next)
-    except RefusalError as error:
+    except SimlibError as error:
         return refused(request, error, "sign_in.html", next=next)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 from starlette.datastructures import FormData, UploadFile
 
-from simlib.model.serving import RefusalError
+from simlib.errors import SimlibError
 from simlib.read.options import ReadOptions
 from simlib.web.forms import read_form
 from simlib.web.jobs import Submission
@@ -20,7 +20,7 @@ async def submitted(request: Request, template: str, job: Callable[[Submission],
     try:
         form = await read_form(request)
         return await job(_submission(form))
-    except RefusalError as error:
+    except SimlibError as error:
         return refused(request, error, template, given=fields_of(form))
     finally:
         await form.close()
