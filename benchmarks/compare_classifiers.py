@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import Row, read_rows
 
-from simlib.pipeline.classifier import Classifier
+from simlib.classify.classifier import Classifier
 
 METHODS = ("bayes", "rules", "combined")
 SELECTIONS = {"fstm": "FSTM", "mi": "Plain MI"}

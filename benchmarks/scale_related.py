@@ -17,11 +17,11 @@ import numpy as np
 import psycopg2
 
 import simlib
-from simlib.kernel import Array, distinct
-from simlib.model import no_progress
-from simlib.model.related import LEVELS, SUBJECT_KEY_BITS
-from simlib.pipeline.keywords import KeywordIndex
+from simlib.document import no_progress
+from simlib.jit import Array, distinct
 from simlib.related.keys import ASKED_WORDS
+from simlib.related.keyword_index import KeywordIndex
+from simlib.related.results import LEVELS, SUBJECT_KEY_BITS
 from simlib.store.segments import look_up
 
 KEYS_PER_DOCUMENT, BATCH_DOCUMENTS = 250, 8000  # about those of Chinese news

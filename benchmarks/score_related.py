@@ -16,7 +16,7 @@ import numpy as np
 from harness import Row, read_rows, run, share, write_rows
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from simlib.pipeline.lexicon import lexicon_of
+from simlib.language.lexicon import lexicon_of
 from simlib.text.words import cut
 
 FIRST = 10

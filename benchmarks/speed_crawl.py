@@ -15,7 +15,7 @@ from pathlib import Path
 from harness import read_rows, run
 from score_crawl import serve
 
-from simlib.model.crawling import STRATEGIES
+from simlib.crawl.plan import STRATEGIES
 
 LINKS, WORDS = 25, 120
 

@@ -11,7 +11,7 @@ import rjieba
 from harness import HAN, read_rows
 
 from simlib.batching import batches
-from simlib.pipeline.lexicon import lexicon_of
+from simlib.language.lexicon import lexicon_of
 from simlib.text.words import cut
 
 SAMPLE = 20  # jieba itself is slow, and cuts only one document in so many

@@ -15,7 +15,7 @@ from airflow.sdk import DAG, BaseOperator, Param
 from simlib_hook import setting
 from simlib_operators import DEFAULT_ARGS, PlanOperator, StageOperator
 
-from simlib.pipeline.daily import STAGES
+from simlib.daily.run import STAGES
 
 NAMES = [stage.name for stage in STAGES]
 

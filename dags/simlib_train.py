@@ -16,7 +16,7 @@ from typing import get_args
 from airflow.sdk import DAG, Param
 from simlib_operators import DEFAULT_ARGS, TrainOperator
 
-from simlib.model.categories import Method
+from simlib.classify.results import Method
 
 OPTIONAL = ["null", "string"]
 

@@ -10,7 +10,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 import simlib
 
 if TYPE_CHECKING:
-    from simlib.pipeline.reach import Reach
+    from simlib.web.access_policy import Reach
 
 DATABASE_CONN_ID, SEARCH_CONN_ID = "simlib_database", "simlib_search"
 
@@ -67,8 +67,8 @@ def _url(connection: Connection, scheme: str) -> str:
 
 
 def reach_of(corpus: "simlib.Corpus") -> "Reach":
-    from simlib.pipeline.reach import Reach
-    from simlib.store.sources import all_sources
+    from simlib.crawl.source_table import all_sources
+    from simlib.web.access_policy import Reach
 
     inbox, results = (Path(folder) if (folder := setting(name)) else None for name in ("inbox", "results"))
     return Reach(

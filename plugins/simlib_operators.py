@@ -18,9 +18,9 @@ from airflow.sdk import BaseOperator, BaseOperatorLink, Context, conf
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
 from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, reach_of, setting
 
+from simlib.daily.run import STAGES
 from simlib.errors import SimlibError
-from simlib.pipeline.daily import STAGES
-from simlib.report.printable import one_line
+from simlib.text.printable import one_line
 
 if TYPE_CHECKING:
     from airflow.sdk.types import TaskInstanceKey
@@ -110,7 +110,7 @@ class CheckOperator(CorpusOperator):
     retries_errors = False
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, float]:
-        from simlib.pipeline.submitted import check_submitted, verdict_of
+        from simlib.web.airflow_checks import check_submitted, verdict_of
 
         options = {name: form[name] for name in ("min_words", "before", "exclude_own_site")}
         given = form["text"], form["file"], form["url"]
@@ -174,9 +174,9 @@ class TrainOperator(CorpusOperator):
     retries_errors = False
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, Any]:
+        from simlib.classify.retraining import retrain
         from simlib.classify.training import Recipe
-        from simlib.pipeline.retraining import retrain
-        from simlib.read.options import ReadOptions
+        from simlib.readers.options import ReadOptions
 
         reach = reach_of(corpus)
         verdict = retrain(
@@ -208,8 +208,8 @@ class ExpireOperator(CorpusOperator):
         self.airflow_conn_id = airflow_conn_id
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
-        from simlib.pipeline.retention import DEFAULT_DAYS, report_days
-        from simlib.store.reports import expire
+        from simlib.check.kept_reports import expire
+        from simlib.check.retention import DEFAULT_DAYS, report_days
 
         days = form["report_days"]
         if days is None:
@@ -244,6 +244,6 @@ class RebuildOperator(CorpusOperator):
             raise AirflowSkipException("no rebuild was asked for")
         if not corpus.elasticsearch_url:
             raise AirflowFailException(f"there is no search engine; add the Connection {self.search_conn_id}")
-        from simlib.pipeline.publishing import rebuild
+        from simlib.search.publish import rebuild
 
         return rebuild(corpus.database, corpus.elasticsearch_url)

@@ -29,7 +29,7 @@ app = FastAPI(
 
 @app.get("/")
 def overview_page() -> Response:
-    from simlib.pipeline.overview import overview
+    from simlib.web.overview import overview
 
     with SimlibHook().get_conn() as corpus:
         return HTMLResponse(overview(corpus), headers=HEADERS)
@@ -37,7 +37,7 @@ def overview_page() -> Response:
 
 @app.get("/reports/{number:int}")
 def match_report(number: int) -> Response:
-    from simlib.pipeline.showing import to_html
+    from simlib.report.to_html import to_html
 
     with SimlibHook().get_conn() as corpus:
         try:
@@ -48,8 +48,8 @@ def match_report(number: int) -> Response:
 
 @app.get("/checks/{run_id:path}")
 def check_report(run_id: str) -> Response:
-    from simlib.pipeline.showing import to_html
-    from simlib.store.reports import kept
+    from simlib.check.kept_reports import kept
+    from simlib.report.to_html import to_html
 
     with SimlibHook().get_conn() as corpus:
         reports = kept(corpus.database, run_id)

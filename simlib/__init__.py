@@ -7,23 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from simlib.check.pair_results import Compared, Pair
+    from simlib.check.results import Passage, Report, Source
+    from simlib.check.submissions import compare_all
+    from simlib.classify.classifier import Classifier
+    from simlib.classify.results import Prediction
+    from simlib.corpus import Corpus, compare
+    from simlib.doctor.results import Diagnosis, Finding
+    from simlib.document import Document, Ingested, Problem
+    from simlib.duplicates.dedup import dedup
+    from simlib.duplicates.results import Deduplicated, Removal
     from simlib.errors import SimlibError
-    from simlib.model import Document, Ingested, Problem
-    from simlib.model.categories import Prediction
-    from simlib.model.doctor import Diagnosis, Finding
-    from simlib.model.duplicates import Deduplicated, Removal
-    from simlib.model.matches import Match
-    from simlib.model.records import Record
-    from simlib.model.related import Related
-    from simlib.model.reports import Passage, Report, Source
-    from simlib.model.submissions import Compared, Pair
-    from simlib.pipeline.classifier import Classifier
-    from simlib.pipeline.corpus import Corpus, compare
-    from simlib.pipeline.dedup.files import dedup
-    from simlib.pipeline.fetched import fetch
-    from simlib.pipeline.records import extract_records
-    from simlib.pipeline.showing import to_html
-    from simlib.pipeline.submissions import compare_all
+    from simlib.extract.records.record import Record
+    from simlib.matches.results import Match
+    from simlib.readers.records import extract_records
+    from simlib.readers.web import fetch
+    from simlib.related.results import Related
+    from simlib.report.to_html import to_html
 
 __all__ = [
     "Classifier",
@@ -54,23 +54,23 @@ __all__ = [
 ]
 
 _MODULES = {
-    "simlib.model": ["Document", "Ingested", "Problem"],
+    "simlib.document": ["Document", "Ingested", "Problem"],
     "simlib.errors": ["SimlibError"],
-    "simlib.model.duplicates": ["Deduplicated", "Removal"],
-    "simlib.model.categories": ["Prediction"],
-    "simlib.model.matches": ["Match"],
-    "simlib.model.records": ["Record"],
-    "simlib.model.related": ["Related"],
-    "simlib.model.reports": ["Passage", "Report", "Source"],
-    "simlib.pipeline.corpus": ["Corpus", "compare"],
-    "simlib.pipeline.dedup.files": ["dedup"],
-    "simlib.pipeline.fetched": ["fetch"],
-    "simlib.pipeline.classifier": ["Classifier"],
-    "simlib.pipeline.records": ["extract_records"],
-    "simlib.model.doctor": ["Diagnosis", "Finding"],
-    "simlib.model.submissions": ["Compared", "Pair"],
-    "simlib.pipeline.showing": ["to_html"],
-    "simlib.pipeline.submissions": ["compare_all"],
+    "simlib.duplicates.results": ["Deduplicated", "Removal"],
+    "simlib.classify.results": ["Prediction"],
+    "simlib.matches.results": ["Match"],
+    "simlib.extract.records.record": ["Record"],
+    "simlib.related.results": ["Related"],
+    "simlib.check.results": ["Passage", "Report", "Source"],
+    "simlib.corpus": ["Corpus", "compare"],
+    "simlib.duplicates.dedup": ["dedup"],
+    "simlib.readers.web": ["fetch"],
+    "simlib.classify.classifier": ["Classifier"],
+    "simlib.readers.records": ["extract_records"],
+    "simlib.doctor.results": ["Diagnosis", "Finding"],
+    "simlib.check.pair_results": ["Compared", "Pair"],
+    "simlib.report.to_html": ["to_html"],
+    "simlib.check.submissions": ["compare_all"],
 }
 
 

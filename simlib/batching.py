@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from simlib.model import Document, Problem
+from simlib.document import Document, Problem
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

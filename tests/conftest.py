@@ -44,14 +44,14 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def folding():
-    from simlib.pipeline.folding import local_folding
+    from simlib.language.folding import local_folding
 
     return local_folding()
 
 
 @pytest.fixture(scope="session")
 def language():
-    from simlib.pipeline.language import language_of
+    from simlib.language.terms import language_of
 
     return language_of()
 

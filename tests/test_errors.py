@@ -7,15 +7,15 @@ import msgspec
 import pytest
 
 import simlib
-from simlib.crawl.fetching import FetchError
+from simlib.check.results import Report
+from simlib.document import Problem
 from simlib.errors import REASONS, SimlibError, all_of, coded
-from simlib.model import Problem
-from simlib.model.reports import Report
-from simlib.read.limits import TEXT_TOO_LARGE, UnreadableError
+from simlib.fetching.client import FetchError
+from simlib.readers.limits import TEXT_TOO_LARGE, UnreadableError
 from simlib.report import wording
 from simlib.report.translation import speaking
+from simlib.search.client import RefusedError
 from simlib.store.details import decoded_missing
-from simlib.store.search.server import RefusedError
 
 
 @cache

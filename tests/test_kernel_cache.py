@@ -15,7 +15,7 @@ SOURCES = {
     "shapes.py": "from typing import NamedTuple\nclass Pair(NamedTuple):\n    left: int\n    right: int\n",
     "steps.py": """
 import numpy as np
-from simlib.kernel import inlined, kernel
+from simlib.jit import inlined, kernel
 from toy import constants
 from toy.constants import STEP
 
@@ -30,7 +30,7 @@ def shifted(value):
     return stepped(value) + constants.OFFSET + WEIGHTS[0]
 """,
     "top.py": """
-from simlib.kernel import kernel
+from simlib.jit import kernel
 from toy.steps import shifted
 
 @kernel
@@ -44,7 +44,7 @@ from toy.top import total
 print(total(Pair(left=1000, right=2000)), "loaded" if total.stats.cache_hits else "compiled")
 """,
     "table.py": """
-from simlib.pipeline.cached import cached_bytes
+from simlib.cache import cached_bytes
 from toy.constants import STEP
 
 def build():
@@ -63,7 +63,7 @@ print(keys)
 """
 ALL_HASHES = """
 import sys
-import simlib.pipeline.compiling, simlib.pipeline.keywords, simlib.pipeline.language
+import simlib.cli.precompile, simlib.related.keyword_index, simlib.language.terms
 from simlib.code_hash import code_hash
 
 modules = [module for name, module in sorted(sys.modules.items()) if name.startswith("simlib.")]

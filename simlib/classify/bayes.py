@@ -4,7 +4,7 @@ import numpy as np
 
 from simlib.classify.counts import Examples
 from simlib.classify.weights import Weights, vectors_of
-from simlib.kernel import Array
+from simlib.jit import Array
 
 SMOOTHING = 0.02  # of the mean word's mass; chosen on held-out training data
 

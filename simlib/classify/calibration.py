@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 
 # How far a label is chosen as if all classes were equally common. At 0, a rare class is hardly ever chosen; at 1, it
 # takes many documents that are not its own.

@@ -5,7 +5,7 @@ A softmax alone is too sure of its best answers, most of all where some labels a
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 
 BAND_EXAMPLES, MOST_BANDS = 60, 15  # narrower bands would fit the examples' luck
 TINY = 1e-12

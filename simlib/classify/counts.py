@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT, Bags
 from simlib.text.words import WordBatch
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from simlib.classify.counts import Examples, Tally, classes_in
 from simlib.classify.weights import Vectors, Weights, add_scores, vectors_of
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 
 # All were chosen on held-out training data, and serve both languages.
 RARITY_POWER, PURITY_POWER, LENGTH_POWER = 0.6, 0.5, 0.2

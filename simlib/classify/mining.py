@@ -10,7 +10,7 @@ import numpy as np
 
 from simlib.classify.rules import MOST_WORDS, Rules
 from simlib.classify.weights import Vectors
-from simlib.kernel import Array, inlined, kernel, ones_in
+from simlib.jit import Array, inlined, kernel, ones_in
 from simlib.text.bags import ABSENT
 
 # Support is a share of the rule's own class, so that a small class gets rules too.

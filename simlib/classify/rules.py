@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.classify.weights import Vectors
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT
 
 MOST_WORDS = 3  # longer rules fit the examples and nothing else

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.classify.counts import Tally
-from simlib.kernel import Array
-from simlib.model.categories import Selection
+from simlib.classify.results import Selection
+from simlib.jit import Array
 
 
 class Selected(NamedTuple):

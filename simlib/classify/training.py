@@ -8,17 +8,17 @@ import numpy as np
 from simlib.classify.bayes import train_bayes
 from simlib.classify.calibration import Scored, smallness_of
 from simlib.classify.counts import MOST, Counts, examples_of, holders_of, tally_of
-from simlib.classify.deciding import Learnt, Opinions, decide, opinions_of, vectors_for
 from simlib.classify.linear import train_linear
-from simlib.classify.measures import evaluation_of
+from simlib.classify.metrics import evaluation_of
 from simlib.classify.mining import mine
-from simlib.classify.packing import Model
+from simlib.classify.model import Learnt, Opinions, decide, opinions_of, vectors_for
+from simlib.classify.results import Method, Selection, Training
 from simlib.classify.selection import Selected, selected
+from simlib.classify.serialization import Model
 from simlib.classify.tuning import tuning_of
+from simlib.document import Progress
 from simlib.errors import SimlibError
-from simlib.kernel import Array
-from simlib.model import Progress
-from simlib.model.categories import Method, Selection, Training
+from simlib.jit import Array
 from simlib.text.bags import ABSENT
 
 FEATURES = 10_000

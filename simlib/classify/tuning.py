@@ -4,8 +4,8 @@ import numpy as np
 
 from simlib.classify.calibration import EVENNESS, fitted, terms_of
 from simlib.classify.correction import fitted_correction
-from simlib.classify.deciding import Opinions, Tuning, proposals_of, uncorrected
-from simlib.kernel import Array
+from simlib.classify.model import Opinions, Tuning, proposals_of, uncorrected
+from simlib.jit import Array
 from simlib.text.bags import ABSENT
 
 THRESHOLDS = np.linspace(-1, 1, 41)  # from "a rule always decides" to "never"

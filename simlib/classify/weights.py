@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.classify.counts import MOST, PLACE_STEP, Counts
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT
 
 # These three were chosen on held-out training data, and serve both languages.

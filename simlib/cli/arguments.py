@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from simlib.read.options import ReadOptions
+    from simlib.readers.options import ReadOptions
 
 DONE, ABOVE_LIMIT, WRONG_CALL, INCOMPLETE = range(4)
 PATHS_HELP = "files, folders, or - for standard input: .txt .md .html .docx .pdf, or rows in .jsonl .csv .tsv .parquet"
@@ -47,7 +47,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def reading(options: argparse.Namespace) -> "ReadOptions":
-    from simlib.read.options import ReadOptions
+    from simlib.readers.options import ReadOptions
 
     given: dict[str, Any] = {name: getattr(options, name) for name in ReadOptions.__dataclass_fields__}
     return ReadOptions(**given)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from simlib.model import Document, Problem
-from simlib.report.printable import one_line
+from simlib.document import Document, Problem
+from simlib.text.printable import one_line
 
 if TYPE_CHECKING:
     import rich.progress

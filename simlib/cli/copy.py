@@ -19,7 +19,7 @@ def copy(options: Namespace) -> int:
     Marks, watches, sources, first-seen times and indexes go with it. The corpus itself does not change.
     """
     from simlib.cli.console import progress_bars, write_json
-    from simlib.report.printable import counted
+    from simlib.text.printable import counted
 
     if options.surplus:
         raise simlib.SimlibError("give only the target's URL; SIMLIB_DATABASE_URL or SIMLIB_HOME names the source")

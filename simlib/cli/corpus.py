@@ -30,7 +30,7 @@ def ingest(options: Namespace) -> int:
     text are stored.
     """
     from simlib.cli.console import progress_bars, say
-    from simlib.read.inputs import read
+    from simlib.readers.paths import read
 
     with progress_bars() as progress:
         items = read(options.paths, reading(options), progress)
@@ -42,7 +42,7 @@ def ingest(options: Namespace) -> int:
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
     from simlib.cli.console import progress_bars, say, write_json
-    from simlib.report.printable import counted
+    from simlib.text.printable import counted
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         deleted = corpus.delete(
@@ -61,7 +61,7 @@ def split(options: Namespace) -> int:
     They keep their ids, dates and marks, and the next run matches them with one another.
     """
     from simlib.cli.console import write_json
-    from simlib.report.printable import counted
+    from simlib.text.printable import counted
 
     with simlib.Corpus.open() as corpus:
         count = corpus.split(*options.ids, collection=options.collection, id_scope=options.id_scope)
@@ -72,7 +72,7 @@ def split(options: Namespace) -> int:
 def status(options: Namespace) -> int:
     """Count what is stored and pending."""
     from simlib.cli.console import print_counts, write_json
-    from simlib.report.printable import counted, one_line
+    from simlib.text.printable import counted, one_line
 
     with simlib.Corpus.open() as corpus:
         state = corpus.status()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from simlib.cli.arguments import DONE, INCOMPLETE, WRONG_CALL
 from simlib.cli.console import say, write_json
-from simlib.model.crawling import Crawled, Limit, Plan, Source
-from simlib.report.printable import counted, one_line
+from simlib.crawl.plan import Crawled, Limit, Plan, Source
+from simlib.text.printable import counted, one_line
 
 _LIMITS: dict[Limit, str] = {
     "pages": "Stopped by the limit of pages (--max-pages).",

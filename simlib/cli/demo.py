@@ -21,8 +21,8 @@ def demo(options: argparse.Namespace) -> int:
     import tempfile
 
     from simlib.cli.console import say
+    from simlib.cli.precompile import compile_rare_paths
     from simlib.cli.presenting import check_destination, show, write_html
-    from simlib.pipeline.compiling import compile_rare_paths
 
     say("Checking two drafts against a small archive. The first run compiles for about a minute.")
     out = options.html or Path(tempfile.mkdtemp(prefix="simlib-demo-")) / "report.html"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from simlib.cli.arguments import DONE, Commands, add_command, add_json
 
 if TYPE_CHECKING:
-    from simlib.model.doctor import Diagnosis
+    from simlib.doctor.results import Diagnosis
 
 FAULTY = 1
 
@@ -30,7 +30,7 @@ def doctor(options: Namespace) -> int:
     """
     from simlib import settings
     from simlib.cli.console import progress_bars, write_json
-    from simlib.pipeline.doctor.examining import diagnose
+    from simlib.doctor.doctor import diagnose
     from simlib.store.database import existing_database
 
     how = {name: getattr(options, name) for name in ("full", "seed", "repair", "drop_damaged")}
@@ -41,7 +41,7 @@ def doctor(options: Namespace) -> int:
 
 
 def _show(diagnosis: "Diagnosis") -> None:
-    from simlib.report.printable import counted, one_line
+    from simlib.text.printable import counted, one_line
 
     lines = [f"Checked {diagnosis.database}", *(f"  {name:<15}{what}" for name, what in diagnosis.checked.items()), ""]
     lines += [f"Repaired ({finding.check}): {finding.problem}" for finding in diagnosis.repaired]

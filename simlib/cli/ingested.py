@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, add_json, add_reading
 
 if TYPE_CHECKING:
-    from simlib.model import Ingested
+    from simlib.document import Ingested
 
 
 def add_ingesting(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_storing(parser: ArgumentParser) -> None:
 def show_ingested(done: "Ingested", options: Namespace) -> int:
     """Return the exit status."""
     from simlib.cli.console import write_json
-    from simlib.report.printable import counted
+    from simlib.text.printable import counted
 
     if options.json:
         write_json({name: getattr(done, name) for name in done.__struct_fields__ if name != "problems"})

@@ -11,25 +11,25 @@ from contextlib import suppress
 from typing import NoReturn
 
 from simlib.cli import (
-    backfilling,
-    checking,
-    classifying,
+    backfill,
+    check,
+    classify,
     copy,
     corpus,
-    crawling,
-    daily,
+    crawl,
+    dedup,
     demo,
     doctor,
-    duplicates,
-    extracting,
+    extract,
     matches,
-    relating,
-    searching,
+    related,
+    search,
     semantic,
-    serving,
+    serve,
     sources,
-    watching,
+    watch,
 )
+from simlib.cli import run as daily
 from simlib.cli.arguments import WRONG_CALL
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
@@ -66,23 +66,23 @@ def parser() -> argparse.ArgumentParser:
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (
         demo,
-        checking,
-        duplicates,
-        relating,
-        searching,
+        check,
+        dedup,
+        related,
+        search,
         semantic,
-        classifying,
+        classify,
         corpus,
         copy,
-        crawling,
+        crawl,
         sources,
-        extracting,
+        extract,
         daily,
         matches,
-        watching,
+        watch,
         doctor,
-        serving,
-        backfilling,
+        serve,
+        backfill,
     ):
         module.add_commands(commands)
     return root
@@ -92,7 +92,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     from simlib.cli.console import say
     from simlib.errors import SimlibError
-    from simlib.pipeline.writing import needing_room
+    from simlib.files import needing_room
 
     try:
         with needing_room("the output"):

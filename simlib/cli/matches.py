@@ -18,7 +18,7 @@ from simlib.cli.arguments import (
 )
 
 if TYPE_CHECKING:
-    from simlib.model.matches import Review
+    from simlib.matches.results import Review
 
 SHOWN = 20  # matches, for people
 MARKS = {"confirm": "confirmed", "dismiss": "dismissed", "unmark": "unreviewed"}
@@ -46,7 +46,7 @@ def add_commands(commands: Commands) -> None:
 def matches(options: Namespace) -> int:
     """List or export the matches that the daily job has found, newest first; or mark some."""
     from simlib.cli.console import say, write_json
-    from simlib.report.matches import match_lines, write_csv
+    from simlib.report.match_lines import match_lines, write_csv
 
     if options.report is not None:
         return _report(options)
@@ -91,7 +91,7 @@ def _pair(given: str) -> tuple[int, int]:
 
 
 def _mark(options: Namespace) -> int:
-    from simlib.report.matches import match_lines
+    from simlib.report.match_lines import match_lines
 
     with simlib.Corpus.open() as corpus:
         for flag, review in MARKS.items():

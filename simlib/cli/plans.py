@@ -34,7 +34,7 @@ def seconds(text: str) -> float:
 
 
 def plan_settings(options: argparse.Namespace) -> dict[str, Any]:
-    from simlib.model.crawling import Plan
+    from simlib.crawl.plan import Plan
 
     given = {name: getattr(options, name, None) for name in Plan.__struct_fields__ if name != "urls"}
     return {name: value for name, value in given.items() if value is not None}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from simlib.check.pair_results import Compared
+from simlib.check.results import Report
 from simlib.cli.arguments import ABOVE_LIMIT, DONE, INCOMPLETE
 from simlib.cli.console import Problems, say, write_json
 from simlib.errors import SimlibError
-from simlib.model.reports import Report
-from simlib.model.submissions import Compared
 
 
 def present(
@@ -74,8 +74,8 @@ def _exit_status(above: bool, incomplete: bool) -> int:
 def show(in_full: Sequence[Report], in_summary: Sequence[Report]) -> None:
     from rich.console import Console
 
-    from simlib.pipeline.showing import words_in_common
     from simlib.report.terminal import print_report, print_summary
+    from simlib.report.to_html import words_in_common
 
     console = Console()
     for report in in_full:
@@ -85,8 +85,8 @@ def show(in_full: Sequence[Report], in_summary: Sequence[Report]) -> None:
 
 
 def write_html(found: Sequence[Report] | Compared, path: Path, language: str = "en") -> None:
-    from simlib.pipeline.showing import to_html
-    from simlib.pipeline.writing import needing_room, write_whole
+    from simlib.files import needing_room, write_whole
+    from simlib.report.to_html import to_html
 
     page = to_html(found, language).encode()
     with needing_room(path):

@@ -23,10 +23,10 @@ def enable(options: argparse.Namespace) -> int:
     Stop it at any time: the next call goes on from there. Another model starts afresh.
     """
     from simlib.cli.console import progress_bars
-    from simlib.pipeline.semantic import switching
+    from simlib.semantic import activation
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        switching.enable(corpus.database, options.model, progress, wait=options.wait)
+        activation.enable(corpus.database, options.model, progress, wait=options.wait)
     return status(options)
 
 
@@ -41,11 +41,11 @@ def disable(options: argparse.Namespace) -> int:
 def status(options: argparse.Namespace) -> int:
     """Show the model, and how much of the corpus is embedded."""
     from simlib.cli.console import say, write_json
-    from simlib.pipeline.semantic import switching
-    from simlib.report.printable import one_line
+    from simlib.semantic import activation
+    from simlib.text.printable import one_line
 
     with simlib.Corpus.open() as corpus:
-        state = switching.status(corpus.database)
+        state = activation.status(corpus.database)
     if options.json:
         write_json(state)
     elif state.model:

@@ -27,8 +27,8 @@ def add(options: argparse.Namespace) -> int:
     """Save a site with its settings and focus, or a drop folder."""
     from simlib.cli.console import say
     from simlib.cli.crawled import show_sources
-    from simlib.pipeline.crawl.plans import request_for
-    from simlib.pipeline.crawl.saving import add_folder, add_site
+    from simlib.crawl.requests import request_for
+    from simlib.crawl.sources import add_folder, add_site
 
     settings, (first, *others) = plan_settings(options), options.urls
     with simlib.Corpus.open() as corpus:
@@ -49,7 +49,7 @@ def add(options: argparse.Namespace) -> int:
 def list_(options: argparse.Namespace) -> int:
     """Show the saved sources."""
     from simlib.cli.crawled import show_sources
-    from simlib.store.sources import all_sources
+    from simlib.crawl.source_table import all_sources
 
     with simlib.Corpus.open() as corpus:
         return show_sources(all_sources(corpus.database), options)
@@ -57,8 +57,8 @@ def list_(options: argparse.Namespace) -> int:
 
 def remove(options: argparse.Namespace) -> int:
     """Forget sources, and what their crawls have seen. Their documents stay."""
-    from simlib.pipeline.crawl.saving import remove_sources
-    from simlib.report.printable import counted
+    from simlib.crawl.sources import remove_sources
+    from simlib.text.printable import counted
 
     with simlib.Corpus.open() as corpus:
         remove_sources(corpus.database, options.names)

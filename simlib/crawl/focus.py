@@ -8,7 +8,7 @@ import numpy as np
 
 from simlib.crawl.focus_learning import Learner, split
 from simlib.errors import SimlibError
-from simlib.kernel import Array
+from simlib.jit import Array
 from simlib.text.bags import Bags, bags_of
 from simlib.text.segmenting import Lexicon
 from simlib.text.words import cut

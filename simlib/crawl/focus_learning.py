@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from simlib.crawl.lsa import TINY, Bag, Space, Topic
-from simlib.kernel import Array
+from simlib.jit import Array
 from simlib.text.bags import Bags
 
 MOST_PAGES = 200  # kept as background; learning takes the cube of the number of documents

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 from simlib.text.bags import Bags, Vocabulary
 
 DIMENSIONS = 40  # 15 to 80 find as many pages

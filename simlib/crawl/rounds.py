@@ -9,12 +9,12 @@ from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 
-from simlib.crawl.fetching import Answer, Fetcher, FetchError
-from simlib.crawl.robots import Rules, fetch_robots
-from simlib.crawl.urls import origin_of
+from simlib.crawl.state import KnownUrl
 from simlib.crawl.visits import Visit
-from simlib.model import DAY_S
-from simlib.model.frontier import KnownUrl
+from simlib.document import DAY_S
+from simlib.fetching.client import Answer, Fetcher, FetchError
+from simlib.fetching.robots import Rules, fetch_robots
+from simlib.fetching.urls import origin_of
 
 ROUND_BYTES = 32 << 20  # of answers, in memory until they are read
 ATTEMPTS = 3

@@ -4,9 +4,9 @@ import re
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
-from simlib.crawl.urls import host_of, origin_of
-from simlib.model.crawling import Plan
-from simlib.model.identity import page_address
+from simlib.crawl.plan import Plan
+from simlib.fetching.urls import host_of, origin_of
+from simlib.identity import page_address
 
 
 def site_at(url: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from simlib.crawl.scope import path_of, site_at
-from simlib.model import Document
-from simlib.model.records import Record
+from simlib.document import Document
+from simlib.extract.records.record import Record
 
 # Parameters that choose which of a thread's records are shown, or in what order.
 _VIEW = re.compile(

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from simlib.crawl.scope import path_of
+from simlib.crawl.state import KnownUrl, Pattern
 from simlib.crawl.visits import Visit
-from simlib.model.frontier import KnownUrl, Pattern
 
 SEGMENTS = 4  # of a path; relative links can make one grow without end
 FREE_DEPTH = 3  # a site's sections and subsections, of which there may be many before the first article

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from simlib.model import Document
-from simlib.model.frontier import Kind, KnownUrl, Outcome
+from simlib.crawl.state import Kind, KnownUrl, Outcome
+from simlib.document import Document
 
 
 class Found(NamedTuple):

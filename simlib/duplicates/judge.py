@@ -14,7 +14,7 @@ from simlib.duplicates.similarity import covered_share, jaccard, set_of
 from simlib.duplicates.sketches import most_items, near, sketch_one
 from simlib.fingerprint.minhash import shingles_of
 from simlib.fingerprint.shingles import followed_by, mixed
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.tokens import Texts, room_for, scan
 
 KEPT = -1

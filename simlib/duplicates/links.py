@@ -5,7 +5,7 @@ import numpy as np
 from simlib.duplicates.method import CROWD
 from simlib.duplicates.sketches import near
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.kernel import Array, kernel, root_of, signed
+from simlib.jit import Array, kernel, root_of, signed
 
 _HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from simlib.errors import SimlibError
 from simlib.fingerprint.minhash import TAG_WORDS
 from simlib.fingerprint.simhash import NO_FEATURES
-from simlib.kernel import Array
+from simlib.jit import Array
 
 METHODS = ("jaccard", "paragraphs")
 LOWEST_THRESHOLD = 0.1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.minhash import SHINGLE_TOKENS
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.tokens import PARAGRAPH, Tokens
 
 MATCHING_PARAGRAPH = 0.5  # share of its tokens that lie in shared shingles

@@ -8,7 +8,7 @@ from simlib.duplicates.method import Method
 from simlib.fingerprint.minhash import SHINGLE_TOKENS, band_keys, shingles_of, sign, tag_of
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.fingerprint.simhash import block_keys, simhash
-from simlib.kernel import Array, inlined, kernel, ones_in, signed
+from simlib.jit import Array, inlined, kernel, ones_in, signed
 from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, most_tokens, room_for, scan
 from simlib.text.units import unit_bounds
 

@@ -17,7 +17,7 @@ from simlib.fingerprint.shingles import (
     sums_of,
     winnow,
 )
-from simlib.kernel import Array, inlined, kernel, signed, trimmed
+from simlib.jit import Array, inlined, kernel, signed, trimmed
 from simlib.text.terms import NAT, Terms
 from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
 from simlib.text.units import unit_bounds

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.fingerprint.shingles import followed_by, mixed
-from simlib.kernel import Array, kernel
+from simlib.jit import Array, kernel
 from simlib.text.tokens import Texts, Tokens
 
 SHINGLE_TOKENS = 5

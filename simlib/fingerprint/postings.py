@@ -7,7 +7,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED, hot_window_keys, most_keys, text_keys
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.kernel import Array, kernel, signed, trimmed, with_room
+from simlib.jit import Array, kernel, signed, trimmed, with_room
 from simlib.text.terms import Language, terms_of
 from simlib.text.tokens import Texts, room_for, scan
 

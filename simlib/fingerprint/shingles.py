@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.tokens import WORD, Tokens
 
 GUARANTEE = 12 * WORD

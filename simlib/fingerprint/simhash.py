@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.fingerprint.shingles import followed_by, mixed
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, table_of, value_of
 from simlib.text.segmenting import joined_hash
 from simlib.text.tokens import SENTENCE, Tokens

@@ -5,7 +5,7 @@ It takes 12 to 20 ns a value. numpy's sort depends on the processor: the same wi
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 
 MOST_BITS = 11  # of one deal: its buckets' ends stay in the first-level cache
 FEW = 24  # values that are left to the last pass, which inserts each in its place

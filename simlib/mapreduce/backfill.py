@@ -6,17 +6,17 @@ from pathlib import Path
 
 import msgspec
 
+from simlib.document import Ingested, Problem, Progress
 from simlib.errors import SimlibError
+from simlib.ingest.ingest import commit_all
+from simlib.ingest.passage_index import PassageIndex
 from simlib.mapreduce import places
 from simlib.mapreduce.backfill_files import MANIFEST, contents_of, manifest_for
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.staging import sources_in, staged
-from simlib.model import Ingested, Problem, Progress
-from simlib.pipeline.ingest import commit_all
-from simlib.pipeline.passages import PassageIndex
-from simlib.read.options import ReadOptions
+from simlib.readers.options import ReadOptions
 
 
 def backfill(

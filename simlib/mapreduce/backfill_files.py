@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from simlib.document import Problem
 from simlib.errors import SimlibError
+from simlib.ingest.batches import Batch
+from simlib.ingest.passage_index import PassageIndex
 from simlib.mapreduce import hdfs, places
 from simlib.mapreduce.frames import frame_of, values_in
-from simlib.model import Problem
-from simlib.pipeline.passages import PassageIndex
-from simlib.pipeline.preparing import Batch
 from simlib.store.documents import Entry
 
 MANIFEST = "backfill.json"

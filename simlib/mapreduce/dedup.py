@@ -10,9 +10,16 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from simlib.document import Problem, no_progress
+from simlib.duplicates.classifier_options import chosen_category
 from simlib.duplicates.method import Method
+from simlib.duplicates.output import SET_ASIDE, set_aside
+from simlib.duplicates.results import Summary
+from simlib.duplicates.rows import Name
+from simlib.duplicates.summary import summarise, write_summary
 from simlib.fingerprint.simhash import NO_FEATURES
-from simlib.kernel import Array
+from simlib.jit import Array
+from simlib.language.folding import local_folding, packed_folding
 from simlib.mapreduce import places
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
 from simlib.mapreduce.joining import Components
@@ -22,14 +29,7 @@ from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.staging import sources_in, staged
 from simlib.mapreduce.steps import sketch, write
 from simlib.mapreduce.units import Unit
-from simlib.model import Problem, no_progress
-from simlib.model.duplicates import Summary
-from simlib.pipeline.dedup.models import chosen_category
-from simlib.pipeline.dedup.output import SET_ASIDE, set_aside
-from simlib.pipeline.dedup.rows import Name
-from simlib.pipeline.dedup.summary import summarise, write_summary
-from simlib.pipeline.folding import local_folding, packed_folding
-from simlib.read.options import ReadOptions
+from simlib.readers.options import ReadOptions
 
 _VERDICT = np.dtype([("removed", np.int64), ("kept", np.int64), ("similarity", np.float64)])
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.duplicates.links import components, connect
-from simlib.kernel import Array
+from simlib.jit import Array
 
 WAITING_BYTES = 64 << 20  # Fewer links than this are not worth a sort of their own.
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from simlib.duplicates.method import Method, method_of
 from simlib.errors import SimlibError
-from simlib.pipeline.folding import unpacked
-from simlib.read.options import ReadOptions
+from simlib.language.folding import unpacked
+from simlib.readers.options import ReadOptions
 from simlib.text.terms import Language
 
 PACKAGE = Path(__file__).parents[1]

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from simlib.duplicates.output import REMOVED, RESULTS, unfinished
+from simlib.duplicates.tables import convert
 from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs, places
 from simlib.mapreduce.cluster import Run, removed_afterwards
 from simlib.mapreduce.steps.write import FOLDERS, KEPT
-from simlib.pipeline.dedup.output import REMOVED, RESULTS, unfinished
-from simlib.pipeline.dedup.tables import convert
 
 _UNFINISHED = ".unfinished-"
 

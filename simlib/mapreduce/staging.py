@@ -10,16 +10,16 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from simlib.batching import batches
+from simlib.document import STDIN
 from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs
 from simlib.mapreduce.cluster import Run
 from simlib.mapreduce.places import is_remote, part_name, send
 from simlib.mapreduce.units import BLOCK_BYTES, Piece, Unit, shard_frames
-from simlib.model import STDIN
-from simlib.read.folders import PASSED_OVER, files_under
-from simlib.read.formats import ROW_FORMATS, format_of, is_clutter
-from simlib.read.inputs import printable_path, read
-from simlib.read.options import ReadOptions
+from simlib.readers.folders import PASSED_OVER, files_under
+from simlib.readers.formats import ROW_FORMATS, format_of, is_clutter
+from simlib.readers.options import ReadOptions
+from simlib.readers.paths import printable_path, read
 
 UNIT_BYTES = 128 << 20  # an HDFS block; a task's start-up is then a small part of its time
 FILES_PER_UNIT = 500  # on HDFS, where their names must fit one command line

@@ -10,15 +10,15 @@ import msgspec
 from msgspec.structs import replace
 
 from simlib.batching import batches
+from simlib.document import Document, Problem
+from simlib.duplicates.rows import line_of
 from simlib.errors import SimlibError
 from simlib.mapreduce.frames import frame_of, values_in
 from simlib.mapreduce.places import split, streams
 from simlib.mapreduce.records import ORDINAL_BITS
-from simlib.model import Document, Problem
-from simlib.pipeline.dedup.rows import line_of
-from simlib.read.formats import format_of
-from simlib.read.inputs import read
-from simlib.read.options import ReadOptions
+from simlib.readers.formats import format_of
+from simlib.readers.options import ReadOptions
+from simlib.readers.paths import read
 
 BLOCK_BYTES = 1 << 20  # compressed at a time
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import mixed
-from simlib.kernel import Array, inlined, kernel
-from simlib.model.related import SUBJECT_KEY_BITS
+from simlib.jit import Array, inlined, kernel
+from simlib.related.idf import UNIT
 from simlib.related.keywords import NO_KEY, Keywords
-from simlib.related.rarity import UNIT
+from simlib.related.results import SUBJECT_KEY_BITS
 from simlib.related.vectors import heaviest
 from simlib.text.bags import ABSENT, Bags
 

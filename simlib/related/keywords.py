@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import mixed
-from simlib.kernel import Array, kernel
-from simlib.model.related import LEVELS
-from simlib.related.rarity import rarities_of
+from simlib.jit import Array, kernel
+from simlib.related.idf import rarities_of
+from simlib.related.results import LEVELS
 from simlib.related.vectors import heaviest, terms_of
 from simlib.text.bags import ABSENT, Bags, table_of, value_of
 from simlib.text.segmenting import Lexicon

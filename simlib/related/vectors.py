@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, Bags, bags_of, table_of, value_of
 from simlib.text.words import Words
 

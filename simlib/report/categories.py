@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from simlib.model.categories import Evaluation, Prediction, Training
-from simlib.report.printable import counted, one_line
+from simlib.classify.results import Evaluation, Prediction, Training
 from simlib.report.wording import percent
+from simlib.text.printable import counted, one_line
 
 NO_LABEL = "(no label)"
 LABEL_LIMIT = 40  # columns; a longer label pushes its own row aside, and no other

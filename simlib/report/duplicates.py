@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from simlib.model.duplicates import Band, DuplicatePair, Summary
-from simlib.report.printable import counted, one_line
+from simlib.duplicates.results import Band, DuplicatePair, Summary
 from simlib.report.wording import percent
+from simlib.text.printable import counted, one_line
 
 BAR_WIDTH = 30
 MEASURES = {

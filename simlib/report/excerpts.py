@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from simlib.check.results import Report, Source
 from simlib.chinese import is_chinese
-from simlib.model.reports import Report, Source
 
 # Characters on each side of a passage: a sentence or two, enough to see how the text uses it.
 CONTEXT, CHINESE_CONTEXT = 200, 70

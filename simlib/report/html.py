@@ -10,16 +10,16 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from simlib.check.pair_results import Compared
+from simlib.check.results import Report, Source
 from simlib.chinese import is_chinese
-from simlib.model.reports import Report, Source
-from simlib.model.submissions import Compared
 from simlib.report import wording
 from simlib.report.excerpts import Contexts, contexts_for, document_spans, omissions
-from simlib.report.printable import counted, printable
 from simlib.report.reworded import InCommon, both_sides, reworded_marks
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
 from simlib.report.translation import gettext, listed, ngettext, spoken
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
+from simlib.text.printable import counted, printable
 
 # The server's own pages show a long feature article whole, on the screen only. A book would make them slow.
 WHOLE_SOURCE_LIMIT = 30_000

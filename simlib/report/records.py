@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict
 
-from simlib.model.records import PageRecords, Record
-from simlib.report.printable import one_line
-from simlib.report.spreadsheet import ENCODING, cell
+from simlib.extract.records.record import PageRecords, Record
+from simlib.text.printable import one_line
+from simlib.text.spreadsheet import ENCODING, cell
 
 
 def csv_head() -> bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simlib.model.records import PageRecords
+from simlib.extract.records.record import PageRecords
 from simlib.report.html import SIGNATURE, environment
 from simlib.report.records import heading_of
 

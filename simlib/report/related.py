@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.segment import Segment
 
-from simlib.model.related import Related, RelatedParagraph, Relative
-from simlib.report.printable import counted
+from simlib.related.results import Related, RelatedParagraph, Relative
 from simlib.report.screen import QUIET, STRONG, WARNING, line
 from simlib.report.wording import titled
+from simlib.text.printable import counted
 
 PARAGRAPHS_SHOWN = 2  # a reprint has dozens; the JSON has them all
 EXCERPT = 60  # characters

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from simlib.model.reports import PassageKind, Report
+from simlib.check.results import PassageKind, Report
 from simlib.report.stretches import Mark, document_marks
 
 REWORDED: tuple[PassageKind, ...] = "paraphrased", "translated"

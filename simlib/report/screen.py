@@ -8,9 +8,9 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from simlib.model.reports import PassageKind
-from simlib.report.printable import one_line
+from simlib.check.results import PassageKind
 from simlib.report.wording.passages import kind_share, ordered
+from simlib.text.printable import one_line
 
 # Wrapping between words is rich's slowest step; past this many characters the terminal breaks the lines instead.
 WRAP_LIMIT = 50_000

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.segment import Segment
 
-from simlib.model.search import Found, Highlight, Hit
 from simlib.report import wording
-from simlib.report.printable import counted, one_line
 from simlib.report.screen import LABEL, QUIET, STRONG
+from simlib.search.results import Found, Highlight, Hit
+from simlib.text.printable import counted, one_line
 
 
 def segments(found: Found) -> Iterator[Segment]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from simlib.model.reports import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
+from simlib.check.results import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
 from simlib.report.excerpts import Span, omissions, source_spans
 
 # These draw nothing, though Unicode files them as letters or symbols: the Hangul fillers and the blank Braille cell.

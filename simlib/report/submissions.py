@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.segment import Segment, Segments
 
-from simlib.model.reports import Report, Source
-from simlib.model.submissions import Compared, Pair
+from simlib.check.pair_results import Compared, Pair
+from simlib.check.results import Report, Source
 from simlib.report import wording
-from simlib.report.printable import counted, one_line
 from simlib.report.screen import QUIET, STRONG, WARNING, line, table
 from simlib.report.terminal import searching_lines
 from simlib.report.wording.pairs import ONLY_EACH_OTHER, WHO_COPIED, WIDELY_SHARED, WIDELY_SHARED_MEANING, pair_tally
+from simlib.text.printable import counted, one_line
 
 WIDELY_SHARED_ROWS = 20  # The rest are only named, or one question that all have copied would fill the screen.
 RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that many submissions hold."

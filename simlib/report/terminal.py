@@ -6,9 +6,8 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from simlib.model.reports import Report, Source
+from simlib.check.results import Report, Source
 from simlib.report import wording
-from simlib.report.printable import one_line, printable
 from simlib.report.reworded import InCommon
 from simlib.report.screen import FLAGGED, KINDS, LABEL, PLAIN, QUIET, STRONG, WARNING, line, print_block, table
 from simlib.report.stretches import Stretch, cut_document, runs
@@ -26,6 +25,7 @@ from simlib.report.wording.passages import (
 )
 from simlib.report.wording.searching import joint_methods, method_troubles, no_translations
 from simlib.report.wording.sources import ORDER_UNCERTAIN, SHARES_OVERLAP, shares_overlap, source_details
+from simlib.text.printable import one_line, printable
 
 # About a line of unmatched text on each side of a passage: enough to find the place in the document.
 CONTEXT = 100

@@ -7,8 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.table import Table
 
-from simlib.model.reports import Report
-from simlib.report.printable import one_line
+from simlib.check.results import Report
 from simlib.report.reworded import InCommon, Words, both_sides, reworded_marks
 from simlib.report.screen import (
     KINDS,
@@ -20,6 +19,7 @@ from simlib.report.screen import (
     print_block,
 )
 from simlib.report.wording.passages import HERE, JUDGE_REWORDING, MODEL_FOUND, REWORDED, passage_label
+from simlib.text.printable import one_line
 
 # Narrower than this, two columns of text are harder to read than one text under the other.
 TWO_COLUMNS = 80

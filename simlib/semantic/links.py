@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 from simlib.semantic.sentences import Embedded
 from simlib.text.folding import IDEOGRAPHS
 from simlib.text.tokens import WORD

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 from simlib.text.disguises import flags_in
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, TWO_FACED, VALUE_MASK
 from simlib.text.tokens import SENTENCE, WORD, Tokens

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from simlib.kernel import Array
-from simlib.match.align import Span
-from simlib.model.reports import PASSAGE_KINDS
+from simlib.align.aligner import Span
+from simlib.check.results import PASSAGE_KINDS
+from simlib.jit import Array
 from simlib.semantic.links import Link, Side, links_between
 from simlib.semantic.runs import runs_of
 from simlib.semantic.whole import whole_link

@@ -88,7 +88,7 @@ def _connected(url: str, create: bool) -> Database:
 
 
 def open_database(url: str) -> Database:
-    from simlib.store.reports import split_batches
+    from simlib.check.kept_reports import split_batches
 
     database = _connected(url, create=True)
     try:

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from simlib.model import Document, Id, Stored, moment_of
-from simlib.model.identity import site_of
+from simlib.document import Document, Id, Stored, moment_of
+from simlib.identity import site_of
 from simlib.store import sql, texts
 from simlib.store.database import Database
 

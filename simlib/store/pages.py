@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.keys import PLACE_BITS
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 
 _ONE = np.uint64(1)
 

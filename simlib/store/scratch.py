@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 
 SPILL_BYTES = 128 << 20  # larger arrays are files
 COPY_BYTES = 1 << 20

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS, PLACE_MASK, hot_shingles
-from simlib.kernel import Array, distinct
-from simlib.model.related import SUBJECT_KEY_BITS
+from simlib.jit import Array, distinct
+from simlib.related.results import SUBJECT_KEY_BITS
 from simlib.store.database import Database
 from simlib.store.pages import Layout, Pages, find, pack, split_overflow
 

@@ -1,8 +1,8 @@
 """What a stage could not work on, with the reason. Callers hold the transaction."""
 
-from simlib.model import date_of
-from simlib.model.frontier import key_of
-from simlib.model.matches import SetAside
+from simlib.crawl.state import key_of
+from simlib.document import date_of
+from simlib.matches.results import SetAside
 from simlib.store import sql
 from simlib.store.database import Database
 from simlib.store.documents import storable

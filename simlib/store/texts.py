@@ -11,8 +11,8 @@ import msgspec
 import zstandard
 
 from simlib.batching import batches
+from simlib.document import Stored
 from simlib.errors import SimlibError
-from simlib.model import Stored
 from simlib.store.database import Database
 
 BLOCK_BYTES = 12_000  # unpacks in a third of the time that its text takes to align

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import SPARE_ROWS, Array, inlined, kernel, signed, trimmed
+from simlib.jit import SPARE_ROWS, Array, inlined, kernel, signed, trimmed
 
 ABSENT = -1
 

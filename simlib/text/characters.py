@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, signed
+from simlib.jit import Array, inlined, signed
 
 _SPREAD, _CARRY, _FINISH = 0x9FB21C651E98DF25, 0xC2B2AE3D27D4EB4F, 0xFF51AFD7ED558CCD  # any odd, irregular numbers
 _EACH_BYTE = 0x0101010101010101

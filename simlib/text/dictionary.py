@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from simlib.kernel import Array, kernel, signed
+from simlib.jit import Array, kernel, signed
 from simlib.text.bags import Vocabulary, table_of
 from simlib.text.segmenting import (
     COST_SHIFT,

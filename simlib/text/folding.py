@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from simlib.kernel import Array
+from simlib.jit import Array
 
 CLASS_SHIFT = 24
 VALUE_MASK = (1 << CLASS_SHIFT) - 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, first_row, value_of
 from simlib.text.tokens import HAN, Tokens
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, table_of, value_of
 from simlib.text.segmenting import joined_hash
 from simlib.text.tokens import DOUBTFUL, HAN, Tokens, tokenize

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, kernel, signed
+from simlib.jit import Array, kernel, signed
 from simlib.text.characters import (
     ascii_word,
     byte_at,

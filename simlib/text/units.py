@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlib.kernel import Array, kernel, signed
+from simlib.jit import Array, kernel, signed
 from simlib.text.tokens import Tokens
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.kernel import Array, inlined, kernel, signed
+from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.characters import byte_at, decode
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPH, INVISIBLE, LINE_BREAK, MERGED_HAN, SOFT_HYPHEN, VALUE_MASK
 from simlib.text.segmenting import Lexicon, hash_between, joined_hash, segment

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from simlib.errors import SimlibError
-from simlib.web.rates import Allowance
+from simlib.web.rate_limit import Allowance
 from simlib.web.sessions import SESSION_SECONDS, Sessions
 
 SIGN_IN = "/sign-in"

@@ -8,12 +8,12 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from simlib import settings
-from simlib.web import api, chores, limits, pages, reference
+from simlib.web import api, background, limits, pages, reference
 from simlib.web.config import Config
+from simlib.web.errors import answer_to
 from simlib.web.guards import Guards
 from simlib.web.jobs import Jobs
-from simlib.web.rates import Allowance
-from simlib.web.refusing import answer_to
+from simlib.web.rate_limit import Allowance
 from simlib.web.sessions import Sessions
 
 
@@ -33,7 +33,7 @@ def create_app(config: Config | None = None) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    running = chores.begin(app.state.jobs)
+    running = background.begin(app.state.jobs)
     yield
     for chore in running:
         chore.cancel()

@@ -7,14 +7,14 @@ from msgspec import Meta, Struct
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
-from simlib.model.matches import Review
-from simlib.model.related import LEVELS, LIMIT
-from simlib.pipeline.options import CheckOptions, Excludable
-from simlib.read.options import DateOrder, ReadOptions
+from simlib.check.options import CheckOptions, Excludable
+from simlib.matches.results import Review
+from simlib.readers.options import DateOrder, ReadOptions
+from simlib.related.results import LEVELS, LIMIT
+from simlib.web.errors import bad_request
 from simlib.web.forms import read_form
 from simlib.web.jobs import Submission
 from simlib.web.limits import LONGEST_PAGE, MOST_FIELDS
-from simlib.web.refusing import bad_request
 
 Body = TypeVar("Body", bound=Struct)
 Name = Annotated[str, Meta(max_length=4096)]

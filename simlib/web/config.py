@@ -7,8 +7,8 @@ from ipaddress import ip_address
 from typing import Self
 
 from simlib import settings
+from simlib.check.retention import DEFAULT_DAYS
 from simlib.errors import SimlibError
-from simlib.pipeline.retention import DEFAULT_DAYS
 from simlib.web import limits
 from simlib.web.tokens import server_token
 

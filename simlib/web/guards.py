@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from simlib.errors import SimlibError
 from simlib.web import access, limits
 from simlib.web.config import Config, is_loopback
-from simlib.web.rates import Allowance
-from simlib.web.refusing import answer_to, is_for_scripts
+from simlib.web.errors import answer_to, is_for_scripts
+from simlib.web.rate_limit import Allowance
 
 HEADERS = {
     "content-security-policy": (

@@ -12,23 +12,24 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 
+from simlib.check.options import CheckOptions
+from simlib.check.results import Report
+from simlib.corpus import Corpus
+from simlib.document import CorpusStatus, Id
 from simlib.errors import SimlibError
-from simlib.model import CorpusStatus, Id
-from simlib.model import related as relating
-from simlib.model import search as searching
-from simlib.model.matches import Match, Review, Shown
-from simlib.model.related import Related
-from simlib.model.reports import Report
-from simlib.model.serving import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
-from simlib.pipeline import backlog, browsing, looking_up, requested
-from simlib.pipeline.corpus import Corpus
-from simlib.pipeline.options import CheckOptions
-from simlib.pipeline.received import Received, Upload, saved_name
-from simlib.read.options import DEFAULTS, ReadOptions
+from simlib.matches.results import Match, Review, Shown
+from simlib.readers.options import DEFAULTS, ReadOptions
+from simlib.related import results as relating
+from simlib.related.results import Related
+from simlib.search import results as searching
+from simlib.search import without_engine
 from simlib.store.documents import storable
+from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
-from simlib.web.lanes import Lane, Lanes
+from simlib.web.inputs import Received, Upload, saved_name
 from simlib.web.limits import LONGEST_NAME, PAGE
+from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
+from simlib.web.worker_pools import Lane, Lanes
 
 Answer = TypeVar("Answer")
 SHORT_CHARACTERS = 20_000  # a long article, which is checked in a tenth of a second
@@ -69,47 +70,47 @@ class Jobs:
             if lane == "quick" and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
                 lane = "reading"
             lane = "writing" if keep and lane == "quick" else lane
-            return await self._caught_up(lane, backlog.CHECK, requested.check, received, options, keep, single)
+            return await self._caught_up(lane, backlog.CHECK, checks.check, received, options, keep, single)
 
     async def kept(self, name: str) -> Checked:
-        return await self.run(requested.kept, name)
+        return await self.run(checks.kept, name)
 
     async def rescored(self, name: str, index: int = 0, **changes: Any) -> Report:
         """`changes` are fields of `CheckOptions`. The others are as they were."""
-        return await self._caught_up("writing", backlog.CHECK, requested.rescored, name, index, changes)
+        return await self._caught_up("writing", backlog.CHECK, checks.rescored, name, index, changes)
 
     async def forget(self, name: str) -> None:
-        await self.lanes.run("writing", requested.forget, name)
+        await self.lanes.run("writing", checks.forget, name)
 
     async def add(self, given: Submission, *, replace: bool = False) -> Added:
         async with self._received(given) as (received, lane):
-            return await self.lanes.run("writing" if lane == "quick" else lane, requested.add, received, replace)
+            return await self.lanes.run("writing" if lane == "quick" else lane, checks.add, received, replace)
 
     async def add_kept(self, name: str, index: int) -> Added:
-        return await self.lanes.run("writing", requested.add_kept, name, index)
+        return await self.lanes.run("writing", checks.add_kept, name, index)
 
     async def documents(
         self, collection: str | None = None, after: str | None = None, limit: int = PAGE
     ) -> DocumentPage:
-        return await self.run(browsing.document_page, collection, after, limit)
+        return await self.run(pagination.document_page, collection, after, limit)
 
     async def document(self, number: int) -> Listed:
-        return await self.run(browsing.document, number)
+        return await self.run(pagination.document, number)
 
     async def document_named(
         self, collection: str, id: Id, version: int | None = None, id_scope: str | None = None
     ) -> Listed:
-        return await self.run(browsing.document_named, collection, id, version, id_scope)
+        return await self.run(pagination.document_named, collection, id, version, id_scope)
 
     async def delete(self, number: int) -> int:
-        return await self.lanes.run("writing", browsing.delete_document, number)
+        return await self.lanes.run("writing", pagination.delete_document, number)
 
     async def delete_collection(self, collection: str) -> int:
-        return await self.lanes.run("long", browsing.delete_collection, collection)
+        return await self.lanes.run("long", pagination.delete_collection, collection)
 
     async def search(self, query: str, collection: str | None = None, limit: int = searching.LIMIT) -> Searched:
         stages = backlog.ENGINE if self.config.elasticsearch_url else backlog.RELATED
-        return await self._caught_up("writing", stages, looking_up.search, query, collection, limit)
+        return await self._caught_up("writing", stages, without_engine.search, query, collection, limit)
 
     async def related(
         self, given: Submission, level: int | None = None, limit: int = relating.LIMIT, category: str | None = None
@@ -117,13 +118,13 @@ class Jobs:
         options = {"level": level, "limit": limit, "category": category}
         async with self._received(given) as (received, lane):
             lane = "writing" if lane == "quick" else lane
-            return await self._caught_up(lane, backlog.RELATED, requested.related, received, options)
+            return await self._caught_up(lane, backlog.RELATED, checks.related, received, options)
 
     async def related_to(self, number: int, level: int | None = None, limit: int = relating.LIMIT) -> Related:
-        return await self._caught_up("writing", backlog.RELATED, browsing.related_to, number, level, limit)
+        return await self._caught_up("writing", backlog.RELATED, pagination.related_to, number, level, limit)
 
     async def groups(self, after: str | None = None, limit: int = PAGE) -> GroupPage:
-        return await self._caught_up("writing", backlog.GROUPS, browsing.group_page, after, limit)
+        return await self._caught_up("writing", backlog.GROUPS, pagination.group_page, after, limit)
 
     async def matches(
         self,
@@ -135,7 +136,7 @@ class Jobs:
         after: str | None = None,
         limit: int = PAGE,
     ) -> MatchPage:
-        return await self.run(browsing.match_page, review, collection, since, min_score, after, limit)
+        return await self.run(pagination.match_page, review, collection, since, min_score, after, limit)
 
     async def match_now(self) -> int:
         """Match the documents that wait for it, as the daily job does. Return how many matches are new."""

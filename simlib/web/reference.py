@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader
 
 from simlib.report.html import allowed_inline
 from simlib.web import api
+from simlib.web.errors import json_response
 from simlib.web.guards import DOCS
 from simlib.web.openapi import Schema, document_of
-from simlib.web.refusing import json_response
 
 router = APIRouter(include_in_schema=False)
 

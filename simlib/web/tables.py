@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
-from simlib.model.reports import Report
-from simlib.report.spreadsheet import ENCODING, inert
+from simlib.check.results import Report
+from simlib.text.spreadsheet import ENCODING, inert
 
 COLUMNS = "id title status score reason searched sources source_id source_collection source_url source_score"
 

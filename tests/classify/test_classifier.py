@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from simlib import SimlibError
-from simlib.classify import packing, training
-from simlib.model.categories import Method
-from simlib.pipeline import classifier as module
-from simlib.pipeline.classifier import Classifier
+from simlib.classify import classifier as module
+from simlib.classify import serialization, training
+from simlib.classify.classifier import Classifier
+from simlib.classify.results import Method
 from simlib.text.words import hashes_of_words
 from tests.classify.topics import rows
 from tests.samples import TRADITIONAL, ZH, words
@@ -120,7 +120,7 @@ def test_traditional_text_gets_the_same_answer_and_the_model_keeps_the_users_wor
 
 
 def test_words_hash_as_they_did_when_this_format_was_fixed(folding):
-    assert (packing.FORMAT, *hashes_of_words(["bread", "图书"], folding)) == (
+    assert (serialization.FORMAT, *hashes_of_words(["bread", "图书"], folding)) == (
         1,
         0x522B91EAD13BF9CE,
         0xCCFF27104CFFBA27,

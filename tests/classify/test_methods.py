@@ -13,7 +13,7 @@ from simlib.classify import linear, mining
 from simlib.classify.calibration import Scored, fitted, probabilities, terms_of
 from simlib.classify.correction import corrected, fitted_correction
 from simlib.classify.counts import Counts, examples_of, holders_of, tally_of
-from simlib.classify.measures import evaluation_of
+from simlib.classify.metrics import evaluation_of
 from simlib.classify.rules import MOST_WORDS, matches_of
 from simlib.classify.selection import selected
 from simlib.classify.weights import scores_of, strongest, vectors_of

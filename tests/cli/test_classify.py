@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from simlib.pipeline.classifier import Classifier
-from simlib.pipeline.model_files import path_of
+from simlib.classify.classifier import Classifier
+from simlib.classify.model_files import path_of
 from tests import samples
 from tests.classify.topics import rows
 

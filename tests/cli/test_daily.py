@@ -79,7 +79,7 @@ def test_a_deleted_document_stays_deleted_when_its_file_changes(simlib, saved, d
 KILLED_AFTER_60 = """
 import os, sys
 from simlib.cli.main import main
-from simlib.pipeline import dropped
+from simlib.daily import drop_folders as dropped
 dropped.FILES_PER_PART, ingest, calls = 20, dropped.ingest, iter(range(2))
 def dying(*arguments):
     done = ingest(*arguments)

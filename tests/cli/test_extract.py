@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from simlib.pipeline.articles import MANY_FILES
+from simlib.readers.articles import MANY_FILES
 from tests.extract.records import threads
 from tests.samples import EN, ZH
 from tests.services import need_browser

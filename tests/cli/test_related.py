@@ -1,4 +1,4 @@
-from simlib.pipeline import related_candidates
+from simlib.related import candidates
 from tests.samples import EN, TRADITIONAL, ZH, prose
 
 
@@ -33,7 +33,7 @@ def test_a_wrong_call_names_its_cause(simlib, saved):
 
 
 def test_a_category_narrows_before_the_limit_and_only_on_request(simlib, saved, monkeypatch):
-    monkeypatch.setattr(related_candidates, "SPARE", 0)
+    monkeypatch.setattr(candidates, "SPARE", 0)
     rows = [{"id": f"{name}{n}", "label": name, "text": f"{prose(name)} wheat {n}"} for name in "ab" for n in range(12)]
     assert simlib("classify", "train", saved("rows.jsonl", rows)).status == 0
     simlib("ingest", "rows.jsonl")

@@ -4,8 +4,8 @@ import zlib
 from collections import Counter
 from itertools import pairwise
 
-from simlib.pipeline.crawl import jobs
-from simlib.pipeline.crawl.plans import request_for
+from simlib.crawl import crawl as jobs
+from simlib.crawl.requests import request_for
 from tests.samples import prose
 from tests.sites import Reply, page
 

@@ -4,10 +4,10 @@ import pytest
 
 from simlib.cli.main import parser
 from simlib.cli.plans import seconds
-from simlib.model.crawling import STRATEGIES, Plan
-from simlib.pipeline.crawl import jobs
-from simlib.pipeline.crawl.plans import saved_requests
-from simlib.pipeline.crawl.saving import add_site, remove_sources
+from simlib.crawl import crawl
+from simlib.crawl.plan import STRATEGIES, Plan
+from simlib.crawl.requests import saved_requests
+from simlib.crawl.sources import add_site, remove_sources
 from tests.crawl.crawls import listing, paper, request
 from tests.samples import prose
 from tests.sites import Reply, Site
@@ -80,16 +80,16 @@ def test_a_crawl_is_forgotten_with_its_last_source(corpus, site):
     database, shop = corpus.database, request(site, focus="commerce")
     for name in ("first", "second"):
         add_site(database, name, shop)
-    jobs.crawl(database, shop)
+    crawl.crawl(database, shop)
     remove_sources(database, ["first"])
     assert all(kept())
     add_site(database, "second", request(site), replace=True)
     assert not any(kept())
     add_site(database, "again", shop)
-    assert jobs.crawl(database, shop).fetched == 3 and all(kept())
-    batches = jobs.hand_out(database, [shop])
+    assert crawl.crawl(database, shop).fetched == 3 and all(kept())
+    batches = crawl.hand_out(database, [shop])
     remove_sources(database, ["again"])
-    assert jobs.work_on(database, *batches) == 0 and len(jobs.summaries(database, batches)) == 1
+    assert crawl.work_on(database, *batches) == 0 and len(crawl.summaries(database, batches)) == 1
     assert not any(kept()) and len(list(corpus.export())) == 2
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from simlib.crawl import crawl as jobs
 from simlib.crawl.revisits import due
-from simlib.model import DAY_S
-from simlib.model.frontier import KnownUrl
-from simlib.pipeline.crawl import jobs
+from simlib.crawl.state import KnownUrl
+from simlib.document import DAY_S
 from tests.crawl.crawls import (
     article,
     asked,

@@ -8,11 +8,11 @@ import pytest
 
 from simlib.crawl import lsa
 from simlib.crawl.focus import OFF_TOPIC_HOPS, Outlink, Seen
+from simlib.crawl.focus_examples import examples_in, focus_of
 from simlib.crawl.focus_learning import MOST_PAGES
 from simlib.crawl.orders.focused import DOUBT_OF_HUBS, UNREAD, Focused, hubs_of
+from simlib.crawl.state import KnownUrl
 from simlib.errors import SimlibError
-from simlib.model.frontier import KnownUrl
-from simlib.pipeline.focus import examples_in, focus_of
 from tests.crawl.crawls import asked, crawl, listing
 from tests.sites import page
 

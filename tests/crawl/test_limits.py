@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib.crawl.orders.pagerank import DAMPING, ranks_of
-from simlib.model.crawling import STRATEGIES
+from simlib.crawl.plan import STRATEGIES
 from tests.crawl.crawls import article, asked, crawl, listing, paper, sitemap, stored, twice
 from tests.samples import prose
 from tests.sites import page

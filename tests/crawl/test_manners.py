@@ -6,9 +6,9 @@ from email.utils import formatdate
 import pytest
 
 from simlib import SimlibError
+from simlib.crawl import crawl as jobs
+from simlib.crawl.plan import Plan
 from simlib.crawl.scope import Scope
-from simlib.model.crawling import Plan
-from simlib.pipeline.crawl import jobs
 from tests.crawl.crawls import article, asked, crawl, gaps, in_turn, listing, paper, request, stored, text, twice
 from tests.sites import Reply, Site, redirect
 

@@ -1,8 +1,8 @@
 import pytest
 
+from simlib.crawl.requests import request_for
+from simlib.crawl.sources import add_site
 from simlib.crawl.threads import thread_of
-from simlib.pipeline.crawl.plans import request_for
-from simlib.pipeline.crawl.saving import add_site
 from tests.samples import EN, prose
 from tests.sites import page
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.pipeline.crawl import jobs
+from simlib.crawl import crawl as jobs
 from tests.crawl.crawls import article, asked, crawl, gaps, listing, paper, request, stored, twice
 from tests.sites import Site
 
@@ -117,15 +117,15 @@ def test_a_batch_is_one_host_and_the_last_takes_what_the_others_found(corpus, si
 
 
 def test_a_hung_workers_lease_runs_out_and_its_late_round_counts_for_nothing(corpus, url, site, monkeypatch):
-    monkeypatch.setattr("simlib.pipeline.crawl.leases.LEASE_S", 0.2)
-    monkeypatch.setattr("simlib.pipeline.crawl.leases.TIMEOUTS_PER_LEASE", 0)
+    monkeypatch.setattr("simlib.crawl.leases.LEASE_S", 0.2)
+    monkeypatch.setattr("simlib.crawl.leases.TIMEOUTS_PER_LEASE", 0)
     gate = Gate(article("/a/0"))
     site.routes |= paper(2) | {"/a/0": gate}
     jobs.hand_out(corpus.database, [request(site)])
 
     def relieve(database):
         gate.reached.wait(PATIENCE_S)
-        monkeypatch.setattr("simlib.pipeline.crawl.leases.LEASE_S", PATIENCE_S)
+        monkeypatch.setattr("simlib.crawl.leases.LEASE_S", PATIENCE_S)
         done = jobs.join(database)
         gate.opened.set()
         return done

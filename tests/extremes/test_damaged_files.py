@@ -15,13 +15,13 @@ import pytest
 
 from simlib import extract_records
 from simlib.dates import find_date, moment_of
+from simlib.document import Document
 from simlib.extract.records.moments import Reading, exact_iso, iso_of, written_in
-from simlib.model import Document
-from simlib.read.dates import parse_date
+from simlib.readers.dates import parse_date
 from tests import files
 from tests.extremes.mutating import SEEDS, mutated
-from tests.read.reading import items, saved
-from tests.read.test_streams import zstd
+from tests.readers.reading import items, saved
+from tests.readers.test_streams import zstd
 from tests.samples import EN, ZH
 
 ROWS = [{"id": "a", "text": EN, "published": "2021-03-04"}, {"id": "b", "text": ZH, "published": "4 March 2021"}] * 3

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from simlib.read.limits import MAX_VALUES
+from simlib.readers.limits import MAX_VALUES
 from tests import files
-from tests.read.reading import refusal, saved, split, texts
+from tests.readers.reading import refusal, saved, split, texts
 from tests.samples import EN
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the caps on memory are Linux's")

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from simlib import Corpus, compare, dedup
+from simlib.align import chains
 from simlib.fingerprint.keys import most_keys, text_keys
 from simlib.fingerprint.minhash import sign
-from simlib.match import chains
-from simlib.pipeline.lexicon import lexicon_of
+from simlib.language.lexicon import lexicon_of
 from simlib.text import tokens
 from simlib.text.folding import CODE_POINTS
 from simlib.text.terms import terms_of

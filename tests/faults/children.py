@@ -12,8 +12,8 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from simlib.cli.main import main
-from simlib.pipeline.dedup.pile import Pile
-from simlib.pipeline.index import Index
+from simlib.duplicates.spool import Pile
+from simlib.store.index import Index
 from simlib.store.postgresql import PostgreSQL
 from simlib.store.sqlite import SQLite
 
@@ -45,10 +45,10 @@ def in_miniature(environment):
         patch.dict(os.environ, environment),
         patch("tempfile.tempdir", environment["TMPDIR"]),
         patch.object(Index, "__post_init__", with_small_batches),
-        patch("simlib.pipeline.ingest.CHUNK_BYTES", BATCH_BYTES // 2),
+        patch("simlib.ingest.ingest.CHUNK_BYTES", BATCH_BYTES // 2),
         patch("simlib.store.merging.SLICE_POSTINGS", 2048),
         patch("simlib.store.scratch.SPILL_BYTES", 1024),
-        patch("simlib.pipeline.search.outbox.BATCH_DOCUMENTS", 10),
+        patch("simlib.search.outbox.BATCH_DOCUMENTS", 10),
     ):
         yield
 

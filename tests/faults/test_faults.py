@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from simlib.pipeline.dedup import output
+from simlib.duplicates import output
 from tests.faults.children import Child, command
 from tests.faults.trials import bench_in
 from tests.services import missing

@@ -10,10 +10,10 @@ from functools import cache
 from unittest.mock import patch
 
 from simlib import Corpus
-from simlib.model import no_progress
-from simlib.pipeline.doctor.examining import diagnose
-from simlib.pipeline.index import Index
+from simlib.doctor.doctor import diagnose
+from simlib.document import no_progress
 from simlib.store.database import existing_database
+from simlib.store.index import Index
 from tests.faults.children import Child, command, in_miniature
 from tests.faults.jobs import FILES, answers_of, ingesting, jobs_on, routes, rows_of, write_inputs
 from tests.sites import Site

@@ -4,13 +4,13 @@ import msgspec
 import pytest
 
 from simlib.errors import SimlibError
+from simlib.language.folding import packed_folding
 from simlib.mapreduce.joining import Components
 from simlib.mapreduce.plan import Plan, plan_in
 from simlib.mapreduce.records import Record, record_of
 from simlib.mapreduce.steps import sketch
 from simlib.mapreduce.units import Piece, Unit, items_in
-from simlib.pipeline.folding import packed_folding
-from simlib.read.options import DEFAULTS
+from simlib.readers.options import DEFAULTS
 
 
 def unit_for(path, size=None):

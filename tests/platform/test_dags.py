@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from simlib.pipeline.daily import STAGES
+from simlib.daily.run import STAGES
 from tests.services import missing
 
 ROOT = Path(__file__).parents[2]
@@ -56,7 +56,7 @@ def test_a_dag_is_thin_documented_typed_and_renders_nothing(parsed, file):
 
 
 def test_parsing_imports_nothing_heavy(parsed):
-    assert not {"numba", "pyarrow", "psycopg2", "simlib.pipeline.corpus"} & set(parsed["modules"])
+    assert not {"numba", "pyarrow", "psycopg2", "simlib.corpus"} & set(parsed["modules"])
 
 
 def test_the_daily_dag_has_each_stage_and_goes_on_past_a_failure(parsed):

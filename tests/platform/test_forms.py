@@ -5,10 +5,10 @@ import json
 import pytest
 
 from simlib import SimlibError
-from simlib.pipeline.overview import overview
-from simlib.pipeline.reach import Reach
-from simlib.pipeline.submitted import MOST_DOCUMENTS, check_submitted
-from simlib.store import reports
+from simlib.check import kept_reports
+from simlib.web.access_policy import Reach
+from simlib.web.airflow_checks import MOST_DOCUMENTS, check_submitted
+from simlib.web.overview import overview
 from tests.samples import prose
 from tests.sites import Site, page, redirect
 
@@ -61,7 +61,7 @@ def test_a_report_is_kept_and_its_draft_is_not_added(corpus, reach):
     corpus.ingest([{"id": "source", "text": prose(1)}])
     submit(corpus, reach, text=prose(2))
     found = submit(corpus, reach, text=prose(1), file=" ")
-    assert found[0].score == 1 and reports.kept(corpus.database, "run") == found
+    assert found[0].score == 1 and kept_reports.kept(corpus.database, "run") == found
     assert corpus.status().documents == 1 and overview(corpus).count('href="checks/run"') == 1
 
 
@@ -72,17 +72,17 @@ def test_deleting_a_document_drops_the_reports_that_hold_its_text(corpus, reach,
         submit(corpus, reach, name, text=prose(name))
     [own] = submit(corpus, reach, "own", file=f"{tmp_path}/drop/a.txt")
     assert own.sources == []
-    late = reports.kept(corpus.database, "a")
+    late = kept_reports.kept(corpus.database, "a")
     corpus.delete("a", own.id)
-    assert [kept.name for kept in reports.newest(corpus.database, 9)] == ["b"]
+    assert [kept.name for kept in kept_reports.newest(corpus.database, 9)] == ["b"]
     with pytest.raises(SimlibError, match="deleted during the check"):
-        reports.keep(corpus.database, "late", "", "", late)
+        kept_reports.keep(corpus.database, "late", "", "", late)
 
 
 def test_reports_expire_by_age(corpus, reach):
     submit(corpus, reach, text=prose(1))
-    assert (reports.expire(corpus.database, 1), reports.expire(corpus.database, 0)) == (0, 1)
-    assert reports.kept(corpus.database, "run") is None
+    assert (kept_reports.expire(corpus.database, 1), kept_reports.expire(corpus.database, 0)) == (0, 1)
+    assert kept_reports.kept(corpus.database, "run") is None
 
 
 def test_a_wrong_form_is_told_why(corpus, reach):

@@ -4,10 +4,10 @@ import random
 import pytest
 
 from simlib import Classifier, Corpus
+from simlib.classify.category_index import corpus_classifier
+from simlib.classify.retraining import retrain
 from simlib.classify.training import Recipe
-from simlib.pipeline.categories import corpus_classifier
-from simlib.pipeline.retraining import retrain
-from simlib.read.options import DEFAULTS
+from simlib.readers.options import DEFAULTS
 from tests.samples import about, prose
 
 CLASSES = {"sport": "ball", "finance": "money"}

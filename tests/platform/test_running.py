@@ -90,7 +90,7 @@ def first_day(platform, site, sources):
 def indexed(store, kind):
     import requests
 
-    from simlib.pipeline.publishing import aliases
+    from simlib.search.publish import aliases
 
     index = f"{store.elasticsearch_url}/{aliases(store.database, store.elasticsearch_url)[kind]}"
     requests.post(f"{index}/_refresh").raise_for_status()

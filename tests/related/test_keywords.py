@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import Corpus
-from simlib.model.related import LEVELS
-from simlib.pipeline.keywords import KeywordIndex
-from simlib.related.explaining import Analysed, Query
+from simlib.related.explanation import Analysed, Query
 from simlib.related.keys import stored_keys
+from simlib.related.keyword_index import KeywordIndex
 from simlib.related.keywords import agreements
+from simlib.related.results import LEVELS
 from simlib.related.vectors import heaviest
 from simlib.text.bags import bags_of
 from tests.samples import EN, TRADITIONAL, ZH, prose, words

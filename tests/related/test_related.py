@@ -6,10 +6,10 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlib import Corpus, SimlibError
-from simlib.model import no_progress
-from simlib.pipeline import keywords, related_candidates
-from simlib.pipeline.keywords import KeywordIndex
+from simlib.document import no_progress
+from simlib.related import candidates, keyword_index
 from simlib.related.keys import level_keys
+from simlib.related.keyword_index import KeywordIndex
 from simlib.store import merging
 from tests.samples import EN, TRADITIONAL, ZH, prose, words
 
@@ -145,7 +145,7 @@ def test_two_runs_at_once_index_each_document_once(url, corpus):
 
 
 def test_a_common_keywords_later_holders_are_found(corpus, monkeypatch):
-    monkeypatch.setattr(keywords, "CAP", 2)
+    monkeypatch.setattr(keyword_index, "CAP", 2)
     corpus.ingest(
         [{"id": n, "text": f"wheat wheat wheat {prose(n, 1)}"} for n in range(20)] + [{"id": "last", "text": "wheat"}]
     )
@@ -154,7 +154,7 @@ def test_a_common_keywords_later_holders_are_found(corpus, monkeypatch):
 
 
 def test_a_level_with_more_holders_than_candidates_gives_the_nearest(corpus, monkeypatch):
-    monkeypatch.setattr(related_candidates, "SPARE", 0)
+    monkeypatch.setattr(candidates, "SPARE", 0)
     corpus.ingest(
         [{"id": n, "text": "zqzqz " * 4 + prose(n, 9)} for n in range(30)] + [{"id": "no", "text": prose(25, 9)}]
     )
@@ -172,8 +172,8 @@ def test_a_stray_holder_of_a_key_takes_no_place_within_the_limit(corpus):
 
 
 def test_deleted_documents_vanish_and_hide_no_others(corpus, monkeypatch):
-    monkeypatch.setattr(keywords, "CAP", 2)
-    monkeypatch.setattr(related_candidates, "DECISIVE_VOTE", 1)
+    monkeypatch.setattr(keyword_index, "CAP", 2)
+    monkeypatch.setattr(candidates, "DECISIVE_VOTE", 1)
     corpus.ingest([{"id": n, "text": EN} for n in range(3)] + stories(4, 4))
     assert ids(corpus.related(EN)) == [0, 1, 2]
     corpus.delete(0, 1)

@@ -1,6 +1,6 @@
 """Builds reports without the matcher."""
 
-from simlib.model.reports import Passage, Report, Source
+from simlib.check.results import Passage, Report, Source
 from tests.samples import EN
 
 FILLER = "Nothing in this sentence was taken from anywhere else. "

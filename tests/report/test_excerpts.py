@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simlib
+from simlib.check import kept_reports
 from simlib.cli.main import main
-from simlib.pipeline import backlog
-from simlib.pipeline.reach import Reach
-from simlib.pipeline.submitted import check_submitted
 from simlib.report.excerpts import contexts_for, omissions, source_spans
-from simlib.store import reports
+from simlib.web import backlog
+from simlib.web.access_policy import Reach
+from simlib.web.airflow_checks import check_submitted
 from tests.report.reports import report, source
 from tests.report.test_stretches import LENGTH, at, spans
 from tests.samples import han, prose, words
@@ -42,7 +42,7 @@ def test_a_commands_html_report_holds_passages_in_context_and_no_whole_source(co
 def test_airflows_report_and_a_stored_copys_hold_no_whole_source(corpus):
     corpus.ingest([ROW])
     check_submitted(corpus, "run", Reach(), DRAFT, None, None)
-    assert_excerpted(simlib.to_html(reports.kept(corpus.database, "run")))
+    assert_excerpted(simlib.to_html(kept_reports.kept(corpus.database, "run")))
     corpus.ingest([{"id": "copy", "text": DRAFT}])
     backlog.match_pending(corpus)
     assert_excerpted(simlib.to_html(corpus.report(next(corpus.matches()).copy.number)))

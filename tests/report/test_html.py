@@ -1,7 +1,7 @@
 import lxml.html
 import pytest
 
-from simlib.model.reports import Exclusion, Flag
+from simlib.check.results import Exclusion, Flag
 from simlib.report.html import render
 from tests.report.reports import FILLER, UNCHECKED, copy_of, passage, report, saying_everywhere, source
 from tests.samples import EN, ZH

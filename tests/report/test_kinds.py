@@ -4,9 +4,9 @@ import lxml.html
 import pytest
 
 import simlib
-from simlib.model.reports import PASSAGE_KINDS, Method, Passage
-from simlib.pipeline.showing import words_in_common
+from simlib.check.results import PASSAGE_KINDS, Method, Passage
 from simlib.report.terminal import print_report
+from simlib.report.to_html import words_in_common
 from tests.report.reports import report, source
 from tests.report.test_terminal import printed
 from tests.report.test_wording import everywhere, in_full

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.model.reports import Exclusion, Flag, Passage
+from simlib.check.results import Exclusion, Flag, Passage
 from simlib.report.stretches import cut_document, cut_source
 from tests.report.reports import report, source
 

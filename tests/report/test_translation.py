@@ -10,11 +10,11 @@ from babel.messages.pofile import read_po
 from PIL import Image
 
 import simlib
+from simlib.check.results import CopiedWhole, Exclusion, Flag
 from simlib.cli.main import main
 from simlib.errors import REASONS, Message, all_of, coded
-from simlib.model.reports import CopiedWhole, Exclusion, Flag
-from simlib.pipeline.showing import to_html
-from simlib.read.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
+from simlib.readers.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
+from simlib.report.to_html import to_html
 from simlib.report.translation import gettext, ngettext, speaking
 from simlib.report.wording.reasons import reason
 from tests.report.reports import passage, report, source

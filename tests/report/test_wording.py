@@ -6,7 +6,7 @@ import lxml.html
 import pytest
 from rich.console import Console
 
-from simlib.model.reports import CopiedWhole, Exclusion, Flag
+from simlib.check.results import CopiedWhole, Exclusion, Flag
 from simlib.report.html import render
 from simlib.report.terminal import print_report, print_summary
 from tests.report.reports import UNCHECKED, passage, report, source

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from simlib import Corpus
-from simlib.store.search.server import Server
+from simlib.search.client import Server
 from tests.cli.conftest import saved, simlib  # noqa: F401
 from tests.search.engines import Engine
 from tests.services import missing

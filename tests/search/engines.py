@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from simlib.store.search.server import Server
+from simlib.search.client import Server
 
 
 @dataclass

@@ -6,8 +6,8 @@ from email import message_from_bytes
 import pytest
 
 from simlib import Classifier, Corpus, SimlibError
-from simlib.pipeline import kibana
-from simlib.pipeline.matches import report_on
+from simlib.matches.listing import report_on
+from simlib.search import kibana
 from tests.samples import EN, TRADITIONAL, ZH, examples, prose, words
 from tests.search.engines import serving
 

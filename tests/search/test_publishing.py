@@ -4,13 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.pipeline.delete import delete
-from simlib.pipeline.publishing import erase_deleted, publish, rebuild, waiting
-from simlib.pipeline.search import outbox
-from simlib.pipeline.search.generations import generations_in
-from simlib.pipeline.searching import search
+from simlib.ingest.delete import delete
+from simlib.search import bulk, outbox
+from simlib.search.generations import generations_in
+from simlib.search.publish import erase_deleted, publish, rebuild, waiting
+from simlib.search.search import search
 from simlib.store import set_aside
-from simlib.store.search import bulk
 from tests.samples import EN, prose, words
 from tests.search.engines import proxy
 

@@ -1,7 +1,7 @@
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.pipeline.searching import search
+from simlib.search.search import search
 from tests.samples import EN, TRADITIONAL, ZH, prose
 
 MARKUP = 'Use <mark>tags</mark> &amp; "<script>alert(1)</script>" with care 😀𠮷 \x1b[2J near [bold]zebras[/bold].'

@@ -5,11 +5,10 @@ import socket
 import pytest
 
 from simlib import Corpus
-from simlib.pipeline.lexicon import english_counts
-from simlib.pipeline.search import sentences
-from simlib.pipeline.searching import search
+from simlib.language.lexicon import english_counts
 from simlib.report.html import render
-from simlib.store.search import indices
+from simlib.search import indices, sentences
+from simlib.search.search import search
 from tests.samples import EN, han, ids, prose
 from tests.search.engines import proxy
 

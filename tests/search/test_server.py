@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from simlib import SimlibError
-from simlib.store.search.indices import Indices
-from simlib.store.search.server import Server
+from simlib.search.client import Server
+from simlib.search.indices import Indices
 from tests.search.engines import serving
 
 

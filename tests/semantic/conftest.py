@@ -3,7 +3,7 @@ import os
 import pytest
 
 from simlib.errors import SimlibError
-from simlib.pipeline.semantic.model import DEFAULT, FILES, model_named
+from simlib.semantic.model import DEFAULT, FILES, model_named
 from tests.cli.conftest import saved, simlib  # noqa: F401
 from tests.semantic.texts import OTHER, STORY
 from tests.services import missing

@@ -5,12 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from simlib import Corpus
+from simlib.daily import stages
+from simlib.document import no_progress
 from simlib.errors import SimlibError
-from simlib.model import no_progress
-from simlib.pipeline import stages
-from simlib.pipeline.semantic import neighbours, switching
-from simlib.pipeline.semantic.index import EmbeddingIndex
-from simlib.store import embeddings
+from simlib.semantic import activation, neighbours, table
+from simlib.semantic.embedding_index import EmbeddingIndex
 from tests.samples import ids, prose
 from tests.semantic.texts import OTHER, STORY, TRANSLATION
 
@@ -21,7 +20,7 @@ def graphs(corpus):
 
 def embedded(corpus):
     with corpus.database.reading():
-        return sorted(embeddings.of_documents(corpus.database, list(range(100))))
+        return sorted(table.of_documents(corpus.database, list(range(100))))
 
 
 def test_deleting_a_document_removes_its_vectors_and_its_graph(stocked):
@@ -65,7 +64,7 @@ def test_a_corpus_leaves_the_graphs_of_the_one_beside_it_alone(stocked, other_ur
 def test_documents_are_found_in_any_shard(model, corpus):
     corpus.ingest([{"id": "bees", "text": OTHER}])
     with corpus.database.writing():
-        corpus.database.run("take_numbers", name="document", count=3 << embeddings.SHARD_BITS)
+        corpus.database.run("take_numbers", name="document", count=3 << table.SHARD_BITS)
     corpus.ingest([{"id": "story", "text": STORY}])
     assert corpus.enable_semantic() == 2 and len(graphs(corpus)) == 2
     assert ids(corpus.check(TRANSLATION)) == ["story"]
@@ -82,7 +81,7 @@ def test_workers_side_by_side_store_each_document_once(stocked, url, monkeypatch
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, [*planned, None]))
     with stocked.database.reading():
-        assert embeddings.stamps(stocked.database) == {0: sum(embeddings.tags_in(stocked.database, 0).values())}
+        assert table.stamps(stocked.database) == {0: sum(table.tags_in(stocked.database, 0).values())}
     assert (len(embedded(stocked)), stages.plan_embed(stocked)) == (2, [])
 
 
@@ -90,7 +89,7 @@ def test_a_moved_model_keeps_its_vectors_and_a_changed_one_is_never_mixed_in(fol
     with Corpus.open() as corpus:
         corpus.ingest([{"id": "story", "text": STORY}])
         assert (corpus.enable_semantic(), corpus.enable_semantic(folder)) == (1, 0)
-        earlier = EmbeddingIndex(corpus.database, switching.scheme_in(corpus.database))
+        earlier = EmbeddingIndex(corpus.database, activation.scheme_in(corpus.database))
         config = (path := folder / "config.json").read_text()
         path.unlink()
         path.write_text(config.replace('"num_hidden_layers": 12', '"num_hidden_layers": 11'))

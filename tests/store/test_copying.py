@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import Corpus
-from simlib.pipeline import looking_up
+from simlib.search import without_engine
 from simlib.store import tables
 from simlib.store.copying import copy_corpus
 from simlib.store.database import is_postgresql
@@ -160,7 +160,7 @@ def test_the_copy_shares_no_lease_and_no_search_index_with_its_source(kept, url,
 
 def test_the_copy_has_the_index_of_titles(corpus, url, target, copy):
     corpus.ingest(ROWS)
-    looking_up.search(corpus, "Title", None, 10)
+    without_engine.search(corpus, "Title", None, 10)
     assert copy(url, target) == (0, "")
     with raw(target) as cursor:
         own = "pg_indexes WHERE schemaname = current_schema()" if is_postgresql(target) else "sqlite_master"

@@ -2,26 +2,30 @@
 
 import msgspec
 
-from simlib.pipeline import publishing, requested, watching
-from simlib.store import embeddings, reports, sources
+from simlib.check import kept_reports
+from simlib.crawl import source_table
+from simlib.matches import watches
+from simlib.search import publish
+from simlib.semantic import table
+from simlib.web import checks
 
 
 def stored_answers(corpus, report):
     """What is only read back."""
     database = corpus.database
     with database.reading():
-        vectors = embeddings.of_documents(database, list(range(200)))
-        saved = list(sources.with_examples(database))
+        vectors = table.of_documents(database, list(range(200)))
+        saved = list(source_table.with_examples(database))
         [(running, _)] = database.run("running_crawls")
     answers = {
         "export": list(corpus.export()),
         "matches": list(corpus.matches(review="all")),
         "set_aside": corpus.set_aside(),
         "sources": saved,
-        "watches": watching.watches(database),
-        "digests": watching.digests(database),
-        "report": reports.kept(database, report),
-        "unpublished": publishing.waiting(database),
+        "watches": watches.watches(database),
+        "digests": watches.digests(database),
+        "report": kept_reports.kept(database, report),
+        "unpublished": publish.waiting(database),
         "running_crawl": running,
         "embeddings": {str(at): [each.extents.tolist(), each.vectors[:, :4].tolist()] for at, each in vectors.items()},
     }
@@ -39,6 +43,6 @@ def computed_answers(corpus, report):
         "from_overflow": [footer.score, footer.sources[0].id],
         "related": [each.id for answer in corpus.related_all(drafts) for each in answer.related[:1]],
         "groups": [[group.group, [member.id for member in group.members]] for group in corpus.groups()],
-        "rescored": requested.rescored(corpus, report, 0, {"min_words": 3}).score,
+        "rescored": checks.rescored(corpus, report, 0, {"min_words": 3}).score,
         "categories": corpus.classify(),
     }

@@ -19,10 +19,10 @@ from pathlib import Path
 import msgspec
 
 from simlib import Corpus
-from simlib.pipeline import requested
-from simlib.pipeline.options import CheckOptions
-from simlib.pipeline.received import Received
-from simlib.store.search.server import Server
+from simlib.check.options import CheckOptions
+from simlib.search.client import Server
+from simlib.web import checks
+from simlib.web.inputs import Received
 from tests.faults.children import command
 from tests.faults.jobs import routes, rows_of
 from tests.samples import EN, ZH, about, examples
@@ -78,7 +78,7 @@ def fill(corpus, site):
     corpus.mark(first.copy.number, first.source.number, "confirmed")
     corpus.mark(second.copy.number, second.source.number, "dismissed")
     received = Received(rows[4]["text"].partition("\n")[0])
-    report = requested.check(corpus, received, CheckOptions(), keep=True, single=True)
+    report = checks.check(corpus, received, CheckOptions(), keep=True, single=True)
     run("crawl", f"{site.url}/3", "--focus", "examples.jsonl", "--hand-out")
     embed_one(corpus)
     return report.name
@@ -86,11 +86,11 @@ def fill(corpus, site):
 
 def embed_one(corpus):
     """The others stay pending: their vectors would be most of the store."""
-    from simlib.pipeline.semantic import switching
-    from simlib.pipeline.semantic.index import EmbeddingIndex
+    from simlib.semantic import activation
+    from simlib.semantic.embedding_index import EmbeddingIndex
 
-    switching.enable(corpus.database, None, lambda *_: None, wait=False)
-    EmbeddingIndex(corpus.database, switching.scheme_in(corpus.database)).catch_up(lambda *_: None, range(44, 45))
+    activation.enable(corpus.database, None, lambda *_: None, wait=False)
+    EmbeddingIndex(corpus.database, activation.scheme_in(corpus.database)).catch_up(lambda *_: None, range(44, 45))
 
 
 def keep(url, folder, kind):

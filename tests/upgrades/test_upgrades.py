@@ -8,9 +8,9 @@ import msgspec
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.pipeline import stages
-from simlib.pipeline.classifier import Classifier
-from simlib.store import frontier
+from simlib.classify.classifier import Classifier
+from simlib.crawl import tables
+from simlib.daily import stages
 from simlib.store.database import is_postgresql
 from tests.samples import about, prose
 from tests.upgrades.answers import computed_answers, stored_answers
@@ -57,7 +57,7 @@ def test_a_kept_store_opens_whole_and_gives_its_recorded_answers(kept, url, tmp_
         assert as_far_as(kept["stored"], stored_answers(corpus, kept["report"])) == kept["stored"]
         assert computed_answers(corpus, kept["report"]) == kept["computed"]
         with corpus.database.reading():
-            assert frontier.crawl_of(corpus.database, kept["stored"]["running_crawl"]).discovered
+            assert tables.crawl_of(corpus.database, kept["stored"]["running_crawl"]).discovered
     assert next(iter(Classifier.load(tmp_path / "old.model").predict(about("fowl", 99)))).label == "fowl"
 
 

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from simlib.check.options import CheckOptions
 from simlib.cli.main import main
-from simlib.pipeline import backlog, watching
-from simlib.pipeline.options import CheckOptions
+from simlib.matches import watches
+from simlib.web import backlog
 from simlib.web.config import Config
 from simlib.web.jobs import Jobs, Submission
 from tests.web.archive import COPY, ORIGINAL, OTHER, ROWS, refusal
@@ -61,13 +62,13 @@ def test_a_mark_holds_until_a_document_is_deleted(server):
         return [match.review for match in corpus.matches(review="all")]
 
     assert matched(LATER) == ["unreviewed"]
-    watching.watch(corpus.database, "news", min_words=0)
-    assert watching.make_digests(corpus.database)[0].count == 1
+    watches.watch(corpus.database, "news", min_words=0)
+    assert watches.make_digests(corpus.database)[0].count == 1
     [match] = corpus.matches()
     path = f"/api/matches/{match.copy.number}/{match.source.number}"
     assert client.put(path, json={"review": "dismissed"}).json()["review"] == "dismissed"
     shown = {way: len(client.get(f"/api/matches?review={way}").json()["items"]) for way in ("open", "dismissed")}
-    assert shown == {"open": 0, "dismissed": 1} and watching.digests(corpus.database)[0].count == 0
+    assert shown == {"open": 0, "dismissed": 1} and watches.digests(corpus.database)[0].count == 0
 
     with corpus.database.writing():
         corpus.database.run("delete_matches", numbers=[match.copy.number])

@@ -1,4 +1,4 @@
-from simlib.pipeline import backlog
+from simlib.web import backlog
 from tests.semantic.conftest import model  # noqa: F401 - a fixture
 from tests.semantic.texts import STORY, TRANSLATION
 

@@ -1,5 +1,5 @@
-from simlib.pipeline import backlog
-from simlib.pipeline.publishing import publish
+from simlib.search.publish import publish
+from simlib.web import backlog
 from tests.search.conftest import down, engine, server  # noqa: F401 - fixtures; this `server` is the engine's
 from tests.web.archive import COPY, ROWS
 

@@ -9,12 +9,12 @@ import pytest
 import zstandard
 
 from simlib import Corpus, to_html
-from simlib.model import Document
-from simlib.model.frontier import key_of
-from simlib.pipeline.reach import Reach
-from simlib.pipeline.submitted import check_submitted
-from simlib.store import reports
+from simlib.check import kept_reports
+from simlib.crawl.state import key_of
+from simlib.document import Document
 from simlib.store.database import existing_database, insert_rows
+from simlib.web.access_policy import Reach
+from simlib.web.airflow_checks import check_submitted
 from tests.samples import prose
 from tests.upgrades.dumps import dumped, load
 from tests.upgrades.test_upgrades import STORES
@@ -59,7 +59,7 @@ def test_a_batch_leaves_no_row_behind_however_it_goes(site, url):
     assert site.client.get(batch).status_code == 404
     assert site.client.delete(f"/api{check_batch(site, 4)}").status_code == 204
     check_batch(site, 4)
-    assert reports.expire(site.corpus.database, 0) == 1
+    assert kept_reports.expire(site.corpus.database, 0) == 1
     assert [dumped(url)[table][1] for table in TABLES] == [[]] * len(TABLES)
 
 
@@ -89,10 +89,10 @@ def test_airflows_batch_loses_only_the_reports_that_hold_a_deleted_text(corpus, 
         (tmp_path / f"class/{at}.txt").write_text(f"{prose(at)} The end.")
     found = check_submitted(corpus, "run", Reach(tmp_path), None, "class", None)
     corpus.delete("source")
-    assert REMOVED in to_html(reports.kept(corpus.database, "run"))
+    assert REMOVED in to_html(kept_reports.kept(corpus.database, "run"))
     corpus.ingest(tmp_path / "class/1.txt")
     corpus.delete(str(tmp_path / "class/1.txt"))
-    assert reports.kept(corpus.database, "run") == [None, None, found[2]]
+    assert kept_reports.kept(corpus.database, "run") == [None, None, found[2]]
 
 
 def test_a_batch_that_the_first_release_kept_loses_only_the_reports_that_hold_a_deleted_text(serve, url, tmp_path):

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from simlib.model import DAY_S
-from simlib.pipeline.retention import report_days
-from simlib.web.chores import _expire_reports
+from simlib.check.retention import report_days
+from simlib.document import DAY_S
+from simlib.web.background import _expire_reports
 from simlib.web.config import Config
 from simlib.web.jobs import Jobs
 from tests.samples import EN

@@ -10,8 +10,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from simlib.errors import SimlibError
-from simlib.pipeline import backlog
-from simlib.web import jobs
+from simlib.web import backlog, jobs
 from tests.web.archive import COPY, ROWS
 
 EXAMPLES = int(os.environ.get("SIMLIB_TEST_EXAMPLES", "4"))

@@ -1,7 +1,7 @@
 """Breadth-first: the pages nearest to the start."""
 
 from simlib.crawl.orders.order import Order
-from simlib.model.frontier import KnownUrl
+from simlib.crawl.state import KnownUrl
 
 
 class BreadthFirst(Order):

@@ -1,7 +1,7 @@
 """Depth-first: the first link of the deepest page."""
 
 from simlib.crawl.orders.order import LARGEST_ROUND, Order
-from simlib.model.frontier import KnownUrl
+from simlib.crawl.state import KnownUrl
 
 
 class DepthFirst(Order):

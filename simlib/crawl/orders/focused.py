@@ -10,9 +10,9 @@ import numpy as np
 
 from simlib.crawl import focus
 from simlib.crawl.orders.order import Order, Shares
+from simlib.crawl.state import KnownUrl
 from simlib.crawl.visits import Visit
-from simlib.kernel import Array
-from simlib.model.frontier import KnownUrl
+from simlib.jit import Array
 
 # Chosen by the mean recall over many topics and starts.
 NAME, CONTEXT, HUB = 3.75, 2.0, 16.0

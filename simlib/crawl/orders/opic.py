@@ -1,7 +1,7 @@
 """On-line page importance: a fetched page shares its cash among its links, and the richest page is next."""
 
 from simlib.crawl.orders.order import Order
-from simlib.model.frontier import KnownUrl
+from simlib.crawl.state import KnownUrl
 
 FIRST_CASH = 1  # every page's. If only the start had any, its neighbours would stay ahead of the site's best pages.
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from simlib.crawl.state import KnownUrl
 from simlib.crawl.visits import Visit
-from simlib.model.frontier import KnownUrl
 
 LARGEST_ROUND = 64
 

@@ -7,8 +7,8 @@ In between, a fetched page hands its rank on to its links.
 import numpy as np
 
 from simlib.crawl.orders.order import Order
-from simlib.kernel import Array
-from simlib.model.frontier import KnownUrl
+from simlib.crawl.state import KnownUrl
+from simlib.jit import Array
 
 DAMPING = 0.5  # in a part of a graph, the usual 0.85 leaves rank circling among the start's neighbours
 GROWTH = 1.5  # computing it after every round finds no better pages

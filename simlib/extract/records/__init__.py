@@ -6,10 +6,10 @@ from simlib.extract.parsing import Element, parse
 from simlib.extract.records.naming import Post
 from simlib.extract.records.outlines import outline
 from simlib.extract.records.reading import reading_of, records_of
+from simlib.extract.records.record import Record
 from simlib.extract.records.schema import with_declared
 from simlib.extract.records.threads import posts_in
 from simlib.extract.records.vision import view_of
-from simlib.model.records import Record
 
 __all__ = ["Record", "find_records", "outlined_records"]
 

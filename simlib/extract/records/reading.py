@@ -9,9 +9,9 @@ from simlib.chinese import is_chinese
 from simlib.extract.records.bylines import date_at, name_in
 from simlib.extract.records.moments import CHINA, Reading, Written, day_comes_first, exact_iso, iso_of, written_in
 from simlib.extract.records.naming import Post
+from simlib.extract.records.record import Record
 from simlib.extract.records.texts import EARLIER, quoted_in, squeezed, text_of, unsigned
 from simlib.extract.records.vision import TEXT, Node, View
-from simlib.model.records import Record
 
 EXACT_DATES = ("datetime", "content", "data-datetime", "data-time", "data-timestamp", "title")
 STABLE_ID = re.compile(r"\d|^[\w-]{16,}$")

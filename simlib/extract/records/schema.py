@@ -11,8 +11,8 @@ from simlib.extract.declared import SURROGATE, listed, things_in
 from simlib.extract.layout import lay_out
 from simlib.extract.parsing import Element, parse
 from simlib.extract.records.moments import Reading, exact_iso
+from simlib.extract.records.record import Record
 from simlib.extract.records.texts import squeezed
-from simlib.model.records import Record
 
 POSTS = re.compile(r"\b(?:(?:User)?Review|Comment|UserComments|Answer|Question|DiscussionForumPosting)\b")
 WITHIN = ("mainEntity", "review", "reviews", "comment", "acceptedAnswer", "suggestedAnswer", "itemListElement", "item")

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from simlib.batching import batches, without_problems
+from simlib.ingest.batches import prepare, seal, weight
+from simlib.ingest.passage_index import CAP, CHUNK_BYTES
 from simlib.mapreduce.backfill_files import batch_frame, problem_frame
 from simlib.mapreduce.places import part_name, send
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
-from simlib.pipeline.index import BATCH_BYTES
-from simlib.pipeline.passages import CAP, CHUNK_BYTES
-from simlib.pipeline.preparing import prepare, seal, weight
 from simlib.store.documents import entry_of
+from simlib.store.index import BATCH_BYTES
 
 
 def mapper(plan: Plan, task: Record) -> Iterator[Record]:

@@ -10,11 +10,11 @@ import numpy as np
 
 from simlib.batching import batches
 from simlib.duplicates.judge import KEPT, Judge
+from simlib.duplicates.rows import Name, moment, removal
+from simlib.language.folding import unpacked
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.units import documents_in, unit_of
-from simlib.pipeline.dedup.rows import Name, moment, removal
-from simlib.pipeline.folding import unpacked
 from simlib.store.scratch import allocator
 from simlib.text.tokens import joined
 

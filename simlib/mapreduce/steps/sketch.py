@@ -8,17 +8,17 @@ from operator import attrgetter
 import numpy as np
 
 from simlib.batching import batches, characters, without_problems
+from simlib.classify.category_index import Category
+from simlib.classify.classifier import Classifier
+from simlib.document import Document, Problem
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
-from simlib.kernel import Array
+from simlib.jit import Array
+from simlib.language.folding import unpacked
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
-from simlib.model import Document, Problem
-from simlib.pipeline.categories import Category
-from simlib.pipeline.classifier import Classifier
-from simlib.pipeline.folding import unpacked
 from simlib.store.documents import name_key
 from simlib.text.tokens import joined
 

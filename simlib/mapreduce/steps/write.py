@@ -10,13 +10,13 @@ from typing import Any
 
 import msgspec
 
+from simlib.document import Problem, repeated_id
+from simlib.duplicates.output import REMOVED
+from simlib.duplicates.rows import Name, line_of
 from simlib.mapreduce.places import part_name, send
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import items_in, unit_of
-from simlib.model import Problem, repeated_id
-from simlib.pipeline.dedup.output import REMOVED
-from simlib.pipeline.dedup.rows import Name, line_of
 
 KEPT, PROBLEMS = "kept.jsonl", "problems.jsonl"
 FOLDERS = KEPT, REMOVED, PROBLEMS

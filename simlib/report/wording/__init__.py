@@ -6,8 +6,8 @@ Strings come back unescaped. Functions answer in the language being spoken; cons
 from collections import Counter
 from collections.abc import Sequence
 
-from simlib.model import Id
-from simlib.model.reports import Report, Source
+from simlib.check.results import Report, Source
+from simlib.document import Id
 from simlib.report.translation import N_, figure, listed, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording.reasons import reason

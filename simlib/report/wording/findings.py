@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from simlib.model.reports import Report
+from simlib.check.results import Report
 from simlib.report.stretches import covered
 from simlib.report.translation import figure, listed, ngettext
 from simlib.report.translation import gettext as _

@@ -1,6 +1,6 @@
 """What is said of submissions that were compared with each other."""
 
-from simlib.model.submissions import Compared, Pair
+from simlib.check.pair_results import Compared, Pair
 from simlib.report.translation import N_, figure, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording import incomplete, percent, words

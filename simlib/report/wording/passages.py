@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Mapping
 from itertools import groupby
 
-from simlib.model.reports import ExclusionKind, FlagKind, Passage, PassageKind, Report
-from simlib.report.printable import code_point
+from simlib.check.results import ExclusionKind, FlagKind, Passage, PassageKind, Report
 from simlib.report.stretches import Stretch
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording import percent
+from simlib.text.printable import code_point
 
 EXCLUSIONS: dict[ExclusionKind, str] = {
     "quotation": N_("quotation"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simlib.model.reports import Method, MethodName, Report
+from simlib.check.results import Method, MethodName, Report
 from simlib.report.translation import N_, figure, listed
 from simlib.report.translation import gettext as _
 from simlib.report.wording import documents

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from simlib.model import NO_ZONE
-from simlib.model.reports import Report, Source
+from simlib.check.results import Report, Source
+from simlib.document import NO_ZONE
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _
 

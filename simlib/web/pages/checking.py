@@ -11,14 +11,14 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
 
-from simlib.model.reports import Report
-from simlib.pipeline import requested
-from simlib.pipeline.options import Excludable
-from simlib.pipeline.selection import qualified_name
-from simlib.pipeline.showing import to_html
+from simlib.check.options import Excludable
+from simlib.check.results import Report
 from simlib.report import wording
+from simlib.report.to_html import to_html
 from simlib.report.translation import gettext as _
 from simlib.report.translation import speaking
+from simlib.store.selection import qualified_name
+from simlib.web import checks
 from simlib.web.jobs import Served, Submission
 from simlib.web.pages.documents import added
 from simlib.web.pages.languages import language_for
@@ -75,9 +75,9 @@ async def _scored(
     exclude: Annotated[Sequence[Excludable], Query()] = (),
     source: Annotated[Sequence[str], Query()] = (),
 ) -> Scored:
-    batch = await jobs.run(requested.kept, name)
+    batch = await jobs.run(checks.kept, name)
     if (kept := batch.by_position().get(index)) is None:
-        raise requested.no_report()
+        raise checks.no_report()
     report, is_alone = kept, len(batch.reports) == 1 and not batch.removed
     if exclude or source:
         report = await jobs.rescored(name, index, exclude=list(exclude), exclude_sources=list(map(unquote, source)))
@@ -148,7 +148,7 @@ async def html_file(request: Request, reports: Sequence[Report | None]) -> Respo
 
 async def _drafts(request: Request, jobs: Served, name: str) -> list[Report | None]:
     """Return a batch's reports in their order, with None where one was removed."""
-    batch = await jobs.run(requested.kept, name)
+    batch = await jobs.run(checks.kept, name)
     drafts = {index: _as_draft(request, report) for index, report in batch.by_position().items()}
     return [drafts.get(index) for index in range(len(drafts) + len(batch.removed))]
 

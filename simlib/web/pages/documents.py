@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from simlib.model.serving import Added
 from simlib.web.jobs import Served, Submission
 from simlib.web.pages.rendering import link, page, see_other
 from simlib.web.pages.submitting import submitted
+from simlib.web.responses import Added
 
 router = APIRouter(prefix="/documents")
 

@@ -6,17 +6,17 @@ from contextlib import suppress
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
+from simlib.corpus import Corpus
+from simlib.document import Id
+from simlib.duplicates.results import Group
 from simlib.errors import SimlibError
-from simlib.model import Id
-from simlib.model.duplicates import Group
-from simlib.model.serving import Listed
-from simlib.pipeline import browsing
-from simlib.pipeline.corpus import Corpus
+from simlib.web import pagination
 from simlib.web.jobs import Served, Submission
 from simlib.web.limits import LONGEST_PAGE
 from simlib.web.pages.refusals import refused
 from simlib.web.pages.rendering import page
 from simlib.web.pages.submitting import submitted
+from simlib.web.responses import Listed
 
 HITS = 20  # on a page, and likewise groups
 MEMBERS = 20  # of a group: a wire story may have hundreds of reprints
@@ -62,5 +62,5 @@ def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int
     stored = {}
     for key in ((m.collection, m.id, m.version, m.id_scope) for group in groups for m in group.members[:MEMBERS]):
         with suppress(SimlibError):
-            stored[key] = replace(browsing.document_named(corpus, *key), text="")
+            stored[key] = replace(pagination.document_named(corpus, *key), text="")
     return stored

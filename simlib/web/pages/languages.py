@@ -4,7 +4,7 @@ import re
 
 from fastapi import Request, Response
 
-from simlib.model import DAY_S
+from simlib.document import DAY_S
 from simlib.report.translation import ENGLISH, LANGUAGES
 
 PARAMETER, COOKIE = "lang", "simlib_language"

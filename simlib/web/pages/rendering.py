@@ -9,8 +9,8 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from simlib.pipeline.showing import words_in_common
 from simlib.report import html
+from simlib.report.to_html import words_in_common
 from simlib.report.translation import LANGUAGES, speaking
 from simlib.web.pages import assets
 from simlib.web.pages.languages import PARAMETER, language_for, remember_choice

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from starlette.datastructures import FormData, UploadFile
 
 from simlib.errors import SimlibError
-from simlib.read.options import ReadOptions
+from simlib.readers.options import ReadOptions
 from simlib.web.forms import read_form
 from simlib.web.jobs import Submission
 from simlib.web.pages.refusals import refused

@@ -1,0 +1,148 @@
+"""Common wording: the footers, declarations and prompts that many texts hold, and that are nobody's own.
+
+A passage is common if many different texts hold it. A text that carries the substance of the passage's earliest holder
+is a reprint of that holder, and does not count, so an article stays its author's however many sites carry it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.align.aligner import Match, Span, covered
+from simlib.check.results import COMMON_HOLDERS
+from simlib.fingerprint.shingles import runs_of, sums_of
+from simlib.identity import site_of
+from simlib.jit import Array, kernel, signed, with_room
+from simlib.order import age
+from simlib.text.tokens import WORD, Texts, joined, room_for, scan
+
+COMMON_SHARE = 0.8  # of a passage's tokens
+# The substance of a text is half of it, or more than any declaration runs to. A footer is shorter still where it
+# crosses from one site or collection to another.
+SUBSTANCE, SUBSTANCE_ELSEWHERE = 500 * WORD, 100 * WORD
+SHINGLE = 4 * WORD  # short, so that a lightly edited reprint keeps most of them
+
+
+class Crowd(NamedTuple):
+    """Tokens of a draft that many documents hold, and that have one earliest holder."""
+
+    tokens: Array
+    earliest: Match
+    later: list[Match]
+
+
+class _Holder(NamedTuple):
+    shingles: Array
+    """Sorted."""
+    weight: int
+    origin: str
+
+
+@dataclass
+class CommonWording:
+    """Finds the common wording of drafts. It remembers how their sources compare with one another.
+
+    Holders are told apart by what they do not share with the earliest, so every draft gets the same verdict.
+    """
+
+    folding: Array
+    _holders: dict[int, _Holder] = field(default_factory=dict)
+    _own_texts: dict[tuple[int, int], int | None] = field(default_factory=dict)
+
+    def tokens(self, size: int, crowds: Sequence[Crowd], holders: int = COMMON_HOLDERS) -> Array:
+        """Return, for each of a draft's `size` tokens, whether it is common wording."""
+        common = np.zeros(size, np.bool_)
+        for crowd in crowds:
+            texts: dict[int, list[Span]] = defaultdict(list)
+            for done, match in enumerate(crowd.later):
+                if len(texts) + len(crowd.later) - done + 1 < holders:
+                    break
+                if (own_text := self._own_text(crowd.earliest, match)) is not None:
+                    texts[own_text] += match.alignment.spans
+            if len(texts) + 1 >= holders:
+                common |= crowd.tokens & (sum(covered(size, spans) for spans in texts.values()) + 1 >= holders)
+        return common
+
+    def _own_text(self, earliest: Match, later: Match) -> int | None:
+        """Return a MinHash of what a later holder does not share with the earliest, or None if it is a reprint."""
+        pair = earliest.source.number, later.source.number
+        if pair not in self._own_texts:
+            first, other = self._holder(earliest), self._holder(later)
+            share, own_text = _compare(first.shingles, other.shingles)
+            substance = min(first.weight / 2, SUBSTANCE if first.origin == other.origin else SUBSTANCE_ELSEWHERE)
+            self._own_texts[pair] = None if share * first.weight >= substance else own_text
+        return self._own_texts[pair]
+
+    def _holder(self, match: Match) -> _Holder:
+        if (source := match.source).number not in self._holders:
+            shingles, weight = _shingles(joined([match.text]), self.folding)
+            shingles.sort()
+            self._holders[source.number] = _Holder(shingles, weight, site_of(source.url) or source.collection)
+        return self._holders[source.number]
+
+
+def crowds_in(size: int, matches: Sequence[Match], holders: int = COMMON_HOLDERS) -> list[Crowd]:
+    """Return the parts of a draft that at least so many documents hold."""
+    if len(matches) < holders:
+        return []
+    matches = sorted(matches, key=lambda match: age(match.source))
+    spans = [n for place, match in enumerate(matches) for s in match.alignment.spans for n in (place, s.first, s.last)]
+    earliest, pairs = _earliest_holders(size, np.array(spans, np.int64).reshape(-1, 3), holders)
+    later = defaultdict(list)
+    for first, place in pairs.tolist():
+        later[first].append(matches[place])
+    return [Crowd(earliest == first, matches[first], others) for first, others in later.items()]
+
+
+def is_common(common: Array, span: Span) -> bool:
+    """Return whether a passage is common wording, given which tokens are."""
+    return common.data[span.first : span.last].tobytes().count(1) >= COMMON_SHARE * (span.last - span.first)
+
+
+@kernel
+def _earliest_holders(size: int, spans: Array, holders: int) -> tuple[Array, Array]:
+    """Return each token's earliest holder, or -1 if it has too few; and each such holder beside each later one.
+
+    `spans` are rows of holder, first token and last token, in order of holder.
+    """
+    counts, earliest = np.zeros(size, np.int64), np.full(size, -1, np.int64)
+    for row in range(len(spans) - 1, -1, -1):
+        for at in range(spans[row, 1], spans[row, 2]):
+            counts[at], earliest[at] = counts[at] + 1, spans[row, 0]
+    for at in range(size):
+        earliest[at] = earliest[at] if counts[at] >= holders else -1
+    pairs, count, latest = np.empty((len(spans), 2), np.int64), 0, np.full(len(spans), -1, np.int64)
+    for row in range(len(spans)):
+        holder = spans[row, 0]
+        for first in earliest[spans[row, 1] : spans[row, 2]]:
+            if 0 <= first < holder and latest[first] != holder:
+                pairs = with_room(pairs, count + 1)
+                pairs[count, 0], pairs[count, 1], latest[first] = first, holder, holder
+                count += 1
+    return earliest, pairs[:count]
+
+
+@kernel
+def _shingles(text: Texts, folding: Array) -> tuple[Array, int]:
+    sums = sums_of(scan(text, signed(0), folding, room_for(text, folding)))
+    return runs_of(sums, signed(SHINGLE)), signed(sums.weights[-1])
+
+
+@kernel
+def _compare(first: Array, other: Array) -> tuple[float, int]:
+    """Return the share of the first's sorted shingles that the other has, and the least of the other's own."""
+    shared = at = place = np.uint64(0)
+    while at < len(first) and place < len(other):
+        ours, theirs = first[at], other[place]
+        shared += np.uint64(ours == theirs)
+        at, place = at + np.uint64(ours <= theirs), place + np.uint64(ours > theirs)
+    share, at = shared / len(first) if len(first) else 1.0, np.uint64(0)
+    for shingle in other:
+        while at < len(first) and first[at] < shingle:
+            at += np.uint64(1)
+        if at == len(first) or first[at] != shingle:
+            return float(share), signed(shingle)
+    return float(share), 0

@@ -1,0 +1,27 @@
+"""What a matching token is worth as evidence, and what a miss costs. The unit is about half a bit."""
+
+import numpy as np
+
+from simlib.jit import Array
+from simlib.text.characters import hash_of
+from simlib.text.tokens import HAN, Tokens
+
+WORD_WORTH, HAN_WORTH = 10, 5
+COMMON_WORD_WORTH, COMMON_HAN_WORTH = 4, 3
+MISS = 3  # for each unit of weight that is dropped, added or changed
+
+_COMMON = (
+    "a about after all also an and any are as at be been but by can could did do for from had has have he her him his "
+    "i if in into is it its may me more my no not of on one or other our out s said she so some such t than that the "
+    "their them then there these they this to up was we were what when which who will with would you your "
+    "的 一 是 在 不 了 有 和 人 这 中 大 为 上 个 国 我 以 要 他 时 来 们 到 也 就 对 会 年 月 日"
+)
+_SMALL_NUMBERS = [*map(str, range(100)), "000"]
+_COMMON_HASHES = np.sort(np.array([hash_of(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64))
+
+
+def worth_of(tokens: Tokens) -> Array:
+    nearest = _COMMON_HASHES.take(_COMMON_HASHES.searchsorted(tokens.hashes), mode="clip")
+    table = np.array([WORD_WORTH, COMMON_WORD_WORTH, HAN_WORTH, COMMON_HAN_WORTH], np.uint8)
+    worth: Array = table[2 * (tokens.weights == HAN) + (nearest == tokens.hashes)]
+    return worth

@@ -1,0 +1,54 @@
+"""Checking documents against others that are given with them, with no corpus."""
+
+from collections.abc import Iterable, Iterator
+
+from simlib.align.aligner import Match, align_all
+from simlib.batching import batches
+from simlib.check.drafts import Drafts, Findings, reports
+from simlib.check.options import CheckOptions
+from simlib.check.results import Report
+from simlib.document import Document, Problem, Stored
+from simlib.duplicates.rows import moment
+from simlib.errors import all_of, coded
+from simlib.language.terms import language_of
+from simlib.semantic.compare import semantic_comparison
+from simlib.store.selection import is_named, require_unambiguous, source_names
+from simlib.text.tokens import joined, tokenize
+
+SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
+
+
+def compare(
+    items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
+) -> Iterator[Report]:
+    options.require_no_corpus()
+    language, ignored = language_of(), source_names(options.exclude_sources)
+    sources: list[tuple[Stored, bytes]] = []
+    unread = []
+    for other in others:
+        if isinstance(other, Problem):
+            unread += [other.located] if other.lost else []
+        elif len(tokenize([text := other.text.encode()], language.folding).tokens.hashes):
+            sources.append((_described(other, len(sources)), text))
+            unread += [coded("at", place=str(other.file), cause=other.gap)] if other.gap else []
+    require_unambiguous(ignored, [source for source, _ in sources])
+    missed = all_of(*unread[:3]) or (None if sources else coded("other_has_no_words"))
+    extended = semantic_comparison(options.semantic, sources, ignored, language.folding)
+
+    def search(drafts: Drafts) -> list[Findings]:
+        findings = [Findings([], len(sources), missed) for _ in drafts.documents]
+        for batch in batches(sources, lambda _: 1, SOURCES_PER_CALL):
+            for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), language):
+                source, text = batch[at]
+                findings[query].matches.append(Match(source, text, alignment, is_named(source, ignored)))
+        return extended(drafts, findings) if extended else findings
+
+    blank = Report(id="", collection=None, status="unchecked", scope="comparison")
+    return reports(items, search, blank, language, options)
+
+
+def _described(document: Document, number: int) -> Stored:
+    details = document.title, document.url, document.published, document.label, document.missing
+    return Stored(
+        number, document.id, document.collection, 1, None, moment(document), *details, id_scope=document.id_scope
+    )

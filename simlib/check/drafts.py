@@ -1,0 +1,172 @@
+"""The documents being checked: their tokens, what is left out of them, and at last their reports.
+
+`check` and `compare` differ only in how they find the matches.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.align.aligner import Match, align_all
+from simlib.align.common_wording import CommonWording, crowds_in
+from simlib.align.queries import Queries, queries_of
+from simlib.batching import batches, characters
+from simlib.check.options import CheckOptions
+from simlib.check.results import Method, MethodName, Report, because
+from simlib.check.scoring import mark, scored
+from simlib.document import Document, Problem
+from simlib.errors import Message, SimlibError, all_of, coded
+from simlib.fingerprint.keys import whole_units
+from simlib.fingerprint.shingles import sums_of
+from simlib.jit import Array
+from simlib.readers.inputs import documents_in
+from simlib.text import citations
+from simlib.text.disguises import flags_in
+from simlib.text.terms import Language
+from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
+
+BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
+BY_WORDS: tuple[MethodName, ...] = "fingerprints", "rewording"  # They share the index of passages.
+
+
+@dataclass(frozen=True)
+class Drafts:
+    documents: list[Document]
+    batch: TokenBatch
+    queries: Queries
+    left_out: Array
+    """For each token, why it is left out; see `scoring.mark`."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """One draft's matches, and what was searched for them."""
+
+    matches: list[Match]
+    searched: int
+    missed: Message | None = None
+    """What could not be searched; or, if nothing was, why."""
+    further: tuple[Method, ...] = ()
+    """The methods that were tried besides those by words."""
+
+    @property
+    def methods(self) -> list[Method]:
+        why = because(self.missed)
+        return [
+            *(Method(name, "partial" if self.missed else "used", self.searched, **why) for name in BY_WORDS),
+            *self.further,
+        ]
+
+
+def reports(
+    items: Iterable[Document | Problem],
+    search: Callable[[Drafts], list[Findings]],
+    blank: Report,
+    language: Language,
+    options: CheckOptions,
+) -> Iterator[Report]:
+    """A report for every document and for everything unreadable, in the input's order."""
+    templates = _templates(options)
+    for batch in batches(items, characters, BATCH_CHARACTERS):
+        drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
+        findings, wording = enumerate(search(drafts)), CommonWording(language.folding)
+        for item in batch:
+            if isinstance(item, Document):
+                yield _report(drafts, *next(findings), blank, wording, options)
+            elif item.lost:
+                name = item.file if item.id is None else item.id
+                yield replace(blank, id=name, collection=item.collection, **because(item.located))
+
+
+def _templates(options: CheckOptions) -> list[bytes]:
+    templates = []
+    for item in documents_in(options.templates):
+        if isinstance(item, Document):
+            templates.append(item.text.encode())
+        elif item.unread:
+            raise SimlibError(coded("bad_template", cause=item.located))
+    return templates
+
+
+def drafts_of(documents: list[Document], templates: list[bytes], language: Language, options: CheckOptions) -> Drafts:
+    batch = tokenize([document.text.encode() for document in documents], language.folding)
+    figures = figures_in([document.text for document in documents], batch, language.folding)
+    left_out, quoted = np.zeros(len(figures), np.uint8), _within(documents, batch, citations.quotations)
+    if templates:
+        whole = queries_of(batch, figures, left_out > 0, quoted, language.table)
+        _leave_out_templates(batch, whole, templates, language, left_out)
+    if "quotations" in options.exclude:
+        left_out[quoted] = mark("quotation")
+    if "references" in options.exclude:
+        left_out[_within(documents, batch, citations.references)] = mark("references")
+    return Drafts(documents, batch, queries_of(batch, figures, left_out > 0, quoted, language.table), left_out)
+
+
+def _within(documents: list[Document], batch: TokenBatch, find: Callable[[str], Iterable[tuple[int, int]]]) -> Array:
+    """For each token, whether it starts in one of the ranges that `find` gives for its text."""
+    inside = np.zeros(len(batch.tokens.starts), np.bool_)
+    for document, (offset, end) in zip(documents, pairwise(batch.bounds.tolist()), strict=True):
+        if ranges := list(find(document.text)):
+            starts = batch.tokens.starts[offset:end]
+            for first, last in starts.searchsorted(np.array(ranges, starts.dtype)).tolist():
+                inside[offset + first : offset + last] = True
+    return inside
+
+
+def _leave_out_templates(
+    batch: TokenBatch, queries: Queries, templates: list[bytes], language: Language, left_out: Array
+) -> None:
+    """Passages of a template, and its headings and short sentences where they stand alone."""
+    for query, _, alignment in align_all(queries, joined(templates), language):
+        for span in (span for span in alignment.spans if span.kind != "paraphrased"):  # That may be the answer.
+            left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = mark("template")
+    wording = tokenize(templates, language.folding)
+    known = {unit for number in range(len(templates)) for unit, _, _ in _units(wording.of(number))}
+    for number, offset in enumerate(batch.bounds[:-1]):
+        for unit, first, last in _units(batch.of(number)):
+            if unit in known:
+                left_out[offset + first : offset + last] = mark("template")
+
+
+def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
+    ranges = whole_units(tokens, sums_of(tokens)).tolist()
+    return [(tokens.hashes[first:last].tobytes(), first, last) for first, last in ranges]
+
+
+def _report(
+    drafts: Drafts, number: int, findings: Findings, blank: Report, wording: CommonWording, options: CheckOptions
+) -> Report:
+    document, tokens = drafts.documents[number], drafts.batch.of(number)
+    # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
+    unsearched = (method.why for method in findings.further if method.name == "embeddings")
+    missed = all_of(document.gap, findings.missed, *unsearched)
+    report = replace(
+        blank,
+        id=document.id,
+        collection=document.collection,
+        title=document.title,
+        text=document.text,
+        searched=findings.searched,
+        methods=findings.methods,
+        flags=flags_in(document.text, wording.folding),
+        **because(missed),
+    )
+    if not len(tokens.hashes):
+        return replace(report, **because(coded("no_words")))
+    if not findings.searched:
+        return report
+    size, holders = len(tokens.hashes), options.common_holders
+    report = scored(
+        replace(report, status="partial" if missed else "checked"),
+        tokens,
+        drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
+        findings.matches,
+        wording.tokens(size, crowds_in(size, findings.matches, holders), holders),
+        min_words=options.min_words,
+        without_boilerplate="boilerplate" in options.exclude,
+        source_texts=options.source_texts,
+    )
+    return replace(report, **because(coded("all_left_out"))) if report.status == "unchecked" else report

@@ -1,0 +1,164 @@
+"""A document's alignments → its report."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import get_args
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.align.aligner import Match, Span, covered
+from simlib.align.common_wording import is_common
+from simlib.check.results import (
+    PASSAGE_KINDS,
+    CopiedWhole,
+    Exclusion,
+    ExclusionKind,
+    Extent,
+    Passage,
+    PassageKind,
+    Report,
+    Source,
+)
+from simlib.jit import Array
+from simlib.order import age, order_is_uncertain
+from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
+from simlib.text.units import unit_bounds
+
+EXCLUSIONS: tuple[ExclusionKind, ...] = get_args(ExclusionKind)
+MOST_SOURCES = 20  # named for any one token; a footer may have thousands
+
+
+def mark(kind: ExclusionKind) -> int:
+    """What stands for a kind in an array that says, token by token, why it is left out. Zero is for none."""
+    return EXCLUSIONS.index(kind) + 1
+
+
+def scored(
+    report: Report,
+    tokens: Tokens,
+    left_out: Array,
+    matches: Sequence[Match],
+    common: Array,
+    *,
+    min_words: int,
+    without_boilerplate: bool,
+    source_texts: bool,
+) -> Report:
+    """Complete a report that has all but the findings. Dropped passages are added to `left_out`."""
+
+    def reason_to_drop(match: Match, span: Span) -> ExclusionKind | None:
+        if match.ignored:
+            return "source"
+        if without_boilerplate and is_common(common, span):
+            return "boilerplate"
+        return "small-match" if min_words and tokens.weights[span.first : span.last].sum() < min_words * WORD else None
+
+    kept = []
+    for match in matches:
+        spans = []
+        for span in match.alignment.spans:
+            if reason := reason_to_drop(match, span):
+                left_out[span.first : span.last] = mark(reason)
+            else:
+                spans.append(span)
+        if spans:
+            kept.append((match, spans))
+    inside = covered(len(left_out), (span for _, spans in kept for span in spans))
+    left_out[inside] = 0
+    counted = len(left_out) - int(np.count_nonzero(left_out))
+    excluded = [Exclusion(EXCLUSIONS[kind - 1], start, end) for kind, start, end in _ranges(tokens, left_out)]
+    report = replace(report, tokens=counted, excluded=excluded)
+    if not counted:
+        return replace(report, status="unchecked", reason="all of its text is left out")
+    named = _worth_naming(len(left_out), kept)
+    return replace(
+        report,
+        score=int(np.count_nonzero(inside)) / counted,
+        shares=_shares(len(left_out), counted, [span for _, spans in kept for span in spans]),
+        sources=[_source(report, tokens, match, spans, common, source_texts) for match, spans in named],
+        copied_whole=_copied_whole(
+            tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
+        ),
+        common_wording=[Extent(start, end) for _, start, end in _ranges(tokens, common)],
+        order_uncertain=order_is_uncertain([match.source for match, _ in named]),
+    )
+
+
+def _shares(size: int, counted: int, spans: list[Span]) -> dict[PassageKind, float]:
+    closest = np.full(size, len(PASSAGE_KINDS), np.uint8)
+    for span in sorted(spans, key=lambda span: -span.how):
+        closest[span.first : span.last] = span.how
+    counts = np.bincount(closest).tolist()
+    return {kind: count / counted for kind, count in zip(PASSAGE_KINDS, counts, strict=False) if count}
+
+
+def _size(spans: Iterable[Span]) -> int:
+    return sum(span.last - span.first for span in spans)
+
+
+def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tuple[Match, list[Span]]]:
+    """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
+    found = sorted(found, key=lambda pair: (-_size(pair[1]), age(pair[0].source)))
+    if len(found) <= MOST_SOURCES:
+        return found
+    shown, named = np.zeros(size, np.int32), []
+    for match, spans in found:
+        if any(shown[span.first : span.last].min() < MOST_SOURCES for span in spans):
+            named.append((match, spans))
+            for span in spans:
+                shown[span.first : span.last] += 1
+    return named
+
+
+def _source(report: Report, tokens: Tokens, match: Match, spans: list[Span], common: Array, with_text: bool) -> Source:
+    stored, text, passages = match.source, match.text.decode(), []
+    for span in spans:
+        start, end = tokens.starts.item(span.first), tokens.ends.item(span.last - 1)
+        passages.append(
+            Passage(
+                span.kind,
+                start,
+                end,
+                report.text[start:end],
+                span.source_start,
+                span.source_end,
+                text[span.source_start : span.source_end],
+                is_common(common, span),
+            )
+        )
+    return Source(
+        stored.id,
+        stored.collection,
+        stored.version,
+        stored.title,
+        stored.url,
+        stored.published,
+        stored.first_seen_date,
+        _size(spans) / report.tokens,
+        passages,
+        text if with_text else None,
+        id_scope=stored.id_scope,
+    )
+
+
+def _ranges(tokens: Tokens, marks: Array) -> list[tuple[int, int, int]]:
+    """Return the mark, start and end of each stretch of tokens that have one mark other than zero."""
+    if not marks.any():
+        return []
+    changes = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(marks)]
+    return [(int(marks[a]), int(tokens.starts[a]), int(tokens.ends[b - 1])) for a, b in pairwise(changes) if marks[a]]
+
+
+def _copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tuple[int, int]]) -> CopiedWhole:
+    """A unit is copied whole if it lies in one exact run, however the source breaks its lines."""
+    reach = np.zeros(len(inside), np.int64)
+    for first, last in sorted(runs):
+        reach[first] = last
+    reach = np.maximum.accumulate(reach) * inside
+    counts = []
+    for level in (PARAGRAPH, SENTENCE):
+        bounds = unit_bounds(tokens, level)
+        counted = np.minimum.reduceat(left_out, bounds[:-1]) == 0
+        counts += [int(np.count_nonzero(reach[bounds[:-1]] >= bounds[1:])), int(np.count_nonzero(counted))]
+    return CopiedWhole(bool(reach[0] == len(inside)), *counts)

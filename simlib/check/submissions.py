@@ -1,0 +1,96 @@
+"""Checking a set of submissions against each other: each against a scratch corpus of all, so not pair by pair."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace as with_options
+from typing import Any
+
+from msgspec.structs import replace
+
+from simlib.check.options import CheckOptions, parted
+from simlib.check.pair_results import Compared, Submission
+from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
+from simlib.check.results import Report, because
+from simlib.corpus import Corpus
+from simlib.document import Document, Problem, Progress, no_progress, place
+from simlib.errors import coded
+from simlib.language.folding import local_folding
+from simlib.readers.inputs import Given, documents_in
+from simlib.semantic.activation import model_for_comparison
+from simlib.store.selection import is_named, source_names
+from simlib.text.tokens import tokenize
+
+FEWEST_HOLDERS = 4  # that make wording common, however small the set: three or four friends may well copy together
+SCRATCH = "submissions"
+
+
+def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
+    """The pairs of documents that share text. `options` are those of `compare`."""
+    reading, checking = parted(options)
+    return compare_submissions(documents_in(given, reading, progress, every_file=True), checking, progress)
+
+
+def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
+    options.require_no_corpus()
+    templates = {item.id for item in documents_in(options.templates) if item.line is None}  # often in the same folder
+    entered = [item for item in items if item.id not in templates and (isinstance(item, Document) or item.lost)]
+    documents = {number: item for number, item in enumerate(entered) if isinstance(item, Document)}
+    names = source_names(options.exclude_sources)
+    ignored = {number for number, each in documents.items() if is_named(each, names)}
+    reports: dict[int, Report] = {}
+    sharings: dict[int, Sharing] = {}
+    for report in _checked(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
+        number = int(report.id)
+        tokens = tokenize([report.text.encode()], local_folding()).tokens
+        sharings[number] = sharing_of(replace(report, sources=[]) if number in ignored else report, tokens)
+        reports[number] = replace(report, sources=[], order_uncertain=False)
+        progress("Comparing", len(reports), len(documents))
+    submissions = [
+        Submission(name, _own_report(item, reports.get(number)))
+        for number, (item, name) in enumerate(zip(entered, _names(entered), strict=True))
+    ]
+    return Compared(ranked_pairs(submissions, sharings), submissions)
+
+
+def _checked(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:
+    """Under their numbers, since rows with one id would be versions of a document, and never each other's source."""
+    numbered = [
+        Document(n, d.text, SCRATCH, missing=d.missing, why_missing=d.why_missing) for n, d in documents.items()
+    ]
+    if len(numbered) < 2:
+        return
+    with Corpus.open("sqlite:///:memory:") as corpus:
+        # No one was first. With the longest as the earliest holder, a question is not taken for a short answer's own.
+        corpus.ingest(sorted(numbered, key=lambda each: -len(each.text)), progress=progress)
+        if model := model_for_comparison(options.semantic):
+            corpus.enable_semantic(model, progress)
+        holders = min(options.common_holders, max(FEWEST_HOLDERS, len(numbered) // 2))
+        checking = with_options(options, semantic=None, common_holders=holders)
+        yield from corpus.check_all(numbered, progress=progress, **vars(checking))
+
+
+def _own_report(item: Document | Problem, found: Report | None) -> Report:
+    report = found or Report(id="", collection=None, status="unchecked", **because(coded("alone")))
+    report = replace(report, id=item.file if item.id is None else item.id, collection=item.collection)
+    if isinstance(item, Problem):
+        return replace(report, scope="comparison", **because(item.message))
+    return replace(report, scope="comparison", title=item.title)
+
+
+def _names(items: list[Document | Problem]) -> list[str]:
+    """A file goes by its path within the folder, and a row by its id, or else by where it stands."""
+    start = os.path.commonprefix([item.file or "" for item in items])  # noqa: RUF071 - they need not be paths.
+    folder = start.rpartition(os.sep)[0] + os.sep
+    places = [place((item.file or "rows").removeprefix(folder), item.line) for item in items]
+    names = [where if _is_unnamed(item) else str(item.id) for item, where in zip(items, places, strict=True)]
+    for details in (places, [f"#{number}" for number in range(len(items))]):
+        counts = Counter(names)
+        names = [f"{name} ({more})" if counts[name] > 1 else name for name, more in zip(names, details, strict=True)]
+    return names
+
+
+def _is_unnamed(item: Document | Problem) -> bool:
+    if isinstance(item, Document):
+        return item.is_file or not item.has_own_id
+    return item.id is None or item.line is None

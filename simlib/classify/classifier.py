@@ -1,0 +1,170 @@
+"""Learns categories from labelled documents, applies them and measures them."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from simlib.batching import batches, characters
+from simlib.classify.counts import counts_of, places_of
+from simlib.classify.examples import BATCH_CHARACTERS, Classes, listed, training_set
+from simlib.classify.labels import examples_in, labelled
+from simlib.classify.metrics import DIGITS, evaluation_of
+from simlib.classify.model import Decisions, explained, vectors_for
+from simlib.classify.model_files import Place, path_of, read_model, write_model
+from simlib.classify.results import Evaluation, Method, Prediction, Selection, Training
+from simlib.classify.serialization import id_of, packed, unpacked
+from simlib.classify.training import Recipe, train
+from simlib.document import DEFAULT, Document, Problem, Progress, no_progress
+from simlib.errors import SimlibError
+from simlib.jit import Array
+from simlib.language.lexicon import lexicon_of, read_dictionary
+from simlib.readers.inputs import Given, documents_in
+from simlib.readers.options import ReadOptions
+from simlib.text.bags import ABSENT, Vocabulary, bags_of
+from simlib.text.words import cut, spelled
+
+OnProblem = Callable[[Problem], None]
+
+
+def _warn(problem: Problem) -> None:
+    warnings.warn(str(problem), stacklevel=2)
+
+
+class Classifier:
+    """A trained model. It never changes, and threads may share it.
+
+    Wherever documents are `given`, `reading` takes the fields of `ReadOptions`, and input that can't be read or lacks
+    a label goes to `on_problem`, which by default gives a warning.
+    """
+
+    def __init__(self, data: bytes, name: str = "the model") -> None:
+        try:
+            self._model = unpacked(data)
+        except ValueError as error:
+            raise SimlibError(f"{name} {error}") from None
+        self._data = data
+        self.id: str = id_of(data)
+        """A hash of its contents."""
+        self.training: Training = self._model.training
+        self.labels: list[str] = list(self.training.examples)
+        self.dictionary: str = self._model.dictionary
+        """The user's words, as `lexicon_of` takes them."""
+
+    @classmethod
+    def train(
+        cls,
+        given: Given,
+        *,
+        method: Method = "linear",
+        features: int | None = None,
+        selection: Selection = "fstm",
+        min_frequency: int = 1,
+        dictionary: str | os.PathLike[str] | None = None,
+        on_problem: OnProblem = _warn,
+        progress: Progress = no_progress,
+        **reading: Any,
+    ) -> Self:
+        """Learn from rows with a `label`, or from one folder per class. A single `str` is a path, as `dictionary` is.
+
+        The same examples give the same model. Nothing is saved.
+        """
+        recipe = Recipe(method, features, selection, min_frequency)
+        words = "" if dictionary is None else read_dictionary(dictionary)
+        examples = examples_in(labelled(given, ReadOptions(**reading), progress), on_problem)
+        return cls(packed(train(training_set(examples, lexicon_of(words), on_problem), recipe, words, progress)))
+
+    @classmethod
+    def load(cls, path: Place = None) -> Self:
+        """By default, the current model."""
+        return cls(read_model(path), f"the model {path_of(path)}")
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(bytes(data))
+
+    def to_bytes(self) -> bytes:
+        return self._data
+
+    def save(self, path: Place = None) -> Path:
+        """By default, as the current model. One that was there stays beside it, with `.previous` in its name."""
+        return write_model(self._data, path)
+
+    def features(self) -> tuple[Array, Array]:
+        """The sorted hashes of the words that FSTM selects, whatever the method, and a positive weight for each."""
+        return self._model.feature_hashes, self._model.feature_weights
+
+    def predict(
+        self, given: Given, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+    ) -> Iterator[Prediction]:
+        """One for each document, in order. A `str` is a text. A file or row that can't be read gets no label."""
+        items = _documents(documents_in(given, ReadOptions(**reading), progress), on_problem)
+        for documents in batches(items, characters, BATCH_CHARACTERS):
+            decisions, spans = self._decide([document.text.encode() for document in documents], with_evidence=True)
+            weighed_by: Literal["linear", "bayes"] = "linear" if self.training.method == "linear" else "bayes"
+            folding = lexicon_of(self.dictionary).folding
+            answers = zip(documents, self._named(decisions), decisions.by_rule.tolist(), spans.tolist(), strict=True)
+            for document, (label, confidence), by_rule, own in answers:
+                evidence = [spelled(document.text, start, end, folding) for start, end in own if end]
+                decided_by = None if label is None else "rule" if by_rule else weighed_by
+                yield Prediction(document.id, document.collection, label, confidence, evidence, decided_by)
+
+    def label_texts(self, encoded: Sequence[bytes]) -> list[tuple[str | None, float]]:
+        """The label and confidence of each text, which is in UTF-8."""
+        parts = batches(encoded, lambda text: len(text) + 100, BATCH_CHARACTERS)
+        return [answer for part in parts for answer in self._named(self._decide(part)[0])]
+
+    def evaluate(
+        self, given: Given, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+    ) -> Evaluation:
+        """Measure it on labelled documents, given as to `train`."""
+        classes, truths, decided = Classes(self.labels), [], []
+        examples = examples_in(labelled(given, ReadOptions(**reading), progress), on_problem)
+        for documents in batches(examples, characters, BATCH_CHARACTERS):
+            truths += [classes.number_of(document.label) for document in documents]
+            decided.append(self._decide([document.text.encode() for document in documents])[0])
+        if unknown := classes.labels[len(self.labels) :]:
+            cause = f"the model has no class {listed(unknown)}"
+            if min(truths) >= len(self.labels):
+                raise SimlibError(f"{cause}; label the documents with its own: {listed(self.labels)}")
+            on_problem(Problem("labels", None, f"{cause}; such documents count as wrong", lost=False, unread=False))
+        chosen, confidences, _ = map(np.concatenate, zip(*decided, strict=True))
+        return evaluation_of(classes.labels, np.array(truths), chosen, confidences)
+
+    @cached_property
+    def _vocabulary(self) -> tuple[Vocabulary, Array]:
+        numbers = np.append(np.arange(self.training.words), ABSENT).astype(np.int32)
+        return Vocabulary(self._model.hashes), numbers
+
+    def _decide(self, encoded: Sequence[bytes], with_evidence: bool = False) -> tuple[Decisions, Array]:
+        """Also, on request, the start and end of each word of each text's evidence; then zeros."""
+        (vocabulary, numbers), learnt = self._vocabulary, self._model.learnt
+        batch = cut(encoded, lexicon_of(self.dictionary))
+        bags = bags_of(batch.words.hashes, batch.bounds)
+        counts = counts_of(vocabulary.find(bags.hashes), bags, batch)
+        vectors = vectors_for(learnt, counts, np.arange(len(encoded)), numbers)
+        decisions, evidence = explained(learnt, self._model.tuning, vectors)
+        if not with_evidence:
+            return decisions, np.empty(0)
+        places = places_of(counts, evidence)
+        spans, firsts = np.zeros((*places.shape, 2), np.int64), bags.firsts[places[places != ABSENT]]
+        spans[places != ABSENT] = np.column_stack([batch.words.starts[firsts], batch.words.ends[firsts]])
+        return decisions, spans
+
+    def _named(self, decisions: Decisions) -> list[tuple[str | None, float]]:
+        answers = zip(decisions.classes.tolist(), decisions.confidences.round(DIGITS).tolist(), strict=True)
+        return [(None if own == ABSENT else self.labels[own], confidence) for own, confidence in answers]
+
+
+def _documents(items: Iterator[Document | Problem], on_problem: OnProblem) -> Iterator[Document]:
+    for item in items:
+        if isinstance(item, Document):
+            yield item
+            continue
+        on_problem(item)
+        if item.lost and item.id is not None:
+            yield Document(item.id, "", item.collection or DEFAULT)

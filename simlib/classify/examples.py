@@ -1,0 +1,86 @@
+"""Labelled documents → a training set. Texts are read a batch at a time, and only their counts are kept."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from simlib.batching import batches, characters
+from simlib.classify.counts import concatenated, counts_of
+from simlib.classify.labels import label_key
+from simlib.classify.training import TrainingSet
+from simlib.document import Document, Problem
+from simlib.errors import SimlibError
+from simlib.jit import Array
+from simlib.text.bags import Vocabulary, bags_of
+from simlib.text.segmenting import Lexicon
+from simlib.text.words import cut
+
+BATCH_CHARACTERS = 1 << 20
+LEAST_EXAMPLES = 2  # one to learn from while the other is held out
+MOST_CLASSES = 2000  # memory grows with examples × classes
+LISTED_LABELS = 10
+
+
+class Classes:
+    """Numbers labels as they come, and takes those that differ only in case, width or spaces for one."""
+
+    def __init__(self, labels: Sequence[str] = ()) -> None:
+        self.labels = list(labels)
+        self._by_key = {label_key(label): number for number, label in enumerate(labels)}
+        self._by_spelling: dict[str | None, int] = {}
+
+    def number_of(self, label: str | None) -> int:
+        if (number := self._by_spelling.get(label)) is None:
+            number = self._by_spelling[label] = self._by_key.setdefault(label_key(label or ""), len(self.labels))
+            if number == len(self.labels):
+                self.labels.append((label or "").strip())
+            if len(self.labels) > MOST_CLASSES:
+                cause = f"there are more than {MOST_CLASSES:,} different labels, such as {listed(self.labels[-3:])}"
+                raise SimlibError(f"{cause}; name the column of classes with --label-column, or merge some")
+        return number
+
+
+def listed(labels: Sequence[str]) -> str:
+    more = f" and {len(labels) - LISTED_LABELS:,} more" if len(labels) > LISTED_LABELS else ""
+    return ", ".join(repr(label[:60]) for label in labels[:LISTED_LABELS]) + more
+
+
+def training_set(examples: Iterable[Document], lexicon: Lexicon, on_problem: Callable[[Problem], None]) -> TrainingSet:
+    vocabulary, classes, spellings = Vocabulary(), Classes(), Counter[str]()
+    parts, numbers, fingerprints, lengths = [], [], [], []
+    for documents in batches(examples, characters, BATCH_CHARACTERS):
+        batch, known = cut([document.text.encode() for document in documents], lexicon), len(vocabulary)
+        bags = bags_of(batch.words.hashes, batch.bounds)
+        words = vocabulary.add(bags.hashes)
+        parts.append(counts_of(words, bags, batch))
+        new = np.flatnonzero(words >= known)
+        lengths.append(np.empty(len(vocabulary) - known, np.uint8))
+        lengths[-1][words[new] - known] = batch.words.lengths[bags.firsts[new]]
+        fingerprints.append(np.diff(np.append(np.uint64(0), bags.hashes).cumsum()[bags.bounds]))
+        numbers += [classes.number_of(document.label) for document in documents]
+        spellings.update(str(document.label).strip() for document in documents)
+
+    labels = _commonest_spellings(classes, spellings, on_problem)
+    order = sorted(range(len(labels)), key=lambda number: label_key(labels[number]))
+    counts, labels, own = concatenated(parts), [labels[number] for number in order], np.argsort(order)[numbers]
+    _check_sizes(labels, np.bincount(own[np.diff(counts.bounds) > 0], minlength=len(labels)))
+    return TrainingSet(counts, own, np.concatenate(fingerprints), labels, vocabulary.hashes, np.concatenate(lengths))
+
+
+def _commonest_spellings(classes: Classes, spellings: Counter[str], on_problem: Callable[[Problem], None]) -> list[str]:
+    chosen: dict[int, str] = {}
+    for spelling, _ in spellings.most_common():
+        if (label := chosen.setdefault(classes.number_of(spelling), spelling)) != spelling:
+            on_problem(Problem("labels", None, f"{spelling!r} is taken to be {label!r}", lost=False, unread=False))
+    return [chosen[number] for number in range(len(chosen))]
+
+
+def _check_sizes(labels: list[str], sizes: Array) -> None:
+    if len(labels) == 1:
+        cause = f"all the examples are of one class, {listed(labels)}"
+        raise SimlibError(f"{cause}; add some of another, with its own label or in a folder of its own")
+    if small := [label for label, size in zip(labels, sizes, strict=True) if size < LEAST_EXAMPLES]:
+        cause = f"{listed(small)} {'has' if len(small) == 1 else 'have'} only one example with words in it, or none"
+        advice = f"a class needs at least {LEAST_EXAMPLES}, and does well from about 25"
+        raise SimlibError(f"{cause}; {advice}: add examples, merge it with another class, or leave it out")

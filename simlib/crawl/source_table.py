@@ -1,0 +1,48 @@
+"""The sites and folders that are saved by name."""
+
+from collections.abc import Iterator, Sequence
+from itertools import starmap
+
+import msgspec
+
+from simlib.crawl.plan import Source
+from simlib.errors import SimlibError
+from simlib.store.database import Database
+
+
+def save_source(database: Database, source: Source, examples: Sequence[str], replace: bool) -> None:
+    """The caller holds the transaction, as for the next two."""
+    if database.run("delete_source", name=source.name) and not replace:
+        raise SimlibError(f"there is a source named {source.name!r} already; --replace changes it")
+    row = {"name": source.name, "source": msgspec.json.encode(source).decode()}
+    database.insert("sources", {k: [v] for k, v in row.items()} | {"examples": [msgspec.msgpack.encode(examples)]})
+
+
+def delete_source(database: Database, name: str) -> None:
+    if not database.run("delete_source", name=name):
+        raise _unknown(name)
+
+
+def with_examples(database: Database) -> Iterator[tuple[Source, list[str]]]:
+    return starmap(_decoded, database.run("sources_with_examples"))
+
+
+def all_sources(database: Database) -> list[Source]:
+    with database.reading():
+        return [msgspec.json.decode(source, type=Source) for (source,) in database.run("sources")]
+
+
+def source_named(database: Database, name: str) -> tuple[Source, list[str]]:
+    """With the examples of its focus."""
+    with database.reading():
+        for row in database.run("source", name=name):
+            return _decoded(*row)
+    raise _unknown(name)
+
+
+def _decoded(source: str, examples: bytes) -> tuple[Source, list[str]]:
+    return msgspec.json.decode(source, type=Source), msgspec.msgpack.decode(bytes(examples), type=list[str])
+
+
+def _unknown(name: str) -> SimlibError:
+    return SimlibError(f"there is no source named {name!r}; `simlib sources list` shows them")

@@ -1,0 +1,76 @@
+"""A round's articles → the corpus."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from simlib.crawl.context import Course
+from simlib.crawl.visits import Visit
+from simlib.document import DAY_US, Document, no_progress
+from simlib.identity import site_of
+from simlib.ingest.ingest import ingest
+from simlib.ingest.passage_index import PassageIndex
+from simlib.store import details, documents
+from simlib.store.details import Details
+from simlib.store.documents import Entry
+
+_CORRECTED = "title", "author", "published"
+
+
+def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
+    """Commit the articles, which have their ids, and the records. Give each visit its outcome."""
+    database = index.database
+    filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
+    records = [(v, replace(r, collection=_collection(v.page.url, course))) for v in visits for r in v.records]
+    entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in (*filed, *records)]
+    keys = [entry.name_key for entry in entries]
+    with database.reading():
+        known = documents.versions_of(database, keys)
+        deleted = documents.deleted_names(database, keys)
+        current = details.details_of(database, [versions[-1].number for versions in known.values()])
+    digests = {key: [version.digest for version in known[key]] for key in keys}
+    fresh = []
+    # Of two addresses for one document, its own comes first, so that the title and date are that page's.
+    for (visit, document), entry in sorted(zip(filed, entries, strict=False), key=lambda row: _is_alias(row[0][0])):
+        stored = digests[entry.name_key]
+        if entry.digest in (stored if _is_alias(visit) else stored[-1:]):
+            if not _is_alias(visit) and (versions := known[entry.name_key]):
+                fresh += _corrections(document, entry, current[versions[-1].number])
+            is_repeat = _is_alias(visit) and visit.page.document != visit.stored_as
+            visit.outcome, visit.reason = ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
+        elif entry.name_key in deleted and not course.settings.restore_deleted:
+            visit.outcome, visit.reason = "skipped", "deleted from the corpus"
+        else:
+            visit.outcome = "new version" if stored else "added"
+            stored.append(entry.digest)
+            fresh.append(document)
+    for (visit, document), entry in zip(records, entries[len(filed) :], strict=True):
+        stored = digests[entry.name_key]
+        if entry.digest not in stored[-1:] and (entry.name_key not in deleted or course.settings.restore_deleted):
+            visit.new_records, visit.is_new_wording = visit.new_records + 1, True
+            stored.append(entry.digest)
+            fresh.append(document)
+    if fresh:
+        ingest(index, fresh, False, None, no_progress)
+
+
+def _corrections(page: Document, entry: Entry, old: Details) -> list[Document]:
+    """Return a page whose text is stored, if it has new details to store.
+
+    A date that has only drifted is not one: some sites show the time of serving, or the same time in another zone.
+    """
+    if old.published and (abs(entry.moment - old.moment) < DAY_US or entry.moment > old.first_seen):
+        page = replace(page, published=None)
+    return [page] if any(getattr(page, name) not in (None, getattr(old, name)) for name in _CORRECTED) else []
+
+
+def _is_alias(visit: Visit) -> bool:
+    return visit.stored_as != visit.page.url
+
+
+def _filed(document: Document, id: str, course: Course) -> Document:
+    return replace(document, id=id, url=id, collection=_collection(id, course))
+
+
+def _collection(url: str, course: Course) -> str:
+    return course.plan.collection or site_of(course.scope.start_for(url) or url) or url

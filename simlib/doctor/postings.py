@@ -1,0 +1,113 @@
+"""The indexes against keys that are made again from the texts. A posting too many is harmless: the text decides."""
+
+import random
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simlib.batching import batches
+from simlib.doctor.context import REPAIR, Trouble, Visit, WouldChangeError, note
+from simlib.doctor.indexes import rebuild
+from simlib.doctor.results import SAMPLE
+from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED
+from simlib.fingerprint.postings import keyed, postings_of
+from simlib.ingest.passage_index import PassageIndex
+from simlib.jit import Array, distinct
+from simlib.related.keys import stored_keys
+from simlib.related.keyword_index import KeywordIndex
+from simlib.store import documents, texts
+from simlib.store.index import Index
+from simlib.store.segments import look_up
+from simlib.text.printable import counted
+from simlib.text.tokens import joined
+
+DOCUMENTS_PER_READ = 5000
+BATCH_BYTES = 8 << 20
+
+
+def postings(visit: Visit) -> Iterator[Trouble]:
+    begun, compared = {name for (name,) in visit.rows("index_names")}, []
+    for name, (kind, lacking_in) in _INDEXES.items():
+        if name in visit.broken or not (name in begun or name == "passages"):
+            continue
+        try:
+            index = kind(visit.database)
+        except WouldChangeError:
+            yield note(f"this simlib has yet to build its index of {name}", "`simlib run` builds it")
+            continue
+        count, lacking = _compared(visit, index, lacking_in)
+        compared.append(f"{name} of {counted(count, 'document')}")
+        if lacking:
+            problem = f"the index of {name} lacks keys of {len(lacking):,} of the {counted(count, 'document')} checked"
+            yield Trouble(problem, REPAIR, partial(rebuild, name), visit.names(lacking))
+    visit.checked["postings"] = ", ".join(compared) or "none"
+
+
+def _compared(visit: Visit, index: Index, lacking_in: Callable[..., Array]) -> tuple[int, list[int]]:
+    database, count, lacking = visit.database, 0, list[int]()
+    chosen = _chosen(visit)
+    for at in range(0, len(chosen), DOCUMENTS_PER_READ):
+        with database.reading():
+            rows = database.run("indexed_documents", stage=index.name, numbers=chosen[at : at + DOCUMENTS_PER_READ])
+            stored = documents.stored(database, [row[0] for row in rows])
+            readable = {number: each for number, each in stored.items() if each.block not in visit.unreadable}
+            for batch in batches(texts.texts_of(database, readable), lambda row: len(row[1]), BATCH_BYTES):
+                numbers = np.array([each.number for each, _ in batch])
+                absent = lacking_in(index, numbers, [text for _, text in batch])
+                lacking += numbers[np.unique(absent & PLACE_MASK)].tolist()
+                count += len(batch)
+        visit.progress(f"Checking {index.name}", min(at + DOCUMENTS_PER_READ, len(chosen)), len(chosen))
+    return count, lacking
+
+
+def _chosen(visit: Visit) -> list[int]:
+    with visit.database.reading():
+        numbers = documents.numbers_after(visit.database, None, 0, sys.maxsize)
+    return numbers if visit.full else sorted(random.Random(visit.seed).sample(numbers, min(SAMPLE, len(numbers))))
+
+
+def _lacking_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
+    """A shingle may be held as a hot one, and then the keys of its windows must be held too."""
+    keys, places = keyed(joined(list(encoded)), index.language), np.arange(len(numbers))
+
+    def made(hot: Array) -> Array:
+        return postings_of([keys], places, hot, len(numbers), index.folding)
+
+    absent = _absent(index, numbers, made(np.empty(0, np.uint64)))
+    is_shingle = absent & KIND_MASK == WINNOWED
+    shingles, lacking = absent[is_shingle], [absent[~is_shingle]]
+    if len(shingles):
+        lacking.append(_absent(index, numbers, shingles | HOT))
+        # A shingle's earliest holders came before it was hot, so each document goes by its own.
+        owners, wanted = shingles & PLACE_MASK, []
+        for place in np.unique(owners).tolist():
+            own, hot = keyed(joined([encoded[place]]), index.language), shingles[owners == place] & ~PLACE_MASK
+            wanted.append(postings_of([own], np.zeros(1), hot, 1, index.folding) | np.uint64(place))
+        lacking.append(_absent(index, numbers, np.sort(np.concatenate(wanted))))
+    return np.concatenate(lacking)
+
+
+def _lacking_keywords(index: KeywordIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
+    keys, owners = stored_keys(index.keywords_of(list(encoded)))
+    return _absent(index, numbers, distinct(np.sort(keys | owners.astype(np.uint64))))
+
+
+def _absent(index: Index, numbers: Array, wanted: Array) -> Array:
+    """Those of the sorted postings that the index lacks. Their places point into the sorted `numbers`."""
+    near = [s for s in index.segments() if s.first_document <= numbers[-1] and numbers[0] <= s.last_document]
+    for overflow in (False, True):
+        keys = distinct(wanted & ~PLACE_MASK)
+        hits = look_up(index.database, near, keys, overflow)
+        places = np.minimum(numbers.searchsorted(hits.documents), len(numbers) - 1)
+        own = numbers[places] == hits.documents
+        wanted = wanted[~np.isin(wanted, keys[hits.keys[own]] | places[own].astype(np.uint64))]
+    return wanted
+
+
+_INDEXES: dict[str, tuple[Any, Callable[..., Array]]] = {
+    "passages": (PassageIndex, _lacking_passages),
+    "keywords": (KeywordIndex, _lacking_keywords),
+}

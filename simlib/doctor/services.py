@@ -1,0 +1,112 @@
+"""What the corpus needs besides its database: the search engine, the sentence model, room, and compiled kernels."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+from numba.core.caching import FunctionCache
+
+from simlib import settings
+from simlib.doctor.context import REPAIR, Trouble, Visit, note
+from simlib.errors import SimlibError
+from simlib.fingerprint.shingles import winnow
+from simlib.search import publish
+from simlib.search.client import PROBE_S, Server
+from simlib.search.generations import Generations
+from simlib.search.indices import Indices
+from simlib.semantic import activation
+from simlib.store.database import is_postgresql
+from simlib.text.printable import counted
+
+LEAST_FREE = 256 << 20  # a batch with its postings, in the write-ahead log and again in the store
+
+
+def engine(visit: Visit) -> Iterator[Trouble]:
+    if not (url := visit.elasticsearch_url):
+        visit.checked["search engine"] = "none is set up"
+        if visit.rows("search_generations"):
+            yield note("the corpus has had an engine", "set SIMLIB_ELASTICSEARCH_URL, and run `simlib publish`")
+        return
+    identity = visit.rows("search_identity")
+    try:
+        with Server("Elasticsearch", url) as server:
+            server.call("GET", "/", timeout=PROBE_S)
+            loss = _loss(visit, Generations(visit.database, Indices(server, identity[0][0]))) if identity else None
+    except SimlibError as error:
+        yield Trouble(str(error), "start the engine, or correct SIMLIB_ELASTICSEARCH_URL; then run `simlib publish`")
+        return
+    visit.checked["search engine"] = f"{server.location}, against the store"
+    if loss:
+        yield loss
+    elif waiting := publish.waiting(visit.database):
+        yield note(f"{counted(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
+
+
+def _loss(visit: Visit, generations: Generations) -> Trouble | None:
+    def rebuilt(problem: str) -> Trouble:
+        url = str(visit.elasticsearch_url)
+        return Trouble(problem, REPAIR, lambda database, progress: publish.rebuild(database, url, progress))
+
+    survey, indices = generations.survey(), generations.indices
+    if survey.is_ahead:  # Not mended: the indices may be another copy's, which is in use.
+        remedy = "after a restore, run `simlib publish --rebuild`; for a copy, add a /prefix to the engine's URL"
+        return Trouble("the engine's indices are newer than this database", remedy)
+    if not survey.known:
+        return None
+    if not survey.sound:
+        return rebuilt("the engine has lost this corpus's indices, or their latest rows")
+    if not survey.held[live := survey.sound[0].number].is_live:
+        return None
+    before = _account(visit, live)
+    held = indices.server.call("GET", f"/{indices.alias('documents')}/_count")["count"]
+    stored, unsettled, _ = before
+    if abs(held - stored) > unsettled and before == _account(visit, live):
+        return rebuilt(f"the engine holds {counted(held, 'document')}, and the store {stored:,}")
+    return None
+
+
+def _account(visit: Visit, generation: int) -> tuple[int, int, int]:
+    """The stored documents; how many the engine may rightly differ by; and a number that any publishing raises."""
+    database = visit.database
+    with database.reading():
+        [(waiting,)] = database.run("count_outbox", generation=generation)
+        [(refused,)] = database.run("count_set_aside_in", stage="publish")
+        [(batch,)] = database.run("counter", name="search")
+        return sum(row[2] for row in database.run("collections")), waiting + refused, batch
+
+
+def model(visit: Visit) -> Iterator[Trouble]:
+    status = activation.status(visit.database)
+    visit.checked["model"] = status.model or "embeddings are off"
+    if status.problem:
+        yield Trouble(status.problem, "do that; or go without, by `simlib semantic disable`")
+
+
+def disk(visit: Visit) -> Iterator[Trouble]:
+    """A full disk under the store stops every writer. Elsewhere it stops few jobs, or only slows them."""
+    places = {"the cache": settings.cache_folder(), "scratch files": Path(tempfile.gettempdir())}
+    if not is_postgresql(location := visit.database.location):
+        places = {"the store": Path(location).resolve().parent} | places
+    free = {use: shutil.disk_usage(_nearest(path)).free for use, path in places.items()}
+    visit.checked["disk"] = ", ".join(f"{room / 1e9:,.1f} GB for {use}" for use, room in free.items())
+    for use, room in free.items():
+        if room < LEAST_FREE:
+            problem = f"only {room / 1e6:,.0f} MB is free for {use}, in {places[use]}"
+            yield Trouble(problem, "make room there, and run again whatever failed", is_fault=use == "the store")
+
+
+def _nearest(path: Path) -> Path:
+    return next(place for place in (path, *path.parents) if place.exists())
+
+
+def kernels(visit: Visit) -> Iterator[Trouble]:
+    try:
+        folder = Path(FunctionCache(cast(Any, winnow).py_func).cache_path)
+    except RuntimeError:
+        yield note("no folder can keep compiled kernels, so each command compiles", "set NUMBA_CACHE_DIR to one")
+        return
+    visit.checked["kernels"] = f"kept in {folder.parent}"
+    if not any(folder.glob("*.nbc")):
+        yield note("the kernels are not compiled yet, so first runs are slow", "`simlib demo` compiles them")

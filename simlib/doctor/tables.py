@@ -1,0 +1,115 @@
+"""The database's own soundness, and its tables against one another."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from simlib.doctor.context import REPAIR, RESTORE, Trouble, Visit, note
+from simlib.document import Progress
+from simlib.semantic.table import INDEX, SHARD_BITS
+from simlib.store import documents, sql
+from simlib.store.database import Database, is_postgresql
+from simlib.text.printable import counted
+
+_SALVAGE = f"{RESTORE}; or save what can be read with `simlib export`, and ingest that into a new corpus"
+
+
+def integrity(visit: Visit) -> Iterator[Trouble]:
+    if is_postgresql(visit.database.location):
+        tables, damage, looked_at = "postgresql_tables", "postgresql_damage", "the server's record of damage"
+    else:
+        tables, damage = "sqlite_tables", "sqlite_damage_in_full" if visit.full else "sqlite_damage"
+        looked_at = f"SQLite's {'full' if visit.full else 'quick'} integrity check"
+    if found := [row[0] for row in visit.rows(damage)]:
+        yield Trouble("the database is damaged", _SALVAGE, examples=found)
+    wanted: set[str] = set()
+    for script in sql.migrations():
+        for verb, name in re.findall(r"^(CREATE|DROP) TABLE (\w+)", script.read_text("utf-8"), re.MULTILINE):
+            (wanted.add if verb == "CREATE" else wanted.discard)(name)
+    if lacking := wanted - {row[0] for row in visit.rows(tables)}:
+        yield Trouble(f"it lacks {counted(len(lacking), 'table')}", _SALVAGE, examples=sorted(lacking))
+    visit.checked["database"] = f"{looked_at}, and {counted(len(wanted), 'table')}"
+
+
+def counts(visit: Visit) -> Iterator[Trouble]:
+    if wrong := visit.rows("miscounted_collections"):
+        names = [name or f"one that has lost its name, and will be {_recovered(key)}" for key, name, _ in wrong]
+        yield Trouble(f"the count of {counted(len(wrong), 'collection')} is wrong", REPAIR, _recount, names)
+    if lagging := visit.rows("lagging_counters"):
+        yield Trouble("numbers would be given out twice", REPAIR, _raise_counters, [name for name, _ in lagging])
+    visit.checked["counts"] = "collections and counters"
+
+
+def derived(visit: Visit) -> Iterator[Trouble]:
+    if doubled := [row[0] for row in visit.rows("doubled_documents")]:
+        yield Trouble(f"{counted(len(doubled), 'version')} stored twice", REPAIR, _drop_doubles, visit.names(doubled))
+    if orphans := Counter(place for place, _ in visit.rows("orphans")):
+        places = [f"{place}: {counted(count, 'document')}" for place, count in sorted(orphans.items())]
+        yield Trouble("rows outlive the documents that they derive from", REPAIR, _drop_orphans, places)
+    if skipped := [row[0] for row in visit.rows("never_matched")]:
+        yield Trouble(f"matching has passed over {counted(len(skipped), 'document')}", REPAIR, _queue_for_matching)
+    if visit.rows("misstamped_shards"):
+        yield Trouble("the embeddings disagree with their shards' checksums", REPAIR, _embed_again)
+    visit.checked["derived"] = "versions, matches, groups, categories, embeddings and kept reports"
+
+
+def work(visit: Visit) -> Iterator[Trouble]:
+    [(passages,)] = visit.rows("count_pending", stage="passages")
+    if waiting := dict(visit.rows("count_later_stages")) | ({"passages": passages} if passages else {}):
+        stages = ", ".join(f"{stage} ({count:,})" for stage, count in waiting.items())
+        yield note(f"documents wait for {stages}", "`simlib run` works through them")
+    if count := visit.rows("count_set_aside")[0][0]:
+        yield note(f"{counted(count, 'item')} set aside", "see `simlib set-aside`; `simlib run --retry` tries again")
+    if running := visit.rows("running_crawls"):
+        yield note(f"{counted(len(running), 'crawl')} begun and not ended", "`simlib crawl --join` goes on")
+    visit.checked["work"] = "pending and set-aside documents, and crawls"
+
+
+def _recovered(key: int) -> str:
+    return f"recovered-{key:x}"
+
+
+def _recount(database: Database, progress: Progress) -> None:
+    with database.writing():
+        for key, name, change in database.run("miscounted_collections"):
+            new = key if name else documents.collection_key(_recovered(key))
+            for number, id, scope in [] if name else database.run("ids_in_collection", collection=key):
+                keys = [documents.name_key(_recovered(key), msgspec.json.decode(id), each) for each in (scope, None)]
+                database.run("move_document", number=number, collection=new, name_key=keys[0], id_key=scope and keys[1])
+                documents.propagate_change(database, [number])
+            database.run("count_in_collection", number=new, name=name or _recovered(key), change=int(change))
+        database.run("drop_empty_collections")
+
+
+def _raise_counters(database: Database, progress: Progress) -> None:
+    with database.writing("merging"):
+        database.lock("documents")
+        for name, value in database.run("lagging_counters"):
+            database.run("set_counter", name=name, value=value or 0)
+
+
+def _drop_doubles(database: Database, progress: Progress) -> None:
+    with database.writing():
+        documents.remove(database, [row[0] for row in database.run("doubled_documents")])
+
+
+def _drop_orphans(database: Database, progress: Progress) -> None:
+    with database.erasing(), database.writing():
+        documents.remove(database, sorted({number for _, number in database.run("orphans")}))
+
+
+def _queue_for_matching(database: Database, progress: Progress) -> None:
+    with database.writing():
+        database.run("make_pending", stage="matches", numbers=[row[0] for row in database.run("never_matched")])
+
+
+def _embed_again(database: Database, progress: Progress) -> None:
+    with database.writing():
+        for (shard,) in database.run("misstamped_shards"):
+            bounds = {"first": shard << SHARD_BITS, "stop": shard + 1 << SHARD_BITS}
+            numbers = [row[0] for row in database.run("digests_between", **bounds)]
+            database.run("on_delete_embeddings_2", numbers=numbers)
+            database.put("embedding_shards", ("number", "stamp"), [(shard, 0)])
+            database.run("make_pending", stage=INDEX, numbers=numbers)

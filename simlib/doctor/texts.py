@@ -1,0 +1,85 @@
+"""Every document against its text, and every text against its document."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from simlib.doctor.context import DROP, RESTORE, Trouble, Visit
+from simlib.document import Progress
+from simlib.errors import SimlibError
+from simlib.semantic import neighbours
+from simlib.store import documents, texts
+from simlib.store.database import Database
+from simlib.store.texts import BLOCKS_PER_READ, Block
+from simlib.text.printable import counted
+
+
+class _Stretch(NamedTuple):
+    """Some blocks, and the documents up to the next one."""
+
+    stop: int
+    documents: int
+    lost: list[int]
+    stray: list[int]
+    """The numbers of texts that have no document."""
+    damaged: list[int]
+    """The blocks that hold, or should hold, any of those."""
+
+
+def digests(visit: Visit) -> Iterator[Trouble]:
+    database, lost, stray, starts = visit.database, list[int](), 0, []
+    total, first, done = sum(row[2] for row in visit.rows("collections")), 0, 0
+    while first < sys.maxsize:
+        with database.reading():
+            stretch = _stretch(database, first)
+        if stretch.damaged:
+            starts.append(first)
+            visit.unreadable.update(stretch.damaged)
+        lost += stretch.lost
+        first, done, stray = stretch.stop, done + stretch.documents, stray + len(stretch.stray)
+        visit.progress("Reading texts", done, max(done, total))
+    visit.checked["texts"] = f"{counted(done, 'document')}, each against its digest"
+    drop = partial(_drop, starts)
+    if lost:
+        remedy = f"{RESTORE}; or remove them with {DROP}, and ingest them again (--full names them all)"
+        problem = f"the text of {counted(len(lost), 'document')} is missing or altered"
+        yield Trouble(problem, remedy, drop, visit.names(lost), is_loss=True)
+    if stray:
+        problem = f"the store holds {counted(stray, 'text')} of no known document"
+        yield Trouble(problem, f"{RESTORE}, or erase such text with {DROP}", drop, is_loss=True)
+
+
+def _stretch(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _Stretch:
+    blocks = [Block(*row) for row in database.blobs("blocks_from", first=first, limit=limit + 1)]
+    stop = blocks.pop().first if len(blocks) > limit else sys.maxsize
+    rows = database.run("digests_between", first=first, stop=stop)
+    wanted = {number: (block, bytes(digest)) for number, block, digest in rows}
+    found, damaged = dict[int, tuple[int, bytes]](), set()
+    for block in blocks:
+        try:
+            found |= {at: (block.first, documents.digest_of(text)) for at, text in texts.unpacked([block]).items()}
+        except SimlibError:
+            damaged.add(block.first)
+    lost = sorted(number for number in wanted if found.get(number) != wanted[number])
+    stray = sorted(found.keys() - wanted.keys())
+    damaged |= {wanted[number][0] for number in lost} | {found[at][0] for at in (*lost, *stray) if at in found}
+    return _Stretch(stop, len(wanted), lost, stray, sorted(damaged))
+
+
+def _drop(starts: list[int], database: Database, progress: Progress) -> None:
+    """Judged again under the lock. They do not count as deleted by the user, so drop folders bring them back."""
+    for first in starts:
+        with database.erasing(), database.writing():
+            stretch = _stretch(database, first)
+            gone = stretch.lost + stretch.stray
+            for block in [Block(*row) for row in database.blobs("texts", numbers=stretch.damaged)]:
+                try:
+                    left = list(texts.without([block], set(gone)))
+                except SimlibError:
+                    left = []
+                database.run("delete_texts", number=block.first)
+                texts.save(database, left)
+            documents.remove(database, gone)
+            database.run("forget_dropped_files")
+        neighbours.forget(database, gone)

@@ -1,0 +1,185 @@
+"""Near-duplicates within the corpus, and between it and a new batch. Its cost follows what is new."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from simlib.document import Document, Progress, Stored, date_of, no_progress
+from simlib.duplicates.classifier_options import chosen_category
+from simlib.duplicates.method import Method
+from simlib.duplicates.output import GROUPS
+from simlib.duplicates.results import Group, Member, Summary
+from simlib.duplicates.rows import Name
+from simlib.duplicates.spool import Pile, Verdicts, id_hash
+from simlib.duplicates.summary import summarise, write_summary
+from simlib.files import scratch_folder
+from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
+from simlib.fingerprint.sorting import sort_hashes
+from simlib.jit import Array, distinct
+from simlib.order import order_is_uncertain
+from simlib.readers.options import DEFAULTS
+from simlib.store import documents, texts
+from simlib.store.database import Database, insert_rows
+from simlib.store.index import Index
+from simlib.store.segments import look_up
+
+CAP = 64  # more documents under one key are copies of one another, or share only a template
+SKETCH_VERSION = 1  # raise it with any change to shingles, signatures or their keys
+KEYS_PER_LOOK_UP = 1 << 21
+DOCUMENTS_PER_READ = 10_000
+GROUPS_PER_READ = 1000
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class DuplicateIndex(Index):
+    """Opening it groups the pending documents. Another method or threshold starts over, and keeps what ids it can."""
+
+    def __init__(self, database: Database, method: Method, progress: Progress, category: str | None = None) -> None:
+        """A `category` narrows what is shown of the groups. They are made of all documents."""
+        self.category = only.name if (only := chosen_category(category, database, progress)) else None
+        super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{method.id}", CAP)
+        self.method = method
+        self.grouped = self.catch_up(progress)
+
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """All under the lock, since one batch's groups depend on the last one's."""
+        with self.database.writing(), scratch_folder() as folder:
+            finished = set(self.finish([stored.number for stored, _ in batch]))
+            if batch := [row for row in batch if row[0].number in finished]:
+                self._regroup(batch, folder)
+
+    def add_candidates(self, pile: Pile) -> None:
+        """Add the stored documents that may be duplicates of a pile's, but for those that it holds itself."""
+        own = np.sort(pile.ids())
+        with self.database.reading():
+            found = self._texts(self._candidates(pile))
+            others = (
+                row for row in found if own.take(own.searchsorted(id_hash(row[0])), mode="clip") != id_hash(row[0])
+            )
+            pile.add(map(_as_document, others), protected=True)
+
+    def groups(self) -> Iterator[Group]:
+        return (group_of(*found) for found in self._members())
+
+    def summary(self, folder: Path | None) -> Summary:
+        """With a folder, also write the groups and the summary's page into it."""
+        rows: list[tuple[int, int, float]] = []
+        with (folder / GROUPS).open("wb") if folder else tempfile.TemporaryFile() as file:
+            for number, members in self._members():
+                file.write(msgspec.json.encode(group_of(number, members)) + b"\n")
+                rows += [(member.number, members[0][0].number, similarity) for member, similarity in members[1:]]
+        removed, kept, similarities = np.array(rows).reshape(-1, 3).T
+        verdicts = removed.astype(np.int64), kept.astype(np.int64), similarities
+        with self.database.reading():
+            count = sum(documents.collections(self.database).values())
+            if self.category is not None:
+                count = dict(self.database.run("count_categories")).get(self.category, 0)
+            summary, pairs = summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
+        if folder:
+            write_summary(folder, summary, pairs, grouping=True)
+        return summary
+
+    def _regroup(self, batch: list[tuple[Stored, bytes]], folder: Path) -> None:
+        """Judge a batch together with its candidates and all the members of their groups, as files are judged."""
+        database, new = self.database, [stored.number for stored, _ in batch]
+        with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
+            pile.add(map(_as_document, batch))
+            near = self._candidates(pile)
+            order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
+            places = np.argsort(order).astype(np.uint64)[pile.owners()]
+            postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(pile.keys())])
+        sort_hashes(postings)
+        self.add(distinct(postings), np.array(new)[order])
+        old = dict(database.run("fellow_members", numbers=new + near))
+        affected = documents.stored(database, sorted({*new, *near, *old}))
+        with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
+            pile.add(map(_as_document, texts.texts_of(database, affected)))
+            verdicts = pile.judge(no_progress)
+        database.run("delete_members", numbers=list(old))
+        self._save_groups(np.array(sorted(affected)), verdicts, old)
+
+    def _save_groups(self, numbers: Array, verdicts: Verdicts, old: dict[int, int]) -> None:
+        """The larger groups choose first: each takes the id that most of its members had."""
+        groups: dict[int, dict[int, float]] = defaultdict(dict)
+        pairs = zip(numbers[verdicts.removed].tolist(), numbers[verdicts.kept].tolist(), strict=True)
+        for (member, earliest), similarity in zip(pairs, verdicts.similarities.tolist(), strict=True):
+            groups[earliest] |= {earliest: 1.0, member: similarity}
+        [(unused,)] = self.database.run("take_numbers", name="group", count=len(groups))
+        rows: list[tuple[int, int, float]] = []
+        free = set(old.values())
+        for fresh, members in enumerate(sorted(groups.values(), key=len, reverse=True), unused):
+            votes = Counter(old[member] for member in members if old.get(member) in free)
+            number = max(sorted(votes), key=votes.__getitem__, default=fresh)
+            free.discard(number)
+            rows += [(member, number, similarity) for member, similarity in members.items()]
+        insert_rows(self.database, "members", ("document", "group_number", "similarity"), rows)
+
+    def _candidates(self, pile: Pile) -> list[int]:
+        """The stored documents that share a key with the pile, in order."""
+        segments, found = self.segments(), set[int]()
+        tables = list(pile.keys())
+        step = KEYS_PER_LOOK_UP // len(tables)
+        for at in range(0, len(tables[0]) if segments else 0, step):
+            keys = np.unique([_index_keys(keys[at : at + step], table) for table, keys in enumerate(tables)])
+            hits = look_up(self.database, segments, keys)
+            found.update(hits.documents.tolist())
+            # Where deleted documents take up a key's first places, the holders that matter may be in its overflow.
+            first = hits.documents[hits.crowded[hits.keys]]
+            alive = documents.stored(self.database, np.unique(first).tolist())
+            weakened = np.unique(hits.keys[hits.crowded[hits.keys]][~np.isin(first, list(alive))])
+            found.update(look_up(self.database, segments, keys[weakened], overflow=True).documents.tolist())
+        return sorted(found)
+
+    def _texts(self, numbers: list[int]) -> Iterator[tuple[Stored, bytes]]:
+        for at in range(0, len(numbers), DOCUMENTS_PER_READ):
+            stored = documents.stored(self.database, numbers[at : at + DOCUMENTS_PER_READ])
+            yield from texts.texts_of(self.database, stored)
+
+    def _fetch(self, numbers: Array) -> Iterable[tuple[Name, str]]:
+        found = {stored.number: (stored, text) for stored, text in self._texts(numbers.tolist())}
+        for stored, text in (found.get(number, (None, b"")) for number in numbers.tolist()):
+            yield (
+                Name(stored.id, stored.collection, None, None) if stored else Name("deleted", "", None, None),
+                text.decode(),
+            )
+
+    def _members(self) -> Iterator[tuple[int, list[tuple[Stored, float]]]]:
+        after = 0
+        while True:
+            with self.database.reading():
+                rows = self.database.run("members_of_groups_after", after=after, limit=GROUPS_PER_READ)
+                stored = documents.stored(self.database, [row[1] for row in rows])
+            if not rows:
+                return
+            for after, group in groupby(rows, itemgetter(0)):
+                members = [(stored[number], similarity) for _, number, similarity in group]
+                shown = [member for member in members if self.category in (None, member[0].category)]
+                if len(shown) > 1 and shown[0] is members[0]:
+                    yield after, shown
+
+
+def _index_keys(keys: Array, table: int) -> Array:
+    spread: Array = (keys.astype(np.uint64) << np.uint64(8) | np.uint64(table)) * _SPREAD & ~(KIND_MASK | PLACE_MASK)
+    return spread
+
+
+def _as_document(row: tuple[Stored, bytes]) -> Document:
+    stored, text = row
+    return Document(
+        stored.id, text.decode(), stored.collection, published=date_of(stored.moment), id_scope=stored.id_scope
+    )
+
+
+def group_of(number: int, members: list[tuple[Stored, float]]) -> Group:
+    earliest = members[0][0]
+    listed = [
+        Member(each.id, each.collection, each.version, each.published, alike, id_scope=each.id_scope)
+        for each, alike in members
+    ]
+    return Group(number, earliest.id, earliest.collection, order_is_uncertain([each for each, _ in members]), listed)

@@ -1,0 +1,66 @@
+"""The output folder. Its files are made in a hidden folder, and `kept` moves into place last."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from simlib.document import Problem
+from simlib.errors import SimlibError
+from simlib.files import needing_room
+
+FORMATS = ("jsonl", "parquet", "csv")
+REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE, GROUPS = (
+    "removed.jsonl",
+    "set_aside.jsonl",
+    "summary.json",
+    "summary.html",
+    "groups.jsonl",
+)
+RESULTS = (*(f"kept.{suffix}" for suffix in FORMATS), GROUPS, REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE)
+"""A run is complete when one of the first four is there."""
+_UNFINISHED = ".unfinished-"
+_MOVING = "moving"  # tells the next run that results without `kept` are a killed run's, and no one's to keep
+
+
+@contextmanager
+def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Path]:
+    """A scratch folder, of which the `RESULTS` are published if nothing goes wrong."""
+    for name in inputs:
+        if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
+            raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
+    if any(out.glob(f"{_UNFINISHED}*/{_MOVING}")) and not any((out / name).exists() for name in RESULTS[:4]):
+        _remove_results(out)
+    _refuse_to_overwrite(out, overwrite)
+    with needing_room(f"in {out}"):
+        out.mkdir(parents=True, exist_ok=True)
+        for stale in out.glob(f"{_UNFINISHED}*"):
+            shutil.rmtree(stale)
+        folder = Path(tempfile.mkdtemp(prefix=_UNFINISHED, dir=out))
+        try:
+            yield folder
+            _refuse_to_overwrite(out, overwrite)
+            (folder / _MOVING).touch()
+            _remove_results(out)
+            for name in reversed(RESULTS):
+                if (folder / name).exists():
+                    (folder / name).replace(out / name)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_results(out: Path) -> None:
+    for name in RESULTS:
+        (out / name).unlink(missing_ok=True)
+
+
+def _refuse_to_overwrite(out: Path, overwrite: bool) -> None:
+    if not overwrite and (found := [name for name in RESULTS if (out / name).exists()]):
+        raise SimlibError(f"{out / found[0]} exists; choose another --out, or pass --overwrite")
+
+
+def set_aside(problem: Problem) -> dict[str, object]:
+    """A row of `SET_ASIDE`. `raw` is the broken row as it stood, with \\xNN for a byte that is not UTF-8."""
+    raw = None if problem.raw is None else problem.raw.decode(errors="backslashreplace")
+    return {name: getattr(problem, name) for name in ("file", "line", "id", "collection", "cause")} | {"raw": raw}

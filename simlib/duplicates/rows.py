@@ -1,0 +1,54 @@
+"""A document as a line of `kept.jsonl`, and the little else that `dedup` remembers of it."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from simlib.document import Document, Id, moment_of
+from simlib.duplicates.results import Removal
+from simlib.readers.columns import find_columns
+from simlib.readers.options import ReadOptions
+
+UNDATED = 1 << 62
+"""Later than any date: a document without one counts as first seen now."""
+
+_encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
+_decode = msgspec.json.Decoder(dict).decode
+
+
+class Name(NamedTuple):
+    id: Id
+    collection: str
+    file: str | None
+    line: int | None
+
+
+def moment(document: Document) -> int:
+    """The earliest is kept; among equals, the first read."""
+    return moment_of(document.published) if document.published else UNDATED
+
+
+def line_of(document: Document, options: ReadOptions) -> bytes:
+    """The row with all its columns. A document that was a file gets the usual ones."""
+    if type(document.row) is bytes:
+        return document.row
+    if document.row is not None:
+        return _encode(document.row)
+    details = {name: getattr(document, name) for name in ("title", "url", "published", "label", "author")}
+    known = {name: value for name, value in details.items() if value is not None}
+    return _encode({"id": document.id, **known, options.text_column or "text": document.text})
+
+
+def text_of(line: bytes, options: ReadOptions) -> str:
+    cells: dict[str, Any] = _decode(line)
+    return str(cells[_text_column(tuple(cells), options)])
+
+
+@lru_cache(256)
+def _text_column(names: tuple[str, ...], options: ReadOptions) -> str:
+    return str(find_columns(names, options).text)
+
+
+def removal(name: Name, kept: Name, similarity: float) -> Removal:
+    return Removal(name.id, name.collection, kept.id, kept.collection, similarity, *name[2:], *kept[2:])

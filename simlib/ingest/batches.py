@@ -1,0 +1,57 @@
+"""Texts → a batch that is ready to commit. It takes no database, so a cluster's workers can do it as well."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.document import Document
+from simlib.fingerprint.postings import Keyed, keyed, postings_of
+from simlib.jit import Array
+from simlib.store import texts
+from simlib.store.documents import Entry
+from simlib.store.index import DOCUMENT_BYTES
+from simlib.text.terms import Language
+from simlib.text.tokens import joined
+
+
+class Prepared(NamedTuple):
+    frames: list[tuple[int, bytes]]
+    keys: Keyed
+
+
+class Batch(NamedTuple):
+    entries: list[Entry]
+    fresh: list[Entry]
+    """Those whose text the store lacked when they were read. Only they are compressed and fingerprinted."""
+    frames: list[tuple[int, bytes]]
+    postings: Array
+    order: Array
+    """For each place in the postings, the fresh entry that has it."""
+
+
+def weight(item: tuple[Document, bytes]) -> int:
+    return len(item[1]) + DOCUMENT_BYTES
+
+
+def prepare(encoded: list[bytes], language: Language) -> Prepared:
+    return Prepared(texts.packed(encoded), keyed(joined(encoded), language))
+
+
+def seal(
+    entries: list[Entry], fresh: list[Entry], parts: Sequence[Prepared], hot: Array, cap: int, folding: Array
+) -> Batch:
+    """`parts` hold the texts of the `fresh` entries, in order."""
+    postings, order = earliest_first(
+        [part.keys for part in parts], [entry.moment for entry in fresh], hot, cap, folding
+    )
+    return Batch(entries, fresh, list(chain(*(part.frames for part in parts))), postings, order)
+
+
+def earliest_first(
+    parts: Sequence[Keyed], moments: Sequence[int], hot: Array, cap: int, folding: Array
+) -> tuple[Array, Array]:
+    """Sorted postings, and for each of their places the text that has it. The earliest text comes first."""
+    order = np.argsort(np.array(moments, np.int64), kind="stable")
+    return postings_of(parts, np.argsort(order), hot, cap, folding), order

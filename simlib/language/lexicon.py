@@ -1,0 +1,64 @@
+"""The tables that cut Chinese into words: jieba's data, with a user's own words."""
+
+import ast
+import os
+from functools import cache, lru_cache
+from hashlib import sha256
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simlib.cache import cached_arrays
+from simlib.errors import SimlibError
+from simlib.jit import Array
+from simlib.language.folding import packed_folding, unpacked
+from simlib.readers.encoding import decode
+from simlib.readers.limits import UnreadableError
+from simlib.text import dictionary
+from simlib.text.segmenting import Lexicon
+
+
+def jieba_file(name: str) -> Path:
+    """jieba is not imported: that alone would take longer than most jobs."""
+    package = find_spec("jieba")
+    if not package or not package.origin:
+        raise SimlibError("the package jieba, which holds the Chinese dictionary, is not installed")
+    return Path(package.origin).parent / name
+
+
+@cache
+def english_counts() -> bytes:
+    """SymSpell's counts of 82,000 words, from Google Books."""
+    return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
+
+
+def read_dictionary(path: str | os.PathLike[str]) -> str:
+    """A user's dictionary, as `lexicon_of` takes it."""
+    try:
+        words = dictionary.normalised(decode([Path(path).read_bytes()]))
+    except (OSError, ValueError, UnreadableError) as error:
+        raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None
+    return words
+
+
+@lru_cache(4)
+def lexicon_of(user_words: str = "", packed: bytes | None = None) -> Lexicon:
+    """`packed` is the folding table of an index; by default, this machine's."""
+    packed = packed or packed_folding()
+    folding, digest = unpacked(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
+    name = f"lexicon-{digest}.bin"
+    entries, unknown_cost, *model = cached_arrays(name, lambda: _built(user_words, folding))
+    return Lexicon(folding, entries, int(unknown_cost), *model)
+
+
+def _built(user_words: str, folding: Array) -> list[Array]:
+    entries, unknown_cost = dictionary.entries_of(jieba_file("dict.txt").read_text("utf-8"), user_words, folding)
+    model = dictionary.model_of(_logarithms("start"), _logarithms("trans"), _logarithms("emit"), folding)
+    return [entries, np.array(unknown_cost), *model]
+
+
+def _logarithms(name: str) -> Any:
+    return ast.literal_eval(jieba_file(f"finalseg/prob_{name}.py").read_text("utf-8").partition("P=")[2])

@@ -1,0 +1,183 @@
+"""Who is credited with the passages of a stored document.
+
+A passage goes to the earliest document that holds it. A watch is its owner's claim: a watched document is also
+matched with every other collection's holder of its text, and is the source unless it certainly came later.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.align.aligner import Alignment, Match, Span, align_all, covered
+from simlib.align.common_wording import CommonWording, Crowd, crowds_in, is_common
+from simlib.align.queries import Queries, queries_of
+from simlib.document import Stored
+from simlib.fingerprint.shingles import GUARANTEE
+from simlib.identity import is_same_document
+from simlib.jit import Array
+from simlib.order import age, certainly_precedes
+from simlib.text.terms import Language
+from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
+
+SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
+
+
+class Credit(NamedTuple):
+    """The passages that a document owes to one source."""
+
+    source: Stored
+    spans: list[Span]
+    rivals: list[int]
+    """Other holders of these passages that were seen before the source was, so that its date may be false."""
+
+
+def may_be_source(source: Stored, copy: Stored, watched: Collection[str]) -> bool:
+    """Return whether a match of these two runs from `source` to `copy`, and not the other way."""
+    if (source.collection in watched) == (copy.collection in watched):
+        return age(source) < age(copy)
+    return not certainly_precedes(copy, source) if source.collection in watched else certainly_precedes(source, copy)
+
+
+@dataclass
+class Attribution:
+    """One stored document, and the other holders of its text."""
+
+    document: Stored
+    text: bytes
+    tokens: Tokens
+    query: Queries
+    holders: Sequence[Match]
+    watched: Collection[str]
+    language: Language
+    wording: CommonWording
+
+    def credits(self) -> list[Credit]:
+        """Return the sources. Its own older versions are among them: what they hold, it took from no one since."""
+        largest: dict[int, Credit] = {}
+        for collection, sources in self._contests():
+            for credit in self._first_holders(self._less_common(sources, collection)):
+                known = largest.get(credit.source.number)
+                if not known or self.weight(credit.spans) > self.weight(known.spans):
+                    largest[credit.source.number] = credit
+        return list(largest.values())
+
+    def witnesses(self) -> set[int]:
+        """Return the holders that decide what its common wording is: all of that, and the earliest of any crowd."""
+        earliest = (crowd.earliest for crowds in self._crowds.values() for crowd in crowds)
+        numbers = {match.source.number for match in earliest}.union(*map(self._holders_of, self.common.values()))
+        return numbers - {self.document.number}
+
+    def affected(self, is_changed: bool) -> set[int]:
+        """Return the holders whose own matches may be wrong, now that this document has come or changed."""
+        numbers = {
+            match.source.number
+            for collection in self.common
+            if collection in (None, self.document.collection) or is_changed
+            for match in self._less_common(self.holders, collection)
+            if is_changed or may_be_source(self.document, match.source, self.watched)
+        }
+        if self.document.collection not in self.watched:  # A watched holder is matched with all earlier ones.
+            for collection in self.common.keys() - {None}:
+                theirs = self._less_common(self._among(collection), collection)
+                numbers |= {m.source.number for m in theirs if certainly_precedes(self.document, m.source)}
+        for collection, common in self.common.items():
+            older = [m for m in self._among(collection) if is_changed or m.source.number < self.document.number]
+            if self._crowds[collection]:
+                numbers |= self._holders_of(common ^ self.wording.tokens(len(common), crowds_in(len(common), older)))
+        return numbers
+
+    def weight(self, spans: list[Span]) -> int:
+        return sum(int(self.tokens.weights[span.first : span.last].sum()) for span in spans)
+
+    @cached_property
+    def common(self) -> dict[str | None, Array]:
+        """Which tokens are common wording in the corpus, under None, and in each watched collection that holds some.
+
+        For a watch, text is common wording only if its own collection repeats it.
+        """
+        return {name: self.wording.tokens(len(self.tokens.hashes), crowds) for name, crowds in self._crowds.items()}
+
+    @cached_property
+    def _crowds(self) -> dict[str | None, list[Crowd]]:
+        present = {self.document.collection, *(match.source.collection for match in self.holders)}
+        names = None, *sorted(present.intersection(self.watched))
+        return {name: crowds_in(len(self.tokens.hashes), self._with_itself(name)) for name in names}
+
+    def _contests(self) -> Iterator[tuple[str | None, list[Match]]]:
+        """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
+        document = self.document
+        sources = self._ranked([match for match in self.holders if may_be_source(match.source, document, self.watched)])
+        yield None, sources
+        for name in filter(None, self.common):
+            ours = [m.source.collection == name or is_same_document(document, m.source) for m in sources]
+            if name != document.collection:
+                yield name, [match for match, is_ours in zip(sources, ours, strict=True) if is_ours]
+                continue
+            own: list[Match] = []
+            for match, is_ours in zip(sources, ours, strict=True):
+                if is_ours:
+                    own.append(match)
+                else:
+                    yield name, [*own, match]
+
+    def _ranked(self, sources: list[Match]) -> list[Match]:
+        """Sort the earliest first; but a watched source before all that do not certainly precede it."""
+
+        def rank(match: Match) -> tuple[tuple[int, int], bool, tuple[int, int]]:
+            own = age(match.source)
+            if match.source.collection not in self.watched:
+                return own, True, own
+            rivals = (other.source for other in sources if _overlap(match.alignment.spans, other.alignment.spans))
+            return min([own, *(age(r) for r in rivals if may_be_source(match.source, r, self.watched))]), False, own
+
+        return sorted(sources, key=rank)
+
+    def _first_holders(self, sources: Sequence[Match]) -> Iterator[Credit]:
+        """Credit each source, in order, with the passages that those before it lack. A mere phrase is no credit."""
+        tokens, query, language = self.tokens, self.query, self.language
+        claimed = np.zeros(len(tokens.hashes), np.bool_)
+        least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
+        for place, match in enumerate(sources):
+            spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
+            rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
+            if tokens.weights[rest].sum() >= GUARANTEE:  # It has more of a passage than the earlier ones have.
+                alone = TokenBatch(tokens._replace(hashes=tokens.hashes.copy()), np.array([0, len(rest)]))
+                left = queries_of(alone, query.figures, ~rest, query.quoted, language.table)
+                for _, _, alignment in align_all(left, joined([match.text]), language):
+                    spans = sorted(spans + alignment.spans)
+            claimed |= covered(len(claimed), spans)
+            if self.weight(spans) >= least:
+                yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
+
+    def _among(self, collection: str | None) -> list[Match]:
+        return [match for match in self.holders if collection in (None, match.source.collection)]
+
+    def _with_itself(self, collection: str | None) -> list[Match]:
+        if collection not in (None, self.document.collection):
+            return self._among(collection)
+        size = len(self.tokens.hashes)
+        whole = Alignment([Span(0, size, 0, 0, 0)], [])
+        return [*self._among(collection), Match(self.document, self.text, whole, False)]
+
+    def _less_common(self, matches: Sequence[Match], collection: str | None) -> list[Match]:
+        if not (common := self.common[collection]).any():
+            return list(matches)
+        kept = ((match, [span for span in match.alignment.spans if not is_common(common, span)]) for match in matches)
+        return [match._replace(alignment=match.alignment._replace(spans=spans)) for match, spans in kept if spans]
+
+    def _holders_of(self, tokens: Array) -> set[int]:
+        holders = self.holders if tokens.any() else ()
+        return {m.source.number for m in holders if any(tokens[s.first : s.last].any() for s in m.alignment.spans)}
+
+
+def _rivals(source: Stored, spans: list[Span], others: Sequence[Match]) -> list[int]:
+    seen_before = (match for match in others if (match.source.first_seen or 0) < (source.first_seen or 0))
+    rivals = (m.source for m in seen_before if _overlap(spans, m.alignment.spans))
+    return [rival.number for rival in rivals if not is_same_document(rival, source)]
+
+
+def _overlap(these: list[Span], those: list[Span]) -> bool:
+    return any(a.first < b.last and b.first < a.last for a in these for b in those)

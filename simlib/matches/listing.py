@@ -1,0 +1,183 @@
+"""Reading the stored matches, with the text that they cite."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import get_args
+
+import numpy as np
+from msgspec.structs import replace
+
+from simlib.align import aligner
+from simlib.align.aligner import Alignment, Span
+from simlib.check.drafts import Drafts, Findings, reports
+from simlib.check.options import CheckOptions
+from simlib.check.results import PASSAGE_KINDS, Passage, Report
+from simlib.check.source_filter import moment_given
+from simlib.document import Document, Stored, date_of
+from simlib.errors import SimlibError, coded
+from simlib.identity import site_of
+from simlib.language.terms import language_of
+from simlib.matches import table
+from simlib.matches.results import Match, Party, Review, Shown
+from simlib.matches.table import Row
+from simlib.order import certainly_precedes
+from simlib.store import documents, texts
+from simlib.store.database import Database
+from simlib.store.details import decoded_missing
+from simlib.store.selection import known_collection
+from simlib.text.tokens import Tokens, joined
+
+ROWS_PER_READ = 200
+LAST = 1 << 62  # above any number, and within what a database takes
+
+
+def matches_of(database: Database, numbers: list[int]) -> list[Match]:
+    """Those in which these documents are the copy. Call it in a transaction."""
+    return with_texts(database, table.rows_of(database, numbers))
+
+
+def listed(
+    database: Database,
+    since: str | date | None,
+    collection: str | None,
+    min_score: float,
+    limit: int | None,
+    shown: Shown = "open",
+) -> Iterator[Match]:
+    """The newest first. No transaction stays open between them."""
+    return (match for _, match in placed(database, since, collection, min_score, limit, shown))
+
+
+def placed(
+    database: Database,
+    since: str | date | None,
+    collection: str | None,
+    min_score: float,
+    limit: int | None,
+    shown: Shown,
+    after: Sequence[int] = (LAST, 0, 0),
+) -> Iterator[tuple[Sequence[int], Match]]:
+    """Each with its place in the list, from which `after` goes on."""
+    _require_review(shown, get_args(Shown))
+    with database.reading():
+        key = (
+            None
+            if collection is None
+            else documents.collection_key(known_collection(documents.collections(database), collection))
+        )
+    wanted = {
+        "since": 0 if since is None else moment_given(since, "--since"),
+        "collection": key,
+        "min_score": min_score,
+        "shown": shown,
+    }
+    left = LAST if limit is None else limit
+    while left > 0:
+        before = dict(zip(("round", "copy", "source"), after, strict=True))
+        with database.reading():
+            rows = table.decoded(database.run("matches_before", limit=min(left, ROWS_PER_READ), **before, **wanted))
+            found = with_texts(database, rows)
+        if not rows:
+            return
+        places = [(row.round, row.copy, row.source) for row in rows]
+        yield from zip(places, found, strict=True)
+        left, after = left - len(rows), places[-1]
+
+
+def mark(database: Database, copy: int, source: int, review: Review) -> Match:
+    """Give the match of two documents, by their numbers, a person's mark."""
+    _require_review(review, get_args(Review))
+    with database.writing():
+        if not (0 < copy < LAST and 0 < source < LAST and table.mark(database, copy, source, review)):
+            raise SimlibError(f"there is no match {copy}:{source}; it may have been revised", "no_match")
+        return with_texts(database, [row for row in table.rows_of(database, [copy]) if row.source == source])[0]
+
+
+def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
+    cited = {stored.number: (stored, text.decode()) for stored, text in _cited(database, rows, []).values()}
+    found, reviews = [], table.reviews_of(database, sorted({row.copy for row in rows}))
+    for row in rows:
+        (copy, text), (source, source_text) = cited[row.copy], cited[row.source]
+        passages = [
+            Passage(kind, start, end, text[start:end], first, last, source_text[first:last], boilerplate=False)
+            for kind, start, end, first, last in row.passages
+        ]
+        uncertain = _is_uncertain(row, copy, source)
+        facts = date_of(row.found), row.score, row.words, uncertain, passages
+        found.append(Match(_party(copy), _party(source), *facts, reviews.get(row[:2], "unreviewed")))
+    return found
+
+
+def report_on(database: Database, number: int) -> Report:
+    """A stored document beside the sources that its matches cite."""
+    with database.reading():
+        numbers = [number] if 0 < number < LAST else []  # The database would refuse a larger one.
+        rows = table.rows_of(database, numbers)
+        cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
+        is_matched = any(seen for _, seen, _, _ in database.run("matched", numbers=numbers))
+        [(waiting,)] = database.run("count_pending", stage="matches")
+    if number not in cited:
+        raise no_document(number)
+    stored, text = cited[number]
+
+    def search(drafts: Drafts) -> list[Findings]:
+        if not is_matched or not others:
+            return [Findings([], 0, coded("not_matched"))]
+        # The store keeps passages, and not the exact runs within them, by which whole sentences are counted.
+        aligned = aligner.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
+        runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
+        alignments = (Alignment(_spans(tokens, row), runs.get(at, [])) for at, row in enumerate(rows))
+        found = [aligner.Match(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)]
+        return [Findings(found, others, coded("not_all_matched", count=waiting) if waiting else None)]
+
+    why = decoded_missing(stored.missing)
+    document = Document(
+        stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing, why_missing=why
+    )
+    blank = Report(id="", collection=None, status="unchecked")
+    [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
+    uncertain = any(_is_uncertain(row, stored, cited[row.source][0]) for row in rows)
+    return replace(report, order_uncertain=uncertain)
+
+
+def no_document(number: int) -> SimlibError:
+    return SimlibError(f"no stored document has the number {number}; it may have been deleted", "no_document")
+
+
+def _require_review(given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise SimlibError(f"the review is one of {', '.join(known)}, not {given!r}")
+
+
+def _is_uncertain(row: Row, copy: Stored, source: Stored) -> bool:
+    return bool(row.is_disputed) or not certainly_precedes(source, copy)
+
+
+def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:
+    stored = documents.stored(database, sorted({*more, *(number for row in rows for number in row[:2])}))
+    return {document.number: (document, text) for document, text in texts.texts_of(database, stored)}
+
+
+def _spans(tokens: Tokens, row: Row) -> list[Span]:
+    spans = []
+    for kind, start, end, source_start, source_end in row.passages:
+        first, last = tokens.starts.searchsorted(np.array([start, end], tokens.starts.dtype)).tolist()
+        spans.append(Span(first, last, source_start, source_end, PASSAGE_KINDS.index(kind)))
+    return spans
+
+
+def _party(stored: Stored) -> Party:
+    s, site = stored, site_of(stored.url)
+    return Party(
+        s.number,
+        s.id,
+        s.collection,
+        s.version,
+        s.title,
+        s.url,
+        site,
+        s.published,
+        s.first_seen_date,
+        s.category,
+        id_scope=s.id_scope,
+    )

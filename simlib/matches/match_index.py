@@ -1,0 +1,189 @@
+"""Matching each stored document with the others, and again whenever something changes that could alter its matches."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.align.common_wording import CommonWording
+from simlib.align.queries import one_of
+from simlib.batching import batches
+from simlib.check.corpus_search import corpus_search
+from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
+from simlib.check.options import CheckOptions
+from simlib.check.source_filter import Eligibility
+from simlib.document import Document, Progress, Stored, no_progress
+from simlib.identity import is_same_document
+from simlib.ingest.passage_index import PassageIndex
+from simlib.jit import Array
+from simlib.matches import table
+from simlib.matches.attribution import Attribution, Credit
+from simlib.matches.table import Extent, Row
+from simlib.store import documents, texts
+from simlib.store.database import insert_rows
+from simlib.store.index import DOCUMENT_BYTES, EVERYTHING, Index
+from simlib.text.tokens import WORD
+
+VERSION = "3"  # raise it to have every corpus matched anew
+BATCH_BYTES = 4 << 20  # for one transaction
+REVISED_AT_ONCE = 200
+
+
+class _Outcome(NamedTuple):
+    document: int
+    seen: int
+    rows: list[Row]
+    inputs: set[int]
+    """The holders that decided its matches."""
+    affected: set[int]
+    """The holders whose own matches may now be wrong."""
+
+
+class _Matched(NamedTuple):
+    document: int
+    seen: int
+    needs: int
+    is_changed: int
+
+
+@dataclass
+class _AnyOther(Eligibility):
+    """A draft's id is its number. Its older versions are searched too, since what they hold it did not take."""
+
+    def allows(self, draft: Document, source: Stored) -> bool:
+        return source.number != draft.id
+
+
+class MatchIndex(Index):
+    def __init__(self, passages: PassageIndex) -> None:
+        super().__init__(passages.database, "matches", VERSION, 0, BATCH_BYTES)
+        self.passages, self.found, self._revised = passages, 0, set[int]()
+        self._members: dict[str, tuple[int, Array]] = {}
+
+    def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
+        """Also revises what these documents outdate, whose own range another process may have finished."""
+        done = super().catch_up(progress, within)
+        while self._revised:
+            numbers, self._revised = sorted(number for number in self._revised if number not in within), set()
+            for part in batches(numbers, lambda _: 1, REVISED_AT_ONCE):
+                with self.database.reading():
+                    batch = list(texts.texts_of(self.database, documents.stored(self.database, part)))
+                self.take_or_set_aside(batch)
+            done += len(numbers) + super().catch_up(progress, within)
+        return done
+
+    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+        """A date or a watch that changes meanwhile leaves the whole batch pending."""
+        database, numbers = self.database, [stored.number for stored, _ in batch]
+        with database.reading():
+            revision, current = database.run("counter", name="revision"), documents.stored(database, numbers)
+        self.passages.catch_up(no_progress)
+        batch = [(current[stored.number], text) for stored, text in batch if stored.number in current]
+        parts = batches(batch, lambda row: len(row[1]) + DOCUMENT_BYTES, BATCH_CHARACTERS)
+        outcomes = [outcome for part in parts for outcome in self._outcomes(part)]
+        with database.writing():
+            if database.run("counter", name="revision") != revision:
+                self._revised.update(numbers)
+                return
+            finished = set(self.finish(numbers))
+            self.found += self._save([outcome for outcome in outcomes if outcome.document in finished])
+
+    def _outcomes(self, batch: list[tuple[Stored, bytes]]) -> list[_Outcome]:
+        options, database, language = CheckOptions(), self.database, self.passages.language
+        drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
+        wording, eligibility = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
+
+        def attribution(at: int) -> Attribution:
+            (stored, text), holders = batch[at], list(search.found[at].values())
+            return Attribution(
+                stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, language, wording
+            )
+
+        with database.reading(), corpus_search(self.passages, drafts, eligibility, set()) as search:
+            [(seen,)], watched = database.run("counter", name="document"), table.watched_collections(database)
+            states = self._states([stored.number for stored, _ in batch])
+            for collection in watched:
+                search.add_holders_among(self._members_of(collection, seen))
+            for at, (stored, _) in enumerate(batch):
+                if stored.collection in watched and search.found[at]:
+                    search.add_every_holder(at, ~attribution(at).common[stored.collection])
+        return [
+            _outcome(attribution(at), seen, states[stored.number])
+            if search.found[at]
+            else _Outcome(stored.number, seen, [], set(), set())
+            for at, (stored, _) in enumerate(batch)
+        ]
+
+    def _members_of(self, collection: str, newest: int) -> Array:
+        """Return the sorted numbers of a collection's documents. Only those since the last call are read."""
+        last, numbers = self._members.get(collection, (0, np.empty(0, np.int64)))
+        if newest > last:
+            more = documents.numbers_after(self.database, collection, last, newest)
+            self._members[collection] = newest, (numbers := np.concatenate([numbers, np.array(more, np.int64)]))
+        return numbers
+
+    def _save(self, outcomes: list[_Outcome]) -> int:
+        """Under the lock. What others have stored or deleted since the search makes a document pending again."""
+        database, numbers = self.database, [outcome.document for outcome in outcomes]
+        inputs = [(holder, outcome.document) for outcome in outcomes for holder in outcome.inputs]
+        alive = {row[0] for row in database.run("existing_documents", numbers=sorted({row[0] for row in inputs}))}
+        found = table.revise(database, numbers, [row for each in outcomes for row in each.rows if row.source in alive])
+        again = {document for holder, document in inputs if holder not in alive}
+
+        states = self._states(numbers)
+        changed = [outcome for outcome in outcomes if states[outcome.document].is_changed]
+        # A key gives only its earliest holders, but all the other holders depend on one of those.
+        dependents = self._dependents(
+            {at for each in outcomes for at in each.affected}.union(each[0] for each in changed)
+        )
+        needs = dict[int, int]()
+        for outcome in outcomes:
+            affected = outcome.affected.union(*(dependents[number] for number in outcome.affected))
+            if states[outcome.document].is_changed:
+                again |= (affected | dependents[outcome.document]).difference(numbers)
+            else:
+                needs |= {number: max(needs.get(number, 0), outcome.document) for number in affected}
+            states[outcome.document] = states[outcome.document]._replace(seen=outcome.seen, is_changed=0)
+        others = database.run("existing_documents", numbers=[number for number in needs if number not in states])
+        states |= self._states([row[0] for row in others])
+        states = {at: state._replace(needs=max(state.needs, needs.get(at, 0))) for at, state in states.items()}
+        database.put("matched", _Matched._fields, list(states.values()))
+        database.run("delete_match_inputs", numbers=numbers)
+        insert_rows(database, "match_inputs", ("holder", "document"), sorted(row for row in inputs if row[0] in alive))
+        again.update(state.document for state in states.values() if state.needs > state.seen > 0)
+        self._revised |= again
+        database.run("make_pending", stage=self.name, numbers=sorted(again))
+        return found
+
+    def _states(self, numbers: list[int]) -> dict[int, _Matched]:
+        known = {row[0]: _Matched(*row) for row in self.database.run("matched", numbers=numbers)}
+        return {number: known.get(number) or _Matched(number, 0, 0, 0) for number in numbers}
+
+    def _dependents(self, holders: set[int]) -> dict[int, set[int]]:
+        dependents = defaultdict(set)
+        for holder, document in self.database.run("match_dependents", numbers=sorted(holders)):
+            dependents[holder].add(document)
+        return dependents
+
+
+def _outcome(attribution: Attribution, seen: int, before: _Matched) -> _Outcome:
+    document, credits = attribution.document, attribution.credits()
+    rows = [_row(attribution, credit) for credit in credits if not is_same_document(document, credit.source)]
+    inputs = attribution.witnesses().union(*([credit.source.number, *credit.rivals] for credit in credits))
+    is_news = before.is_changed or not before.seen
+    return _Outcome(
+        document.number, seen, rows, inputs, attribution.affected(bool(before.is_changed)) if is_news else set()
+    )
+
+
+def _row(attribution: Attribution, credit: Credit) -> Row:
+    tokens, spans = attribution.tokens, credit.spans
+    extents = [
+        Extent(s.kind, int(tokens.starts[s.first]), int(tokens.ends[s.last - 1]), s.source_start, s.source_end)
+        for s in spans
+    ]
+    score, words = sum(s.last - s.first for s in spans) / len(tokens.hashes), attribution.weight(spans) // WORD
+    return Row(
+        attribution.document.number, credit.source.number, 0, 0, score, words, int(bool(credit.rivals)), 0, extents
+    )

@@ -1,1 +1,0 @@
-"""Crawling sites into the corpus. `jobs` has the ways in."""

@@ -1,1 +1,0 @@
-"""The jobs of the search engine, but for `publishing`, which feeds it."""

@@ -1,0 +1,87 @@
+"""Reads saved web pages in order, on every core when there are many."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from simlib.document import STDIN, Document, Problem, Progress
+from simlib.errors import SimlibError
+from simlib.readers.folders import files_under
+from simlib.readers.formats import ADVICE, FORMATS, format_of
+from simlib.readers.options import ReadOptions
+from simlib.readers.paths import read
+
+# Pages are saved under any suffix, such as .php or none, so only those of other formats are refused.
+NOT_PAGES = frozenset((*FORMATS, *ADVICE)) - {"html", "txt"}
+MANY_FILES = 256  # fewer take about a second on one core
+TASK_FILES = 16
+WINDOW_FILES = 1024  # read ahead of a slow consumer
+
+Found = TypeVar("Found")
+
+
+def articles_in(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
+    """A wrong path or encoding raises SimlibError before any page is read."""
+    options = ReadOptions(encoding=encoding, input_format="html")
+    read(paths, options)
+    yield from read_each(files_in(paths), partial(read_page_file, options=options), progress)
+
+
+def read_each(
+    files: list[str | Problem], reader: Callable[[str | Problem], list[Found]], progress: Progress, spread: bool = True
+) -> Iterator[Found]:
+    """With `spread`, many files go to other processes, and `reader` with them."""
+    is_many = spread and len(files) >= MANY_FILES and STDIN not in files
+    for done, items in enumerate(_read_many(files, reader) if is_many else map(reader, files), 1):
+        yield from items
+        progress("Reading", done, len(files))
+
+
+def files_in(paths: Sequence[str]) -> list[str | Problem]:
+    return [file for path in paths for file in _files(path)]
+
+
+def _files(path: str) -> list[str | Problem]:
+    if path == STDIN or not Path(path).is_dir():
+        return [path]
+    return [
+        Problem(str(file), None, f"can't be read ({error.strerror})") if error else str(file)
+        for file, error in files_under(Path(path))
+    ]
+
+
+def read_page_file(file: str | Problem, options: ReadOptions) -> list[Document | Problem]:
+    if isinstance(file, Problem):
+        return [file]
+    if (kind := format_of(Path(file).name)) in NOT_PAGES:
+        return [Problem(file, None, f"is a .{kind} file, not a web page")]
+    try:
+        return list(read([file], options))
+    except SimlibError as error:  # It is a link to nothing, or went after the folder was listed.
+        return [Problem(file, None, str(error))]
+
+
+def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], list[Found]]) -> Iterator[list[Found]]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(initializer=_end_with_parent) as pool:
+        for start in range(0, len(files), WINDOW_FILES):
+            window = files[start : start + WINDOW_FILES]
+            yield from pool.map(reader, window, chunksize=TASK_FILES)
+
+
+def _end_with_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and doesn't outlive one that was killed."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

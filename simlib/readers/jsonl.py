@@ -1,0 +1,61 @@
+"""JSON Lines."""
+
+import codecs
+import json
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from simlib.readers.encoding import UNDECODABLE, well_formed
+from simlib.readers.limits import MAX_VALUES, ROW_TOO_LARGE, too_many
+from simlib.readers.rows import BrokenRow, Row
+
+ONE_A_LINE = 'each line must be one object, such as {"text": "…"}'
+
+
+def jsonl_rows(lines: Iterable[bytes | None]) -> Iterator[Row | BrokenRow]:
+    decode = msgspec.json.Decoder(dict).decode
+    for number, line in enumerate(lines, 1):
+        if line is None:
+            yield BrokenRow(number, ROW_TOO_LARGE)
+            continue
+        if len(line) > MAX_VALUES and _is_crowded(line):
+            yield BrokenRow(number, f"{too_many('commas and brackets')}; leave out its longest lists")
+            continue
+        raw = line.rstrip(b"\r\n")
+        try:
+            cells = decode(raw)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            # Files joined end to end keep their byte-order marks, and DOS tools end a file with Ctrl-Z.
+            if raw.removeprefix(codecs.BOM_UTF8).strip(b" \t\x0b\x0c\x1a"):
+                yield _lenient_row(number, raw)
+        else:
+            yield number, cells, raw
+
+
+def is_row(line: bytes) -> bool:
+    if _is_crowded(line):
+        return line.lstrip().startswith(b"{")
+    return not isinstance(_lenient_row(1, line), BrokenRow)
+
+
+def _is_crowded(line: bytes) -> bool:
+    return sum(map(line.count, b",[{")) > MAX_VALUES
+
+
+def _lenient_row(number: int, raw: bytes) -> Row | BrokenRow:
+    """Reads what Python writes though JSON forbids it: NaN, Infinity and lone surrogates."""
+    try:
+        cells = well_formed(json.loads(raw.decode("utf-8-sig"), strict=False))
+    except UnicodeDecodeError:
+        return BrokenRow(number, UNDECODABLE, raw)
+    except json.JSONDecodeError as error:
+        fault = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        return BrokenRow(number, f"is not valid JSON ({fault}); {ONE_A_LINE}", raw)
+    except ValueError:
+        return BrokenRow(number, "has a number too long to read; put it in quotes", raw)
+    except RecursionError:
+        return BrokenRow(number, "is nested too deeply; the limit is about 1,000 levels", raw)
+    if not isinstance(cells, dict):
+        return BrokenRow(number, f"is not a JSON object; {ONE_A_LINE}", raw)
+    return number, cells, None

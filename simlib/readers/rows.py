@@ -1,0 +1,199 @@
+"""Makes documents of rows, whatever format they came in."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from simlib.document import DEFAULT, Document, Id, Problem
+from simlib.errors import Message
+from simlib.identity import content_id
+from simlib.readers.columns import Columns, absent, find_columns, named_columns
+from simlib.readers.dates import parse_date
+from simlib.readers.encoding import well_formed
+from simlib.readers.limits import TEXT_TOO_LARGE, exceeds_limit
+from simlib.readers.options import DEFAULTS, ReadOptions
+
+# A file has a few sets of keys, unless its keys are data; then remembering them all would be a leak.
+REMEMBERED_LAYOUTS = 256
+# When a file starts with more rows than this that have no text column, the fault is the file's and is told once.
+LISTED_TEXTLESS_ROWS = 20
+
+Row = tuple[int, dict[str, Any], bytes | None]
+"""Its first line, its cells, and the JSON that they came from if that is fit to write out again."""
+
+
+@dataclass(frozen=True)
+class BrokenRow:
+    line: int
+    cause: str | Message
+    raw: bytes | None = None
+    cells: dict[str, Any] = field(default_factory=dict)
+    """As far as they can be made out."""
+    lost: bool = True
+
+
+def from_mappings(rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULTS) -> Iterator[Document | Problem]:
+    """Reads rows that are already in Python. Their file is "rows", and their line is their position from 1."""
+    numbered = (_python_row(line, row) for line, row in enumerate(rows, 1))
+    return documents(numbered, "rows", options.collection or DEFAULT, options)
+
+
+def documents(
+    rows: Iterable[Row | BrokenRow], file: str, collection: str, options: ReadOptions
+) -> Iterator[Document | Problem]:
+    """A document or a problem for every row, except that a file with no text column is one problem."""
+    layouts: dict[tuple[str, ...], Columns] = {}
+    unseen = named_columns(options)
+    names: tuple[str, ...] = ()
+    textless = _Textless()
+    bad_dates: list[str] = []
+    started = False
+    for row in rows:
+        if isinstance(row, BrokenRow):
+            yield _problem(row, file, collection, options)
+            continue
+        line, cells, raw = row
+        names = tuple(cells)
+        columns = layouts.get(names)
+        if columns is None:
+            if len(layouts) == REMEMBERED_LAYOUTS:
+                layouts.clear()
+            columns = layouts[names] = find_columns(names, options)
+            unseen = {field: name for field, name in unseen.items() if getattr(columns, field) is None}
+        text_key, id_key, title_key, url_key, published_key, label_key, author_key, seen_key, scope_key, home_key = (
+            columns
+        )
+
+        if text_key is None:
+            broken = BrokenRow(line, f"has no {absent('text', names, options)}", raw or _json(cells), cells)
+            if started:
+                yield _problem(broken, file, collection, options)
+            else:
+                textless.add(_problem(broken, file, collection, options))
+            continue
+        if not started:
+            started = True
+            yield from textless.problems(collection, whole_file=False)
+
+        text = cells[text_key]
+        if not isinstance(text, str) or exceeds_limit(text):
+            yield _problem(_without_text(row, text_key), file, collection, options)
+            continue
+        home = collection if home_key is None else _name(cells[home_key]) or collection
+        title = None if title_key is None else _string(cells[title_key])
+        url = None if url_key is None else _string(cells[url_key])
+        author = None if author_key is None else _string(cells[author_key])
+        published = None if published_key is None else _date(cells[published_key], options, bad_dates)
+        first_seen = None if seen_key is None else _date(cells[seen_key], options, bad_dates)
+        own_id = None if id_key is None else _id(cells[id_key])
+        identifier = content_id(text, url, title, author, published) if own_id is None else own_id
+        while bad_dates:
+            yield Problem(file, line, bad_dates.pop(0), lost=False, id=identifier, collection=home)
+        label = None if label_key is None else _string(cells[label_key])
+        scope = None if scope_key is None else _name(cells[scope_key])
+        details = title, url, published, label, None, file, line, raw or cells, author, first_seen, scope
+        yield Document(identifier, text, home, *details, own_id is not None)
+
+    if not started:
+        yield from textless.problems(collection, whole_file=True)
+        return
+    for name in unseen:
+        yield Problem(file, None, f"has no {absent(name, names, options)}", lost=False, collection=collection)
+
+
+@dataclass
+class _Textless:
+    """The rows at the start of a file that have no text column, held until it is clear whether any row has."""
+
+    first: list[Problem] = field(default_factory=list)
+    count: int = 0
+
+    def add(self, problem: Problem) -> None:
+        self.count += 1
+        if self.count <= LISTED_TEXTLESS_ROWS:
+            self.first.append(problem)
+
+    def problems(self, collection: str, whole_file: bool) -> list[Problem]:
+        if self.count <= (1 if whole_file else LISTED_TEXTLESS_ROWS):
+            return self.first
+        example = self.first[0]
+        cause = f"each of {'its' if whole_file else 'its first'} {self.count:,} rows {example.cause}"
+        return [Problem(example.file, None, cause, collection=collection)]
+
+
+def _python_row(line: int, row: object) -> Row | BrokenRow:
+    if not isinstance(row, Mapping):
+        return BrokenRow(line, f"is a {type(row).__name__}, not a mapping such as {{'text': …}}")
+    try:
+        return line, well_formed(dict(row)), None
+    except RecursionError:
+        return BrokenRow(line, "is nested too deeply")
+
+
+def _without_text(row: Row, column: str) -> BrokenRow:
+    line, cells, raw = row
+    value = cells[column]
+    if isinstance(value, str):
+        return BrokenRow(line, TEXT_TOO_LARGE, None, cells)
+    held = "null" if _is_null(value) else f"of type {type(value).__name__}"
+    return BrokenRow(line, f"has no text: its {column!r} is {held}, not a string", raw or _json(cells), cells)
+
+
+def _problem(row: BrokenRow, file: str, collection: str, options: ReadOptions) -> Problem:
+    columns = find_columns(list(row.cells), options)
+    identifier = None if columns.id is None else _id(row.cells[columns.id])
+    home = None if columns.collection is None else _string(row.cells[columns.collection])
+    return Problem.of(
+        file, row.line, row.cause, lost=row.lost, id=identifier, collection=home or collection, raw=row.raw
+    )
+
+
+def _id(value: Any) -> Id | None:
+    if type(value) is str:
+        return value or None
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
+        return value
+    # A NumPy number, as pandas gives them.
+    if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
+        return _id(value.item())
+    return _string(value)
+
+
+def _date(value: Any, options: ReadOptions, errors: list[str]) -> str | None:
+    """Return a cell's date. One that can't be read counts as none, and its cause is added to `errors`."""
+    written = _string(value)
+    try:
+        return parse_date(written, options.date_order) if written and written.strip() else None
+    except ValueError as error:
+        errors.append(str(error))
+        return None
+
+
+def _name(value: Any) -> str | None:
+    name = _string(value)
+    return name and name.replace("\0", "\ufffd")  # No store can hold it in a name.
+
+
+def _string(value: Any) -> str | None:
+    if type(value) is str:
+        return value or None
+    if _is_null(value):
+        return None
+    if isinstance(value, bool | list | dict):
+        return _json(value).decode()
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _is_null(value: Any) -> bool:
+    """None, or what pandas puts in an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value)) or repr(value) in ("NaT", "<NA>")
+
+
+def _json(value: Any) -> bytes:
+    try:
+        return msgspec.json.encode(value, enc_hook=str)
+    except (TypeError, ValueError, RecursionError):
+        return ascii(value).encode()

@@ -1,0 +1,63 @@
+"""Sitemaps, RSS and Atom: lists of addresses, with when each last changed."""
+
+import calendar
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from lxml import etree
+
+from simlib.document import DAY_US, moment_of
+from simlib.fetching.urls import normalised
+
+_ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)", re.DOTALL)
+_HEAD_BYTES = 4096
+
+
+class Listed(NamedTuple):
+    url: str
+    modified: int | None
+    """The latest moment at which it may have changed, in microseconds since 1970."""
+    is_listing: bool
+    """Whether it is a further sitemap."""
+
+
+def listed_in(body: bytes, base: str) -> list[Listed] | None:
+    """None unless it is a sitemap or a feed. A damaged one gives what can be made out."""
+    root = _ROOT.match(body, 0, _HEAD_BYTES)
+    if root and root[1] in (b"urlset", b"sitemapindex"):
+        entries = _sitemap(body.lstrip())
+    elif root and root[1] in (b"rss", b"feed", b"RDF"):
+        entries = _feed(body)
+    else:
+        return None
+    return [entry._replace(url=url) for entry in entries if entry.url and (url := normalised(entry.url, base))]
+
+
+def _sitemap(body: bytes) -> Iterator[Listed]:
+    # A bare & is the commonest fault, and the parser's recovery would drop it from the address.
+    mended = io.BytesIO(re.sub(rb"(<!\[CDATA\[[^\]<]*\]\]>)|&(?!#?\w+;)", lambda found: found[1] or b"&amp;", body))
+    with suppress(etree.XMLSyntaxError):
+        for _, entry in etree.iterparse(mended, tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False):
+            changed = entry.findtext("{*}lastmod") or entry.findtext(".//{*}publication_date") or ""
+            yield Listed(
+                (entry.findtext("{*}loc") or "").strip(), _latest(changed.strip()), entry.tag.endswith("sitemap")
+            )
+            entry.clear()
+
+
+def _latest(date: str) -> int | None:
+    with suppress(ValueError):
+        return moment_of(date) + (DAY_US if len(date) <= len("2024-03-31") else 0)
+    return None
+
+
+def _feed(body: bytes) -> Iterator[Listed]:
+    import feedparser
+
+    # A stream, since it would take bytes for the name of a file.
+    for entry in feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False).entries:
+        changed = dict(entry).get("updated_parsed") or entry.get("published_parsed")
+        yield Listed(entry.get("link", ""), changed and calendar.timegm(changed) * 10**6, False)

@@ -1,0 +1,178 @@
+"""What a server answered → a page, a document or a list of addresses; and a URL that the user gives as a document."""
+
+import asyncio
+import io
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from simlib.document import Document, Problem
+from simlib.errors import coded
+from simlib.extract.page import Page, read_page
+from simlib.fetching.canonical import claim_of, needs_proof, own_id
+from simlib.fetching.client import Answer, Fetcher, FetchError
+from simlib.fetching.urls import normalised
+from simlib.identity import site_of
+from simlib.readers.content import Opened, document_of
+from simlib.readers.encoding import LIKELY, as_utf8, codec
+from simlib.readers.formats import format_of
+from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
+from simlib.readers.sitemaps import Listed, listed_in
+from simlib.readers.streams import Metered, blocks, is_compressed
+
+Result = TypeVar("Result")
+DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
+# What servers declare by default, whatever the page is in.
+_DEFAULTS = ("ascii", "iso8859-1", "cp950", *LIKELY)
+_META_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_KINDS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "txt",
+    "text/markdown": "md",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+}
+
+
+def content_of(answer: Answer, link_context: bool = False) -> Page | Document | list[Listed]:
+    """A document is a PDF, Word or text file, with its address as id. Raises UnreadableError."""
+    body = _body_of(answer)
+    if (listed := listed_in(body, answer.url)) is not None:
+        return listed
+    kind = _kind(answer, body)
+    if kind != "html":
+        document = document_of(Opened(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind)
+        return _addressed(document, answer.url)
+    try:
+        page = read_page(_html(body, answer.charset), answer.url, link_context=link_context)
+    except ValueError as error:
+        raise UnreadableError(str(error)) from error
+    if exceeds_limit(page.article.text):
+        raise UnreadableError(TEXT_TOO_LARGE)
+    return page
+
+
+def html_at(url: str, allow_private: bool = False) -> tuple[str, str]:
+    """The address that it leads to, and the page there. Raises FetchError or UnreadableError."""
+
+    async def read(answer: Answer, _: Fetcher) -> tuple[str, str]:
+        if _kind(answer, body := _body_of(_succeeded(answer))) != "html":
+            raise UnreadableError("it is not a web page")
+        return answer.url, _html(body, answer.charset)
+
+    return _with_answer(url, allow_private, read)
+
+
+def document_of_page(page: Page, url: str) -> Document:
+    """Its id is `url`, and its collection the site's host."""
+    article = page.article
+    return _addressed(
+        Document("", article.text, title=article.title, published=article.published, author=article.author), url
+    )
+
+
+def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Problem]:
+    """The documents at some URLs. With `allow_private` those very hosts may be private, but none that they lead to.
+
+    These are single pages that a person asks for, as a browser would, so robots.txt is not read. Each gets the id
+    that a crawl gives it, so that it is not taken for a copy of itself.
+    """
+    for url in urls:
+        try:
+            document = _with_answer(url, allow_private, _document_in)
+        except (FetchError, UnreadableError) as error:
+            yield Problem.of(url, None, coded("not_fetched", cause=error.message), id=url)
+            continue
+        if document.gap:
+            yield Problem.of(url, None, document.gap, lost=False, id=document.id, collection=document.collection)
+        yield document
+
+
+async def _document_in(answer: Answer, fetcher: Fetcher) -> Document:
+    content = _shown(answer)
+    if isinstance(content, Document):
+        return content
+    return document_of_page(content, await _id_of(content, answer.url, fetcher))
+
+
+def _with_answer(given: str, allow_private: bool, read: Callable[[Answer, Fetcher], Awaitable[Result]]) -> Result:
+    async def fetched(url: str) -> Result:
+        async with Fetcher([url] if allow_private else []) as fetcher:
+            return await read(await fetcher.follow(url), fetcher)
+
+    if not (url := normalised(given)):
+        raise FetchError(coded("bad_url"))
+    with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
+        return thread.submit(lambda: asyncio.run(fetched(url))).result()
+
+
+def _succeeded(answer: Answer) -> Answer:
+    if not 200 <= answer.status < 300:
+        raise FetchError(coded("many_redirects") if answer.location else coded("bad_status", status=answer.status))
+    return answer
+
+
+def _shown(answer: Answer) -> Page | Document:
+    content = content_of(_succeeded(answer))
+    if isinstance(content, list):
+        raise UnreadableError(coded("listing"))
+    return content
+
+
+async def _id_of(page: Page, url: str, fetcher: Fetcher) -> str:
+    claim = claim_of(page, url)
+    if claim and needs_proof(url, claim):
+        with suppress(FetchError, UnreadableError):
+            other = _shown(await fetcher.get(claim))
+            if isinstance(other, Page) and other.article.text == page.article.text:
+                return own_id(claim, claim_of(other, claim))
+    return own_id(url, claim)
+
+
+def _addressed(document: Document, url: str) -> Document:
+    return replace(document, id=url, url=url, file=url, collection=site_of(url) or url)
+
+
+def _kind(answer: Answer, body: bytes) -> str:
+    """Downloads are often sent under a vague or wrong type, so their first bytes decide."""
+    if body.startswith(b"%PDF-"):
+        return "pdf"
+    if body.startswith(b"PK\3\4") and (b"word/" in body or format_of(answer.url.partition("?")[0]) == "docx"):
+        return "docx"
+    if kind := _KINDS.get(answer.media_type) or (
+        body[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")) and "html"
+    ):
+        return kind
+    raise UnreadableError(coded("not_article", type=answer.media_type or "not given"))
+
+
+def _body_of(answer: Answer) -> bytes:
+    if not is_compressed(answer.body):
+        return answer.body
+    content = bytearray()
+    for block in blocks(Metered(io.BytesIO(answer.body), lambda _: None)):
+        content += block
+        if len(content) > MAX_BYTES:
+            raise UnreadableError(FILE_TOO_LARGE)
+    return bytes(content)
+
+
+def _encoding(declared: str | None) -> str | None:
+    """Those that the reader can tell by itself are left to it, since pages often declare the wrong one of them."""
+    with suppress(LookupError, ValueError):
+        if declared and (name := codec(declared)) not in _DEFAULTS:
+            return name
+    return None
+
+
+def _html(body: bytes, charset: str | None) -> str:
+    in_page = _META_CHARSET.search(body, 0, 4096)
+    encoding = _encoding(charset) or _encoding(in_page and in_page[1].decode())
+    html = b"".join(as_utf8([body], encoding)).decode(errors="replace")
+    if html.count("\ufffd") > DAMAGED_SHARE * len(html) + 2:
+        raise UnreadableError("it has many bytes that are not valid in its encoding")
+    return html

@@ -1,0 +1,81 @@
+"""Why a stored document is related: the keywords and paragraphs that it has in common with the query."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from simlib.document import Stored
+from simlib.jit import Array
+from simlib.related.keywords import Keywords, agreements
+from simlib.related.results import RelatedParagraph, Relative
+from simlib.related.vectors import places_of
+from simlib.text.bags import ABSENT, values_of
+from simlib.text.words import spelled
+
+SHARED_KEYWORDS = 8  # fill a line of a terminal
+LEAST_SHOWN = 3  # unless a level is asked for; paragraphs on one broad subject often share a keyword or two
+
+
+class Analysed(NamedTuple):
+    """One text of a batch, with the weights of all the batch's terms."""
+
+    text: str
+    batch: Keywords
+    weights: Array
+    number: int
+
+    @property
+    def keys(self) -> Array:
+        return self.batch.keys_of(self.number)
+
+    def span(self, unit: int) -> tuple[int, int, str]:
+        batch, row = self.batch, self.batch.bounds[self.number] + unit
+        start, end = int(batch.starts[batch.units.firsts[row]]), int(batch.ends[batch.units.lasts[row]])
+        return start, end, self.text[start:end]
+
+
+@dataclass
+class Query:
+    own: Analysed
+    folding: Array
+    _spellings: dict[int, str] = field(default_factory=dict)
+
+    def keywords(self, unit: int = 0) -> list[str]:
+        batch = self.own.batch
+        return self._spelled(batch.units.words[batch.bounds[self.own.number] + unit])
+
+    def relative(self, stored: Stored, source: Analysed, score: float, asked_level: int | None) -> Relative:
+        own, others = self.own.keys, source.keys
+        article_level = int(np.flatnonzero(np.append(True, (own[0] == others[0]) & (own[0] != 0)))[-1])
+        # The source's article goes last, so that a paragraph of it comes first; and is no match for the query's.
+        others = np.roll(others, -1, 0)
+        found = np.concatenate([agreements(own[:1], others[:-1]), agreements(own[1:], others)])
+        paragraphs = [
+            RelatedParagraph(
+                level, self.keywords(unit)[:level], *self.own.span(unit), *source.span((other + 1) % len(others))
+            )
+            for unit, (level, other) in enumerate(found.tolist())
+            if level >= (asked_level or LEAST_SHOWN) and (unit or level > found[1:, 0].max(initial=0))
+        ]
+        details = stored.id, stored.collection, stored.version, stored.title, stored.url, stored.published
+        level = max(article_level, int(found[:, 0].max()))
+        return Relative(
+            *details, level, article_level, score, self._shared(source), paragraphs, id_scope=stored.id_scope
+        )
+
+    def _shared(self, source: Analysed) -> list[str]:
+        """Rarity counts again, since a small corpus can't tell which words say little."""
+        own, theirs = self.own, slice(*source.batch.terms.bounds[source.number : source.number + 2])
+        places = values_of(places_of(own.batch.terms, own.number), source.batch.terms.hashes[theirs])
+        shared = (places != ABSENT) & own.batch.telling[places]
+        places, weights = places[shared], source.weights[theirs][shared]
+        best = np.argsort(-own.weights[places] * weights * own.batch.rarities[places], kind="stable")[:SHARED_KEYWORDS]
+        return self._spelled(own.batch.terms.firsts[places[best]])
+
+    def _spelled(self, words: Array) -> list[str]:
+        places, batch = [word for word in words.tolist() if word != ABSENT], self.own.batch
+        for word in places:
+            if word not in self._spellings:
+                self._spellings[word] = spelled(self.own.text, batch.starts[word], batch.ends[word], self.folding)
+        return [self._spellings[word] for word in places]

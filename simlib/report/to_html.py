@@ -1,0 +1,28 @@
+"""Reports as pages, with what drawing them needs of the language."""
+
+from collections.abc import Sequence
+
+from simlib.check.pair_results import Compared
+from simlib.check.results import Report
+from simlib.report.reworded import Ranges
+from simlib.report.translation import ENGLISH, speaking
+
+
+def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
+    from simlib.align.shared_terms import in_common  # Here, so that a report with nothing reworded loads no table.
+    from simlib.language.terms import language_of
+
+    return in_common(text, other, language_of())
+
+
+def to_html(found: Report | Sequence[Report | None] | Compared, language: str = ENGLISH) -> str:
+    """Return one page that loads nothing, for a report, several reports, or a set of submissions.
+
+    It holds only excerpts of the sources, so it can be mailed. None stands for a report removed from a kept batch.
+    """
+    from simlib.report import html
+
+    with speaking(language):
+        if isinstance(found, Compared):
+            return html.render_submissions(found, words_in_common)
+        return html.render([found] if isinstance(found, Report) else found, words_in_common)

@@ -1,0 +1,64 @@
+"""How the engine cuts text into terms: by simlib's own folding, so that scripts and widths match with no plugin."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from simlib.jit import Array
+from simlib.text.folding import (
+    CLASS_SHIFT,
+    CODE_POINTS,
+    INVISIBLE,
+    LETTER,
+    MARK,
+    SEVERAL,
+    SOFT_HYPHEN,
+    TWO_FACED,
+    VALUE_MASK,
+)
+
+RUN = 3  # tokens in a term of the `runs` analyser: what the aligner needs to start from
+_JOINERS = "'.,:;_\u00b7\u2018\u2019"  # The standard tokenizer keeps these inside a word, and simlib does not.
+_HANGUL = range(0xAC00, 0xD7A4)  # 11,000 rules would only spell each syllable out.
+
+
+def analysis(folding: Array) -> dict[str, Any]:
+    """Each Han character is a term, and no word is dropped, so any phrase can be matched exactly."""
+    words = {"char_filter": ["folding"], "tokenizer": "standard", "filter": ["lowercase"]}
+    runs = {"type": "shingle", "min_shingle_size": RUN, "max_shingle_size": RUN, "output_unigrams": False}
+    rules = [f"{_escaped(old)}=>{_escaped(new)}" for old, new in _replacements(folding)]
+    return {
+        "char_filter": {"folding": {"type": "mapping", "mappings": rules}},
+        "filter": {"runs": runs},
+        "analyzer": {"words": words, "runs": words | {"filter": ["lowercase", "runs"]}},
+    }
+
+
+def _replacements(folding: Array) -> Iterator[tuple[str, str]]:
+    yield from ((joiner, " ") for joiner in _JOINERS)
+    table = folding[:CODE_POINTS]
+    differs = (table & VALUE_MASK != np.arange(CODE_POINTS)) | np.isin(table >> CLASS_SHIFT, [INVISIBLE, SOFT_HYPHEN])
+    for point in np.flatnonzero(differs).tolist():
+        old = chr(point)
+        if not (old.isascii() or point in _HANGUL or old in _JOINERS or unicodedata.category(old) == "Cn"):
+            yield old, "".join(map(_spelt, _entries(folding, point)))
+
+
+def _entries(folding: Array, point: int) -> list[int]:
+    entry = int(folding[point])
+    if entry >> CLASS_SHIFT not in (SEVERAL, TWO_FACED):
+        return [entry]
+    pool = folding[entry & VALUE_MASK :]
+    return list(pool[: 1 if entry >> CLASS_SHIFT == TWO_FACED else int((pool == 0).argmax())].tolist())
+
+
+def _spelt(entry: int) -> str:
+    kind = entry >> CLASS_SHIFT
+    return chr(entry & VALUE_MASK) if LETTER <= kind <= MARK else "" if kind in (INVISIBLE, SOFT_HYPHEN) else " "
+
+
+def _escaped(text: str) -> str:
+    """Nothing is then taken for the syntax of a rule."""
+    return "".join(f"\\u{unit}" for unit in text.encode("utf-16-be").hex(" ", 2).split())

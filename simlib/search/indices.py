@@ -1,0 +1,100 @@
+"""One corpus's indices in the engine.
+
+Their names hold the corpus's identity, so corpora that share an engine never meet. Readers use the aliases
+`PREFIX-IDENTITY-documents` and `-passages`, which a rebuild moves from one generation to the next in one step.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from simlib.errors import SimlibError
+from simlib.jit import Array
+from simlib.search.analysis import analysis
+from simlib.search.client import PROBE_S, Server
+from simlib.search.mappings import FIELDS, Kind
+
+DEFAULT_PREFIX = "simlib"
+MARK = "mark"  # The id of an empty row whose version is the latest batch that a generation has taken.
+_SETTINGS = {
+    "number_of_shards": 1,
+    "auto_expand_replicas": "0-1",
+    "gc_deletes": "1d",  # for which a deleted row's version goes on refusing late writes
+}
+
+
+class Held(NamedTuple):
+    """What the engine has of a generation."""
+
+    mark: int | None
+    """None unless both its indices are there."""
+    is_live: bool
+    indices: list[str]
+
+
+@dataclass(frozen=True)
+class Indices:
+    server: Server
+    identity: str
+
+    def __post_init__(self) -> None:
+        if self.server.path and not re.fullmatch(r"/[a-z0-9][a-z0-9_-]{0,99}", self.server.path):
+            raise SimlibError("the path of Elasticsearch's URL is a prefix for the indices: a-z, 0-9, - and _ only")
+
+    @property
+    def stem(self) -> str:
+        return f"{self.server.path[1:] or DEFAULT_PREFIX}-{self.identity}"
+
+    def alias(self, kind: Kind) -> str:
+        return f"{self.stem}-{kind}"
+
+    def inlet(self, kind: Kind, generation: int) -> str:
+        """Rows go in by an alias, and require one: a late write to a dropped index would otherwise make it anew."""
+        return f"{self._index(kind, generation)}-in"
+
+    def _index(self, kind: Kind, generation: int) -> str:
+        return f"{self.stem}-{kind}-{generation}"
+
+    def held(self) -> dict[int, Held]:
+        listed = self.server.call("GET", f"/{self.stem}-*/_alias", timeout=PROBE_S)
+        names, held = defaultdict(list), {}
+        for name in listed:
+            if own := re.fullmatch(rf"{self.stem}-(?:documents|passages)-(\d+)(-in)?", name):
+                names[int(own[1])].append(name)
+        for generation, indices in names.items():
+            aliases = {alias for name in indices for alias in listed[name]["aliases"]}
+            is_whole = aliases >= {self.inlet(kind, generation) for kind in FIELDS}
+            is_live = aliases >= set(map(self.alias, FIELDS))
+            held[generation] = Held(self._mark(generation) if is_whole else None, is_live, indices)
+        return held
+
+    def _mark(self, generation: int) -> int:
+        path = f"/{self._index('documents', generation)}/_doc/{MARK}"
+        return int((self.server.call("GET", path, tolerated=[404]) or {}).get("_version", 0))
+
+    def create(self, generation: int, folding: Array) -> None:
+        settings = _SETTINGS | {"analysis": analysis(folding)}
+        for kind, fields in FIELDS.items():
+            mappings, aliases = {"dynamic": "strict", "properties": fields}, self.inlet(kind, generation)
+            body = {"settings": settings, "mappings": mappings, "aliases": {aliases: {}}}
+            self.server.call("PUT", f"/{self._index(kind, generation)}", body)
+
+    def refresh(self, generation: int) -> None:
+        """Make what was written visible to searches."""
+        names = ",".join(self._index(kind, generation) for kind in FIELDS)
+        self.server.call("POST", f"/{names}/_refresh?ignore_unavailable=true")
+
+    def make_live(self, generation: int, dropped: Collection[str]) -> None:
+        """Point the aliases at it and drop other indices, all at once; or do nothing, if someone else got there."""
+        self.refresh(generation)
+        rows = {"exists": {"field": "report"}}  # all but the mark
+        actions: list[dict[str, Any]] = [{"remove_index": {"index": name}} for name in dropped]
+        for kind in FIELDS:
+            actions.append({"add": {"index": self._index(kind, generation), "alias": self.alias(kind), "filter": rows}})
+        self.server.call("POST", "/_aliases", {"actions": actions}, tolerated=[404])
+
+    def drop(self, generation: int) -> None:
+        for kind in FIELDS:
+            self.server.call("DELETE", f"/{self._index(kind, generation)}", tolerated=[404])

@@ -1,0 +1,36 @@
+"""Giving Kibana its views of the corpus."""
+
+import re
+
+from simlib.errors import SimlibError
+from simlib.search.client import Server, lines_of, reason_of
+from simlib.search.generations import generations_in
+from simlib.search.publish import configured
+from simlib.search.saved_objects import Saved, saved_objects
+from simlib.store.database import Database
+
+
+def objects_for(database: Database, engine_url: str | None, report_url: str) -> list[Saved]:
+    """Also makes the indices, if the engine has none yet: a data view without one shows only an error."""
+    if not re.fullmatch(r"https?://[^\s{}?#@]+", report_url):
+        raise SimlibError("write SIMLIB_REPORT_URL as http://host:port/path, with no login: Kibana shows it to all")
+    with generations_in(database, configured(engine_url)) as generations:
+        generations.settled()
+        return saved_objects(generations.indices, report_url)
+
+
+def install(objects: list[Saved], kibana_url: str) -> str:
+    """Import them over any of the same ids, and return the dashboard's address."""
+    from urllib3 import encode_multipart_formdata
+
+    form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})
+    with Server("Kibana", kibana_url) as kibana:
+        headers = {"content-type": content_type, "kbn-xsrf": "true"}
+        answer = kibana.call("POST", f"{kibana.path}/api/saved_objects/_import?overwrite=true", form, headers=headers)
+    if not answer.get("success"):  # which comes with a status of 200
+        failures = "; ".join(f"{each.get('id')}: {reason_of(each)}" for each in answer.get("errors", []))
+        raise SimlibError(f"{kibana.location} did not import everything: {failures or 'it gave no reason'}")
+    # Kibana gives an object a new id if another space has one with this id.
+    renamed = {each["id"]: each.get("destinationId") for each in answer.get("successResults", [])}
+    dashboard = objects[-1]["id"]
+    return f"{kibana.origin}{kibana.path}/app/dashboards#/view/{renamed.get(dashboard) or dashboard}"

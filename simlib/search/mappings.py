@@ -1,0 +1,89 @@
+"""The two indices: their fields, and the rows that documents and matches become."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec.structs import asdict
+
+from simlib.check.results import Passage
+from simlib.document import Stored, date_of
+from simlib.identity import site_of
+from simlib.matches.results import Match, Party
+from simlib.store.documents import name_key
+
+LAYOUT = 3  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
+Kind = Literal["documents", "passages"]
+Row = dict[str, Any]
+
+LONGEST_KEYWORD = 2000  # characters; the engine refuses a term of more than 32 KB
+LONGEST_DOMAIN = 253
+_KEYWORD = {"type": "keyword", "ignore_above": LONGEST_KEYWORD}
+_DATE = {"type": "date", "ignore_malformed": True}
+_LONG = {"type": "long"}
+# Without stored offsets, a text of over a million characters makes any search that highlights it fail.
+_TEXT = {"type": "text", "analyzer": "words", "index_options": "offsets"}
+_DETAILS: Row = {
+    **dict.fromkeys(("id", "collection", "id_scope", "url", "site", "category"), _KEYWORD),
+    **dict.fromkeys(("number", "version"), _LONG),
+    **dict.fromkeys(("published", "first_seen"), _DATE),
+    "title": _TEXT,
+    "text": _TEXT,
+}
+_SIDE = {"properties": _DETAILS | {"name": _KEYWORD, "start": _LONG, "end": _LONG}}
+FIELDS: dict[Kind, Row] = {
+    "documents": {
+        **_DETAILS,
+        "text": _TEXT | {"fields": {"runs": _TEXT | {"analyzer": "runs"}}},
+        **dict.fromkeys(("report", "author", "label", "domains"), _KEYWORD),
+        **dict.fromkeys(("name_key", "moment"), _LONG),
+        "date": _DATE,
+    },
+    "passages": {
+        "copy": _SIDE,
+        "source": _SIDE,
+        "report": _KEYWORD,
+        "kind": _KEYWORD,
+        "review": _KEYWORD,
+        "found": _DATE,
+        "score": {"type": "float"},
+        "words": _LONG,
+        "order_uncertain": {"type": "boolean"},
+    },
+}
+
+
+def document_row(stored: Stored, text: bytes) -> Row:
+    s, site = stored, site_of(stored.url)
+    labels = (site or "")[-LONGEST_DOMAIN:].split(".")
+    return {
+        **{name: getattr(s, name) for name in ("number", "collection", "version", "title", "url", "published")},
+        **{name: getattr(s, name) for name in ("category", "author", "label", "moment", "id_scope")},
+        "id": str(s.id),
+        "name_key": name_key(s.collection, s.id, s.id_scope),
+        "site": site,
+        "domains": site and [".".join(labels[at:]) for at in range(len(labels))],
+        "first_seen": s.first_seen_date,
+        "date": date_of(s.moment),
+        "report": str(s.number),
+        "text": text.decode(),
+    }
+
+
+def passage_rows(match: Match) -> Iterator[Row]:
+    shared = {name: getattr(match, name) for name in ("found", "score", "words", "order_uncertain", "review")}
+    for passage in match.passages:
+        yield shared | _sides(match, passage) | {"kind": passage.kind, "report": str(match.copy.number)}
+
+
+def _sides(match: Match, p: Passage) -> Row:
+    return {
+        "copy": _party(match.copy) | {"text": p.text, "start": p.start, "end": p.end},
+        "source": _party(match.source) | {"text": p.source_text, "start": p.source_start, "end": p.source_end},
+    }
+
+
+def _party(party: Party) -> Row:
+    """`name` is what a chart calls it: the same for all versions with one title, and different for other documents."""
+    place = party.url or f"{party.id}, in {party.id_scope or party.collection}"
+    name = f"{party.title[: LONGEST_KEYWORD // 10]} ({place})" if party.title else place
+    return asdict(party) | {"id": str(party.id), "name": name[:LONGEST_KEYWORD]}

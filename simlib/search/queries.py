@@ -1,0 +1,79 @@
+"""What is asked of the index of documents. A user's text is only ever the value of a match, which has no syntax."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from simlib.search.results import Highlight
+
+Query = dict[str, Any]
+
+EXCERPT = 160  # characters
+EXCERPTS = 3
+LEAST_RUNS = 2  # that a sentence shares with a hit; one alone is nearly always a common phrase
+HITS_PER_SENTENCE = 3
+# Where a cluster has a time-out for searches, one that reaches it would otherwise pass for complete.
+WHOLE = {"allow_partial_search_results": "false"}
+_SEARCHED = ["title^2", "text"]
+_MARK = re.compile("<mark>(.*?)</mark>", re.DOTALL)
+
+
+def full_text(required: Iterable[str], preferred: Iterable[str], filters: list[Query], limit: int) -> Query:
+    """The documents that hold all the `required` phrases, in their title or text."""
+    return {
+        "query": {"bool": {"must": _phrases(required), "should": _phrases(preferred), "filter": filters}},
+        "size": limit,
+        "track_total_hits": True,
+        "_source": False,
+        "highlight": _highlighting("text", EXCERPTS),
+    }
+
+
+def like_sentence(sentence: str, filters: list[Query]) -> Query:
+    """The documents that hold most of its rarer runs of tokens, each with the excerpt that holds most."""
+    runs = {"match": {"text.runs": {"query": sentence, "minimum_should_match": LEAST_RUNS}}}
+    return {
+        "query": {"bool": {"must": runs, "filter": filters}},
+        "size": HITS_PER_SENTENCE,
+        "track_total_hits": False,
+        "_source": False,
+        "highlight": _highlighting("text.runs", 1),
+    }
+
+
+def narrowed(**values: object) -> list[Query]:
+    return [{"term": {field: value}} for field, value in values.items() if value is not None]
+
+
+def eligible(before: int, category: str | None, sites: Sequence[str], name_key: int) -> list[Query]:
+    """Keeps documents that can't be a draft's source from taking the places of those that can."""
+    barred = [{"terms": {"domains": sites}}, {"term": {"name_key": name_key}}]
+    return [{"range": {"moment": {"lt": before}}}, {"bool": {"must_not": barred}}, *narrowed(category=category)]
+
+
+def highlights_of(hit: dict[str, Any]) -> list[Highlight]:
+    return [_highlight(marked) for excerpts in hit.get("highlight", {}).values() for marked in excerpts]
+
+
+def _phrases(phrases: Iterable[str]) -> list[Query]:
+    return [{"multi_match": {"query": phrase, "type": "phrase", "fields": _SEARCHED}} for phrase in phrases]
+
+
+def _highlighting(field: str, excerpts: int) -> Query:
+    """The encoder escapes the stored text, so that only the engine's own tags are tags."""
+    tags = {"encoder": "html", "pre_tags": ["<mark>"], "post_tags": ["</mark>"]}
+    return tags | {"order": "score", "fields": {field: {"fragment_size": EXCERPT, "number_of_fragments": excerpts}}}
+
+
+def _highlight(marked: str) -> Highlight:
+    """Neighbouring marks, such as those of a phrase's terms, become one."""
+    text, marks = "", list[tuple[int, int]]()
+    for place, part in enumerate(map(html.unescape, _MARK.split(marked))):
+        if place % 2:
+            start = marks.pop()[0] if marks and not text[marks[-1][1] :].strip() else len(text)
+            marks.append((start, len(text) + len(part)))
+        text += part
+    # The engine cuts only between words, and takes any stretch of Chinese without punctuation for one.
+    first, last = (max(marks[0][0] - EXCERPT, 0), marks[-1][1] + EXCERPT) if marks else (0, EXCERPT)
+    return Highlight(text[first:last], [(start - first, end - first) for start, end in marks])

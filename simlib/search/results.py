@@ -1,0 +1,31 @@
+"""What `search` answers."""
+
+from msgspec import Struct
+
+from simlib.document import Cited
+
+LIMIT = 10  # hits, unless the user asks for more
+
+
+class Highlight(Struct, frozen=True):
+    """An excerpt as it is written in the document. It is plain text, never markup."""
+
+    text: str
+    marks: list[tuple[int, int]]
+    """The start and end of each match in `text`, in code points."""
+
+
+class Hit(Cited, frozen=True):
+    category: str | None
+    score: float
+    """The engine's own measure of relevance, which only orders the hits of one query."""
+    highlights: list[Highlight]
+    """Empty if only the title matches."""
+
+
+class Found(Struct, frozen=True):
+    total: int
+    """How many documents match, of which `hits` are the best."""
+    hits: list[Hit]
+    waiting: int
+    """Documents that the engine would not take just now, so that they were not searched as they stand."""

@@ -1,0 +1,93 @@
+"""Full-text search. The engine finds and highlights; the store says which documents exist, and what they are."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from simlib.document import Progress, Stored, no_progress
+from simlib.errors import SimlibError, coded
+from simlib.identity import site_of
+from simlib.language.lexicon import lexicon_of
+from simlib.search import queries
+from simlib.search.generations import generations_in
+from simlib.search.publish import catch_up, configured
+from simlib.search.results import LIMIT, Found, Highlight, Hit
+from simlib.store import documents
+from simlib.store.database import Database
+from simlib.store.selection import known_collection
+from simlib.text.words import cut
+
+LONGEST_QUERY = 2000  # characters
+MOST_PHRASES = 250  # Each is asked of two fields, and the engine takes about 1,024 clauses.
+MOST_HITS = 1000
+_QUOTED = re.compile(r'["＂“”]([^"＂“”]*)["＂“”]|「([^」]*)」|『([^』]*)』')
+
+
+def search(
+    database: Database,
+    url: str | None,
+    query: str,
+    *,
+    limit: int = LIMIT,
+    collection: str | None = None,
+    site: str | None = None,
+    category: str | None = None,
+    progress: Progress = no_progress,
+) -> Found:
+    """The documents that hold every word of the query, and every phrase in quotes. It first sends what waits."""
+    url = configured(url)
+    if not 0 < limit <= MOST_HITS:
+        raise SimlibError(f"the limit must be from 1 to {MOST_HITS:,}")
+    if collection is not None:
+        with database.reading():
+            collection = known_collection(documents.collections(database), collection)
+    if category is not None:
+        from simlib.classify.category_index import known_category
+
+        category = known_category(database, category, progress)
+    filters = queries.narrowed(collection=collection, domains=site_of(site) or site, category=category)
+    body = queries.full_text(*phrases_of(query), filters, limit)
+    with generations_in(database, url) as generations:
+        waiting, indices = catch_up(generations, progress), generations.indices
+        path = f"/{indices.alias('documents')}/_search?{urlencode(queries.WHOLE)}"
+        hits = indices.server.call("POST", path, body)["hits"]
+    by_number = {int(hit["_id"]): hit for hit in hits["hits"]}
+    with database.reading():
+        stored = documents.stored(database, list(by_number))
+    found = [
+        hit_of(stored[at], hit["_score"], queries.highlights_of(hit)) for at, hit in by_number.items() if at in stored
+    ]
+    return Found(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
+
+
+def phrases_of(query: str) -> tuple[list[str], list[str]]:
+    """What a document must hold; and what ranks it higher, which is the unquoted words standing together."""
+    if len(query) > LONGEST_QUERY:
+        raise SimlibError(f"the query is longer than {LONGEST_QUERY:,} characters; use `simlib check` for a text")
+    query = query.encode(errors="replace").decode()
+    quoted = ["".join(groups) for groups in _QUOTED.findall(query)]
+    loose = _QUOTED.sub(" ", query)
+    words = list(_words(loose))
+    required = list(dict.fromkeys([*(phrase for phrase in quoted if any(_words(phrase))), *words]))
+    if not required:
+        raise SimlibError(coded("no_query_words"))
+    if len(required) > MOST_PHRASES:
+        raise SimlibError(f"the query has more than {MOST_PHRASES} words; quote it, or use `simlib check` for a text")
+    return required, [loose] if len(words) > 1 else []
+
+
+def _words(text: str) -> Iterator[str]:
+    """Chinese is cut by the dictionary. What only punctuation parts, as in 3.5 or baker's, stays together."""
+    words = cut([text.encode()], lexicon_of()).words
+    spans = list[tuple[int, int]]()
+    for start, end in zip(words.starts.tolist(), words.ends.tolist(), strict=True):
+        is_joined = spans and start == spans[-1][1] + 1 and text[start - 1] in ".'’-_/:@"
+        spans.append((spans.pop()[0] if is_joined else start, end))
+    return (text[start:end] for start, end in spans)
+
+
+def hit_of(stored: Stored, score: float, highlights: list[Highlight]) -> Hit:
+    s = stored
+    return Hit(
+        s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights, id_scope=s.id_scope
+    )

@@ -1,0 +1,93 @@
+"""Turning embeddings on and off for a corpus, and asking whether they are on."""
+
+import os
+from contextlib import closing, suppress
+
+import msgspec
+
+from simlib import settings
+from simlib.document import Progress
+from simlib.errors import SimlibError
+from simlib.language.folding import packed_folding
+from simlib.semantic import neighbours, table
+from simlib.semantic.embedding_index import EmbeddingIndex, model_of, scheme_for
+from simlib.semantic.model import DEFAULT, model_named
+from simlib.semantic.table import INDEX, Scheme
+from simlib.store import documents
+from simlib.store.database import Database, existing_database
+
+
+class Status(msgspec.Struct, frozen=True):
+    enabled: bool
+    documents: int
+    model: str | None = None
+    embedded: int = 0
+    pending: int = 0
+    problem: str | None = None
+    """Why the model can't be used on this machine."""
+
+
+def enable(database: Database, given: str | os.PathLike[str] | None, progress: Progress, *, wait: bool = True) -> int:
+    """With no model given, the corpus keeps its own. One that can't be used changes nothing."""
+    current = scheme_in(database)
+    model = model_named((current.model if current else DEFAULT) if given is None else given, download=True)
+    if (scheme := scheme_for(model)) != current:
+        model.embed(["A trial."])  # It must work before it replaces another.
+        folding = packed_folding()
+        with database.writing():
+            current = table.scheme_of(database)
+            # The same model in another place keeps its vectors.
+            if is_new := not current or (current.digest, current.version) != (scheme.digest, scheme.version):
+                table.drop(database)
+                database.run("make_all_pending", stage=INDEX)
+            database.run("set_index_scheme", name=INDEX, scheme=str(scheme), folding=folding)
+        if is_new:
+            neighbours.forget(database)
+    if not wait:
+        return 0
+    index = EmbeddingIndex(database, scheme)
+    done = index.catch_up(progress)
+    index.link(progress)
+    return done
+
+
+def disable(database: Database) -> None:
+    with database.erasing(), database.writing():
+        table.drop(database)
+    neighbours.forget(database)
+
+
+def status(database: Database) -> Status:
+    with database.reading():
+        scheme, total = table.scheme_of(database), sum(documents.collections(database).values())
+        [(pending,)] = database.run("count_pending", stage=INDEX)
+    if not scheme:
+        return Status(False, total)
+    try:
+        model_of(scheme)
+    except SimlibError as error:
+        return Status(True, total, scheme.model, total - pending, pending, str(error))
+    return Status(True, total, scheme.model, total - pending, pending)
+
+
+def scheme_in(database: Database) -> Scheme | None:
+    with database.reading():
+        return table.scheme_of(database)
+
+
+def model_for_comparison(semantic: bool | str | None) -> str | None:
+    """The name or folder that `CheckOptions.semantic` stands for where no corpus is searched, or None for off."""
+    if isinstance(semantic, str):
+        return semantic
+    return None if semantic is False else _users_model() or (DEFAULT if semantic else None)
+
+
+def _users_model() -> str | None:
+    """No store is made or upgraded for this; and a comparison needs none, so one that is out of reach has no say."""
+    with (
+        suppress(SimlibError, OSError),
+        closing(existing_database(settings.database_url())) as database,
+        database.reading(),
+    ):
+        return scheme.model if database.has_schema() and (scheme := table.scheme_of(database)) else None
+    return None

@@ -1,0 +1,75 @@
+"""Embedding stored texts, and drafts; and adding what a source shares with a draft to its match."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from simlib.align.aligner import Alignment, Match, covered
+from simlib.check.drafts import Drafts
+from simlib.document import Progress, Stored, no_progress
+from simlib.jit import Array
+from simlib.semantic.links import Side
+from simlib.semantic.model import Model
+from simlib.semantic.sentences import Embedded, extents_of, sentences_of, wording
+from simlib.semantic.spans import spans_between
+from simlib.store.selection import is_named
+from simlib.text.tokens import Tokens, tokenize
+
+SETTLED = 0.5  # A sentence is not embedded if more of it than this is in passages already, or left out.
+
+
+@dataclass
+class Draft:
+    side: Side
+    sentences: Array
+    tokens: Tokens
+    blocked: Array
+    matches: dict[int, Match]
+    """By the source's number."""
+
+    def compare(self, source: Stored, text: bytes, side: Side, ignored: set[str], among: Array | None = None) -> None:
+        known = self.matches.get(source.number)
+        alignment = known.alignment if known else Alignment([], [])
+        is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
+        if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side, among):
+            alignment = alignment._replace(spans=sorted(alignment.spans + spans))
+            self.matches[source.number] = Match(source, text, alignment, is_named(source, ignored))
+
+
+def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
+    batch, extents, wanted = tokenize(texts, folding), [], []
+    for number, text in enumerate(map(bytes.decode, texts)):
+        extents.append(extents_of(batch.of(number), sentences_of(text, batch.of(number))))
+        wanted.append([wording(text, start, end, folding) for start, end, _ in extents[-1].tolist()])
+    return list(map(Embedded, extents, _vectors(model, wanted, no_progress)))
+
+
+def embedded_drafts(
+    model: Model, drafts: Drafts, found: Sequence[Collection[Match]], folding: Array, progress: Progress
+) -> list[Draft]:
+    """Only the sentences that the matches `found` leave open."""
+    opened, wanted, places = [], [], []
+    for number, (document, matches) in enumerate(zip(drafts.documents, found, strict=True)):
+        tokens, blocked = (
+            drafts.batch.of(number),
+            drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])],
+        )
+        sentences = sentences_of(document.text, tokens)
+        spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
+        before = np.concatenate([[0], np.cumsum(covered(len(blocked), spans) | blocked)])
+        is_open = np.diff(before[sentences])[:, 0] <= SETTLED * np.diff(sentences)[:, 0]
+        extents = extents_of(tokens, sentences)
+        wanted.append([wording(document.text, start, end, folding) for start, end, _ in extents[is_open].tolist()])
+        places.append(is_open)
+        side = Side(document.text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
+        opened.append(Draft(side, sentences, tokens, blocked, {match.source.number: match for match in matches}))
+    for draft, is_open, vectors in zip(opened, places, _vectors(model, wanted, progress), strict=True):
+        draft.side.embedded.vectors[is_open] = vectors
+    return opened
+
+
+def _vectors(model: Model, groups: list[list[str]], progress: Progress) -> list[Array]:
+    vectors = model.embed([sentence for group in groups for sentence in group], progress)
+    return [vectors[first:last] for first, last in pairwise(accumulate(map(len, groups), initial=0))]

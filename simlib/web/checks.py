@@ -1,0 +1,168 @@
+"""Checking and adding what a request brings. Only `add` stores a document."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from msgspec.structs import asdict, replace
+
+from simlib.check import kept_reports
+from simlib.check.options import CheckOptions
+from simlib.check.results import Report
+from simlib.corpus import Corpus
+from simlib.document import DEFAULT, STDIN, Document, Problem
+from simlib.errors import SimlibError
+from simlib.identity import content_id
+from simlib.related.results import Related
+from simlib.web.airflow_checks import MOST_DOCUMENTS, verdict_of
+from simlib.web.inputs import Received, documents_of, labelled, unreadable
+from simlib.web.pagination import require_date
+from simlib.web.responses import Added, Checked, Unread
+
+Item = TypeVar("Item", Document, Problem)
+MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
+MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
+LISTED_PROBLEMS = 100
+
+
+class KeptBatch(Checked, frozen=True):
+    removed: list[int]
+    """The places, from 0, of the reports that went with a deleted document. `reports` has the others."""
+
+    def by_position(self) -> dict[int, Report]:
+        """Return the reports by their places in the batch as it was checked, which their addresses hold."""
+        positions = (at for at in range(len(self.reports) + len(self.removed)) if at not in self.removed)
+        return dict(zip(positions, self.reports, strict=True))
+
+
+def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool, single: bool) -> Checked:
+    """With `single`, more than one document is refused."""
+    items = _drafts(received, 1 if single else MOST_DOCUMENTS if keep else MOST_UNKEPT)
+    if options.before is not None:
+        require_date("before", str(options.before))
+    asked: dict[str, Any] = vars(options) | {"embed_first": False}  # The server does that in another lane.
+    asked |= {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
+    if keep:
+        with corpus.database.reading():
+            [(asked["newest"],)] = corpus.database.run("counter", name="document")
+    found = list(corpus.check_all(items, **asked))
+    if not keep:
+        return Checked(None, found)
+    drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
+    name = secrets.token_urlsafe(24)
+    kept_reports.keep(corpus.database, name, "", verdict_of(found), found, drafts, asked)
+    return Checked(name, found)
+
+
+def kept(corpus: Corpus, name: str) -> KeptBatch:
+    items, _ = _own_batch(corpus, name)
+    return KeptBatch(name, [item.report for item in items if item], [at for at, item in enumerate(items) if not item])
+
+
+def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
+    """One kept report's draft, checked again with some options changed. What is kept stays as it is.
+
+    Documents stored since are not searched: one of them may be the draft itself.
+    """
+    report, draft, options = _kept_draft(corpus, name, index)
+    if draft is None or not report.searched:
+        return report
+    return replace(corpus.check(draft, **(options | changes)), searched=report.searched, methods=report.methods)
+
+
+def add_kept(corpus: Corpus, name: str, index: int) -> Added:
+    """Store a checked draft. Its name was only a label, unless the user named its collection too."""
+    _, draft, _ = _kept_draft(corpus, name, index)
+    if draft is None:
+        raise _no_documents()
+    if draft.collection == DEFAULT and draft.has_own_id and draft.id != content_id(draft.text):
+        draft = labelled(draft, str(draft.id))
+    return _added(corpus, [draft], replacing=False)
+
+
+def _kept_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
+    items, options = _own_batch(corpus, name)
+    if not (0 <= index < len(items) and (item := items[index])):
+        raise no_report()
+    return item.report, item.draft and replace(item.draft, text=item.report.text), options
+
+
+def forget(corpus: Corpus, name: str) -> None:
+    _own_batch(corpus, name)
+    kept_reports.drop(corpus.database, name)
+
+
+def related(corpus: Corpus, received: Received, options: dict[str, Any]) -> Related:
+    return corpus.related(_drafts(received, 1)[0], **options)
+
+
+def add(corpus: Corpus, received: Received, replacing: bool) -> Added:
+    return _added(corpus, documents_of(received), replacing)
+
+
+def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> Added:
+    problems: list[Problem] = []
+
+    def note(problem: Problem) -> None:
+        if len(problems) < LISTED_PROBLEMS:
+            problems.append(problem)
+
+    done = corpus.ingest(items, replace=replacing, on_problem=note)
+    if not done.added + done.new_versions + done.updated + done.unchanged:
+        raise unreadable(problems[0]) if problems else _no_documents()
+    unread = [Unread(problem.file, problem.line, problem.cause, problem.why) for problem in problems]
+    counts = {name: count for name, count in asdict(done).items() if name != "problems"}
+    return Added(**counts, problems=unread)
+
+
+def _drafts(received: Received, most: int) -> list[Document | Problem]:
+    """One item for each report."""
+    items: list[Document | Problem] = []
+    size, is_named = 0, received.reading.collection or (received.url or "").strip()
+    for item in documents_of(received, as_stored=bool(is_named)):
+        if isinstance(item, Document):
+            # Only a user who names the collection says that a draft is a stored document.
+            item = _with_plain_id(replace(item, row=None))
+            items.append(item if is_named else replace(item, collection=DEFAULT, file=STDIN, id_scope=None))
+            size += len(item.text)
+        elif item.lost:
+            items.append(_with_plain_id(replace(item, raw=None)))
+        if len(items) > most == 1:
+            raise SimlibError("it holds several documents; send one, or a batch", "several_documents")
+        if len(items) > most:
+            raise SimlibError(f"a batch holds {most:,} documents at most", "too_many_documents", limit=most)
+        if size > MOST_CHARACTERS:
+            message = f"a batch holds {MOST_CHARACTERS:,} characters at most; split it"
+            raise SimlibError(message, "batch_too_large", limit=MOST_CHARACTERS)
+    if not items:
+        raise _no_documents()
+    if len(items) == 1 and isinstance(items[0], Problem):
+        raise unreadable(items[0])
+    return items
+
+
+def _with_plain_id(item: Item) -> Item:
+    """A kept report can't hold a number beyond 64 bits. As a string it is the same name."""
+    return replace(item, id=str(item.id)) if isinstance(item.id, int) and item.id.bit_length() > 63 else item
+
+
+def _as_rows(options: CheckOptions) -> list[dict[str, str]]:
+    """A bare string that names a file is refused, which would tell what files the server has."""
+    return [{"text": str(template)} for template in options.templates]
+
+
+def _own_batch(corpus: Corpus, name: str) -> tuple[list[kept_reports.KeptReport | None], dict[str, Any]]:
+    """Return a batch that the server kept. Airflow's have names that can be guessed, and are behind its own login."""
+    batch = kept_reports.load(corpus.database, name)
+    if batch is None or batch.options is None:
+        raise no_report()
+    return batch.items, batch.options
+
+
+def no_report() -> SimlibError:
+    cause = "a report goes when it expires, or when a document that it quotes is deleted"
+    return SimlibError(f"there is no such report; {cause}", "no_report")
+
+
+def _no_documents() -> SimlibError:
+    return SimlibError("it holds no document", "no_documents")

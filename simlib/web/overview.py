@@ -1,0 +1,24 @@
+"""The page that shows an operator the corpus's state, what is set aside, and the latest matches and checks."""
+
+from simlib.check import kept_reports
+from simlib.corpus import Corpus
+from simlib.crawl import source_table
+from simlib.report.html import page
+
+ROWS = 50  # of each table
+
+
+def overview(corpus: Corpus) -> str:
+    """It links to `reports/NUMBER` and `checks/NAME`, beside itself."""
+    status = corpus.status()
+    waiting = status.later_stages | {"passages": status.pending, "matches": corpus.unmatched()}
+    return page(
+        "overview.html",
+        rows=ROWS,
+        status=status,
+        waiting={stage: count for stage, count in waiting.items() if count},
+        sources=source_table.all_sources(corpus.database),
+        set_aside=corpus.set_aside(ROWS),
+        matches=list(corpus.matches(limit=ROWS)),
+        checks=kept_reports.newest(corpus.database, ROWS),
+    )

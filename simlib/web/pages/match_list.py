@@ -1,0 +1,55 @@
+"""The matches between stored documents, their reports, and an editor's marks on them."""
+
+from fastapi import APIRouter, Request, Response
+
+from simlib.matches.results import Review, Shown
+from simlib.web.jobs import Served
+from simlib.web.pages.checking import html_file
+from simlib.web.pages.rendering import link, page, see_other
+
+MATCHES = 25  # on a page
+
+router = APIRouter()
+
+
+@router.get("/matches")
+async def matches(
+    request: Request, jobs: Served, show: Shown = "open", after: str | None = None, copy: int = 0, source: int = 0
+) -> Response:
+    """`copy` and `source` name a match that was just dismissed, so that a slip can be undone."""
+    found, unmatched = await jobs.matches(show, after=after, limit=MATCHES), await jobs.unmatched()
+    values = {"show": show, "after": after, "dismissed": (copy, source) if copy else None}
+    return await page(request, "matches.html", found=found, unmatched=unmatched, **values)
+
+
+@router.post("/matches")
+async def match_now(request: Request, jobs: Served) -> Response:
+    await jobs.match_now()
+    return see_other(request, "/matches")
+
+
+@router.post("/matches/{copy:int}/{source:int}/{review}")
+async def mark(
+    request: Request,
+    jobs: Served,
+    copy: int,
+    source: int,
+    review: Review,
+    show: Shown = "open",
+    after: str | None = None,
+    place: int = 1,
+) -> Response:
+    """Leads back to the same place in the list."""
+    await jobs.mark(copy, source, review)
+    undoing = {"copy": copy, "source": source} if review == "dismissed" else {}
+    return see_other(request, f"{link('/matches', show=show, after=after, **undoing)}#match-{place}")
+
+
+@router.get("/reports/{number:int}")
+async def report(request: Request, jobs: Served, number: int) -> Response:
+    return await page(request, "matched.html", report=await jobs.report(number), number=number)
+
+
+@router.get("/reports/{number:int}/html")
+async def report_as_html(request: Request, jobs: Served, number: int) -> Response:
+    return await html_file(request, [await jobs.report(number)])

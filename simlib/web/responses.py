@@ -1,0 +1,89 @@
+"""What the server's jobs take and answer, besides reports, matches and groups."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from simlib.check.results import Report
+from simlib.document import Id, Scoped
+from simlib.duplicates.results import Group
+from simlib.errors import Message
+from simlib.matches.results import Match
+from simlib.search.results import Hit
+
+SearchWay = Literal["engine", "ids", "titles", "passages", "keywords"]
+
+
+class Checked(Struct, frozen=True):
+    name: str | None
+    """Under which the reports are kept, if they are. Whoever knows it can read them."""
+    reports: list[Report]
+
+
+class Unread(Struct, frozen=True):
+    """A file or row that could not be read in full."""
+
+    file: str
+    line: int | None
+    cause: str
+    why: Message | None = None
+    """`cause` with its code and fields."""
+
+
+class Added(Struct, frozen=True):
+    """What an ingest did, in documents."""
+
+    added: int
+    new_versions: int
+    updated: int
+    unchanged: int
+    replaced: int
+    repeated_ids: int
+    unread: int
+    problems: list[Unread]
+    """The first hundred."""
+
+
+class Listed(Scoped, frozen=True):
+    """One version of a stored document."""
+
+    number: int
+    id: Id
+    collection: str
+    version: int
+    title: str | None
+    url: str | None
+    published: str | None
+    first_seen: str | None
+    author: str | None
+    category: str | None
+    text: str
+    """In a list, only its opening."""
+
+
+class DocumentPage(Struct, frozen=True):
+    items: list[Listed]
+    next: str | None
+    """Give it as `after` for the next page. Null on the last."""
+
+
+class GroupPage(Struct, frozen=True):
+    items: list[Group]
+    next: str | None
+
+
+class MatchPage(Struct, frozen=True):
+    items: list[Match]
+    next: str | None
+
+
+class Searched(Struct, frozen=True):
+    total: int
+    """How many documents were found, of which `hits` are the best."""
+    hits: list[Hit]
+    ways: list[SearchWay]
+    """Only the engine finds every document that holds the words."""
+    waiting: int = 0
+    """Documents that the engine would not take just now."""
+    engine_error: str | None = None
+    """Why the engine was not used, though there is one."""

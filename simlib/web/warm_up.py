@@ -1,0 +1,29 @@
+"""Loading what a server's first requests would otherwise wait for."""
+
+from importlib import import_module
+
+from simlib.corpus import Corpus
+from simlib.sample import SAMPLE
+
+READERS = ("simlib.readers.pdf_process", "simlib.readers.docx", "simlib.extract.page")
+
+
+def warm_kernels() -> None:
+    """By the demo's job on a scratch store, and by a key with too many holders, which has kernels of its own."""
+    common = " ".join(f"word{number}" for number in range(40))
+    with Corpus.open("sqlite:///:memory:") as scratch:
+        scratch.ingest(SAMPLE / "archive.jsonl")
+        scratch.ingest({"id": copy, "text": common} for copy in range(2 * scratch.index.cap))
+        list(scratch.check_all([SAMPLE / "drafts.jsonl", {"text": common}]))
+        scratch.related({"text": common})
+
+
+def warm_corpus(corpus: Corpus) -> None:
+    corpus.check({"text": "This opens its indexes."}, search_engine=False, embed_first=False)
+
+
+def warm_reader(corpus: Corpus) -> None:
+    for name in READERS:
+        import_module(name)
+    warm_kernels()
+    warm_corpus(corpus)

@@ -1,0 +1,93 @@
+"""Where jobs run. Each lane has its own queue, so a job waits only for jobs of its own kind."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Literal, TypeVar
+
+from simlib.corpus import Corpus
+from simlib.errors import SimlibError
+from simlib.jit import CORES
+
+Lane = Literal["quick", "health", "writing", "reading", "fetching", "long"]
+Answer = TypeVar("Answer")
+Address = tuple[str, str | None]
+"""The URLs of the database and the search engine."""
+
+# More threads than these would only pass the GIL around. Writers mostly wait for the store's lock.
+THREADS: dict[Lane, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
+# A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
+PROCESSES: dict[Lane, int] = {"reading": 4, "fetching": 4, "long": 2}
+LONG_NICENESS = 10  # so that short jobs get the cores first
+TRIES = 2  # A process that dies takes its lane's other jobs with it, and every job is safe to run twice.
+MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
+
+_own = threading.local()
+
+
+class Lanes:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._pools = {lane: _pool(lane) for lane in (*THREADS, *PROCESSES)}
+        self._jobs: dict[Lane, set[Future[Any]]] = {lane: set() for lane in self._pools}
+
+    async def run(self, lane: Lane, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """`job(corpus, *arguments)`, with the corpus of the worker that runs it."""
+        if len(self._jobs[lane]) >= MOST_WAITING:
+            raise SimlibError("the server has too many jobs waiting; try again shortly", "busy", seconds=5)
+        for _ in range(TRIES):
+            pool = self._pools[lane]
+            try:
+                self._jobs[lane].add(begun := pool.submit(_work, self.address, job, *arguments))
+                begun.add_done_callback(self._jobs[lane].discard)
+                return await asyncio.wrap_future(begun)
+            except BrokenExecutor:
+                if self._pools[lane] is pool:
+                    self._pools[lane] = _pool(lane)
+        message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
+        raise SimlibError(message, "worker_lost")
+
+    def close(self) -> None:
+        """It waits for no job that has begun."""
+        for lane, pool in self._pools.items():
+            pool.shutdown(wait=not self._jobs[lane], cancel_futures=True)
+        self._pools.clear()
+
+
+def _pool(lane: Lane) -> Executor:
+    if lane in THREADS:
+        return ThreadPoolExecutor(THREADS[lane], lane)
+    return ProcessPoolExecutor(PROCESSES[lane], multiprocessing.get_context("spawn"), _begin_process, (lane,))
+
+
+def _begin_process(lane: Lane) -> None:
+    def end_with_server() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)  # Every job is safe to kill.
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
+    threading.Thread(target=end_with_server, daemon=True).start()
+    if lane == "long" and os.name == "posix":
+        os.nice(LONG_NICENESS)
+
+
+def _work(address: Address, job: Callable[..., Answer], *arguments: Any) -> Answer:
+    return job(_corpus_at(address), *arguments)
+
+
+def _corpus_at(address: Address) -> Corpus:
+    """A thread serves one server, and its connection closes with it."""
+    if not hasattr(_own, "corpus"):
+        _own.corpus = Corpus.open(*address)
+    corpus: Corpus = _own.corpus
+    if corpus.database.location.startswith("postgresql:"):
+        # A connection that broke while idle fails once, and is then made anew. That must not cost a request.
+        with suppress(SimlibError), corpus.database.reading():
+            pass
+    return corpus
