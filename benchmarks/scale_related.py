@@ -17,8 +17,8 @@ import numpy as np
 import psycopg2
 
 import simlib
-from simlib.document import no_progress
 from simlib.jit import Array, distinct
+from simlib.progress import no_progress
 from simlib.related.keys import ASKED_WORDS
 from simlib.related.keyword_index import KeywordIndex
 from simlib.related.results import LEVELS, SUBJECT_KEY_BITS

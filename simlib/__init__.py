@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from simlib.classify.results import Prediction
     from simlib.corpus import Corpus, compare
     from simlib.doctor.results import Diagnosis, Finding
-    from simlib.document import Document, Ingested, Problem
+    from simlib.document import Document, Problem
     from simlib.duplicates.dedup import dedup
     from simlib.duplicates.results import Deduplicated, Removal
     from simlib.errors import SimlibError
     from simlib.extract.records.record import Record
+    from simlib.ingest.results import Ingested
     from simlib.matches.results import Match
     from simlib.readers.records import extract_records
     from simlib.readers.web import fetch
@@ -54,7 +55,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "simlib.document": ["Document", "Ingested", "Problem"],
+    "simlib.document": ["Document", "Problem"],
+    "simlib.ingest.results": ["Ingested"],
     "simlib.errors": ["SimlibError"],
     "simlib.duplicates.results": ["Deduplicated", "Removal"],
     "simlib.classify.results": ["Prediction"],

@@ -17,8 +17,9 @@ from simlib.check.options import parted
 from simlib.check.results import Report
 from simlib.crawl.plan import Crawled
 from simlib.daily import run
+from simlib.daily.results import Day
 from simlib.doctor.results import Diagnosis
-from simlib.document import CorpusStatus, Id, Ingested, Problem, Progress, Stored, no_progress
+from simlib.document import Id, Problem, Stored
 from simlib.duplicates.classifier_options import chosen_method
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.results import Group
@@ -27,9 +28,11 @@ from simlib.fingerprint.keys import SCHEME
 from simlib.ingest.delete import delete
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
+from simlib.ingest.results import Ingested
 from simlib.matches import listing
-from simlib.matches.results import Day, Match, Review, SetAside, Shown
+from simlib.matches.results import Match, Review, Shown
 from simlib.matches.split import split
+from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Given, One, documents_in
 from simlib.readers.options import ReadOptions
 from simlib.related.results import LIMIT, Related
@@ -38,6 +41,8 @@ from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database, open_database
 from simlib.store.merging import merge_all
 from simlib.store.selection import known_collection
+from simlib.store.set_aside import SetAside
+from simlib.store.status import CorpusStatus
 
 ROWS_PER_EXPORT = 256  # in memory at a time
 Answer = TypeVar("Answer")

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone
 
-from simlib.document import NO_ZONE
+from simlib.timestamps import NO_ZONE
 
 # CST, IST and BST are left out: each names several zones, China's among them.
 ZONE_HOURS = {

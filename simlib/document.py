@@ -1,17 +1,14 @@
 """The types that every stage shares. Each job's answers have a module here; their fields are the commands' JSON."""
 
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from msgspec import Struct
 
 from simlib.errors import BAD_INPUT, Message, coded
+from simlib.timestamps import date_of
 
 Id = str | int | float
 
-Progress = Callable[[str, float, float | None], None]
-"""Told the name of a step, how much of it is done, and how much there is in all, if that is known."""
 
 FILES = "files"
 """The collection of documents that are a file each, unless the user names another."""
@@ -20,17 +17,6 @@ DEFAULT = "default"
 
 STDIN = "-"
 """The name of standard input, in place of a file's."""
-
-NO_ZONE = "-00:00"
-"""Ends a time that was given without a zone, as in e-mail. Programs read it as UTC."""
-
-DAY_S = 86_400
-DAY_US = DAY_S * 10**6  # Stored times are in microseconds.
-_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-
-
-def no_progress(step: str, done: float, total: float | None) -> None:
-    """The `Progress` of a caller who doesn't watch."""
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -123,16 +109,6 @@ class Cited(Scoped, frozen=True):
     published: str | None
 
 
-def date_of(moment: int) -> str:
-    return (_EPOCH + moment * _TICK).isoformat()
-
-
-def moment_of(date: str) -> int:
-    """An ISO 8601 date or time, in UTC unless it says otherwise, as microseconds since 1970."""
-    time = datetime.fromisoformat(date)
-    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // _TICK
-
-
 class Problem(Struct, frozen=True):
     """Input that could not be read in full."""
 
@@ -175,39 +151,3 @@ def repeated_id(id: Id, collection: str, file: str | None, line: int | None) -> 
 
 def place(file: str, line: int | None) -> str:
     return file if line is None else f"{file}, line {line}"
-
-
-class Ingested(Struct):
-    """What an ingest did, in documents."""
-
-    added: int = 0
-    new_versions: int = 0
-    """Other texts under ids that were known."""
-    updated: int = 0
-    """Known texts whose title, date or other details have changed."""
-    unchanged: int = 0
-    replaced: int = 0
-    """Older versions that were dropped, on request."""
-    repeated_ids: int = 0
-    """Rows whose id an earlier row of the same input had, with another text. Both are stored."""
-    unread: int = 0
-    """Files and rows that could not be read in full."""
-    problems: list[Problem] = []
-    """The causes of `unread` and `repeated_ids`, unless a callback took them."""
-
-
-class CorpusStatus(Struct, frozen=True):
-    database: str
-    documents: int
-    """Each version counts."""
-    pending: int
-    """Documents that are stored but not yet indexed."""
-    later_stages: dict[str, int]
-    """Documents that wait for each of the stages that come after `ingest`, such as keywords."""
-    collections: dict[str, int]
-    categories: dict[str, int]
-    segments: int
-    postings: int
-    size: int
-    """Bytes on disk."""
-    scheme: str

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from simlib.document import DAY_US, NO_ZONE, Stored
+from simlib.document import Document, Stored
+from simlib.timestamps import DAY_US, NO_ZONE, moment_of
 
 _DATE = len("2024-03-31")
 
@@ -35,3 +36,12 @@ def order_is_uncertain(documents: Sequence[Stored]) -> bool:
 
 def _lacks_zone(document: Stored) -> bool:
     return bool(document.has_guessed_zone) or (document.published or "").endswith(NO_ZONE)
+
+
+UNDATED = 1 << 62
+"""Later than any date: a document without one counts as first seen now."""
+
+
+def moment(document: Document) -> int:
+    """The earliest is kept; among equals, the first read."""
+    return moment_of(document.published) if document.published else UNDATED

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.chains import places_of
+from simlib.align.kinds import PASSAGE_KINDS, PassageKind
 from simlib.align.passages import passages_of
 from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
 from simlib.align.queries import Queries, one_of
 from simlib.align.rewording import rewordings_of
 from simlib.align.runs import seeds_of, shared_runs
-from simlib.check.results import PASSAGE_KINDS, PassageKind
 from simlib.document import Stored
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of

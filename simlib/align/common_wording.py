@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.aligner import Match, Span, covered
-from simlib.check.results import COMMON_HOLDERS
+from simlib.align.kinds import COMMON_HOLDERS
 from simlib.fingerprint.shingles import runs_of, sums_of
 from simlib.identity import site_of
 from simlib.jit import Array, kernel, signed, with_room

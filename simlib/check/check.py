@@ -10,9 +10,10 @@ from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Problem, Progress
+from simlib.document import Document, Problem
 from simlib.errors import coded
 from simlib.ingest.passage_index import PassageIndex
+from simlib.progress import Progress
 from simlib.semantic.search import semantic_search
 from simlib.store import documents
 from simlib.store.selection import require_unambiguous, source_names

@@ -8,9 +8,9 @@ from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.document import Document, Problem, Stored
-from simlib.duplicates.rows import moment
 from simlib.errors import all_of, coded
 from simlib.language.terms import language_of
+from simlib.order import moment
 from simlib.semantic.compare import semantic_comparison
 from simlib.store.selection import is_named, require_unambiguous, source_names
 from simlib.text.tokens import joined, tokenize

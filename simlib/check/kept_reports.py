@@ -8,11 +8,12 @@ import msgspec
 import zstandard
 
 from simlib.check.results import Report
-from simlib.crawl.state import key_of
-from simlib.document import DAY_S, Document, date_of
+from simlib.document import Document
 from simlib.errors import SimlibError
 from simlib.store import documents, sql
 from simlib.store.database import Database, insert_rows
+from simlib.store.keys import key_of
+from simlib.timestamps import DAY_S, date_of
 
 LONGEST_TITLE = 200
 

@@ -1,12 +1,13 @@
-"""What the user can say about a check."""
+"""A check's options. The command line, the REST API, the web form and the DAG are all made from this one struct."""
 
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal, get_args
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
-from simlib.check.results import COMMON_HOLDERS
+from simlib.align.kinds import COMMON_HOLDERS
 from simlib.document import Id
 from simlib.errors import SimlibError
 from simlib.readers.options import ReadOptions
@@ -14,38 +15,73 @@ from simlib.readers.options import ReadOptions
 Excludable = Literal["quotations", "references", "boilerplate"]
 
 
+class Option(NamedTuple):
+    """How the interfaces offer a field of `CheckOptions`."""
+
+    kind: Literal["switch", "number", "text", "date", "names", "documents", "choices"]
+    """The last three take lists. `documents` are paths on the command line, and texts elsewhere."""
+    label: str
+    description: str
+    flag: str = ""
+    """Its flag, where that is not the field's name with dashes."""
+    choices: tuple[str, ...] = ()
+    narrows_corpus: bool = False
+    """Whether it chooses among a corpus's documents, so that a comparison refuses it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class CheckOptions:
-    """The first four leave text out of the score and its denominator. The next four narrow the sources."""
+    """Fields with an `Option` are offered by every interface. The others are for programs."""
 
-    exclude: Collection[Excludable] = ()
-    templates: Sequence[str | os.PathLike[str]] = ()
-    """Texts or files of set wording."""
-    min_words: int = 0
-    """Leave out shorter passages. Two Han characters count as a word."""
-    exclude_sources: Collection[Id] = ()
-    """Ids, URLs, or COLLECTION:ID where an id is ambiguous. What only these sources hold is left out."""
-    before: str | date | None = None
-    exclude_sites: Collection[str] = ()
-    """Each with its subdomains."""
-    exclude_own_site: bool = False
-    category: str | None = None
-    search_engine: bool = True
-    """Ask the corpus's search engine, if it has one, for further candidates."""
-    semantic: bool | str | None = None
-    """Whether to search by embeddings too. None is as your corpus has it; `compare` also takes True or a model."""
+    exclude: Annotated[
+        Collection[Excludable],
+        Option("choices", "Leave out of the score", "Kinds of text that do not count.", choices=get_args(Excludable)),
+    ] = ()
+    templates: Annotated[
+        Sequence[str | os.PathLike[str]],
+        Option("documents", "Template", "Set wording that does not count, such as a question.", "--template"),
+    ] = ()
+    min_words: Annotated[
+        int, Option("number", "Shortest passage", "Leave out passages of fewer words. Two Han characters are a word.")
+    ] = 0
+    exclude_sources: Annotated[
+        Collection[Id],
+        Option("names", "Leave out sources", "By id, URL or COLLECTION:ID.", "--exclude-source"),
+    ] = ()
+    before: Annotated[
+        str | date | None,
+        Option("date", "Sources before", "Only those published, or else first seen, earlier.", narrows_corpus=True),
+    ] = None
+    exclude_sites: Annotated[
+        Collection[str],
+        Option("names", "Leave out sites", "Each with its subdomains.", "--exclude-site", narrows_corpus=True),
+    ] = ()
+    exclude_own_site: Annotated[
+        bool, Option("switch", "Other sites only", "No sources from the document's own site.", narrows_corpus=True)
+    ] = False
+    category: Annotated[
+        str | None, Option("text", "Category", "Only sources that the classifier gives it.", narrows_corpus=True)
+    ] = None
+    search_engine: Annotated[
+        bool, Option("switch", "Use the search engine", "Ask it for further candidates, if the corpus has one.")
+    ] = True
+    semantic: Annotated[
+        bool | str | None,
+        Option("switch", "Look for translations", "And for deep rewording. By default, as the corpus is set up."),
+    ] = None
+    """A comparison also takes a model's name."""
+    source_texts: bool = False
+    """Give each source's whole text, from which an HTML report takes its context."""
     newest: int | None = None
     """The number of the last stored document that may be a source, so that a check can be repeated as it was."""
     embed_first: bool = True
     """Embed the stored documents that wait for it. If not, the report says how many were not searched that way."""
     common_holders: int = COMMON_HOLDERS
     """How many different texts make a passage common wording."""
-    source_texts: bool = False
-    """Give each source's whole text, as the HTML report needs."""
 
     def __post_init__(self) -> None:
-        for name in ("exclude", "templates", "exclude_sources", "exclude_sites"):
-            if isinstance(getattr(self, name), str | os.PathLike):
+        for name, option in offered().items():
+            if option.kind in ("names", "documents", "choices") and isinstance(getattr(self, name), str | os.PathLike):
                 raise SimlibError(f"{name} takes a list")
         if unknown := set(self.exclude) - set(get_args(Excludable)):
             raise SimlibError(f"can't exclude {unknown.pop()!r}; choose among {', '.join(get_args(Excludable))}")
@@ -54,9 +90,16 @@ class CheckOptions:
 
     def require_no_corpus(self) -> None:
         """Raise SimlibError if an option is set that only narrows a corpus's sources."""
-        for name in ("before", "exclude_sites", "exclude_own_site", "category", "newest"):
-            if getattr(self, name):
+        for name, option in offered().items():
+            if option.narrows_corpus and getattr(self, name):
                 raise SimlibError(f"{name} narrows the sources in a corpus, and a comparison has none; use check")
+
+
+@cache
+def offered() -> dict[str, Option]:
+    """Return the options that every interface offers, by field. A field's default is `CheckOptions`' own."""
+    hints = get_type_hints(CheckOptions, include_extras=True)
+    return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
 def parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from simlib.check.results import Method, Passage, PassageKind, Report
+from simlib.align.kinds import PassageKind
+from simlib.check.results import Method, Passage, Report
 from simlib.document import Id
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.pair_results import Pair, Side, Submission
-from simlib.check.results import PASSAGE_KINDS, Exclusion, Extent, Passage, Report
+from simlib.check.results import Exclusion, Extent, Passage, Report
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.jit import Array
 from simlib.text.tokens import WORD, Tokens

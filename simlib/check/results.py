@@ -1,18 +1,14 @@
 """What `check` and `compare` answer."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from simlib.align.kinds import PassageKind
 from simlib.document import Cited, Id
 from simlib.errors import Message
 
 Status = Literal["checked", "partial", "unchecked"]
-PassageKind = Literal["verbatim", "edited", "paraphrased", "translated"]
-PASSAGE_KINDS: tuple[PassageKind, ...] = get_args(PassageKind)
-"""The closest copy first."""
-COMMON_HOLDERS = 8
-"""How many different texts, not copies of one, make a passage common wording."""
 MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
 FlagKind = Literal["hidden-characters", "look-alike-letters"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]

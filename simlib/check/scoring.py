@@ -9,17 +9,8 @@ from msgspec.structs import replace
 
 from simlib.align.aligner import Match, Span, covered
 from simlib.align.common_wording import is_common
-from simlib.check.results import (
-    PASSAGE_KINDS,
-    CopiedWhole,
-    Exclusion,
-    ExclusionKind,
-    Extent,
-    Passage,
-    PassageKind,
-    Report,
-    Source,
-)
+from simlib.align.kinds import PASSAGE_KINDS, PassageKind
+from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source
 from simlib.jit import Array
 from simlib.order import age, order_is_uncertain
 from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from simlib.check.options import CheckOptions
-from simlib.document import Document, Progress, Stored, moment_of
+from simlib.document import Document, Stored
 from simlib.errors import SimlibError
 from simlib.identity import file_of, is_page, is_same_document, site_of
+from simlib.progress import Progress
 from simlib.readers.dates import parse_date
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.documents import name_key
+from simlib.timestamps import moment_of
 
 _NO_LIMIT = 1 << 62
 

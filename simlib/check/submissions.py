@@ -13,9 +13,10 @@ from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
 from simlib.check.results import Report, because
 from simlib.corpus import Corpus
-from simlib.document import Document, Problem, Progress, no_progress, place
+from simlib.document import Document, Problem, place
 from simlib.errors import coded
 from simlib.language.folding import local_folding
+from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Given, documents_in
 from simlib.semantic.activation import model_for_comparison
 from simlib.store.selection import is_named, source_names

@@ -11,9 +11,10 @@ from simlib import private, settings
 from simlib.classify.classifier import Classifier
 from simlib.classify.labels import label_key
 from simlib.classify.model_files import path_of
-from simlib.document import Progress, Stored
+from simlib.document import Stored
 from simlib.errors import SimlibError
 from simlib.jit import Array
+from simlib.progress import Progress
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows, is_postgresql
 from simlib.store.index import Index

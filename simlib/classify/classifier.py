@@ -19,10 +19,11 @@ from simlib.classify.model_files import Place, path_of, read_model, write_model
 from simlib.classify.results import Evaluation, Method, Prediction, Selection, Training
 from simlib.classify.serialization import id_of, packed, unpacked
 from simlib.classify.training import Recipe, train
-from simlib.document import DEFAULT, Document, Problem, Progress, no_progress
+from simlib.document import DEFAULT, Document, Problem
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.language.lexicon import lexicon_of, read_dictionary
+from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Given, documents_in
 from simlib.readers.options import ReadOptions
 from simlib.text.bags import ABSENT, Vocabulary, bags_of

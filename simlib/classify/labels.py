@@ -9,8 +9,9 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.document import STDIN, Document, Problem, Progress
+from simlib.document import STDIN, Document, Problem
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.readers.folders import PASSED_OVER
 from simlib.readers.formats import is_clutter
 from simlib.readers.inputs import Given, documents_in

@@ -20,13 +20,14 @@ from simlib.classify.labels import examples_in, label_key, labelled
 from simlib.classify.metrics import evaluation_of
 from simlib.classify.serialization import packed
 from simlib.classify.training import FOLDS, Recipe, train
-from simlib.crawl.state import key_of
-from simlib.document import Document, Problem, no_progress
+from simlib.document import Document, Problem
 from simlib.files import write_whole
 from simlib.jit import Array
 from simlib.language.lexicon import english_counts, lexicon_of
+from simlib.progress import no_progress
 from simlib.readers.options import ReadOptions
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 from simlib.text.bags import ABSENT
 from simlib.text.words import hashes_of_words
 

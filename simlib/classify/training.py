@@ -16,9 +16,9 @@ from simlib.classify.results import Method, Selection, Training
 from simlib.classify.selection import Selected, selected
 from simlib.classify.serialization import Model
 from simlib.classify.tuning import tuning_of
-from simlib.document import Progress
 from simlib.errors import SimlibError
 from simlib.jit import Array
+from simlib.progress import Progress
 from simlib.text.bags import ABSENT
 
 FEATURES = 10_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from simlib.cli.arguments import DONE, INCOMPLETE, PATHS_HELP, add_json, add_reading
 
 if TYPE_CHECKING:
-    from simlib.document import Ingested
+    from simlib.ingest.results import Ingested
 
 
 def add_ingesting(parser: ArgumentParser) -> None:

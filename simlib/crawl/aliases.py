@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from simlib.crawl import tables
 from simlib.crawl.context import Course
 from simlib.crawl.scope import bare, may_be_one_page
-from simlib.crawl.state import KnownUrl, key_of
+from simlib.crawl.state import KnownUrl
 from simlib.crawl.traps import is_notice, wording_of
 from simlib.crawl.visits import Visit
 from simlib.fetching.canonical import needs_proof, own_id
 from simlib.identity import page_address
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 
 
 def unverified(database: Database, course: Course, run: int, visits: Sequence[Visit]) -> list[KnownUrl]:

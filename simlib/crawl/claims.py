@@ -16,10 +16,10 @@ from simlib.crawl.plan import Limit
 from simlib.crawl.rounds import Robots, Round, rules_of
 from simlib.crawl.scheduler import next_pages
 from simlib.crawl.state import Crawl, Host, KnownUrl
-from simlib.document import DAY_S
 from simlib.fetching.client import Fetcher
 from simlib.fetching.urls import origin_of
 from simlib.store.database import Database, insert_rows
+from simlib.timestamps import DAY_S
 
 POLL_S = 0.25  # while others hold the hosts that have work
 ROBOTS_S = DAY_S  # RFC 9309's limit. Each run reads it anew in any case.

@@ -10,9 +10,11 @@ from simlib.crawl.orders import ORDERS
 from simlib.crawl.orders.focused import Focused
 from simlib.crawl.orders.order import Order
 from simlib.crawl.plan import Plan
-from simlib.crawl.scope import Scope, site_at
-from simlib.crawl.state import Crawl, Kind, KnownUrl, key_of
+from simlib.crawl.scope import Scope
+from simlib.crawl.state import Crawl, Kind, KnownUrl
+from simlib.fetching.urls import site_at
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 
 
 class Settings(msgspec.Struct, frozen=True):

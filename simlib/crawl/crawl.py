@@ -7,8 +7,8 @@ from simlib.crawl.plan import Crawled
 from simlib.crawl.requests import Request
 from simlib.crawl.runs import begin, summary_of
 from simlib.crawl.worker import Assignment, work
-from simlib.document import Progress, no_progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress, no_progress
 from simlib.store.database import Database
 
 _BATCH = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9a-f]{16})")

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from simlib.crawl import revisits, tables, traps
 from simlib.crawl.context import Course
 from simlib.crawl.orders.order import Shares
-from simlib.crawl.scope import site_at
-from simlib.crawl.state import Crawl, Kind, KnownUrl, Pattern, key_of
+from simlib.crawl.state import Crawl, Kind, KnownUrl, Pattern
 from simlib.crawl.threads import thread_of
 from simlib.crawl.visits import Found, Visit
 from simlib.fetching.client import MOST_REDIRECTS
+from simlib.fetching.urls import site_at
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 
 URGENT = 1e30
 NO_SITEMAP = "no sitemap"

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from simlib.crawl import source_table
 from simlib.crawl.plan import STRATEGIES, Plan
-from simlib.crawl.state import key_of
 from simlib.document import Problem
 from simlib.errors import SimlibError
 from simlib.fetching.urls import normalised
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 
 _LEAST = {"max_pages": 1, "max_depth": 0, "max_barren": 1, "delay": 0, "max_time": 0.001, "timeout": 0.001}
 

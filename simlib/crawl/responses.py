@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from simlib.crawl.context import Course
-from simlib.crawl.state import KnownUrl, key_of
+from simlib.crawl.state import KnownUrl
 from simlib.crawl.threads import documents_of, without_records
 from simlib.crawl.visits import Found, Visit
 from simlib.document import Document
@@ -16,6 +16,7 @@ from simlib.fetching.urls import is_asset, normalised
 from simlib.readers.limits import UnreadableError
 from simlib.readers.sitemaps import Listed
 from simlib.readers.web import content_of, document_of_page
+from simlib.store.keys import key_of
 
 FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
 NO_TEXT, OUTSIDE = "not a page or a document", "redirects outside the site"

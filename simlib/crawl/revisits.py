@@ -1,7 +1,7 @@
 """When a page is worth another look, and which of those that are due comes first."""
 
 from simlib.crawl.state import KnownUrl
-from simlib.document import DAY_S
+from simlib.timestamps import DAY_S
 
 FRONT_DEPTH = 2  # new articles are announced on the home page, its sections and their first pages
 LONGEST_REST = 30 * DAY_S

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from simlib.crawl.state import KnownUrl
 from simlib.crawl.visits import Visit
-from simlib.document import DAY_S
 from simlib.fetching.client import Answer, Fetcher, FetchError
 from simlib.fetching.robots import Rules, fetch_robots
 from simlib.fetching.urls import origin_of
+from simlib.timestamps import DAY_S
 
 ROUND_BYTES = 32 << 20  # of answers, in memory until they are read
 ATTEMPTS = 3

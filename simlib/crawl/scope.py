@@ -5,18 +5,8 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 from simlib.crawl.plan import Plan
-from simlib.fetching.urls import host_of, origin_of
+from simlib.fetching.urls import path_of, site_at
 from simlib.identity import page_address
-
-
-def site_at(url: str) -> str:
-    """Its host and port, without www. One delay holds for all of a site's spellings."""
-    return host_of(url).removeprefix("www.")
-
-
-def path_of(url: str) -> str:
-    """With its query."""
-    return url[len(origin_of(url)) :]
 
 
 def bare(url: str) -> str:

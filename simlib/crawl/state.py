@@ -1,6 +1,5 @@
 """The state of a crawl, as the store keeps it. Each type's fields are its table's columns, in order."""
 
-from hashlib import blake2b
 from typing import Literal
 
 from msgspec import Struct
@@ -10,11 +9,6 @@ Kind = Literal["page", "listing", "guess"]
 Queue = Literal["new", "again", "held", "done"]
 """Pages wait as "new", or to be looked at "again". A rule or a limit keeps the "held" ones from being fetched."""
 Outcome = Literal["added", "new version", "unchanged", "skipped", "failed"]
-
-
-def key_of(*parts: object) -> int:
-    """The number of a row, from what tells it apart."""
-    return int.from_bytes(blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest(), signed=True)
 
 
 class KnownUrl(Struct, gc=False):

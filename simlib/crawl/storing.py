@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from simlib.crawl.context import Course
 from simlib.crawl.visits import Visit
-from simlib.document import DAY_US, Document, no_progress
+from simlib.document import Document
 from simlib.identity import site_of
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
+from simlib.progress import no_progress
 from simlib.store import details, documents
 from simlib.store.details import Details
 from simlib.store.documents import Entry
+from simlib.timestamps import DAY_US
 
 _CORRECTED = "title", "author", "published"
 

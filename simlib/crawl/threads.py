@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
 
-from simlib.crawl.scope import path_of, site_at
 from simlib.document import Document
 from simlib.extract.records.record import Record
+from simlib.fetching.urls import path_of, site_at
 
 # Parameters that choose which of a thread's records are shown, or in what order.
 _VIEW = re.compile(

@@ -10,9 +10,9 @@ import zlib
 from collections.abc import Mapping
 from hashlib import sha256
 
-from simlib.crawl.scope import path_of
 from simlib.crawl.state import KnownUrl, Pattern
 from simlib.crawl.visits import Visit
+from simlib.fetching.urls import path_of
 
 SEGMENTS = 4  # of a path; relative links can make one grow without end
 FREE_DEPTH = 3  # a site's sections and subsections, of which there may be many before the first article

@@ -14,10 +14,10 @@ from simlib.crawl.leases import Leases, leases_in
 from simlib.crawl.responses import visit_of
 from simlib.crawl.state import Crawl
 from simlib.crawl.storing import store
-from simlib.document import Progress
 from simlib.fetching.client import Fetcher
 from simlib.fetching.thread import Network
 from simlib.ingest.passage_index import PassageIndex
+from simlib.progress import Progress
 from simlib.store.database import Database
 
 HOSTS_AT_ONCE = 16

@@ -12,17 +12,18 @@ from msgspec.structs import replace
 from simlib.batching import batches, characters
 from simlib.crawl import source_table
 from simlib.crawl.plan import Source
-from simlib.crawl.state import key_of
-from simlib.document import Document, Problem, no_progress, place
+from simlib.document import Document, Problem, place
 from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
+from simlib.progress import no_progress
 from simlib.readers.folders import files_under, require_inside
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path, read
 from simlib.store import documents, set_aside
 from simlib.store.database import Database
+from simlib.store.keys import key_of
 
 STAGE = "folders"
 FILES_PER_PART, BYTES_PER_PART = 2000, 256 << 20  # a minute's work or so, for one task or one commit

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simlib.document import DAY_S, DAY_US, Progress, no_progress
+from simlib.daily.results import Day
 from simlib.errors import SimlibError
-from simlib.matches.results import Day
+from simlib.progress import Progress, no_progress
+from simlib.timestamps import DAY_S, DAY_US
 
 if TYPE_CHECKING:
     from simlib.corpus import Corpus

@@ -7,20 +7,20 @@ from math import ceil
 from simlib.classify.category_index import CategoryIndex, corpus_classifier
 from simlib.corpus import Corpus
 from simlib.crawl import source_table
-from simlib.crawl.state import key_of
 from simlib.daily import drop_folders
 from simlib.daily.run import Counts, Log
-from simlib.document import no_progress
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import method_of
 from simlib.errors import SimlibError
 from simlib.matches import watches
 from simlib.matches.match_index import MatchIndex
+from simlib.progress import no_progress
 from simlib.related.keyword_index import KeywordIndex
 from simlib.semantic.activation import scheme_in
 from simlib.semantic.embedding_index import EmbeddingIndex
 from simlib.store import set_aside
 from simlib.store.index import EVERYTHING, Index
+from simlib.store.keys import key_of
 
 # A task costs two seconds to start, so each gets about a minute's work.
 INDEXED_PER_BATCH, MATCHED_PER_BATCH = 200_000, 10_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from simlib.doctor.results import Finding
-from simlib.document import Progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.store import documents
 from simlib.store.database import Database
 

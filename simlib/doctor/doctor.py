@@ -9,8 +9,8 @@ from typing import cast
 from simlib.doctor import indexes, postings, services, tables, texts
 from simlib.doctor.context import RESTORE, Check, ReadOnly, Trouble, Visit, note
 from simlib.doctor.results import Diagnosis
-from simlib.document import Progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.store import sql
 from simlib.store.database import Database, migrations_done
 

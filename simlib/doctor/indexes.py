@@ -7,9 +7,9 @@ import numpy as np
 import zstandard
 
 from simlib.doctor.context import REPAIR, Trouble, Visit
-from simlib.document import Progress
 from simlib.ingest.passage_index import PassageIndex
 from simlib.language.folding import packed_folding, unpacked
+from simlib.progress import Progress
 from simlib.store.database import Database
 from simlib.store.segments import PAGES_PER_READ, Segment, read_pages, segments_of
 from simlib.text.printable import counted

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from simlib.doctor.context import REPAIR, RESTORE, Trouble, Visit, note
-from simlib.document import Progress
+from simlib.progress import Progress
 from simlib.semantic.table import INDEX, SHARD_BITS
 from simlib.store import documents, sql
 from simlib.store.database import Database, is_postgresql

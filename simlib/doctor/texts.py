@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from simlib.doctor.context import DROP, RESTORE, Trouble, Visit
-from simlib.document import Progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.semantic import neighbours
 from simlib.store import documents, texts
 from simlib.store.database import Database

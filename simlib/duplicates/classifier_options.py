@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
-from simlib.document import Progress
 from simlib.duplicates.method import Method, method_of
 from simlib.fingerprint.simhash import feature_table
+from simlib.progress import Progress
 from simlib.store.database import Database
 
 if TYPE_CHECKING:

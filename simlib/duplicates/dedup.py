@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from simlib.batching import without_problems
-from simlib.document import Document, Problem, Progress, no_progress, repeated_id
+from simlib.document import Document, Problem, repeated_id
 from simlib.duplicates.classifier_options import chosen_category, chosen_method
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import Method
@@ -23,6 +23,7 @@ from simlib.duplicates.tables import convert
 from simlib.files import scratch_folder
 from simlib.jit import Array
 from simlib.language.folding import local_folding
+from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Given, documents_in
 from simlib.readers.options import ReadOptions
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from simlib.document import Document, Progress, Stored, date_of, no_progress
+from simlib.document import Document, Stored
 from simlib.duplicates.classifier_options import chosen_category
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import GROUPS
@@ -23,11 +23,13 @@ from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.jit import Array, distinct
 from simlib.order import order_is_uncertain
+from simlib.progress import Progress, no_progress
 from simlib.readers.options import DEFAULTS
 from simlib.store import documents, texts
 from simlib.store.database import Database, insert_rows
 from simlib.store.index import Index
 from simlib.store.segments import look_up
+from simlib.timestamps import date_of
 
 CAP = 64  # more documents under one key are copies of one another, or share only a template
 SKETCH_VERSION = 1  # raise it with any change to shingles, signatures or their keys

@@ -5,13 +5,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from simlib.document import Document, Id, moment_of
+from simlib.document import Document, Id
 from simlib.duplicates.results import Removal
 from simlib.readers.columns import find_columns
 from simlib.readers.options import ReadOptions
-
-UNDATED = 1 << 62
-"""Later than any date: a document without one counts as first seen now."""
 
 _encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 _decode = msgspec.json.Decoder(dict).decode
@@ -22,11 +19,6 @@ class Name(NamedTuple):
     collection: str
     file: str | None
     line: int | None
-
-
-def moment(document: Document) -> int:
-    """The earliest is kept; among equals, the first read."""
-    return moment_of(document.published) if document.published else UNDATED
 
 
 def line_of(document: Document, options: ReadOptions) -> bytes:

@@ -11,13 +11,15 @@ import msgspec
 import numpy as np
 
 from simlib.batching import batches, characters, in_order
-from simlib.document import Document, Progress, Stored
+from simlib.document import Document, Stored
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
-from simlib.duplicates.rows import Name, line_of, moment, text_of
+from simlib.duplicates.rows import Name, line_of, text_of
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.jit import CORES, Array
+from simlib.order import moment
+from simlib.progress import Progress
 from simlib.readers.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
 from simlib.text.tokens import Texts, joined

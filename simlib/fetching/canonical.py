@@ -4,9 +4,8 @@ A page's word that it is another is taken only if that other shows the same text
 can neither hide an article nor add to another's versions.
 """
 
-from simlib.crawl.scope import path_of, site_at
 from simlib.extract.page import Page
-from simlib.fetching.urls import normalised
+from simlib.fetching.urls import normalised, path_of, site_at
 
 
 def base_of(page: Page, url: str) -> str:

@@ -67,3 +67,13 @@ def host_of(url: str) -> str:
 def is_asset(url: str) -> bool:
     """Whether its name says that it is a picture, script, archive or the like, which holds no article."""
     return bool(_ASSET.search(url.partition("?")[0], len(origin_of(url))))
+
+
+def site_at(url: str) -> str:
+    """Its host and port, without www. One delay holds for all of a site's spellings."""
+    return host_of(url).removeprefix("www.")
+
+
+def path_of(url: str) -> str:
+    """With its query."""
+    return url[len(origin_of(url)) :]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from simlib.batching import batches
-from simlib.document import Id, Progress
+from simlib.document import Id
+from simlib.progress import Progress
 from simlib.semantic import neighbours
 from simlib.store import documents
 from simlib.store.database import Database

@@ -14,10 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.batching import batches, in_order, without_problems
-from simlib.document import Document, Ingested, Problem, Progress, repeated_id
+from simlib.document import Document, Problem, repeated_id
 from simlib.ingest.batches import Batch, Prepared, prepare, seal, weight
 from simlib.ingest.passage_index import CHUNK_BYTES, PassageIndex
+from simlib.ingest.results import Ingested
 from simlib.jit import CORES, Array
+from simlib.progress import Progress
 from simlib.store import details, documents, legacy, texts
 from simlib.store.documents import Entry, Version
 from simlib.store.merging import purge_deleted

@@ -6,16 +6,18 @@ from pathlib import Path
 
 import msgspec
 
-from simlib.document import Ingested, Problem, Progress
+from simlib.document import Problem
 from simlib.errors import SimlibError
 from simlib.ingest.ingest import commit_all
 from simlib.ingest.passage_index import PassageIndex
+from simlib.ingest.results import Ingested
 from simlib.mapreduce import places
 from simlib.mapreduce.backfill_files import MANIFEST, contents_of, manifest_for
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.staging import sources_in, staged
+from simlib.progress import Progress
 from simlib.readers.options import ReadOptions
 
 

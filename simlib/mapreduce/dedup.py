@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from simlib.document import Problem, no_progress
+from simlib.document import Problem
 from simlib.duplicates.classifier_options import chosen_category
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import SET_ASIDE, set_aside
@@ -29,6 +29,7 @@ from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.staging import sources_in, staged
 from simlib.mapreduce.steps import sketch, write
 from simlib.mapreduce.units import Unit
+from simlib.progress import no_progress
 from simlib.readers.options import ReadOptions
 
 _VERDICT = np.dtype([("removed", np.int64), ("kept", np.int64), ("similarity", np.float64)])

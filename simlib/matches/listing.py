@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from simlib.align import aligner
 from simlib.align.aligner import Alignment, Span
+from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
-from simlib.check.results import PASSAGE_KINDS, Passage, Report
+from simlib.check.results import Passage, Report
 from simlib.check.source_filter import moment_given
-from simlib.document import Document, Stored, date_of
+from simlib.document import Document, Stored
 from simlib.errors import SimlibError, coded
 from simlib.identity import site_of
 from simlib.language.terms import language_of
@@ -26,6 +27,7 @@ from simlib.store.database import Database
 from simlib.store.details import decoded_missing
 from simlib.store.selection import known_collection
 from simlib.text.tokens import Tokens, joined
+from simlib.timestamps import date_of
 
 ROWS_PER_READ = 200
 LAST = 1 << 62  # above any number, and within what a database takes

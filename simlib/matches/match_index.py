@@ -13,13 +13,14 @@ from simlib.check.corpus_search import corpus_search
 from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
 from simlib.check.options import CheckOptions
 from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Progress, Stored, no_progress
+from simlib.document import Document, Stored
 from simlib.identity import is_same_document
 from simlib.ingest.passage_index import PassageIndex
 from simlib.jit import Array
 from simlib.matches import table
 from simlib.matches.attribution import Attribution, Credit
 from simlib.matches.table import Extent, Row
+from simlib.progress import Progress, no_progress
 from simlib.store import documents, texts
 from simlib.store.database import insert_rows
 from simlib.store.index import DOCUMENT_BYTES, EVERYTHING, Index

@@ -72,25 +72,3 @@ class Digest(Struct, frozen=True):
     count: int
     matches: list[Notice]
     """The longest first. There may be fewer than `count`."""
-
-
-class SetAside(Struct, frozen=True):
-    """A file, row, page or document that a stage could not work on."""
-
-    stage: str
-    name: str
-    reason: str
-    since: str
-
-
-class Day(Struct, kw_only=True):
-    """What a daily run did."""
-
-    stages: dict[str, dict[str, int]] = {}
-    errors: dict[str, str] = {}
-    """By stage. The others ran all the same."""
-    documents_today: int = 0
-    """First seen since midnight UTC, by this run or any other; and likewise the matches."""
-    matches_today: int = 0
-    set_aside: int = 0
-    """All that waits for the operator, from any run."""

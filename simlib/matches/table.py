@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from simlib.check.results import PassageKind
+from simlib.align.kinds import PassageKind
 from simlib.document import Stored
 from simlib.matches.results import Review
 from simlib.store import documents

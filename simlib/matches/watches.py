@@ -8,7 +8,6 @@ import msgspec
 
 from simlib.crawl import source_table
 from simlib.crawl.plan import Source
-from simlib.document import date_of
 from simlib.errors import SimlibError
 from simlib.fetching.urls import host_of, normalised
 from simlib.identity import site_of
@@ -18,6 +17,7 @@ from simlib.matches.results import Digest, Notice, Watch
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.store.selection import known_collection
+from simlib.timestamps import date_of
 
 MIN_WORDS = 30  # a sentence or two in common is usually a quotation
 MOST_NOTICES = 100  # in one digest

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from simlib.document import STDIN, Document, Problem, Progress
+from simlib.document import STDIN, Document, Problem
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.readers.folders import files_under
 from simlib.readers.formats import ADVICE, FORMATS, format_of
 from simlib.readers.options import ReadOptions

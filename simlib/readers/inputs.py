@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
 
-from simlib.document import Document, Problem, Progress
+from simlib.document import Document, Problem
 from simlib.errors import SimlibError
+from simlib.progress import Progress
 from simlib.readers.options import DEFAULTS, ReadOptions
 from simlib.readers.paths import read
 from simlib.readers.rows import from_mappings

@@ -11,9 +11,10 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from simlib.document import DEFAULT, FILES, STDIN, Document, Problem, Progress
+from simlib.document import DEFAULT, FILES, STDIN, Document, Problem
 from simlib.errors import Message, SimlibError
 from simlib.identity import content_id
+from simlib.progress import Progress
 from simlib.readers.content import Opened, document_of, rows_of
 from simlib.readers.encoding import codec
 from simlib.readers.folders import files_under

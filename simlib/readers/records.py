@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from simlib.document import STDIN, Problem, Progress
+from simlib.document import STDIN, Problem
 from simlib.errors import SimlibError, coded
 from simlib.extract.records import find_records, outlined_records
 from simlib.extract.records.inert import inert_html
 from simlib.extract.records.record import PageRecords, Record
+from simlib.progress import Progress
 from simlib.readers.articles import files_in, read_each, read_page_file
 from simlib.readers.inputs import is_url
 from simlib.readers.options import ReadOptions

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from simlib.document import DAY_US, moment_of
 from simlib.fetching.urls import normalised
+from simlib.timestamps import DAY_US, moment_of
 
 _ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)", re.DOTALL)
 _HEAD_BYTES = 4096

@@ -12,12 +12,13 @@ import zstandard
 
 from simlib.batching import batches, in_flight
 from simlib.cache import cached_arrays
-from simlib.document import Progress, Stored
+from simlib.document import Stored
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.jit import CORES, Array, distinct
 from simlib.language.folding import unpacked
 from simlib.language.lexicon import english_counts, jieba_file, lexicon_of
+from simlib.progress import Progress
 from simlib.related import idf
 from simlib.related.keys import VERSION, stored_keys
 from simlib.related.keywords import Keywords, keywords_of

@@ -12,9 +12,10 @@ from simlib.batching import batches
 from simlib.check.options import CheckOptions
 from simlib.check.results import because
 from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Problem, Progress, Stored
+from simlib.document import Document, Problem, Stored
 from simlib.errors import SimlibError, all_of, coded
 from simlib.jit import Array
+from simlib.progress import Progress
 from simlib.related.candidates import Candidates, most_candidates
 from simlib.related.explanation import Analysed, Query
 from simlib.related.keys import ASKED_WORDS, asked_keys, level_keys

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from simlib.check.results import PassageKind, Report
+from simlib.align.kinds import PassageKind
+from simlib.check.results import Report
 from simlib.report.stretches import Mark, document_marks
 
 REWORDED: tuple[PassageKind, ...] = "paraphrased", "translated"

@@ -8,7 +8,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from simlib.check.results import PassageKind
+from simlib.align.kinds import PassageKind
 from simlib.report.wording.passages import kind_share, ordered
 from simlib.text.printable import one_line
 

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from msgspec.structs import asdict
 
 from simlib.check.results import Passage
-from simlib.document import Stored, date_of
+from simlib.document import Stored
 from simlib.identity import site_of
 from simlib.matches.results import Match, Party
 from simlib.store.documents import name_key
+from simlib.timestamps import date_of
 
 LAYOUT = 3  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
 Kind = Literal["documents", "passages"]

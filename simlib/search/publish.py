@@ -4,8 +4,8 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-from simlib.document import Progress, no_progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress, no_progress
 from simlib.search import outbox
 from simlib.search.bulk import IndexGoneError
 from simlib.search.client import RefusedError

@@ -1,5 +1,7 @@
 """What `search` answers."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from simlib.document import Cited
@@ -29,3 +31,18 @@ class Found(Struct, frozen=True):
     hits: list[Hit]
     waiting: int
     """Documents that the engine would not take just now, so that they were not searched as they stand."""
+
+
+SearchWay = Literal["engine", "ids", "titles", "passages", "keywords"]
+
+
+class Searched(Struct, frozen=True):
+    total: int
+    """How many documents were found, of which `hits` are the best."""
+    hits: list[Hit]
+    ways: list[SearchWay]
+    """Only the engine finds every document that holds the words."""
+    waiting: int = 0
+    """Documents that the engine would not take just now."""
+    engine_error: str | None = None
+    """Why the engine was not used, though there is one."""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from simlib.document import Progress, Stored, no_progress
+from simlib.document import Stored
 from simlib.errors import SimlibError, coded
 from simlib.identity import site_of
 from simlib.language.lexicon import lexicon_of
+from simlib.progress import Progress, no_progress
 from simlib.search import queries
 from simlib.search.generations import generations_in
 from simlib.search.publish import catch_up, configured

@@ -15,10 +15,10 @@ from simlib.check.candidates import CONTEXT
 from simlib.check.drafts import Drafts
 from simlib.check.results import Method, because
 from simlib.check.source_filter import Eligibility
-from simlib.document import Progress
 from simlib.errors import Message, SimlibError
 from simlib.identity import is_anonymous, site_of
 from simlib.jit import Array
+from simlib.progress import Progress
 from simlib.search import queries
 from simlib.search.client import lines_of, reason_of
 from simlib.search.generations import generations_in

@@ -11,12 +11,11 @@ from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.order import age
 from simlib.search import search as searching
-from simlib.search.results import Highlight, Hit
+from simlib.search.results import Highlight, Hit, Searched, SearchWay
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.text.tokens import Tokens, tokenize
 from simlib.web.pagination import collections_among, number_of
-from simlib.web.responses import Searched, SearchWay
 
 WAYS: list[SearchWay] = ["ids", "titles", "passages", "keywords"]
 CANDIDATES = 200  # by titles, and as many by keywords

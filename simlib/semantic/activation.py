@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 import msgspec
 
 from simlib import settings
-from simlib.document import Progress
 from simlib.errors import SimlibError
 from simlib.language.folding import packed_folding
+from simlib.progress import Progress
 from simlib.semantic import neighbours, table
 from simlib.semantic.embedding_index import EmbeddingIndex, model_of, scheme_for
 from simlib.semantic.model import DEFAULT, model_named

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import cache
 
 from simlib.check.drafts import Drafts, Findings
-from simlib.document import Stored, no_progress
+from simlib.document import Stored
 from simlib.errors import SimlibError
 from simlib.jit import Array
+from simlib.progress import no_progress
 from simlib.semantic.activation import model_for_comparison
 from simlib.semantic.embedding import embedded, embedded_drafts
 from simlib.semantic.links import Side

@@ -8,8 +8,9 @@ import numpy as np
 
 from simlib.align.aligner import Alignment, Match, covered
 from simlib.check.drafts import Drafts
-from simlib.document import Progress, Stored, no_progress
+from simlib.document import Stored
 from simlib.jit import Array
+from simlib.progress import Progress, no_progress
 from simlib.semantic.links import Side
 from simlib.semantic.model import Model
 from simlib.semantic.sentences import Embedded, extents_of, sentences_of, wording

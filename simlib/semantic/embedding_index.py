@@ -1,8 +1,9 @@
 """The index of embeddings, whose pending work a check, `enable` and the daily job all share."""
 
-from simlib.document import Progress, Stored
+from simlib.document import Stored
 from simlib.errors import SimlibError
 from simlib.language.folding import unpacked
+from simlib.progress import Progress
 from simlib.semantic import table
 from simlib.semantic.embedding import embedded
 from simlib.semantic.model import Model, model_named

@@ -12,9 +12,9 @@ from typing import Any, Literal, cast
 import msgspec
 import numpy as np
 
-from simlib.document import Progress, no_progress
 from simlib.errors import SimlibError
 from simlib.jit import CORES, Array
+from simlib.progress import Progress, no_progress
 from simlib.semantic.sentences import quantized
 
 DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

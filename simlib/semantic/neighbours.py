@@ -15,9 +15,9 @@ import numpy as np
 
 from simlib import settings
 from simlib.batching import batches
-from simlib.document import Progress
 from simlib.files import write_whole
 from simlib.jit import CORES, Array
+from simlib.progress import Progress
 from simlib.semantic import table
 from simlib.semantic.table import SHARD_BITS, TAG_BITS
 from simlib.store.database import Database

@@ -11,9 +11,10 @@ from simlib.batching import batches
 from simlib.check.drafts import Drafts, Findings
 from simlib.check.results import Method, because
 from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Progress, Stored
+from simlib.document import Document, Stored
 from simlib.errors import SimlibError, coded
 from simlib.jit import Array
+from simlib.progress import Progress
 from simlib.semantic import table
 from simlib.semantic.activation import scheme_in
 from simlib.semantic.embedding import Draft, embedded_drafts

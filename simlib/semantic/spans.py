@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simlib.align.aligner import Span
-from simlib.check.results import PASSAGE_KINDS
+from simlib.align.kinds import PASSAGE_KINDS
 from simlib.jit import Array
 from simlib.semantic.links import Link, Side, links_between
 from simlib.semantic.runs import runs_of

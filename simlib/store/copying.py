@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from simlib.document import Progress, no_progress
 from simlib.errors import SimlibError
+from simlib.progress import Progress, no_progress
 from simlib.store import documents, tables
 from simlib.store.database import Database, existing_database, insert_rows, is_postgresql, open_database
 

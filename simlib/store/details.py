@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from simlib.document import NO_ZONE, moment_of
 from simlib.errors import Message, coded
 from simlib.identity import site_of
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.documents import Entry, storable
+from simlib.timestamps import NO_ZONE, moment_of
 
 
 class Details(NamedTuple):

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from simlib.document import Document, Id, Stored, moment_of
+from simlib.document import Document, Id, Stored
 from simlib.identity import site_of
 from simlib.store import sql, texts
 from simlib.store.database import Database
+from simlib.timestamps import moment_of
 
 
 class Entry(msgspec.Struct, gc=False):

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from simlib.batching import batches
-from simlib.document import Progress, Stored
+from simlib.document import Stored
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.language.folding import packed_folding, unpacked
+from simlib.progress import Progress
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
 from simlib.store.merging import drop_segments, merge_due

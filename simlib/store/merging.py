@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from simlib.batching import in_order
-from simlib.document import Progress
 from simlib.fingerprint.keys import PLACE_BITS
 from simlib.jit import distinct
+from simlib.progress import Progress
 from simlib.store.database import Database
 from simlib.store.pages import Pages, unpack
 from simlib.store.segments import (

@@ -1,14 +1,24 @@
 """What a stage could not work on, with the reason. Callers hold the transaction."""
 
-from simlib.crawl.state import key_of
-from simlib.document import date_of
-from simlib.matches.results import SetAside
+from msgspec import Struct
+
 from simlib.store import sql
 from simlib.store.database import Database
 from simlib.store.documents import storable
+from simlib.store.keys import key_of
+from simlib.timestamps import date_of
 
 LONGEST = 2000  # characters of a name or a reason
 _COLUMNS = ("number", "stage", "origin", "document", "name", "reason", "since")
+
+
+class SetAside(Struct, frozen=True):
+    """A file, row, page or document that a stage could not work on."""
+
+    stage: str
+    name: str
+    reason: str
+    since: str
 
 
 def put(database: Database, stage: str, name: str, reason: str, document: int | None = None, origin: int = 0) -> None:

@@ -6,16 +6,17 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from simlib.check.results import Report
-from simlib.document import CorpusStatus
 from simlib.matches.results import Match, Shown
 from simlib.related.results import LEVELS, LIMIT, Related
+from simlib.search.results import Searched
+from simlib.store.status import CorpusStatus
 from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
 from simlib.web.checks import KeptBatch
 from simlib.web.errors import bad_request, json_response
 from simlib.web.jobs import Served
 from simlib.web.limits import LONGEST_PAGE, PAGE
 from simlib.web.openapi import typed
-from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
+from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage
 from simlib.web.tables import reports_csv
 
 router = APIRouter()

@@ -15,7 +15,7 @@ from starlette.datastructures import UploadFile
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.corpus import Corpus
-from simlib.document import CorpusStatus, Id
+from simlib.document import Id
 from simlib.errors import SimlibError
 from simlib.matches.results import Match, Review, Shown
 from simlib.readers.options import DEFAULTS, ReadOptions
@@ -23,12 +23,14 @@ from simlib.related import results as relating
 from simlib.related.results import Related
 from simlib.search import results as searching
 from simlib.search import without_engine
+from simlib.search.results import Searched
 from simlib.store.documents import storable
+from simlib.store.status import CorpusStatus
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
 from simlib.web.inputs import Received, Upload, saved_name
 from simlib.web.limits import LONGEST_NAME, PAGE
-from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage, Searched
+from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage
 from simlib.web.worker_pools import Lane, Lanes
 
 Answer = TypeVar("Answer")

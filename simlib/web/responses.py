@@ -1,7 +1,5 @@
 """What the server's jobs take and answer, besides reports, matches and groups."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from simlib.check.results import Report
@@ -9,9 +7,6 @@ from simlib.document import Id, Scoped
 from simlib.duplicates.results import Group
 from simlib.errors import Message
 from simlib.matches.results import Match
-from simlib.search.results import Hit
-
-SearchWay = Literal["engine", "ids", "titles", "passages", "keywords"]
 
 
 class Checked(Struct, frozen=True):
@@ -75,15 +70,3 @@ class GroupPage(Struct, frozen=True):
 class MatchPage(Struct, frozen=True):
     items: list[Match]
     next: str | None
-
-
-class Searched(Struct, frozen=True):
-    total: int
-    """How many documents were found, of which `hits` are the best."""
-    hits: list[Hit]
-    ways: list[SearchWay]
-    """Only the engine finds every document that holds the words."""
-    waiting: int = 0
-    """Documents that the engine would not take just now."""
-    engine_error: str | None = None
-    """Why the engine was not used, though there is one."""

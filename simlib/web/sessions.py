@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from simlib import private
-from simlib.document import DAY_S
+from simlib.timestamps import DAY_S
 
 SESSION_SECONDS = 14 * DAY_S
 

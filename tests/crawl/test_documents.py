@@ -5,7 +5,7 @@ import pytest
 from simlib.crawl import crawl as jobs
 from simlib.crawl.revisits import due
 from simlib.crawl.state import KnownUrl
-from simlib.document import DAY_S
+from simlib.timestamps import DAY_S
 from tests.crawl.crawls import (
     article,
     asked,

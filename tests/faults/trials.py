@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from simlib import Corpus
 from simlib.doctor.doctor import diagnose
-from simlib.document import no_progress
+from simlib.progress import no_progress
 from simlib.store.database import existing_database
 from simlib.store.index import Index
 from tests.faults.children import Child, command, in_miniature

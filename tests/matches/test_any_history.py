@@ -13,10 +13,10 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from simlib import Corpus, Document
 from simlib.crawl.sources import add_folder
-from simlib.document import date_of
 from simlib.matches import table, watches
 from simlib.store import documents, texts
 from simlib.store.database import is_postgresql
+from simlib.timestamps import date_of
 from tests.samples import prose
 from tests.upgrades.dumps import schema_in
 from tests.web.servers import running

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from simlib import Corpus, SimlibError
 from simlib.daily.run import STAGES
-from simlib.document import no_progress
 from simlib.matches.match_index import MatchIndex
+from simlib.progress import no_progress
 from tests.samples import EN, TRADITIONAL, ZH, prose
 
 A, B = prose("a"), prose("b")

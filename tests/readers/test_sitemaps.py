@@ -1,7 +1,7 @@
 import pytest
 
-from simlib.document import moment_of
 from simlib.readers.sitemaps import Listed, listed_in
+from simlib.timestamps import moment_of
 
 BASE = "https://example.org/feed"
 NOON = moment_of("2024-03-01T12:00:00")

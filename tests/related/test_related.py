@@ -6,7 +6,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from simlib import Corpus, SimlibError
-from simlib.document import no_progress
+from simlib.progress import no_progress
 from simlib.related import candidates, keyword_index
 from simlib.related.keys import level_keys
 from simlib.related.keyword_index import KeywordIndex

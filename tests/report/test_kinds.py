@@ -4,7 +4,8 @@ import lxml.html
 import pytest
 
 import simlib
-from simlib.check.results import PASSAGE_KINDS, Method, Passage
+from simlib.align.kinds import PASSAGE_KINDS
+from simlib.check.results import Method, Passage
 from simlib.report.terminal import print_report
 from simlib.report.to_html import words_in_common
 from tests.report.reports import report, source

@@ -6,8 +6,8 @@ import pytest
 
 from simlib import Corpus
 from simlib.daily import stages
-from simlib.document import no_progress
 from simlib.errors import SimlibError
+from simlib.progress import no_progress
 from simlib.semantic import activation, neighbours, table
 from simlib.semantic.embedding_index import EmbeddingIndex
 from tests.samples import ids, prose

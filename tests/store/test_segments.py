@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import Corpus, SimlibError
-from simlib.document import no_progress
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
+from simlib.progress import no_progress
 from simlib.store import merging
 from simlib.store.segments import add_segment, look_up, segments_of
 from tests.samples import ids, prose

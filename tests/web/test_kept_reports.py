@@ -10,9 +10,9 @@ import zstandard
 
 from simlib import Corpus, to_html
 from simlib.check import kept_reports
-from simlib.crawl.state import key_of
 from simlib.document import Document
 from simlib.store.database import existing_database, insert_rows
+from simlib.store.keys import key_of
 from simlib.web.access_policy import Reach
 from simlib.web.airflow_checks import check_submitted
 from tests.samples import prose

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from simlib.check.retention import report_days
-from simlib.document import DAY_S
+from simlib.timestamps import DAY_S
 from simlib.web.background import _expire_reports
 from simlib.web.config import Config
 from simlib.web.jobs import Jobs

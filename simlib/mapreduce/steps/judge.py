@@ -10,11 +10,12 @@ import numpy as np
 
 from simlib.batching import batches
 from simlib.duplicates.judge import KEPT, Judge
-from simlib.duplicates.rows import Name, moment, removal
+from simlib.duplicates.rows import Name, removal
 from simlib.language.folding import unpacked
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.units import documents_in, unit_of
+from simlib.order import moment
 from simlib.store.scratch import allocator
 from simlib.text.tokens import joined
 

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Mapping
 from itertools import groupby
 
-from simlib.check.results import ExclusionKind, FlagKind, Passage, PassageKind, Report
+from simlib.align.kinds import PassageKind
+from simlib.check.results import ExclusionKind, FlagKind, Passage, Report
 from simlib.report.stretches import Stretch
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _

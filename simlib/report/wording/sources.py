@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 
 from simlib.check.results import Report, Source
-from simlib.document import NO_ZONE
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _
+from simlib.timestamps import NO_ZONE
 
 SHARES_OVERLAP = N_("Sources may share a passage, so their shares can add up to more than the score.")
 ORDER_UNCERTAIN = N_("Who was first is uncertain: dates are missing, too close, or disagree with the order of arrival.")

@@ -4,8 +4,8 @@ import re
 
 from fastapi import Request, Response
 
-from simlib.document import DAY_S
 from simlib.report.translation import ENGLISH, LANGUAGES
+from simlib.timestamps import DAY_S
 
 PARAMETER, COOKIE = "lang", "simlib_language"
 REMEMBERED_SECONDS = 365 * DAY_S
