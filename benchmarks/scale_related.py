@@ -21,7 +21,8 @@ from simlib.jit import Array, distinct
 from simlib.progress import no_progress
 from simlib.related.keys import ASKED_WORDS
 from simlib.related.keyword_index import KeywordIndex
-from simlib.related.results import LEVELS, SUBJECT_KEY_BITS
+from simlib.related.results import LEVELS
+from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.store.segments import look_up
 
 KEYS_PER_DOCUMENT, BATCH_DOCUMENTS = 250, 8000  # about those of Chinese news

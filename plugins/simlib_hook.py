@@ -10,7 +10,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 import simlib
 
 if TYPE_CHECKING:
-    from simlib.web.access_policy import Reach
+    from simlib.web.access_policy import AccessPolicy
 
 DATABASE_CONN_ID, SEARCH_CONN_ID = "simlib_database", "simlib_search"
 
@@ -66,12 +66,12 @@ def _url(connection: Connection, scheme: str) -> str:
     return f"{scheme}://{place}/{quote(path, safe='')}?{query}".rstrip("/?")
 
 
-def reach_of(corpus: "simlib.Corpus") -> "Reach":
+def reach_of(corpus: "simlib.Corpus") -> "AccessPolicy":
     from simlib.crawl.source_table import all_sources
-    from simlib.web.access_policy import Reach
+    from simlib.web.access_policy import AccessPolicy
 
     inbox, results = (Path(folder) if (folder := setting(name)) else None for name in ("inbox", "results"))
-    return Reach(
+    return AccessPolicy(
         inbox=inbox,
         drop_folders={Path(source.path): source.collection for source in all_sources(corpus.database) if source.path},
         results=results,

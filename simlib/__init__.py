@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from simlib.duplicates.results import Deduplicated, Removal
     from simlib.errors import SimlibError
     from simlib.extract.records.record import Record
-    from simlib.ingest.results import Ingested
+    from simlib.ingest.results import IngestResult
+    from simlib.ingest.results import IngestResult as Ingested
     from simlib.matches.results import Match
     from simlib.readers.records import extract_records
     from simlib.readers.web import fetch
@@ -34,6 +35,7 @@ __all__ = [
     "Diagnosis",
     "Document",
     "Finding",
+    "IngestResult",
     "Ingested",
     "Match",
     "Pair",
@@ -56,7 +58,7 @@ __all__ = [
 
 _MODULES = {
     "simlib.document": ["Document", "Problem"],
-    "simlib.ingest.results": ["Ingested"],
+    "simlib.ingest.results": ["IngestResult"],
     "simlib.errors": ["SimlibError"],
     "simlib.duplicates.results": ["Deduplicated", "Removal"],
     "simlib.classify.results": ["Prediction"],
@@ -77,6 +79,7 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    name = "IngestResult" if name == "Ingested" else name  # its name in 0.1.0
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(module), name)

@@ -13,13 +13,13 @@ from typing import Any, Self, TypeVar
 from simlib import settings
 from simlib.check.check import check
 from simlib.check.compare import compare as compare_each
-from simlib.check.options import parted
+from simlib.check.options import split_options
 from simlib.check.results import Report
-from simlib.crawl.plan import Crawled
+from simlib.crawl.plan import CrawlResult
 from simlib.daily import run
-from simlib.daily.results import Day
+from simlib.daily.results import RunResult
 from simlib.doctor.results import Diagnosis
-from simlib.document import Id, Problem, Stored
+from simlib.document import DocumentVersion, Id, Problem
 from simlib.duplicates.classifier_options import chosen_method
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.results import Group
@@ -28,15 +28,15 @@ from simlib.fingerprint.keys import SCHEME
 from simlib.ingest.delete import delete
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
-from simlib.ingest.results import Ingested
+from simlib.ingest.results import IngestResult
 from simlib.matches import listing
-from simlib.matches.results import Match, Review, Shown
+from simlib.matches.results import Match, Review, ReviewFilter
 from simlib.matches.split import split
 from simlib.progress import Progress, no_progress
-from simlib.readers.inputs import Given, One, documents_in
+from simlib.readers.inputs import Input, Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.related.results import LIMIT, Related
-from simlib.search.results import Found
+from simlib.search.results import SearchResults
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database, open_database
 from simlib.store.merging import merge_all
@@ -70,39 +70,39 @@ class Corpus:
 
     def ingest(
         self,
-        given: Given,
+        given: Inputs,
         *,
         replace: bool = False,
         on_problem: Callable[[Problem], None] | None = None,
         progress: Progress = no_progress,
         **reading: Any,
-    ) -> Ingested:
+    ) -> IngestResult:
         """Add files, folders, rows or texts. A single `str` is a path. `reading` takes the fields of `ReadOptions`."""
-        items = documents_in(Path(given) if isinstance(given, str) else given, ReadOptions(**reading), progress)
+        items = read_inputs(Path(given) if isinstance(given, str) else given, ReadOptions(**reading), progress)
         return ingest(self.index, items, replace, on_problem, progress)
 
-    def check(self, given: One, **options: Any) -> Report:
+    def check(self, given: Input, **options: Any) -> Report:
         """The report on one text, file or row. `options` are the fields of `CheckOptions` and `ReadOptions`."""
         return _only(self.check_all(given, **options), "check_all")
 
-    def check_all(self, given: Given, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
+    def check_all(self, given: Inputs, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
         """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
-        reading, checking = parted(options)
+        reading, checking = split_options(options)
         return check(
             self.index,
-            documents_in(given, reading, progress, every_file=True),
+            read_inputs(given, reading, progress, every_file=True),
             checking,
             progress,
             self.elasticsearch_url,
         )
 
-    def related(self, given: One, **options: Any) -> Related:
+    def related(self, given: Input, **options: Any) -> Related:
         """The stored documents on the subject of one text, file or row. `options` are those of `related_all`."""
         return _only(self.related_all(given, **options), "related_all")
 
     def related_all(
         self,
-        given: Given,
+        given: Inputs,
         *,
         level: int | None = None,
         limit: int = LIMIT,
@@ -112,11 +112,11 @@ class Corpus:
         **reading: Any,
     ) -> Iterator[Related]:
         """An answer for each document, once pending keywords are indexed. The corpus remembers the `dictionary`."""
-        from simlib.language.lexicon import read_dictionary
+        from simlib.readers.dictionary import read_dictionary
         from simlib.related.keyword_index import KeywordIndex  # Here, so that `ingest` and `check` start without them.
         from simlib.related.related import RelatedOptions, related
 
-        options, items = RelatedOptions(level, limit, category), documents_in(given, ReadOptions(**reading), progress)
+        options, items = RelatedOptions(level, limit, category), read_inputs(given, ReadOptions(**reading), progress)
         index = KeywordIndex(self.database, None if dictionary is None else read_dictionary(dictionary))
         return related(index, items, options, progress)
 
@@ -144,7 +144,7 @@ class Corpus:
         """Make each older version of these documents a document of its own, and return how many there were."""
         return split(self.database, ids, collection, id_scope)
 
-    def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> Found:
+    def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> SearchResults:
         """Full-text search, through the engine. `options` are `limit`, `collection`, `site` and `category`."""
         from simlib.search.search import search
 
@@ -188,14 +188,14 @@ class Corpus:
         restore_deleted: bool = False,
         progress: Progress = no_progress,
         **how: Any,
-    ) -> Crawled:
+    ) -> CrawlResult:
         """Fetch a site into the corpus. `how` takes `focus`, `on_problem` and the fields of `Plan`."""
         from simlib.crawl import crawl, requests
 
         request = requests.request_for(urls, **how)
         return crawl.crawl(self.database, request, progress, afresh=afresh, restore_deleted=restore_deleted)
 
-    def run(self, *, retry: bool = False, log: run.Log = lambda _: None, progress: Progress = no_progress) -> Day:
+    def run(self, *, retry: bool = False, log: run.Log = lambda _: None, progress: Progress = no_progress) -> RunResult:
         """The daily job. With `retry`, what was set aside is tried again."""
         if retry:
             with self.database.writing():
@@ -209,7 +209,7 @@ class Corpus:
         collection: str | None = None,
         min_score: float = 0,
         limit: int | None = None,
-        review: Shown = "open",
+        review: ReviewFilter = "open",
     ) -> Iterator[Match]:
         """What the daily job has found, newest first. By default, dismissed matches are left out."""
         return listing.listed(self.database, since, collection, min_score, limit, review)
@@ -283,7 +283,7 @@ class Corpus:
         while True:
             with database.reading():
                 numbers = documents.numbers_after(database, name, numbers[-1], ROWS_PER_EXPORT)
-                found = list(texts.texts_of(database, documents.stored(database, numbers)))
+                found = list(texts.read_texts(database, documents.get_documents(database, numbers)))
                 returned = {number for (number,) in database.run("returned_versions", numbers=numbers)}
             if not numbers:
                 yield from sorted(late, key=itemgetter("version"))
@@ -309,10 +309,10 @@ class Corpus:
         self.close()
 
 
-def compare(a: One, b: Given, **options: Any) -> Report:
+def compare(a: Input, b: Inputs, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
-    reading, checking = parted(options)
-    reports = compare_each(documents_in(a, reading), documents_in(b, reading, every_file=True), checking)
+    reading, checking = split_options(options)
+    reports = compare_each(read_inputs(a, reading), read_inputs(b, reading, every_file=True), checking)
     return _only(reports, "one call for each, or compare_all to pair them with one another")
 
 
@@ -323,7 +323,7 @@ def _only(answers: Iterator[Answer], for_several: str) -> Answer:
     return first
 
 
-def _exported(stored: Stored, text: bytes) -> dict[str, Any]:
+def _exported(stored: DocumentVersion, text: bytes) -> dict[str, Any]:
     details = {name: getattr(stored, name) for name in ("id", "collection", "version", "title", "url", "published")}
     more = {"first_seen": stored.first_seen_date, "author": stored.author, "label": stored.label}
     return details | more | {"category": stored.category, "id_scope": stored.id_scope, "text": text.decode()}

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from simlib.errors import BAD_INPUT, Message, coded
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 
 Id = str | int | float
 
@@ -59,7 +59,7 @@ def partly_read(text: str, title: str | None, missing: Message | None) -> Docume
     return Document("", text, title=title, missing=missing.text if missing else None, why_missing=missing)
 
 
-class Stored(Struct, frozen=True, gc=False):
+class DocumentVersion(Struct, frozen=True, gc=False):
     """One version of a document in the corpus, without its text. Times are microseconds since 1970."""
 
     number: int
@@ -87,17 +87,17 @@ class Stored(Struct, frozen=True, gc=False):
 
     @property
     def first_seen_date(self) -> str | None:
-        return None if self.first_seen is None else date_of(self.first_seen // 10**6 * 10**6)
+        return None if self.first_seen is None else to_iso(self.first_seen // 10**6 * 10**6)
 
 
-class Scoped(Struct, frozen=True, kw_only=True):
+class HasIdScope(Struct, frozen=True, kw_only=True):
     """An answer that gives a document's id."""
 
     id_scope: str | None = None
     """The file within which its id is unique, if that is not the whole collection."""
 
 
-class Cited(Scoped, frozen=True):
+class DocumentRef(HasIdScope, frozen=True):
     """A stored document, as an answer names it."""
 
     id: Id

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from simlib.document import DEFAULT, STDIN, Document, Stored
+from simlib.document import DEFAULT, STDIN, Document, DocumentVersion
 
 _URL = re.compile(r"(?i:https?://)(?i:www\.)?([^/?#]*)([^?#]*)\??([^#]*)")
 _REFERRER = re.compile(r"(?:(?:from|ref)=[a-z_]+)?")  # as in ?from=mail; or nothing, between two &
@@ -21,7 +21,7 @@ def content_id(text: str, *details: str | None) -> str:
     return sha256(content).hexdigest()[:32]
 
 
-def is_same_document(a: Document | Stored, b: Stored) -> bool:
+def is_same_document(a: Document | DocumentVersion, b: DocumentVersion) -> bool:
     """Return whether two texts are versions of one document, so that neither is a source of the other.
 
     A file, a row of a file and a web page are themselves in whatever collection they are stored. A page also
@@ -41,18 +41,18 @@ def is_same_document(a: Document | Stored, b: Stored) -> bool:
     return (is_page(a) or is_page(b)) and page_address(a.url) == page_address(b.url)
 
 
-def is_anonymous(document: Document | Stored) -> bool:
+def is_anonymous(document: Document | DocumentVersion) -> bool:
     """Return whether it is a draft that nothing names: a bare text, or a row from a pipe."""
-    if isinstance(document, Stored) or document.collection != DEFAULT:
+    if isinstance(document, DocumentVersion) or document.collection != DEFAULT:
         return False
     return document.file == STDIN or not document.has_own_id
 
 
-def is_page(document: Document | Stored) -> bool:
+def is_page(document: Document | DocumentVersion) -> bool:
     return document.id == document.url and not document.id_scope
 
 
-def file_of(row: Document | Stored) -> str:
+def file_of(row: Document | DocumentVersion) -> str:
     """Return the path of the file that a row came in, where that is known."""
     if isinstance(row, Document) and row.file and not row.id_scope and not os.path.isabs(row.collection):  # noqa: PTH117
         return os.path.abspath(row.file)  # noqa: PTH100 - ids keep symbolic links

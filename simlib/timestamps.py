@@ -9,11 +9,11 @@ DAY_US = DAY_S * 10**6  # Stored times are in microseconds.
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
-def date_of(moment: int) -> str:
+def to_iso(moment: int) -> str:
     return (_EPOCH + moment * _TICK).isoformat()
 
 
-def moment_of(date: str) -> int:
+def to_timestamp(date: str) -> int:
     """An ISO 8601 date or time, in UTC unless it says otherwise, as microseconds since 1970."""
     time = datetime.fromisoformat(date)
     return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // _TICK

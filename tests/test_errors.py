@@ -13,7 +13,7 @@ from simlib.errors import REASONS, SimlibError, all_of, coded
 from simlib.fetching.client import FetchError
 from simlib.readers.limits import TEXT_TOO_LARGE, UnreadableError
 from simlib.report import wording
-from simlib.report.translation import speaking
+from simlib.report.translation import use_language
 from simlib.search.client import RefusedError
 from simlib.store.details import decoded_missing
 
@@ -59,7 +59,7 @@ def test_a_problem_keeps_its_nested_codes_when_it_is_written(codec):
 
 def test_a_report_kept_with_only_a_sentence_still_gives_it():
     kept = {"id": "a", "collection": None, "status": "unchecked", "reason": "it has no words"}
-    with speaking("zh"):
+    with use_language("zh"):
         assert wording.status(msgspec.convert(kept, Report)).endswith("it has no words")
 
 

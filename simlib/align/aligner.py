@@ -13,7 +13,7 @@ from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, V
 from simlib.align.queries import Queries, one_of
 from simlib.align.rewording import rewordings_of
 from simlib.align.runs import seeds_of, shared_runs
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
 from simlib.jit import Array, inlined, kernel, with_room
@@ -56,10 +56,10 @@ class Alignment(NamedTuple):
     """The document's tokens that stand in the source exactly, as ranges."""
 
 
-class Match(NamedTuple):
+class SourceAlignment(NamedTuple):
     """A draft's alignment with one source."""
 
-    source: Stored
+    source: DocumentVersion
     text: bytes
     alignment: Alignment
     ignored: bool

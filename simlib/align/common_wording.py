@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.aligner import Match, Span, covered
+from simlib.align.aligner import SourceAlignment, Span, covered
 from simlib.align.kinds import COMMON_HOLDERS
 from simlib.fingerprint.shingles import runs_of, sums_of
 from simlib.identity import site_of
@@ -30,8 +30,8 @@ class Crowd(NamedTuple):
     """Tokens of a draft that many documents hold, and that have one earliest holder."""
 
     tokens: Array
-    earliest: Match
-    later: list[Match]
+    earliest: SourceAlignment
+    later: list[SourceAlignment]
 
 
 class _Holder(NamedTuple):
@@ -66,7 +66,7 @@ class CommonWording:
                 common |= crowd.tokens & (sum(covered(size, spans) for spans in texts.values()) + 1 >= holders)
         return common
 
-    def _own_text(self, earliest: Match, later: Match) -> int | None:
+    def _own_text(self, earliest: SourceAlignment, later: SourceAlignment) -> int | None:
         """Return a MinHash of what a later holder does not share with the earliest, or None if it is a reprint."""
         pair = earliest.source.number, later.source.number
         if pair not in self._own_texts:
@@ -76,7 +76,7 @@ class CommonWording:
             self._own_texts[pair] = None if share * first.weight >= substance else own_text
         return self._own_texts[pair]
 
-    def _holder(self, match: Match) -> _Holder:
+    def _holder(self, match: SourceAlignment) -> _Holder:
         if (source := match.source).number not in self._holders:
             shingles, weight = _shingles(joined([match.text]), self.folding)
             shingles.sort()
@@ -84,7 +84,7 @@ class CommonWording:
         return self._holders[source.number]
 
 
-def crowds_in(size: int, matches: Sequence[Match], holders: int = COMMON_HOLDERS) -> list[Crowd]:
+def crowds_in(size: int, matches: Sequence[SourceAlignment], holders: int = COMMON_HOLDERS) -> list[Crowd]:
     """Return the parts of a draft that at least so many documents hold."""
     if len(matches) < holders:
         return []

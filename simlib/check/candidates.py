@@ -14,11 +14,11 @@ BLOCK = 32  # probes, which stand for about 60 words or 130 Han characters. Bloc
 BEST_PER_BLOCK = 3
 LEAST_SUPPORT = 1.05  # more than any one probe gives
 LEAST_PROBES = 3  # uncommon ones, for rewording to be looked for in a document that other keys propose
-MOST_HOLDERS = 16  # beyond which a key is simply common
+MAX_POSTINGS = 16  # beyond which a key is simply common
 CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
 
 
-class Wanted(NamedTuple):
+class QueryKeys(NamedTuple):
     """Keys to look up, in order of query, each with the range of that query's tokens that it stands for."""
 
     keys: Array
@@ -26,11 +26,11 @@ class Wanted(NamedTuple):
     firsts: Array
     lasts: Array
 
-    def where(self, chosen: Array | slice) -> "Wanted":
-        return Wanted(*(column[chosen] for column in self))
+    def where(self, chosen: Array | slice) -> "QueryKeys":
+        return QueryKeys(*(column[chosen] for column in self))
 
 
-class Holders(NamedTuple):
+class PostingLists(NamedTuple):
     """The nth wanted key is held by `documents[starts[n] : ends[n]]`: each segment's earliest, then its second…"""
 
     starts: Array
@@ -39,7 +39,7 @@ class Holders(NamedTuple):
 
 
 @kernel
-def wanted_keys(batch: TokenBatch, terms: Terms) -> Wanted:
+def wanted_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
     most, count, ends = most_keys(batch.tokens, terms), 0, np.zeros(len(batch.bounds), np.int64)
     keys, firsts, lasts = np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.int32)
     for query in range(len(batch.bounds) - 1):
@@ -64,19 +64,19 @@ def wanted_keys(batch: TokenBatch, terms: Terms) -> Wanted:
     queries = np.empty(count, np.int32)
     for query in range(len(ends) - 1):
         queries[ends[query] : ends[query + 1]] = query
-    return Wanted(trimmed(keys, count), queries, trimmed(firsts, count), trimmed(lasts, count))
+    return QueryKeys(trimmed(keys, count), queries, trimmed(firsts, count), trimmed(lasts, count))
 
 
 @kernel
-def mark_common(wanted: Wanted, holders: Holders, bounds: Array, common: Array) -> None:
+def mark_common(wanted: QueryKeys, holders: PostingLists, bounds: Array, common: Array) -> None:
     for at in range(len(wanted.keys)):
-        if wanted.keys[at] & KIND_MASK == PROBE and holders.ends[at] - holders.starts[at] >= MOST_HOLDERS:
+        if wanted.keys[at] & KIND_MASK == PROBE and holders.ends[at] - holders.starts[at] >= MAX_POSTINGS:
             offset = bounds[wanted.queries[at]]
             common[offset + wanted.firsts[at] : offset + wanted.lasts[at]] = True
 
 
 @kernel
-def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
+def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
     """Rows of (document, query, first token, last token, whether probes speak for it).
 
     Documents are places in `refused`. Of the probes' holders, only the best of each block and of all are proposed.
@@ -104,7 +104,7 @@ def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
                 count += 1
         for at in range(start, end):
             first, last = wanted.firsts[at] - CONTEXT, wanted.lasts[at] + CONTEXT
-            is_telling = at < probes_end and holders.ends[at] - holders.starts[at] < MOST_HOLDERS
+            is_telling = at < probes_end and holders.ends[at] - holders.starts[at] < MAX_POSTINGS
             for hit in range(holders.starts[at], holders.ends[at]):
                 row = row_of[holders.documents[hit]]
                 if row >= first_row:
@@ -117,7 +117,9 @@ def propose(wanted: Wanted, holders: Holders, refused: Array) -> Array:
 
 
 @kernel
-def _choose_by_probes(holders: Holders, start: int, end: int, refused: Array, support: Array, chosen: Array) -> int:
+def _choose_by_probes(
+    holders: PostingLists, start: int, end: int, refused: Array, support: Array, chosen: Array
+) -> int:
     """Write the best holders of one query's probes, which are in the text's order. Count them."""
     count = _choose_best(holders, start, end, 0.0, refused, support, chosen)
     for block in range(start, end - BLOCK // 2, BLOCK // 2):
@@ -126,13 +128,13 @@ def _choose_by_probes(holders: Holders, start: int, end: int, refused: Array, su
 
 
 @kernel
-def _choose_all(keys: Array, holders: Holders, start: int, end: int, refused: Array, chosen: Array) -> int:
+def _choose_all(keys: Array, holders: PostingLists, start: int, end: int, refused: Array, chosen: Array) -> int:
     """Write every holder of a shingle, and the first few of an exact key, since any of those has the text."""
     count = 0
     for at in range(start, end):
         kind, first = keys[at] & KIND_MASK, count
         for document in holders.documents[holders.starts[at] : holders.ends[at]]:
-            if kind == HOT or (kind == EXACT and count - first == MOST_HOLDERS):
+            if kind == HOT or (kind == EXACT and count - first == MAX_POSTINGS):
                 break
             chosen[count] = document
             count += not refused[document]
@@ -141,13 +143,13 @@ def _choose_all(keys: Array, holders: Holders, start: int, end: int, refused: Ar
 
 @kernel
 def _choose_best(
-    holders: Holders, first: int, last: int, least: float, refused: Array, support: Array, chosen: Array
+    holders: PostingLists, first: int, last: int, least: float, refused: Array, support: Array, chosen: Array
 ) -> int:
     """Write the best holders of a block into `chosen`, and count them. `support` starts and ends as zeros."""
     for at in range(first, last):
         start, end = holders.starts[at], holders.ends[at]
         for document in holders.documents[start:end]:
-            support[document] += 0.0 if refused[document] else min(end - start, MOST_HOLDERS) ** -0.5
+            support[document] += 0.0 if refused[document] else min(end - start, MAX_POSTINGS) ** -0.5
     count = 0
     while count < BEST_PER_BLOCK:
         best, most = signed(-1), least

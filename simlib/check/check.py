@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from simlib.align.aligner import Match
+from simlib.align.aligner import SourceAlignment
 from simlib.check.corpus_search import Proposer, corpus_search
 from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
-from simlib.check.source_filter import Eligibility
+from simlib.check.source_filter import SourceFilter
 from simlib.document import Document, Problem
 from simlib.errors import coded
 from simlib.ingest.passage_index import PassageIndex
@@ -30,7 +30,7 @@ def check(
     for name in ignored:
         with database.reading():
             require_unambiguous(ignored, documents.with_id(database, documents.collections(database), name))
-    eligibility = Eligibility.of(options, database, progress)
+    eligibility = SourceFilter.of(options, database, progress)
     index.catch_up(progress)
     semantic = semantic_search(database, options.semantic, eligibility, ignored, progress, options.embed_first)
     blank = Report(id="", collection=None, status="unchecked")
@@ -57,7 +57,7 @@ def check(
     return checked_with_engine(engine_url) if engine_url and options.search_engine else checked(None)
 
 
-def _findings(matches: list[Match], count: int, pending: int, narrowed: bool) -> Findings:
+def _findings(matches: list[SourceAlignment], count: int, pending: int, narrowed: bool) -> Findings:
     if pending:
         return Findings(matches, max(count - pending, 0), coded("not_indexed", count=pending))
     if count <= 0 and narrowed:

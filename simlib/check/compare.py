@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from simlib.align.aligner import Match, align_all
+from simlib.align.aligner import SourceAlignment, align_all
 from simlib.batching import batches
 from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
-from simlib.document import Document, Problem, Stored
+from simlib.document import Document, DocumentVersion, Problem
 from simlib.errors import all_of, coded
 from simlib.language.terms import language_of
-from simlib.order import moment
+from simlib.order import sort_timestamp
 from simlib.semantic.compare import semantic_comparison
 from simlib.store.selection import is_named, require_unambiguous, source_names
 from simlib.text.tokens import joined, tokenize
@@ -23,7 +23,7 @@ def compare(
 ) -> Iterator[Report]:
     options.require_no_corpus()
     language, ignored = language_of(), source_names(options.exclude_sources)
-    sources: list[tuple[Stored, bytes]] = []
+    sources: list[tuple[DocumentVersion, bytes]] = []
     unread = []
     for other in others:
         if isinstance(other, Problem):
@@ -40,15 +40,22 @@ def compare(
         for batch in batches(sources, lambda _: 1, SOURCES_PER_CALL):
             for query, at, alignment in align_all(drafts.queries, joined([text for _, text in batch]), language):
                 source, text = batch[at]
-                findings[query].matches.append(Match(source, text, alignment, is_named(source, ignored)))
+                findings[query].matches.append(SourceAlignment(source, text, alignment, is_named(source, ignored)))
         return extended(drafts, findings) if extended else findings
 
     blank = Report(id="", collection=None, status="unchecked", scope="comparison")
     return reports(items, search, blank, language, options)
 
 
-def _described(document: Document, number: int) -> Stored:
+def _described(document: Document, number: int) -> DocumentVersion:
     details = document.title, document.url, document.published, document.label, document.missing
-    return Stored(
-        number, document.id, document.collection, 1, None, moment(document), *details, id_scope=document.id_scope
+    return DocumentVersion(
+        number,
+        document.id,
+        document.collection,
+        1,
+        None,
+        sort_timestamp(document),
+        *details,
+        id_scope=document.id_scope,
     )

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, Match, Pairs, align, covered
+from simlib.align.aligner import Alignment, Pairs, SourceAlignment, align, covered
 from simlib.batching import batches, in_flight
-from simlib.check.candidates import MOST_HOLDERS, Holders, Wanted, mark_common, propose, wanted_keys
+from simlib.check.candidates import MAX_POSTINGS, PostingLists, QueryKeys, mark_common, propose, wanted_keys
 from simlib.check.drafts import Drafts
-from simlib.check.source_filter import Eligibility
-from simlib.document import Stored
+from simlib.check.source_filter import SourceFilter
+from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
 from simlib.ingest.passage_index import PassageIndex
 from simlib.jit import CORES, Array, distinct
@@ -32,7 +32,7 @@ Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
 
 @contextmanager
 def corpus_search(
-    index: PassageIndex, drafts: Drafts, eligibility: Eligibility, ignored: set[str]
+    index: PassageIndex, drafts: Drafts, eligibility: SourceFilter, ignored: set[str]
 ) -> Iterator["CorpusSearch"]:
     """Find each draft's matches, and yield the search so that it can be widened. It needs a reading transaction."""
     with ThreadPoolExecutor(CORES) as pool:
@@ -46,14 +46,14 @@ class CorpusSearch:
     index: PassageIndex
     segments: list[Segment]
     drafts: Drafts
-    eligibility: Eligibility
+    eligibility: SourceFilter
     ignored: set[str]
     pool: ThreadPoolExecutor
-    stored: dict[int, Stored] = field(default_factory=dict)
+    stored: dict[int, DocumentVersion] = field(default_factory=dict)
     deleted: set[int] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.found: list[dict[int, Match]] = [{} for _ in self.drafts.documents]
+        self.found: list[dict[int, SourceAlignment]] = [{} for _ in self.drafts.documents]
         """Each draft's matches, by source."""
         wanted = wanted_keys(self.drafts.batch, self.drafts.queries.terms)
         holders, crowded = self._look_up(wanted.keys)
@@ -64,9 +64,9 @@ class CorpusSearch:
         self._align(self._candidates(wanted, holders))
         crowded &= _is_certain(wanted.keys)
         self._wanted, self._crowded = wanted, wanted.where(crowded)
-        if len(self.deleted) >= MOST_HOLDERS // 2:  # The earliest that is left may now be in the overflow.
+        if len(self.deleted) >= MAX_POSTINGS // 2:  # The earliest that is left may now be in the overflow.
             gone = np.concatenate([[0], np.cumsum(np.isin(holders.documents, list(self.deleted)))])
-            thinned = wanted.where(crowded & (gone[holders.ends] - gone[holders.starts] >= MOST_HOLDERS // 2))
+            thinned = wanted.where(crowded & (gone[holders.ends] - gone[holders.starts] >= MAX_POSTINGS // 2))
             self._align_new(self._candidates(thinned, self._look_up(thinned.keys, overflow=True)[0]))
         self._search_overflow()
 
@@ -85,7 +85,7 @@ class CorpusSearch:
             holders = np.unique(self._look_up(keys, overflow=True)[0].documents).tolist()
             self._align_new(np.array([(at, query, 0, len(tokens), True) for at in holders], np.int64))
 
-    def _look_up(self, keys: Array, overflow: bool = False, among: Array | None = None) -> tuple[Holders, Array]:
+    def _look_up(self, keys: Array, overflow: bool = False, among: Array | None = None) -> tuple[PostingLists, Array]:
         """Return each key's earliest holders, or with `overflow` all, and whether it has more than a check takes."""
         database, (ordered, places) = self.index.database, np.unique(keys, return_inverse=True)
         hits = look_up(database, self.segments, ordered, dispensable=ordered & KIND_MASK == PROBE)
@@ -100,31 +100,31 @@ class CorpusSearch:
             held, ranks, numbers = held[is_among], ranks[is_among], numbers[is_among]
         counts = np.bincount(held, minlength=len(ordered))
         ends, numbers = np.cumsum(counts), numbers[np.argsort(held << 32 | ranks, kind="stable")]
-        crowded = hits.crowded | ((counts > MOST_HOLDERS) & (ordered & KIND_MASK == EXACT))
-        return Holders((ends - counts)[places], ends[places], numbers), crowded[places]
+        crowded = hits.crowded | ((counts > MAX_POSTINGS) & (ordered & KIND_MASK == EXACT))
+        return PostingLists((ends - counts)[places], ends[places], numbers), crowded[places]
 
-    def _crowded_keys(self, query: int) -> Wanted:
+    def _crowded_keys(self, query: int) -> QueryKeys:
         return self._crowded.where(slice(*self._crowded.queries.searchsorted([query, query + 1])))
 
     def _with_windows(
-        self, wanted: Wanted, holders: Holders, crowded: Array, hot: Wanted
-    ) -> tuple[Wanted, Holders, Array]:
+        self, wanted: QueryKeys, holders: PostingLists, crowded: Array, hot: QueryKeys
+    ) -> tuple[QueryKeys, PostingLists, Array]:
         """Also look up, whole, each window whose shingle is hot."""
         shingles, parts = distinct(np.sort(hot_shingles(hot.keys))), []
         for query in distinct(hot.queries).tolist():
             keys, firsts, lasts = hot_window_keys(self.drafts.batch.of(query), shingles)
-            parts.append(Wanted(keys, np.full(len(keys), query, np.int32), firsts, lasts))
+            parts.append(QueryKeys(keys, np.full(len(keys), query, np.int32), firsts, lasts))
         more, more_crowded = self._look_up(np.concatenate([part.keys for part in parts]))
-        wanted = Wanted(*map(np.concatenate, zip(wanted, *parts, strict=True)))
+        wanted = QueryKeys(*map(np.concatenate, zip(wanted, *parts, strict=True)))
         order, offset = np.argsort(wanted.queries, kind="stable"), len(holders.documents)
-        holders = Holders(
+        holders = PostingLists(
             np.concatenate([holders.starts, more.starts + offset])[order],
             np.concatenate([holders.ends, more.ends + offset])[order],
             np.concatenate([holders.documents, more.documents]),
         )
         return wanted.where(order), holders, np.concatenate([crowded, more_crowded])[order]
 
-    def _candidates(self, wanted: Wanted, holders: Holders) -> Array:
+    def _candidates(self, wanted: QueryKeys, holders: PostingLists) -> Array:
         """Propose again until no place goes to a document that is deleted or out of scope."""
         numbers, places = np.unique(holders.documents, return_inverse=True)
         holders, refused = holders._replace(documents=places), np.zeros(len(numbers), np.bool_)
@@ -138,7 +138,7 @@ class CorpusSearch:
             refused[unusable] = True
 
     def _usable(self, numbers: list[int]) -> Array:
-        self.stored |= documents.stored(self.index.database, [at for at in numbers if at not in self.stored])
+        self.stored |= documents.get_documents(self.index.database, [at for at in numbers if at not in self.stored])
         self.deleted.update(number for number in numbers if number not in self.stored)
         in_scope = self.eligibility.admits
         return np.array([number in self.stored and in_scope(self.stored[number]) for number in numbers], np.bool_)
@@ -155,7 +155,7 @@ class CorpusSearch:
             for aligned in self.pool.map(lambda chunk: self._align_chunk(chunk, proposals), group):
                 for query, number, text, alignment in aligned:
                     source = self.stored[number]
-                    self.found[query][number] = Match(source, text, alignment, is_named(source, self.ignored))
+                    self.found[query][number] = SourceAlignment(source, text, alignment, is_named(source, self.ignored))
 
     def _align_new(self, proposals: Array) -> None:
         """Only sources that are not found yet, so that no passage is ever lost by it."""

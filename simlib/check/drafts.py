@@ -10,19 +10,19 @@ from itertools import pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.align.aligner import Match, align_all
+from simlib.align.aligner import SourceAlignment, align_all
 from simlib.align.common_wording import CommonWording, crowds_in
 from simlib.align.queries import Queries, queries_of
 from simlib.batching import batches, characters
 from simlib.check.options import CheckOptions
-from simlib.check.results import Method, MethodName, Report, because
+from simlib.check.results import MethodName, MethodResult, Report, because
 from simlib.check.scoring import mark, scored
 from simlib.document import Document, Problem
 from simlib.errors import Message, SimlibError, all_of, coded
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import sums_of
 from simlib.jit import Array
-from simlib.readers.inputs import documents_in
+from simlib.readers.inputs import read_inputs
 from simlib.text import citations
 from simlib.text.disguises import flags_in
 from simlib.text.terms import Language
@@ -45,18 +45,18 @@ class Drafts:
 class Findings:
     """One draft's matches, and what was searched for them."""
 
-    matches: list[Match]
+    matches: list[SourceAlignment]
     searched: int
     missed: Message | None = None
     """What could not be searched; or, if nothing was, why."""
-    further: tuple[Method, ...] = ()
+    further: tuple[MethodResult, ...] = ()
     """The methods that were tried besides those by words."""
 
     @property
-    def methods(self) -> list[Method]:
+    def methods(self) -> list[MethodResult]:
         why = because(self.missed)
         return [
-            *(Method(name, "partial" if self.missed else "used", self.searched, **why) for name in BY_WORDS),
+            *(MethodResult(name, "partial" if self.missed else "used", self.searched, **why) for name in BY_WORDS),
             *self.further,
         ]
 
@@ -83,7 +83,7 @@ def reports(
 
 def _templates(options: CheckOptions) -> list[bytes]:
     templates = []
-    for item in documents_in(options.templates):
+    for item in read_inputs(options.templates):
         if isinstance(item, Document):
             templates.append(item.text.encode())
         elif item.unread:

@@ -12,8 +12,8 @@ from simlib.document import Document
 from simlib.errors import SimlibError
 from simlib.store import documents, sql
 from simlib.store.database import Database, insert_rows
-from simlib.store.keys import key_of
-from simlib.timestamps import DAY_S, date_of
+from simlib.store.keys import hash_key
+from simlib.timestamps import DAY_S, to_iso
 
 LONGEST_TITLE = 200
 
@@ -57,7 +57,7 @@ def keep(
 
     The server keeps `drafts` and `options` too. Such a batch is private to whoever has the name, and is in no list.
     """
-    title = documents.storable(title[:LONGEST_TITLE]) or ""
+    title = documents.without_nul(title[:LONGEST_TITLE]) or ""
     with database.writing():
         if any(None in _source_numbers(database, report) for report in reports):
             raise SimlibError("a source was deleted during the check; check again")
@@ -66,13 +66,13 @@ def keep(
 
 def load(database: Database, name: str) -> Batch | None:
     """Return the batch of this name, unless it has expired or lost all its reports."""
-    number = key_of(name)
+    number = hash_key(name)
     with database.reading():
         if not (sizes := database.run("batch_size", number=number)):
             return None
         contents = dict(database.blobs("reports_in_batch", batch=number))
         requests = database.blobs("kept_request", number=number)
-    packed = (contents.get(key_of(number, position)) for position in range(sizes[0][0]))
+    packed = (contents.get(hash_key(number, position)) for position in range(sizes[0][0]))
     items = [msgspec.msgpack.decode(zstandard.decompress(each), type=KeptReport) if each else None for each in packed]
     return Batch(items, msgspec.msgpack.decode(requests[0][1], type=_Request).options if requests else None)
 
@@ -85,13 +85,13 @@ def kept(database: Database, name: str) -> list[Report | None] | None:
 
 def drop(database: Database, name: str) -> None:
     with database.erasing(), database.writing():
-        _drop(database, [key_of(name)])
+        _drop(database, [hash_key(name)])
 
 
 def newest(database: Database, limit: int) -> list[Kept]:
     with database.reading():
         rows = database.run("newest_reports", limit=limit)
-    return [Kept(name, title, verdict, date_of(made)) for name, title, verdict, made in rows]
+    return [Kept(name, title, verdict, to_iso(made)) for name, title, verdict, made in rows]
 
 
 def expire(database: Database, days: int, only_requested: bool = False) -> int:
@@ -125,12 +125,15 @@ def _save(
     options: dict[str, Any] | None,
 ) -> None:
     """Write a batch's rows. `heading` is its name, title, verdict and time."""
-    batch, request = key_of(heading[0]), None if options is None else msgspec.msgpack.encode(_Request(options))
+    batch, request = hash_key(heading[0]), None if options is None else msgspec.msgpack.encode(_Request(options))
     _drop(database, [batch])
     columns = "number", "name", "title", "verdict", "made", "content", "request", "size"
     insert_rows(database, "reports", columns, [(batch, *heading, b"", request, len(reports))])
     for position, (report, draft) in enumerate(zip_longest(reports, drafts)):
-        number, content = key_of(batch, position), zstandard.compress(msgspec.msgpack.encode(KeptReport(report, draft)))
+        number, content = (
+            hash_key(batch, position),
+            zstandard.compress(msgspec.msgpack.encode(KeptReport(report, draft))),
+        )
         insert_rows(database, "batch_reports", ("number", "batch", "content"), [(number, batch, content)])
         sources = _source_numbers(database, report) - {None}
         insert_rows(database, "quoted", ("report", "document"), [(number, source) for source in sources])

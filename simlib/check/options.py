@@ -102,7 +102,7 @@ def offered() -> dict[str, Option]:
     return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
-def parted(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
+def split_options(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
     """A Python caller's keywords, which are of both kinds."""
     reading = {name: options.pop(name) for name in list(options) if name in ReadOptions.__dataclass_fields__}
     return ReadOptions(**reading), CheckOptions(**options)

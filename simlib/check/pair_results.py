@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from simlib.align.kinds import PassageKind
-from simlib.check.results import Method, Passage, Report
+from simlib.check.results import MethodResult, Passage, Report
 from simlib.document import Id
 
 
@@ -43,7 +43,7 @@ class Pair(Struct, frozen=True, kw_only=True):
     words: int
     widely_shared: bool
     """Whether all that they share is held by many others too. Only each submission's closest such pair is given."""
-    methods: list[Method]
+    methods: list[MethodResult]
     passages: list[Passage]
     """With `a` as the document and `b` as the source."""
 

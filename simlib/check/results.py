@@ -5,26 +5,18 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from simlib.align.kinds import PassageKind
-from simlib.document import Cited, Id
+from simlib.document import DocumentRef, Id
 from simlib.errors import Message
+from simlib.text.flags import Flag
 
 Status = Literal["checked", "partial", "unchecked"]
 MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
-FlagKind = Literal["hidden-characters", "look-alike-letters"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
 
 
 def because(why: Message | None) -> dict[str, Any]:
     """Return the two fields in which a report, a method or a `Related` gives its reason."""
     return {"reason": why.text if why else None, "why": why}
-
-
-class Flag(Struct, frozen=True):
-    """Characters of the kind that is used to hide a copy."""
-
-    kind: FlagKind
-    start: int
-    end: int
 
 
 class Extent(Struct, frozen=True):
@@ -54,7 +46,7 @@ class Passage(Struct, frozen=True):
     """Whether it is set wording, which many otherwise different documents hold."""
 
 
-class Source(Cited, frozen=True, omit_defaults=True):
+class Source(DocumentRef, frozen=True, omit_defaults=True):
     first_seen: str | None
     score: float
     """The share of the document's tokens that lie in this source's passages. Sources may overlap."""
@@ -74,7 +66,7 @@ class CopiedWhole(Struct, frozen=True):
     of_sentences: int = 0
 
 
-class Method(Struct, frozen=True):
+class MethodResult(Struct, frozen=True):
     """One way of searching that was tried for a report."""
 
     name: MethodName
@@ -108,7 +100,7 @@ class Report(Struct, frozen=True, kw_only=True):
     scope: Literal["corpus", "comparison"] = "corpus"
     """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
     searched: int = 0
-    methods: list[Method] = []
+    methods: list[MethodResult] = []
     """The search engine and embeddings are listed only if they are on."""
     copied_whole: CopiedWhole = CopiedWhole()
     order_uncertain: bool = False

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.align.aligner import Match, Span, covered
+from simlib.align.aligner import SourceAlignment, Span, covered
 from simlib.align.common_wording import is_common
 from simlib.align.kinds import PASSAGE_KINDS, PassageKind
 from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source
@@ -29,7 +29,7 @@ def scored(
     report: Report,
     tokens: Tokens,
     left_out: Array,
-    matches: Sequence[Match],
+    matches: Sequence[SourceAlignment],
     common: Array,
     *,
     min_words: int,
@@ -38,7 +38,7 @@ def scored(
 ) -> Report:
     """Complete a report that has all but the findings. Dropped passages are added to `left_out`."""
 
-    def reason_to_drop(match: Match, span: Span) -> ExclusionKind | None:
+    def reason_to_drop(match: SourceAlignment, span: Span) -> ExclusionKind | None:
         if match.ignored:
             return "source"
         if without_boilerplate and is_common(common, span):
@@ -88,7 +88,9 @@ def _size(spans: Iterable[Span]) -> int:
     return sum(span.last - span.first for span in spans)
 
 
-def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tuple[Match, list[Span]]]:
+def _worth_naming(
+    size: int, found: list[tuple[SourceAlignment, list[Span]]]
+) -> list[tuple[SourceAlignment, list[Span]]]:
     """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
     found = sorted(found, key=lambda pair: (-_size(pair[1]), age(pair[0].source)))
     if len(found) <= MOST_SOURCES:
@@ -102,7 +104,9 @@ def _worth_naming(size: int, found: list[tuple[Match, list[Span]]]) -> list[tupl
     return named
 
 
-def _source(report: Report, tokens: Tokens, match: Match, spans: list[Span], common: Array, with_text: bool) -> Source:
+def _source(
+    report: Report, tokens: Tokens, match: SourceAlignment, spans: list[Span], common: Array, with_text: bool
+) -> Source:
     stored, text, passages = match.source, match.text.decode(), []
     for span in spans:
         start, end = tokens.starts.item(span.first), tokens.ends.item(span.last - 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from simlib.check.options import CheckOptions
-from simlib.document import Document, Stored
+from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError
 from simlib.identity import file_of, is_page, is_same_document, site_of
 from simlib.progress import Progress
@@ -13,13 +13,13 @@ from simlib.readers.dates import parse_date
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.documents import name_key
-from simlib.timestamps import moment_of
+from simlib.timestamps import to_timestamp
 
 _NO_LIMIT = 1 << 62
 
 
 @dataclass
-class Eligibility:
+class SourceFilter:
     """A document is not its own source, and the user may narrow the sources by date, site and category."""
 
     before: int
@@ -31,8 +31,8 @@ class Eligibility:
     _counts: dict[str | None, int] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, options: CheckOptions, database: Database, progress: Progress) -> "Eligibility":
-        before = _NO_LIMIT if options.before is None else moment_given(options.before, "--before")
+    def of(cls, options: CheckOptions, database: Database, progress: Progress) -> "SourceFilter":
+        before = _NO_LIMIT if options.before is None else parse_timestamp(options.before, "--before")
         sites, category = frozenset(filter(None, map(site_of, options.exclude_sites))), options.category
         if category is not None:
             from simlib.classify.category_index import known_category
@@ -45,11 +45,11 @@ class Eligibility:
     def narrows(self) -> bool:
         return self.before != _NO_LIMIT or bool(self.sites) or self.own_site or self.category is not None
 
-    def admits(self, source: Stored) -> bool:
+    def admits(self, source: DocumentVersion) -> bool:
         """Whether it may be the source of any draft."""
         return self._fits(source) and (not self.sites or self._allows_site(None, site_of(source.url)))
 
-    def allows(self, draft: Document, source: Stored) -> bool:
+    def allows(self, draft: Document, source: DocumentVersion) -> bool:
         if source.number > self.newest:
             return False
         return not is_same_document(draft, source) and (not self.narrows or self._in_scope(draft, source))
@@ -59,7 +59,7 @@ class Eligibility:
         collections = documents.collections(database)
         keys = [_name_keys(draft, collections) for draft in drafts]
         versions = documents.versions_of(database, [key for own in keys for key in own])
-        stored = documents.stored(database, [version.number for own in versions.values() for version in own])
+        stored = documents.get_documents(database, [version.number for own in versions.values() for version in own])
         total = sum(collections.values())
         return [
             (self._count_in_scope(database, draft) if self.narrows else total)
@@ -67,13 +67,13 @@ class Eligibility:
             for draft, own in zip(drafts, keys, strict=True)
         ]
 
-    def _is_skipped(self, draft: Document, source: Stored) -> bool:
+    def _is_skipped(self, draft: Document, source: DocumentVersion) -> bool:
         return is_same_document(draft, source) and self._in_scope(draft, source)
 
-    def _in_scope(self, draft: Document, source: Stored) -> bool:
+    def _in_scope(self, draft: Document, source: DocumentVersion) -> bool:
         return self._fits(source) and self._allows_site(self._site_of(draft), site_of(source.url))
 
-    def _fits(self, source: Stored) -> bool:
+    def _fits(self, source: DocumentVersion) -> bool:
         return source.number <= self.newest and source.moment < self.before and self.category in (None, source.category)
 
     def _site_of(self, draft: Document) -> str | None:
@@ -91,9 +91,9 @@ class Eligibility:
         return self._counts[own]
 
 
-def moment_given(given: str | date, flag: str) -> int:
+def parse_timestamp(given: str | date, flag: str) -> int:
     try:
-        return moment_of(parse_date(given))
+        return to_timestamp(parse_date(given))
     except ValueError as error:
         raise SimlibError(f"{flag}: {error}; write it as 2024-03-31") from None
 

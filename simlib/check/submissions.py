@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from simlib.check.options import CheckOptions, parted
+from simlib.check.options import CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
 from simlib.check.results import Report, because
@@ -17,7 +17,7 @@ from simlib.document import Document, Problem, place
 from simlib.errors import coded
 from simlib.language.folding import local_folding
 from simlib.progress import Progress, no_progress
-from simlib.readers.inputs import Given, documents_in
+from simlib.readers.inputs import Inputs, read_inputs
 from simlib.semantic.activation import model_for_comparison
 from simlib.store.selection import is_named, source_names
 from simlib.text.tokens import tokenize
@@ -26,15 +26,15 @@ FEWEST_HOLDERS = 4  # that make wording common, however small the set: three or 
 SCRATCH = "submissions"
 
 
-def compare_all(given: Given, *, progress: Progress = no_progress, **options: Any) -> Compared:
+def compare_all(given: Inputs, *, progress: Progress = no_progress, **options: Any) -> Compared:
     """The pairs of documents that share text. `options` are those of `compare`."""
-    reading, checking = parted(options)
-    return compare_submissions(documents_in(given, reading, progress, every_file=True), checking, progress)
+    reading, checking = split_options(options)
+    return compare_submissions(read_inputs(given, reading, progress, every_file=True), checking, progress)
 
 
 def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
     options.require_no_corpus()
-    templates = {item.id for item in documents_in(options.templates) if item.line is None}  # often in the same folder
+    templates = {item.id for item in read_inputs(options.templates) if item.line is None}  # often in the same folder
     entered = [item for item in items if item.id not in templates and (isinstance(item, Document) or item.lost)]
     documents = {number: item for number, item in enumerate(entered) if isinstance(item, Document)}
     names = source_names(options.exclude_sources)

@@ -11,7 +11,7 @@ from simlib import private, settings
 from simlib.classify.classifier import Classifier
 from simlib.classify.labels import label_key
 from simlib.classify.model_files import path_of
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.progress import Progress
@@ -30,7 +30,7 @@ class CategoryIndex(Index):
         super().__init__(database, NAME, classifier.id, cap=0)
         self.classifier = classifier
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers = [stored.number for stored, _ in batch]
         labels = dict(zip(numbers, self.classifier.label_texts([text for _, text in batch]), strict=True))
         with self.database.writing():

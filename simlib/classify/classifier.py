@@ -22,9 +22,10 @@ from simlib.classify.training import Recipe, train
 from simlib.document import DEFAULT, Document, Problem
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.language.lexicon import lexicon_of, read_dictionary
+from simlib.language.lexicon import lexicon_of
 from simlib.progress import Progress, no_progress
-from simlib.readers.inputs import Given, documents_in
+from simlib.readers.dictionary import read_dictionary
+from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.text.bags import ABSENT, Vocabulary, bags_of
 from simlib.text.words import cut, spelled
@@ -59,7 +60,7 @@ class Classifier:
     @classmethod
     def train(
         cls,
-        given: Given,
+        given: Inputs,
         *,
         method: Method = "linear",
         features: int | None = None,
@@ -100,10 +101,10 @@ class Classifier:
         return self._model.feature_hashes, self._model.feature_weights
 
     def predict(
-        self, given: Given, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+        self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
     ) -> Iterator[Prediction]:
         """One for each document, in order. A `str` is a text. A file or row that can't be read gets no label."""
-        items = _documents(documents_in(given, ReadOptions(**reading), progress), on_problem)
+        items = _documents(read_inputs(given, ReadOptions(**reading), progress), on_problem)
         for documents in batches(items, characters, BATCH_CHARACTERS):
             decisions, spans = self._decide([document.text.encode() for document in documents], with_evidence=True)
             weighed_by: Literal["linear", "bayes"] = "linear" if self.training.method == "linear" else "bayes"
@@ -120,7 +121,7 @@ class Classifier:
         return [answer for part in parts for answer in self._named(self._decide(part)[0])]
 
     def evaluate(
-        self, given: Given, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+        self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
     ) -> Evaluation:
         """Measure it on labelled documents, given as to `train`."""
         classes, truths, decided = Classes(self.labels), [], []

@@ -14,7 +14,7 @@ from simlib.errors import SimlibError
 from simlib.progress import Progress
 from simlib.readers.folders import PASSED_OVER
 from simlib.readers.formats import is_clutter
-from simlib.readers.inputs import Given, documents_in
+from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path
 
@@ -26,7 +26,7 @@ def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
-def labelled(given: Given, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
+def labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
     """The documents in `given`, with files labelled by their folders."""
     paths: list[os.PathLike[str]] = []
 
@@ -39,7 +39,7 @@ def labelled(given: Given, options: ReadOptions, progress: Progress) -> Iterator
     if isinstance(given, str | os.PathLike):
         given = [Path(given)]
     items = noted(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else given
-    return by_folder(documents_in(cast(Given, items), options, progress), paths)
+    return by_folder(read_inputs(cast(Inputs, items), options, progress), paths)
 
 
 def by_folder(

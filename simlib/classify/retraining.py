@@ -27,7 +27,7 @@ from simlib.language.lexicon import english_counts, lexicon_of
 from simlib.progress import no_progress
 from simlib.readers.options import ReadOptions
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 from simlib.text.bags import ABSENT
 from simlib.text.words import hashes_of_words
 
@@ -158,7 +158,7 @@ def _held_out(labels: dict[int, str], seen: set[int]) -> set[int]:
 
 
 def _key(document: Document) -> int:
-    return key_of(label_key(document.text))
+    return hash_key(label_key(document.text))
 
 
 def _record_of(model: Classifier) -> Path:

@@ -95,7 +95,7 @@ def check(options: argparse.Namespace) -> int:
     """
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
-    from simlib.readers.inputs import read_named
+    from simlib.readers.inputs import read_arguments
 
     sites, paths = options.exclude_site, options.paths
     if not paths and sites and sites[-1]:  # In `check --exclude-site draft.html` the flag has no value.
@@ -107,7 +107,7 @@ def check(options: argparse.Namespace) -> int:
     checking = _checking(options, category=options.category, **methods, **narrowing)
     problems = Problems()
     with progress_bars(streaming=options.json) as progress:
-        items = problems.watch(read_named(paths, reading(options), progress))
+        items = problems.watch(read_arguments(paths, reading(options), progress))
         with simlib.Corpus.open() as corpus:
             reports = corpus.check_all(items, progress=progress, **vars(checking))
             return present(reports, options, problems, progress.stop)
@@ -121,7 +121,7 @@ def compare(options: argparse.Namespace) -> int:
     from simlib.check.compare import compare
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
-    from simlib.readers.inputs import read_named
+    from simlib.readers.inputs import read_arguments
 
     checking = _checking(options, semantic=options.model or options.semantic)
     if options.b is None:
@@ -130,7 +130,7 @@ def compare(options: argparse.Namespace) -> int:
         raise simlib.SimlibError("only one of A and B can be standard input")
     problems = Problems()
     with progress_bars(streaming=options.json) as progress:
-        a, b = read_named([options.a], reading(options), progress), read_named([options.b], reading(options))
+        a, b = read_arguments([options.a], reading(options), progress), read_arguments([options.b], reading(options))
         reports = compare(problems.watch(a), problems.watch(b), checking)
         return present(reports, options, problems, progress.stop)
 
@@ -139,7 +139,7 @@ def _compare_submissions(options: argparse.Namespace, checking: "CheckOptions") 
     from simlib.check.submissions import compare_submissions
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import check_destination, present_pairs
-    from simlib.readers.inputs import read_named
+    from simlib.readers.inputs import read_arguments
 
     if options.html:
         check_destination(options.html)
@@ -147,6 +147,6 @@ def _compare_submissions(options: argparse.Namespace, checking: "CheckOptions") 
     earlier = {os.path.abspath(options.html)} if options.html else set()  # noqa: PTH100
     problems = Problems()
     with progress_bars() as progress:
-        items = (item for item in read_named([options.a], reading(options), progress) if item.id not in earlier)
+        items = (item for item in read_arguments([options.a], reading(options), progress) if item.id not in earlier)
         compared = compare_submissions(problems.watch(items), checking, progress)
     return present_pairs(compared, options, problems)

@@ -19,7 +19,7 @@ def copy(options: Namespace) -> int:
     Marks, watches, sources, first-seen times and indexes go with it. The corpus itself does not change.
     """
     from simlib.cli.console import progress_bars, write_json
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     if options.surplus:
         raise simlib.SimlibError("give only the target's URL; SIMLIB_DATABASE_URL or SIMLIB_HOME names the source")
@@ -28,5 +28,5 @@ def copy(options: Namespace) -> int:
     if options.json:
         write_json({"copied": copied})
     else:
-        print(f"Copied {counted(copied, 'document')}. To use the copy, set SIMLIB_DATABASE_URL to its URL.")
+        print(f"Copied {pluralise(copied, 'document')}. To use the copy, set SIMLIB_DATABASE_URL to its URL.")
     return DONE

@@ -42,7 +42,7 @@ def ingest(options: Namespace) -> int:
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
     from simlib.cli.console import progress_bars, say, write_json
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         deleted = corpus.delete(
@@ -51,7 +51,7 @@ def delete(options: Namespace) -> int:
     if options.json:
         write_json({"deleted": deleted})
     else:
-        print(f"Deleted {counted(deleted, 'document')}.")
+        print(f"Deleted {pluralise(deleted, 'document')}.")
     return DONE
 
 
@@ -61,27 +61,27 @@ def split(options: Namespace) -> int:
     They keep their ids, dates and marks, and the next run matches them with one another.
     """
     from simlib.cli.console import write_json
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     with simlib.Corpus.open() as corpus:
         count = corpus.split(*options.ids, collection=options.collection, id_scope=options.id_scope)
-    write_json({"split": count}) if options.json else print(f"Split off {counted(count, 'older version')}.")
+    write_json({"split": count}) if options.json else print(f"Split off {pluralise(count, 'older version')}.")
     return DONE
 
 
 def status(options: Namespace) -> int:
     """Count what is stored and pending."""
     from simlib.cli.console import print_counts, write_json
-    from simlib.text.printable import counted, one_line
+    from simlib.text.printable import one_line, pluralise
 
     with simlib.Corpus.open() as corpus:
         state = corpus.status()
     if options.json:
         write_json(state)
         return DONE
-    print(f"{counted(state.documents, 'document')}, {state.pending:,} pending, {state.size / 1e6:,.1f} MB")
+    print(f"{pluralise(state.documents, 'document')}, {state.pending:,} pending, {state.size / 1e6:,.1f} MB")
     print(f"Database: {one_line(state.database)}")
-    print(f"Index: {counted(state.postings, 'posting')} in {counted(state.segments, 'segment')}")
+    print(f"Index: {pluralise(state.postings, 'posting')} in {pluralise(state.segments, 'segment')}")
     tables = {"Collections": state.collections, "Categories": state.categories, "Waiting for": state.later_stages}
     for heading, counts in tables.items():
         if counts:

@@ -41,7 +41,7 @@ def doctor(options: Namespace) -> int:
 
 
 def _show(diagnosis: "Diagnosis") -> None:
-    from simlib.text.printable import counted, one_line
+    from simlib.text.printable import one_line, pluralise
 
     lines = [f"Checked {diagnosis.database}", *(f"  {name:<15}{what}" for name, what in diagnosis.checked.items()), ""]
     lines += [f"Repaired ({finding.check}): {finding.problem}" for finding in diagnosis.repaired]
@@ -49,5 +49,7 @@ def _show(diagnosis: "Diagnosis") -> None:
         lines.append(f"{'FAULT' if finding.is_fault else 'Note'} ({finding.check}): {finding.problem}")
         lines += [*(f"    {example}" for example in finding.examples), f"  To mend: {finding.remedy}"]
     faults = sum(finding.is_fault for finding in diagnosis.findings)
-    lines.append(f"{counted(faults, 'fault')}{'; mend them in this order' * (faults > 1)}." if faults else "No faults.")
+    lines.append(
+        f"{pluralise(faults, 'fault')}{'; mend them in this order' * (faults > 1)}." if faults else "No faults."
+    )
     print(*map(one_line, lines), sep="\n")

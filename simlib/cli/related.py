@@ -30,12 +30,12 @@ def related(options: argparse.Namespace) -> int:
     It first indexes the keywords of the documents that are new to it.
     """
     from simlib.cli.console import Problems, progress_bars, say, write_json
-    from simlib.readers.inputs import read_named
+    from simlib.readers.inputs import read_arguments
 
     problems, count, incomplete = Problems(), 0, False
     choices = {name: getattr(options, name) for name in ("level", "limit", "category", "dictionary")}
     with progress_bars(streaming=options.json) as progress:
-        items = problems.watch(read_named(options.paths, reading(options), progress))
+        items = problems.watch(read_arguments(options.paths, reading(options), progress))
         with simlib.Corpus.open() as corpus:
             for answer in corpus.related_all(items, progress=progress, **choices):
                 count, incomplete = count + 1, incomplete or answer.status != "checked"

@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
     """
     from simlib.cli.console import progress_bars, say, write_json
     from simlib.crawl.source_table import all_sources
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         day = corpus.run(retry=options.retry, log=say, progress=progress)
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
                 f"{stage:<12}",
                 ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "nothing to do",
             )
-        print(f"Today: {counted(day.documents_today, 'new document')}; new matches: {day.matches_today:,}.")
+        print(f"Today: {pluralise(day.documents_today, 'new document')}; new matches: {day.matches_today:,}.")
     if day.set_aside:
         say(f"{day.set_aside:,} set aside; `simlib set-aside` says what and why.")
     unread = any(

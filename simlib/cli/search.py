@@ -36,7 +36,7 @@ def search(options: Namespace) -> int:
     """
     from simlib.cli.console import progress_bars, say, write_json
     from simlib.search.search import search
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     choices = {name: getattr(options, name) for name in ("limit", "collection", "site", "category")}
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
@@ -52,7 +52,7 @@ def search(options: Namespace) -> int:
 
         Console().print(Segments(segments(found)), soft_wrap=True)
     if found.waiting:
-        say(f"The search engine is behind by {counted(found.waiting, 'document')}; `simlib publish` says why.")
+        say(f"The search engine is behind by {pluralise(found.waiting, 'document')}; `simlib publish` says why.")
     return INCOMPLETE if found.waiting else DONE
 
 
@@ -63,7 +63,7 @@ def publish(options: Namespace) -> int:
     """
     from simlib.cli.console import progress_bars, say, write_json
     from simlib.search import publish as publishing
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         url = publishing.configured(corpus.elasticsearch_url)
@@ -72,10 +72,10 @@ def publish(options: Namespace) -> int:
     if options.json:
         write_json({**done, "indices": aliases})
     else:
-        sent = f"{counted(done['documents'], 'document')} and {counted(done['passages'], 'matched passage')}"
+        sent = f"{pluralise(done['documents'], 'document')} and {pluralise(done['passages'], 'matched passage')}"
         print(f"Published {sent}; deleted {done['deleted']:,}.", f"Indices: {', '.join(aliases.values())}", sep="\n")
     if done["set_aside"]:
-        say(f"The engine refused {counted(done['set_aside'], 'document')}; `simlib set-aside` says why.")
+        say(f"The engine refused {pluralise(done['set_aside'], 'document')}; `simlib set-aside` says why.")
     return INCOMPLETE if done["set_aside"] else DONE
 
 

@@ -58,9 +58,9 @@ def list_(options: argparse.Namespace) -> int:
 def remove(options: argparse.Namespace) -> int:
     """Forget sources, and what their crawls have seen. Their documents stay."""
     from simlib.crawl.sources import remove_sources
-    from simlib.text.printable import counted
+    from simlib.text.printable import pluralise
 
     with simlib.Corpus.open() as corpus:
         remove_sources(corpus.database, options.names)
-    print(f"Removed {counted(len(set(options.names)), 'source')}.")
+    print(f"Removed {pluralise(len(set(options.names)), 'source')}.")
     return DONE

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simlib.crawl import tables
-from simlib.crawl.context import Course
+from simlib.crawl.context import CrawlContext
 from simlib.crawl.scope import bare, may_be_one_page
 from simlib.crawl.state import KnownUrl
 from simlib.crawl.traps import is_notice, wording_of
@@ -11,10 +11,10 @@ from simlib.crawl.visits import Visit
 from simlib.fetching.canonical import needs_proof, own_id
 from simlib.identity import page_address
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 
-def unverified(database: Database, course: Course, run: int, visits: Sequence[Visit]) -> list[KnownUrl]:
+def unverified(database: Database, course: CrawlContext, run: int, visits: Sequence[Visit]) -> list[KnownUrl]:
     """The pages that these claim to be, and whose present text must be fetched to tell."""
     visited = {visit.page.url for visit in visits}
     claims = {v.canonical: v for v in visits if v.canonical and v.canonical not in visited and _is_in_doubt(v)}
@@ -23,7 +23,7 @@ def unverified(database: Database, course: Course, run: int, visits: Sequence[Vi
     return [p for p in pages if p.run != run and p.digest != claims[p.url].digest and course.scope.admits(p.url)]
 
 
-def identify(database: Database, course: Course, visits: Sequence[Visit]) -> dict[int, int]:
+def identify(database: Database, course: CrawlContext, visits: Sequence[Visit]) -> dict[int, int]:
     """Set each article's id, and whether it is new to the crawl. Return the new rows for `crawl_texts`."""
     articles = [visit for visit in visits if visit.document]
     keys = {v.page.number: _keys(course, v) for v in articles}
@@ -63,9 +63,9 @@ def _id_of(visit: Visit, canonical: _Text | None, twin: _Text | None) -> str:
     return own_id(url, visit.canonical)
 
 
-def _keys(course: Course, visit: Visit) -> list[int]:
+def _keys(course: CrawlContext, visit: Visit) -> list[int]:
     kinds = (visit.digest,), (visit.digest, bare(visit.page.url)), ("wording", wording_of(visit.text))
-    return [key_of(course.crawl, *parts) for parts in kinds]
+    return [hash_key(course.crawl, *parts) for parts in kinds]
 
 
 def _is_in_doubt(visit: Visit) -> bool:

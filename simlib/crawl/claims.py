@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simlib.crawl import runs, tables
-from simlib.crawl.context import Course
+from simlib.crawl.context import CrawlContext
 from simlib.crawl.frontier import Frontier
 from simlib.crawl.graph import rank_if_due
 from simlib.crawl.leases import MOST_FAILURES, Leases, ready_at, why_give_up
@@ -29,7 +29,7 @@ PAGES_PER_CONNECTION = 64  # that a site must first have served one at a time
 
 @dataclass
 class Turn:
-    course: Course
+    course: CrawlContext
     run: int
     host: int
     pages: list[KnownUrl]
@@ -45,7 +45,7 @@ class Claimed(NamedTuple):
     """The seconds until there may be more. None if there will be no more for this worker."""
 
 
-def claim(leases: Leases, course: Course, crawl: Crawl, only: int | None, most: int, fetcher: Fetcher) -> Claimed:
+def claim(leases: Leases, course: CrawlContext, crawl: Crawl, only: int | None, most: int, fetcher: Fetcher) -> Claimed:
     """Lease up to `most` hosts that are ready, or end the run. With `only`, leave the hosts of other batches."""
     database, plan, now = leases.database, course.plan, leases.database.now()
     pages, turns, waits = Frontier(database, course, crawl, now), list[Turn](), list[float]()

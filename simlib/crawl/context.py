@@ -14,7 +14,7 @@ from simlib.crawl.scope import Scope
 from simlib.crawl.state import Crawl, Kind, KnownUrl
 from simlib.fetching.urls import site_at
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -26,7 +26,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 @dataclass
-class Course:
+class CrawlContext:
     crawl: int
     settings: Settings
     examples: Sequence[str]
@@ -48,17 +48,17 @@ class Course:
         return Focused(focus_of(self.examples))
 
     def number_of(self, url: str) -> int:
-        return key_of(self.crawl, url)
+        return hash_key(self.crawl, url)
 
     def unknown(self, url: str, depth: int, kind: Kind = "page") -> KnownUrl:
         """The row of an address that the frontier lacks."""
-        return KnownUrl(self.number_of(url), self.crawl, key_of(site_at(url)), url, 0, depth, kind)
+        return KnownUrl(self.number_of(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
 
 
 def settings_of(crawl: Crawl) -> Settings:
     return msgspec.json.decode(crawl.plan, type=Settings)
 
 
-def course_of(database: Database, crawl: Crawl) -> Course:
+def course_of(database: Database, crawl: Crawl) -> CrawlContext:
     [(examples,)] = database.run("crawl_examples", crawl=crawl.number)
-    return Course(crawl.number, settings_of(crawl), msgspec.msgpack.decode(bytes(examples), type=list[str]))
+    return CrawlContext(crawl.number, settings_of(crawl), msgspec.msgpack.decode(bytes(examples), type=list[str]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from simlib.crawl.plan import Crawled
+from simlib.crawl.plan import CrawlResult
 from simlib.crawl.requests import Request
 from simlib.crawl.runs import begin, summary_of
 from simlib.crawl.worker import Assignment, work
@@ -14,7 +14,7 @@ from simlib.store.database import Database
 _BATCH = re.compile(r"([0-9a-f]{16})-([0-9a-f]{16})-([0-9a-f]{16})")
 
 
-def crawl(database: Database, request: Request, progress: Progress = no_progress, **how: bool) -> Crawled:
+def crawl(database: Database, request: Request, progress: Progress = no_progress, **how: bool) -> CrawlResult:
     """`crawl_all` for one request. Raises SimlibError if none of its start URLs can be crawled."""
     done = crawl_all(database, [request], progress, **how)[0]
     if not done.reached:
@@ -29,13 +29,13 @@ def crawl_all(
     *,
     afresh: bool = False,
     restore_deleted: bool = False,
-) -> list[Crawled]:
+) -> list[CrawlResult]:
     """Side by side, to their ends. A run that another process has begun is joined, and one that died is resumed."""
     crawls = [begin(database, request, afresh, restore_deleted).number for request in requests]
     return _to_the_end(database, crawls, progress)
 
 
-def join(database: Database, progress: Progress = no_progress) -> list[Crawled]:
+def join(database: Database, progress: Progress = no_progress) -> list[CrawlResult]:
     """Work on every run that has not ended, with its own settings."""
     return _to_the_end(database, [each.crawl for each in _running(database)], progress)
 
@@ -65,15 +65,15 @@ def work_on(database: Database, *batches: str, progress: Progress = no_progress)
     return work(database, assignments, progress)
 
 
-def summaries(database: Database, batches: Iterable[str]) -> list[Crawled]:
+def summaries(database: Database, batches: Iterable[str]) -> list[CrawlResult]:
     """One for each of the batches' runs that has ended."""
     crawls = dict.fromkeys(_assignment(batch).crawl for batch in batches)
     return [done for number in crawls if (done := summary_of(database, number))]
 
 
-def _to_the_end(database: Database, crawls: list[int], progress: Progress) -> list[Crawled]:
+def _to_the_end(database: Database, crawls: list[int], progress: Progress) -> list[CrawlResult]:
     """If a next run begins before this process has seen the last one's summary, it works on that one too."""
-    done: dict[int, Crawled] = {}
+    done: dict[int, CrawlResult] = {}
     while left := set(crawls) - done.keys():
         work(database, [each for each in _running(database) if each.crawl in left], progress)
         done |= {number: summary for number in left if (summary := summary_of(database, number))}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from simlib.crawl import revisits, tables, traps
-from simlib.crawl.context import Course
+from simlib.crawl.context import CrawlContext
 from simlib.crawl.orders.order import Shares
 from simlib.crawl.state import Crawl, Kind, KnownUrl, Pattern
 from simlib.crawl.threads import thread_of
@@ -11,14 +11,14 @@ from simlib.crawl.visits import Found, Visit
 from simlib.fetching.client import MOST_REDIRECTS
 from simlib.fetching.urls import site_at
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 URGENT = 1e30
 NO_SITEMAP = "no sitemap"
 
 
 class Frontier:
-    def __init__(self, database: Database, course: Course, crawl: Crawl, now: float) -> None:
+    def __init__(self, database: Database, course: CrawlContext, crawl: Crawl, now: float) -> None:
         self.database, self.course, self.crawl, self.now = database, course, crawl, now
         self._known: dict[int, KnownUrl] = {}
         self._asked: set[int] = set()
@@ -99,7 +99,7 @@ class Frontier:
         self._changed, self._tallies = {}, []
 
     def patterns(self, names: Iterable[str]) -> dict[str, Pattern]:
-        numbers = {name: key_of(self.crawl.number, name) for name in set(names)}
+        numbers = {name: hash_key(self.crawl.number, name) for name in set(names)}
         known = tables.patterns(self.database, numbers.values()) if numbers else {}
         return {name: known.get(number) or Pattern(number, self.crawl.number) for name, number in numbers.items()}
 

@@ -37,7 +37,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Whether the hosts of the start URLs, and no others, may be private addresses."""
 
 
-class Source(Struct, frozen=True, kw_only=True):
+class SavedSource(Struct, frozen=True, kw_only=True):
     """A site or a drop folder that is saved by name, for the daily run."""
 
     name: str
@@ -59,7 +59,7 @@ class Failure(Struct, frozen=True):
     reason: str
 
 
-class Crawled(Struct, kw_only=True):
+class CrawlResult(Struct, kw_only=True):
     """What one run of a crawl did, over all its workers and restarts."""
 
     urls: list[str]

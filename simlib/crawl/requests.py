@@ -13,9 +13,9 @@ from simlib.crawl import source_table
 from simlib.crawl.plan import STRATEGIES, Plan
 from simlib.document import Problem
 from simlib.errors import SimlibError
-from simlib.fetching.urls import normalised
+from simlib.fetching.urls import normalise
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 _LEAST = {"max_pages": 1, "max_depth": 0, "max_barren": 1, "delay": 0, "max_time": 0.001, "timeout": 0.001}
 
@@ -30,7 +30,7 @@ class Request(NamedTuple):
     def crawl(self) -> int:
         """Requests that would find and file the same pages share a frontier, whatever their limits and order."""
         plan = self.plan
-        return key_of(sorted(plan.urls), plan.collection, plan.subdomains, plan.records, *self.examples)
+        return hash_key(sorted(plan.urls), plan.collection, plan.subdomains, plan.records, *self.examples)
 
 
 def request_for(
@@ -85,6 +85,6 @@ def _in_range(plan: Plan) -> Plan:
 
 
 def _start_url(given: str) -> str:
-    if url := normalised(given.strip()):
+    if url := normalise(given.strip()):
         return url
     raise SimlibError(f"{given!r} is not a web address; write it in full, as in https://example.org/")

@@ -4,26 +4,26 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from simlib.crawl.context import Course
+from simlib.crawl.context import CrawlContext
 from simlib.crawl.state import KnownUrl
 from simlib.crawl.threads import documents_of, without_records
 from simlib.crawl.visits import Found, Visit
 from simlib.document import Document
 from simlib.extract.page import Page
 from simlib.fetching.canonical import base_of, claim_of
-from simlib.fetching.client import Answer
-from simlib.fetching.urls import is_asset, normalised
+from simlib.fetching.client import Response
+from simlib.fetching.urls import is_asset, normalise
 from simlib.readers.limits import UnreadableError
-from simlib.readers.sitemaps import Listed
+from simlib.readers.sitemaps import SitemapEntry
 from simlib.readers.web import content_of, document_of_page
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
 NO_TEXT, OUTSIDE = "not a page or a document", "redirects outside the site"
 _FEED_ROOTS = (b"<rss", b"<feed", b":RDF")
 
 
-def visit_of(page: KnownUrl, answer: Answer, course: Course) -> Visit:
+def visit_of(page: KnownUrl, answer: Response, course: CrawlContext) -> Visit:
     if answer.location:
         return _redirected(page, answer.location, course)
     if answer.status == 304:
@@ -36,7 +36,7 @@ def visit_of(page: KnownUrl, answer: Answer, course: Course) -> Visit:
         return Visit(page, "failed", f"could not be read ({type(error).__name__})")
 
 
-def _read(page: KnownUrl, answer: Answer, course: Course) -> Visit:
+def _read(page: KnownUrl, answer: Response, course: CrawlContext) -> Visit:
     content = content_of(answer, link_context=bool(course.examples))
     visit = Visit(page, etag=answer.etag, modified=answer.modified)
     if isinstance(content, list):
@@ -49,11 +49,11 @@ def _read(page: KnownUrl, answer: Answer, course: Course) -> Visit:
         return _redirected(page, target, course)
     else:
         _take_page(visit, content, answer, course)
-    visit.digest = key_of(visit.text) if visit.document else key_of(*(x.url for x in visit.links))
+    visit.digest = hash_key(visit.text) if visit.document else hash_key(*(x.url for x in visit.links))
     return visit
 
 
-def _redirected(page: KnownUrl, target: str, course: Course) -> Visit:
+def _redirected(page: KnownUrl, target: str, course: CrawlContext) -> Visit:
     if not course.scope.start_for(target):
         return Visit(page, "skipped", OUTSIDE, target=target)
     if is_asset(target):
@@ -61,7 +61,7 @@ def _redirected(page: KnownUrl, target: str, course: Course) -> Visit:
     return Visit(page, "skipped", "redirect", target=target)
 
 
-def _take_listing(visit: Visit, listed: list[Listed], answer: Answer, course: Course) -> None:
+def _take_listing(visit: Visit, listed: list[SitemapEntry], answer: Response, course: CrawlContext) -> None:
     vouched = not any(root in answer.body[:4096] for root in _FEED_ROOTS)
     found = (
         Found(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
@@ -80,7 +80,7 @@ def _take_document(visit: Visit, document: Document, noindex: bool) -> None:
         visit.document, visit.reason = document, document.missing
 
 
-def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> None:
+def _take_page(visit: Visit, content: Page, answer: Response, course: CrawlContext) -> None:
     url = visit.page.url
     base = base_of(content, url)
     _take_document(visit, document_of_page(content, url), answer.noindex or content.noindex)
@@ -92,10 +92,10 @@ def _take_page(visit: Visit, content: Page, answer: Answer, course: Course) -> N
     if answer.nofollow or content.nofollow:
         return
     followed = (link for link in content.links if not link.nofollow)
-    found = [Found(to, link.anchor, link.context) for link in followed if (to := normalised(link.href, base))]
+    found = [Found(to, link.anchor, link.context) for link in followed if (to := normalise(link.href, base))]
     found += [Found(to) for to in (visit.canonical, _refresh(content, url)) if to]
     if visit.page.depth <= (0 if visit.document else FEED_DEPTH):
-        found[:0] = [Found(to, kind="listing") for feed in content.feeds if (to := normalised(feed, base))]
+        found[:0] = [Found(to, kind="listing") for feed in content.feeds if (to := normalise(feed, base))]
     visit.links = _within(found, visit.page, course)
 
 
@@ -115,11 +115,11 @@ def _take_records(visit: Visit, content: Page) -> None:
 
 
 def _refresh(content: Page, url: str) -> str | None:
-    target = content.refresh and normalised(content.refresh, base_of(content, url))
+    target = content.refresh and normalise(content.refresh, base_of(content, url))
     return target if target and target != url else None
 
 
-def _within(found: Iterable[Found], page: KnownUrl, course: Course) -> list[Found]:
+def _within(found: Iterable[Found], page: KnownUrl, course: CrawlContext) -> list[Found]:
     """Each once. A picture's link often comes before the headline's, which says more."""
     links: dict[str, Found] = {}
     for link in found:

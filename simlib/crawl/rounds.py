@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from simlib.crawl.state import KnownUrl
 from simlib.crawl.visits import Visit
-from simlib.fetching.client import Answer, Fetcher, FetchError
-from simlib.fetching.robots import Rules, fetch_robots
+from simlib.fetching.client import Fetcher, FetchError, Response
+from simlib.fetching.robots import RobotsRules, fetch_robots
 from simlib.fetching.urls import origin_of
 from simlib.timestamps import DAY_S
 
@@ -25,7 +25,7 @@ _BUSY = (408, 429, 502, 503, 504)  # the host is in trouble; another 5xx may be 
 _STATUSES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 FORBIDDEN = "forbidden by robots.txt"
 
-rules_of = lru_cache(256)(Rules)
+rules_of = lru_cache(256)(RobotsRules)
 
 
 class Robots(NamedTuple):
@@ -47,7 +47,7 @@ class Round:
     """By origin."""
     fresh_robots: list[str] = field(default_factory=list)
     paused_until: float = 0
-    answers: list[tuple[KnownUrl, Answer]] = field(default_factory=list)
+    answers: list[tuple[KnownUrl, Response]] = field(default_factory=list)
     visits: list[Visit] = field(default_factory=list)
     _bytes: int = 0
 
@@ -114,7 +114,7 @@ class Round:
         self.fresh_robots.append(origin)
         return True
 
-    def _take(self, page: KnownUrl, answer: Answer) -> None:
+    def _take(self, page: KnownUrl, answer: Response) -> None:
         status = answer.status
         if 200 <= status < 300 or answer.location or (status == 304 and (page.etag or page.modified)):
             self.failures, self._bytes = 0, self._bytes + len(answer.body)

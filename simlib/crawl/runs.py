@@ -5,10 +5,10 @@ from collections import Counter
 import msgspec
 
 from simlib.crawl import tables
-from simlib.crawl.context import Course, Settings, course_of, settings_of
+from simlib.crawl.context import CrawlContext, Settings, course_of, settings_of
 from simlib.crawl.frontier import NO_SITEMAP, Frontier
 from simlib.crawl.graph import reorder
-from simlib.crawl.plan import Crawled, Failure, Limit
+from simlib.crawl.plan import CrawlResult, Failure, Limit
 from simlib.crawl.requests import Request
 from simlib.crawl.responses import NO_TEXT, OUTSIDE
 from simlib.crawl.scheduler import TOO_DEEP, TRAPPED
@@ -24,7 +24,7 @@ _HINTS = {"a private address": "; only a URL on the command line, or one with al
 
 def begin(database: Database, request: Request, afresh: bool = False, restore_deleted: bool = False) -> Crawl:
     """Begin a run, or join the one that has not ended. `afresh` forgets what earlier runs saw."""
-    course = Course(request.crawl, Settings(request.plan, request.source, restore_deleted), request.examples)
+    course = CrawlContext(request.crawl, Settings(request.plan, request.source, restore_deleted), request.examples)
     course.order  # noqa: B018 - examples that make no focus fail here, and the others are read outside the lock
     plan = msgspec.json.encode(course.settings).decode()
     with database.writing("crawling"):
@@ -74,7 +74,7 @@ def add_sitemaps(pages: Frontier, origin: str, named: list[str]) -> None:
 def end(pages: Frontier, limit: Limit | None) -> None:
     """`limit` is what ends it, unless it has run out of pages."""
     database, crawl, course = pages.database, pages.crawl, pages.course
-    done = Crawled(urls=course.plan.urls, source=course.settings.source, fetched=crawl.fetched)
+    done = CrawlResult(urls=course.plan.urls, source=course.settings.source, fetched=crawl.fetched)
     _count(pages, done)
     given_up = {host: (name, why) for host, name, why in database.run("hosts_given_up", crawl=crawl.number)}
     limits: dict[Limit | None, object] = {
@@ -110,16 +110,16 @@ def retire(database: Database, number: int) -> None:
     tables.save(database, [crawl])
 
 
-def summary_of(database: Database, number: int) -> Crawled | None:
+def summary_of(database: Database, number: int) -> CrawlResult | None:
     """Of the crawl's latest run, if that has ended."""
     with database.reading():
         crawl = tables.crawl_of(database, number)
     if not crawl:
         raise SimlibError(f"{database.location} has no such crawl; a batch is for the store that handed it out")
-    return msgspec.json.decode(crawl.summary, type=Crawled) if crawl.summary else None
+    return msgspec.json.decode(crawl.summary, type=CrawlResult) if crawl.summary else None
 
 
-def _count(pages: Frontier, done: Crawled) -> None:
+def _count(pages: Frontier, done: CrawlResult) -> None:
     counts = Counter[str]()
     reasons = {"skipped": Counter[str](), "failed": Counter[str]()}
     rows = pages.database.run("count_outcomes", crawl=pages.crawl.number, run=pages.crawl.run)

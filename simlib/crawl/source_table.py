@@ -5,12 +5,12 @@ from itertools import starmap
 
 import msgspec
 
-from simlib.crawl.plan import Source
+from simlib.crawl.plan import SavedSource
 from simlib.errors import SimlibError
 from simlib.store.database import Database
 
 
-def save_source(database: Database, source: Source, examples: Sequence[str], replace: bool) -> None:
+def save_source(database: Database, source: SavedSource, examples: Sequence[str], replace: bool) -> None:
     """The caller holds the transaction, as for the next two."""
     if database.run("delete_source", name=source.name) and not replace:
         raise SimlibError(f"there is a source named {source.name!r} already; --replace changes it")
@@ -23,16 +23,16 @@ def delete_source(database: Database, name: str) -> None:
         raise _unknown(name)
 
 
-def with_examples(database: Database) -> Iterator[tuple[Source, list[str]]]:
+def with_examples(database: Database) -> Iterator[tuple[SavedSource, list[str]]]:
     return starmap(_decoded, database.run("sources_with_examples"))
 
 
-def all_sources(database: Database) -> list[Source]:
+def all_sources(database: Database) -> list[SavedSource]:
     with database.reading():
-        return [msgspec.json.decode(source, type=Source) for (source,) in database.run("sources")]
+        return [msgspec.json.decode(source, type=SavedSource) for (source,) in database.run("sources")]
 
 
-def source_named(database: Database, name: str) -> tuple[Source, list[str]]:
+def source_named(database: Database, name: str) -> tuple[SavedSource, list[str]]:
     """With the examples of its focus."""
     with database.reading():
         for row in database.run("source", name=name):
@@ -40,8 +40,8 @@ def source_named(database: Database, name: str) -> tuple[Source, list[str]]:
     raise _unknown(name)
 
 
-def _decoded(source: str, examples: bytes) -> tuple[Source, list[str]]:
-    return msgspec.json.decode(source, type=Source), msgspec.msgpack.decode(bytes(examples), type=list[str])
+def _decoded(source: str, examples: bytes) -> tuple[SavedSource, list[str]]:
+    return msgspec.json.decode(source, type=SavedSource), msgspec.msgpack.decode(bytes(examples), type=list[str])
 
 
 def _unknown(name: str) -> SimlibError:

@@ -7,7 +7,7 @@ from os.path import abspath
 from pathlib import Path
 
 from simlib.crawl import source_table
-from simlib.crawl.plan import Source
+from simlib.crawl.plan import SavedSource
 from simlib.crawl.requests import Request
 from simlib.crawl.runs import retire
 from simlib.errors import SimlibError
@@ -16,8 +16,8 @@ from simlib.store.database import Database
 LONGEST_NAME = 200
 
 
-def add_site(database: Database, name: str, request: Request, replace: bool = False) -> Source:
-    source = Source(name=_name(name), kind="site", plan=request.plan, examples=len(request.examples))
+def add_site(database: Database, name: str, request: Request, replace: bool = False) -> SavedSource:
+    source = SavedSource(name=_name(name), kind="site", plan=request.plan, examples=len(request.examples))
     with _changing(database):
         source_table.save_source(database, source, request.examples, replace)
     return source
@@ -30,12 +30,12 @@ def add_folder(
     collection: str | None = None,
     replace: bool = False,
     stable_ids: bool = False,
-) -> Source:
+) -> SavedSource:
     """Its documents go to the collection of the source's own name, unless another is given."""
     if not Path(path).is_dir():
         raise SimlibError(f"{path} is not a folder; a site's address begins with https:// or http://")
     absolute = abspath(path)  # noqa: PTH100 - ids keep symbolic links
-    source = Source(
+    source = SavedSource(
         name=_name(name), kind="folder", path=absolute, collection=collection or name, stable_ids=stable_ids
     )
     with _changing(database):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from simlib.crawl.context import Course
+from simlib.crawl.context import CrawlContext
 from simlib.crawl.visits import Visit
 from simlib.document import Document
 from simlib.identity import site_of
@@ -19,7 +19,7 @@ from simlib.timestamps import DAY_US
 _CORRECTED = "title", "author", "published"
 
 
-def store(index: PassageIndex, course: Course, visits: Sequence[Visit]) -> None:
+def store(index: PassageIndex, course: CrawlContext, visits: Sequence[Visit]) -> None:
     """Commit the articles, which have their ids, and the records. Give each visit its outcome."""
     database = index.database
     filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
@@ -70,9 +70,9 @@ def _is_alias(visit: Visit) -> bool:
     return visit.stored_as != visit.page.url
 
 
-def _filed(document: Document, id: str, course: Course) -> Document:
+def _filed(document: Document, id: str, course: CrawlContext) -> Document:
     return replace(document, id=id, url=id, collection=_collection(id, course))
 
 
-def _collection(url: str, course: Course) -> str:
+def _collection(url: str, course: CrawlContext) -> str:
     return course.plan.collection or site_of(course.scope.start_for(url) or url) or url

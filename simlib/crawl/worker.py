@@ -9,13 +9,13 @@ from typing import NamedTuple
 from simlib.crawl import claims, tables
 from simlib.crawl.aliases import identify, unverified
 from simlib.crawl.claims import Turn
-from simlib.crawl.context import Course, course_of
+from simlib.crawl.context import CrawlContext, course_of
 from simlib.crawl.leases import Leases, leases_in
 from simlib.crawl.responses import visit_of
 from simlib.crawl.state import Crawl
 from simlib.crawl.storing import store
 from simlib.fetching.client import Fetcher
-from simlib.fetching.thread import Network
+from simlib.fetching.thread import NetworkThread
 from simlib.ingest.passage_index import PassageIndex
 from simlib.progress import Progress
 from simlib.store.database import Database
@@ -35,16 +35,18 @@ class Assignment(NamedTuple):
 
 def work(database: Database, assignments: Iterable[Assignment], progress: Progress) -> int:
     """Until nothing is left of them. Return how many pages this worker asked for."""
-    with leases_in(database) as leases, Network() as network:
+    with leases_in(database) as leases, NetworkThread() as network:
         return _Worker(leases, network, list(dict.fromkeys(assignments)), progress).work()
 
 
 class _Worker:
-    def __init__(self, leases: Leases, network: Network, assignments: list[Assignment], progress: Progress) -> None:
+    def __init__(
+        self, leases: Leases, network: NetworkThread, assignments: list[Assignment], progress: Progress
+    ) -> None:
         self.database, self.leases, self.network, self.progress = leases.database, leases, network, progress
         self.next_looks = dict.fromkeys(assignments, 0.0)
         self.fetching: dict[Future[None], Turn] = {}
-        self.courses: dict[int, tuple[str, Course, Fetcher]] = {}
+        self.courses: dict[int, tuple[str, CrawlContext, Fetcher]] = {}
         self.fetched: dict[int, int] = {}
         self.requested = 0
 
@@ -84,7 +86,7 @@ class _Worker:
                 self.next_looks[assignment] = time.monotonic() + min(claimed.wait, LONGEST_SLEEP_S)
         self.progress("Crawling", sum(self.fetched.values()), None)
 
-    def _course(self, crawl: Crawl) -> tuple[Course, Fetcher]:
+    def _course(self, crawl: Crawl) -> tuple[CrawlContext, Fetcher]:
         """A later command may have joined the run with other settings."""
         if crawl.number not in self.courses or self.courses[crawl.number][0] != crawl.plan:
             course = course_of(self.database, crawl)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from simlib.batching import batches, characters
 from simlib.crawl import source_table
-from simlib.crawl.plan import Source
+from simlib.crawl.plan import SavedSource
 from simlib.document import Document, Problem, place
 from simlib.errors import SimlibError
 from simlib.identity import content_id
@@ -23,7 +23,7 @@ from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path, read
 from simlib.store import documents, set_aside
 from simlib.store.database import Database
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 STAGE = "folders"
 FILES_PER_PART, BYTES_PER_PART = 2000, 256 << 20  # a minute's work or so, for one task or one commit
@@ -42,7 +42,7 @@ class _File(NamedTuple):
     size: int
 
 
-def parts_of(database: Database, source: Source) -> int:
+def parts_of(database: Database, source: SavedSource) -> int:
     """How many tasks its new files are worth. A folder that is gone is worth one, which reports it."""
     with suppress(SimlibError):
         files = _changed(database, source)
@@ -50,7 +50,7 @@ def parts_of(database: Database, source: Source) -> int:
     return 1
 
 
-def read_part(index: PassageIndex, source: Source, part: int, parts: int) -> Iterator[dict[str, int]]:
+def read_part(index: PassageIndex, source: SavedSource, part: int, parts: int) -> Iterator[dict[str, int]]:
     """A file counts as read only once its documents are committed. What can't be read is set aside."""
     files = [file for file in _changed(index.database, source) if file.key % parts == part]
     _forget_removed(index.database)
@@ -78,7 +78,7 @@ def _cost(file: _File) -> int:
     return file.size + BYTES_PER_PART // FILES_PER_PART
 
 
-def _changed(database: Database, source: Source) -> list[_File]:
+def _changed(database: Database, source: SavedSource) -> list[_File]:
     if not (root := Path(source.path or "")).is_dir():
         raise SimlibError(f"the folder of the source {source.name!r}, {root}, is missing")
     changed = []
@@ -90,16 +90,16 @@ def _changed(database: Database, source: Source) -> list[_File]:
     return changed
 
 
-def _key(source: Source, path: Path) -> int:
-    return key_of(source.collection, bytes(path).hex())
+def _key(source: SavedSource, path: Path) -> int:
+    return hash_key(source.collection, bytes(path).hex())
 
 
-def _file(source: Source, path: Path, error: OSError | None) -> _File:
+def _file(source: SavedSource, path: Path, error: OSError | None) -> _File:
     key = _key(source, path)
     with suppress(OSError):
         if not error:
             stat = path.stat()
-            return _File(key, key_of(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), path, stat.st_size)
+            return _File(key, hash_key(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), path, stat.st_size)
     return _File(key, 0, path, 0)
 
 
@@ -108,7 +108,7 @@ class _Reading:
     """One group of files on its way into the corpus."""
 
     index: PassageIndex
-    source: Source
+    source: SavedSource
     deleted: int = 0
     """How many texts were left out because a user had deleted them."""
 

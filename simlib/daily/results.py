@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Day(Struct, kw_only=True):
+class RunResult(Struct, kw_only=True):
     """What a daily run did."""
 
     stages: dict[str, dict[str, int]] = {}

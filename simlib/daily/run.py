@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simlib.daily.results import Day
+from simlib.daily.results import RunResult
 from simlib.errors import SimlibError
 from simlib.progress import Progress, no_progress
 from simlib.timestamps import DAY_S, DAY_US
@@ -53,9 +53,9 @@ STAGES = (
 )
 
 
-def run(corpus: "Corpus", log: Log, progress: Progress = no_progress) -> Day:
+def run(corpus: "Corpus", log: Log, progress: Progress = no_progress) -> RunResult:
     """All stages in turn. One that fails is noted, and the others go on."""
-    day, database = Day(), corpus.database
+    day, database = RunResult(), corpus.database
     for done, stage in enumerate(STAGES):
         progress("Stages", done, len(STAGES))
         try:

@@ -20,7 +20,7 @@ from simlib.semantic.activation import scheme_in
 from simlib.semantic.embedding_index import EmbeddingIndex
 from simlib.store import set_aside
 from simlib.store.index import EVERYTHING, Index
-from simlib.store.keys import key_of
+from simlib.store.keys import hash_key
 
 # A task costs two seconds to start, so each gets about a minute's work.
 INDEXED_PER_BATCH, MATCHED_PER_BATCH = 200_000, 10_000
@@ -54,10 +54,10 @@ def crawl(corpus: Corpus, batch: str | None, log: Log) -> Counts:
         if done.stopped_by:
             log(f"{done.source}: stopped by the limit of {', '.join(done.stopped_by)}; {done.waiting:,} pages wait")
         with database.writing():
-            set_aside.clear(database, [origin := key_of(done.source)])
+            set_aside.clear(database, [origin := hash_key(done.source)])
             for failure in done.failures:
                 set_aside.put(database, "crawl", failure.url, failure.reason, origin=origin)
-    return _unless(errors, counts, log)
+    return raise_if_errors(errors, counts, log)
 
 
 def plan_folders(corpus: Corpus) -> list[str]:
@@ -77,7 +77,7 @@ def folders(corpus: Corpus, batch: str | None, log: Log) -> Counts:
                 counts.update(done)
         except SimlibError as error:
             errors.append(str(error))
-    return _unless(errors, counts, log)
+    return raise_if_errors(errors, counts, log)
 
 
 def plan_classify(corpus: Corpus) -> list[str]:
@@ -162,7 +162,7 @@ def _worked(index: Index, batch: str | None) -> Counts:
     return {"documents": done - index.set_aside, "set_aside": index.set_aside}
 
 
-def _unless(errors: list[str], counts: Counter[str], log: Log) -> Counts:
+def raise_if_errors(errors: list[str], counts: Counter[str], log: Log) -> Counts:
     if errors:
         log(", ".join(f"{count:,} {name}" for name, count in counts.items()))
         raise SimlibError("; ".join(errors))

@@ -34,7 +34,7 @@ class ReadOnly:
         raise WouldChangeError
 
 
-class Trouble(NamedTuple):
+class Fault(NamedTuple):
     problem: str
     remedy: str = REPAIR
     mend: Mend | None = None
@@ -47,12 +47,12 @@ class Trouble(NamedTuple):
         return Finding(check, self.is_fault, self.problem, self.remedy, list(self.examples))
 
 
-def note(problem: str, remedy: str) -> Trouble:
-    return Trouble(problem, remedy, is_fault=False)
+def note(problem: str, remedy: str) -> Fault:
+    return Fault(problem, remedy, is_fault=False)
 
 
 @dataclass
-class Visit:
+class CheckupContext:
     database: Database
     elasticsearch_url: str | None
     full: bool
@@ -71,8 +71,8 @@ class Visit:
     def names(self, numbers: Sequence[int]) -> list[str]:
         """Of some of these documents, or with `full` of all."""
         with self.database.reading():
-            found = documents.stored(self.database, list(numbers if self.full else numbers[:EXAMPLES]))
+            found = documents.get_documents(self.database, list(numbers if self.full else numbers[:EXAMPLES]))
         return [f"{stored.id} (version {stored.version}, in {stored.collection})" for stored in found.values()]
 
 
-Check = Callable[[Visit], Iterator[Trouble]]
+Check = Callable[[CheckupContext], Iterator[Fault]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from simlib.doctor import indexes, postings, services, tables, texts
-from simlib.doctor.context import RESTORE, Check, ReadOnly, Trouble, Visit, note
+from simlib.doctor.context import RESTORE, Check, CheckupContext, Fault, ReadOnly, note
 from simlib.doctor.results import Diagnosis
 from simlib.errors import SimlibError
 from simlib.progress import Progress
@@ -41,8 +41,8 @@ def diagnose(
 ) -> Diagnosis:
     """After any repairs it checks again, so the findings are what is left."""
 
-    def examined() -> tuple[dict[str, str], list[tuple[str, Trouble]]]:
-        visit = Visit(cast(Database, ReadOnly(database)), elasticsearch_url, full, seed, progress)
+    def examined() -> tuple[dict[str, str], list[tuple[str, Fault]]]:
+        visit = CheckupContext(cast(Database, ReadOnly(database)), elasticsearch_url, full, seed, progress)
         return visit.checked, list(_troubles(visit))
 
     (checked, troubles), repaired = examined(), []
@@ -58,26 +58,26 @@ def diagnose(
     return Diagnosis(database.location, not any(each.is_fault for each in findings), checked, findings, repaired)
 
 
-def _troubles(visit: Visit) -> Iterator[tuple[str, Trouble]]:
+def _troubles(visit: CheckupContext) -> Iterator[tuple[str, Fault]]:
     unready = list(_guarded(_schema, visit))
     yield from (("database", trouble) for trouble in unready)
     for name, check in (OF_MACHINE if unready else OF_STORE | OF_MACHINE).items():
         yield from ((name, trouble) for trouble in _guarded(check, visit))
 
 
-def _guarded(check: Check, visit: Visit) -> Iterator[Trouble]:
+def _guarded(check: Check, visit: CheckupContext) -> Iterator[Fault]:
     try:
         yield from check(visit)
     except Exception as error:  # Damaged rows can hold anything, and the other checks must still have their say.
         cause = str(error) if isinstance(error, SimlibError) else repr(error)
-        yield Trouble(f"the check could not finish: {cause}", f"mend that, and what else is listed; or {RESTORE}")
+        yield Fault(f"the check could not finish: {cause}", f"mend that, and what else is listed; or {RESTORE}")
 
 
-def _schema(visit: Visit) -> Iterator[Trouble]:
+def _schema(visit: CheckupContext) -> Iterator[Fault]:
     done, known = migrations_done(visit.database), len(sql.migrations())
     if not done:
-        yield Trouble("it holds no corpus", f"check SIMLIB_HOME and SIMLIB_DATABASE_URL; {RESTORE}; or `simlib ingest`")
+        yield Fault("it holds no corpus", f"check SIMLIB_HOME and SIMLIB_DATABASE_URL; {RESTORE}; or `simlib ingest`")
     elif done > known:
-        yield Trouble("a newer simlib wrote it", "upgrade simlib")
+        yield Fault("a newer simlib wrote it", "upgrade simlib")
     elif done < known:
         yield note("an older simlib wrote it, so it was not checked", "back it up; `simlib status` then upgrades it")

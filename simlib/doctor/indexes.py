@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 import zstandard
 
-from simlib.doctor.context import REPAIR, Trouble, Visit
+from simlib.doctor.context import REPAIR, CheckupContext, Fault
 from simlib.ingest.passage_index import PassageIndex
 from simlib.language.folding import packed_folding, unpacked
 from simlib.progress import Progress
 from simlib.store.database import Database
 from simlib.store.segments import PAGES_PER_READ, Segment, read_pages, segments_of
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 
 _PAGES_PER_SEGMENT = Segment(1, 0, 0, 0, 0, 0, 0).first_page(False)
 
 
-def segments(visit: Visit) -> Iterator[Trouble]:
+def segments(visit: CheckupContext) -> Iterator[Fault]:
     database, total = visit.database, 0
     for (index,) in visit.rows("index_names"):
         with database.reading():
@@ -31,12 +31,12 @@ def segments(visit: Visit) -> Iterator[Trouble]:
         total += len(listed)
         if flaws:
             visit.broken.add(index)
-            yield Trouble(f"the index of {index} is damaged", REPAIR, partial(rebuild, index), flaws)
+            yield Fault(f"the index of {index} is damaged", REPAIR, partial(rebuild, index), flaws)
     with database.reading():
         strays = _stray_segments(database)
     if strays:
-        yield Trouble(f"pages are left of {counted(len(strays), 'segment')} that no index has", REPAIR, _drop_strays)
-    visit.checked["segments"] = f"every page of {counted(total, 'segment')}"
+        yield Fault(f"pages are left of {pluralise(len(strays), 'segment')} that no index has", REPAIR, _drop_strays)
+    visit.checked["segments"] = f"every page of {pluralise(total, 'segment')}"
 
 
 def rebuild(index: str, database: Database, progress: Progress) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simlib.batching import batches
-from simlib.doctor.context import REPAIR, Trouble, Visit, WouldChangeError, note
+from simlib.doctor.context import REPAIR, CheckupContext, Fault, WouldChangeError, note
 from simlib.doctor.indexes import rebuild
 from simlib.doctor.results import SAMPLE
 from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED
@@ -21,14 +21,14 @@ from simlib.related.keyword_index import KeywordIndex
 from simlib.store import documents, texts
 from simlib.store.index import Index
 from simlib.store.segments import look_up
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 from simlib.text.tokens import joined
 
 DOCUMENTS_PER_READ = 5000
 BATCH_BYTES = 8 << 20
 
 
-def postings(visit: Visit) -> Iterator[Trouble]:
+def postings(visit: CheckupContext) -> Iterator[Fault]:
     begun, compared = {name for (name,) in visit.rows("index_names")}, []
     for name, (kind, lacking_in) in _INDEXES.items():
         if name in visit.broken or not (name in begun or name == "passages"):
@@ -39,22 +39,24 @@ def postings(visit: Visit) -> Iterator[Trouble]:
             yield note(f"this simlib has yet to build its index of {name}", "`simlib run` builds it")
             continue
         count, lacking = _compared(visit, index, lacking_in)
-        compared.append(f"{name} of {counted(count, 'document')}")
+        compared.append(f"{name} of {pluralise(count, 'document')}")
         if lacking:
-            problem = f"the index of {name} lacks keys of {len(lacking):,} of the {counted(count, 'document')} checked"
-            yield Trouble(problem, REPAIR, partial(rebuild, name), visit.names(lacking))
+            problem = (
+                f"the index of {name} lacks keys of {len(lacking):,} of the {pluralise(count, 'document')} checked"
+            )
+            yield Fault(problem, REPAIR, partial(rebuild, name), visit.names(lacking))
     visit.checked["postings"] = ", ".join(compared) or "none"
 
 
-def _compared(visit: Visit, index: Index, lacking_in: Callable[..., Array]) -> tuple[int, list[int]]:
+def _compared(visit: CheckupContext, index: Index, lacking_in: Callable[..., Array]) -> tuple[int, list[int]]:
     database, count, lacking = visit.database, 0, list[int]()
     chosen = _chosen(visit)
     for at in range(0, len(chosen), DOCUMENTS_PER_READ):
         with database.reading():
             rows = database.run("indexed_documents", stage=index.name, numbers=chosen[at : at + DOCUMENTS_PER_READ])
-            stored = documents.stored(database, [row[0] for row in rows])
+            stored = documents.get_documents(database, [row[0] for row in rows])
             readable = {number: each for number, each in stored.items() if each.block not in visit.unreadable}
-            for batch in batches(texts.texts_of(database, readable), lambda row: len(row[1]), BATCH_BYTES):
+            for batch in batches(texts.read_texts(database, readable), lambda row: len(row[1]), BATCH_BYTES):
                 numbers = np.array([each.number for each, _ in batch])
                 absent = lacking_in(index, numbers, [text for _, text in batch])
                 lacking += numbers[np.unique(absent & PLACE_MASK)].tolist()
@@ -63,7 +65,7 @@ def _compared(visit: Visit, index: Index, lacking_in: Callable[..., Array]) -> t
     return count, lacking
 
 
-def _chosen(visit: Visit) -> list[int]:
+def _chosen(visit: CheckupContext) -> list[int]:
     with visit.database.reading():
         numbers = documents.numbers_after(visit.database, None, 0, sys.maxsize)
     return numbers if visit.full else sorted(random.Random(visit.seed).sample(numbers, min(SAMPLE, len(numbers))))

@@ -9,21 +9,21 @@ from typing import Any, cast
 from numba.core.caching import FunctionCache
 
 from simlib import settings
-from simlib.doctor.context import REPAIR, Trouble, Visit, note
+from simlib.doctor.context import REPAIR, CheckupContext, Fault, note
 from simlib.errors import SimlibError
 from simlib.fingerprint.shingles import winnow
 from simlib.search import publish
-from simlib.search.client import PROBE_S, Server
+from simlib.search.client import PROBE_S, SearchClient
 from simlib.search.generations import Generations
 from simlib.search.indices import Indices
 from simlib.semantic import activation
 from simlib.store.database import is_postgresql
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 
 LEAST_FREE = 256 << 20  # a batch with its postings, in the write-ahead log and again in the store
 
 
-def engine(visit: Visit) -> Iterator[Trouble]:
+def engine(visit: CheckupContext) -> Iterator[Fault]:
     if not (url := visit.elasticsearch_url):
         visit.checked["search engine"] = "none is set up"
         if visit.rows("search_generations"):
@@ -31,28 +31,28 @@ def engine(visit: Visit) -> Iterator[Trouble]:
         return
     identity = visit.rows("search_identity")
     try:
-        with Server("Elasticsearch", url) as server:
+        with SearchClient("Elasticsearch", url) as server:
             server.call("GET", "/", timeout=PROBE_S)
             loss = _loss(visit, Generations(visit.database, Indices(server, identity[0][0]))) if identity else None
     except SimlibError as error:
-        yield Trouble(str(error), "start the engine, or correct SIMLIB_ELASTICSEARCH_URL; then run `simlib publish`")
+        yield Fault(str(error), "start the engine, or correct SIMLIB_ELASTICSEARCH_URL; then run `simlib publish`")
         return
     visit.checked["search engine"] = f"{server.location}, against the store"
     if loss:
         yield loss
     elif waiting := publish.waiting(visit.database):
-        yield note(f"{counted(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
+        yield note(f"{pluralise(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
 
 
-def _loss(visit: Visit, generations: Generations) -> Trouble | None:
-    def rebuilt(problem: str) -> Trouble:
+def _loss(visit: CheckupContext, generations: Generations) -> Fault | None:
+    def rebuilt(problem: str) -> Fault:
         url = str(visit.elasticsearch_url)
-        return Trouble(problem, REPAIR, lambda database, progress: publish.rebuild(database, url, progress))
+        return Fault(problem, REPAIR, lambda database, progress: publish.rebuild(database, url, progress))
 
     survey, indices = generations.survey(), generations.indices
     if survey.is_ahead:  # Not mended: the indices may be another copy's, which is in use.
         remedy = "after a restore, run `simlib publish --rebuild`; for a copy, add a /prefix to the engine's URL"
-        return Trouble("the engine's indices are newer than this database", remedy)
+        return Fault("the engine's indices are newer than this database", remedy)
     if not survey.known:
         return None
     if not survey.sound:
@@ -63,11 +63,11 @@ def _loss(visit: Visit, generations: Generations) -> Trouble | None:
     held = indices.server.call("GET", f"/{indices.alias('documents')}/_count")["count"]
     stored, unsettled, _ = before
     if abs(held - stored) > unsettled and before == _account(visit, live):
-        return rebuilt(f"the engine holds {counted(held, 'document')}, and the store {stored:,}")
+        return rebuilt(f"the engine holds {pluralise(held, 'document')}, and the store {stored:,}")
     return None
 
 
-def _account(visit: Visit, generation: int) -> tuple[int, int, int]:
+def _account(visit: CheckupContext, generation: int) -> tuple[int, int, int]:
     """The stored documents; how many the engine may rightly differ by; and a number that any publishing raises."""
     database = visit.database
     with database.reading():
@@ -77,14 +77,14 @@ def _account(visit: Visit, generation: int) -> tuple[int, int, int]:
         return sum(row[2] for row in database.run("collections")), waiting + refused, batch
 
 
-def model(visit: Visit) -> Iterator[Trouble]:
+def model(visit: CheckupContext) -> Iterator[Fault]:
     status = activation.status(visit.database)
     visit.checked["model"] = status.model or "embeddings are off"
     if status.problem:
-        yield Trouble(status.problem, "do that; or go without, by `simlib semantic disable`")
+        yield Fault(status.problem, "do that; or go without, by `simlib semantic disable`")
 
 
-def disk(visit: Visit) -> Iterator[Trouble]:
+def disk(visit: CheckupContext) -> Iterator[Fault]:
     """A full disk under the store stops every writer. Elsewhere it stops few jobs, or only slows them."""
     places = {"the cache": settings.cache_folder(), "scratch files": Path(tempfile.gettempdir())}
     if not is_postgresql(location := visit.database.location):
@@ -94,14 +94,14 @@ def disk(visit: Visit) -> Iterator[Trouble]:
     for use, room in free.items():
         if room < LEAST_FREE:
             problem = f"only {room / 1e6:,.0f} MB is free for {use}, in {places[use]}"
-            yield Trouble(problem, "make room there, and run again whatever failed", is_fault=use == "the store")
+            yield Fault(problem, "make room there, and run again whatever failed", is_fault=use == "the store")
 
 
 def _nearest(path: Path) -> Path:
     return next(place for place in (path, *path.parents) if place.exists())
 
 
-def kernels(visit: Visit) -> Iterator[Trouble]:
+def kernels(visit: CheckupContext) -> Iterator[Fault]:
     try:
         folder = Path(FunctionCache(cast(Any, winnow).py_func).cache_path)
     except RuntimeError:

@@ -6,64 +6,64 @@ from collections.abc import Iterator
 
 import msgspec
 
-from simlib.doctor.context import REPAIR, RESTORE, Trouble, Visit, note
+from simlib.doctor.context import REPAIR, RESTORE, CheckupContext, Fault, note
 from simlib.progress import Progress
 from simlib.semantic.table import INDEX, SHARD_BITS
 from simlib.store import documents, sql
 from simlib.store.database import Database, is_postgresql
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 
 _SALVAGE = f"{RESTORE}; or save what can be read with `simlib export`, and ingest that into a new corpus"
 
 
-def integrity(visit: Visit) -> Iterator[Trouble]:
+def integrity(visit: CheckupContext) -> Iterator[Fault]:
     if is_postgresql(visit.database.location):
         tables, damage, looked_at = "postgresql_tables", "postgresql_damage", "the server's record of damage"
     else:
         tables, damage = "sqlite_tables", "sqlite_damage_in_full" if visit.full else "sqlite_damage"
         looked_at = f"SQLite's {'full' if visit.full else 'quick'} integrity check"
     if found := [row[0] for row in visit.rows(damage)]:
-        yield Trouble("the database is damaged", _SALVAGE, examples=found)
+        yield Fault("the database is damaged", _SALVAGE, examples=found)
     wanted: set[str] = set()
     for script in sql.migrations():
         for verb, name in re.findall(r"^(CREATE|DROP) TABLE (\w+)", script.read_text("utf-8"), re.MULTILINE):
             (wanted.add if verb == "CREATE" else wanted.discard)(name)
     if lacking := wanted - {row[0] for row in visit.rows(tables)}:
-        yield Trouble(f"it lacks {counted(len(lacking), 'table')}", _SALVAGE, examples=sorted(lacking))
-    visit.checked["database"] = f"{looked_at}, and {counted(len(wanted), 'table')}"
+        yield Fault(f"it lacks {pluralise(len(lacking), 'table')}", _SALVAGE, examples=sorted(lacking))
+    visit.checked["database"] = f"{looked_at}, and {pluralise(len(wanted), 'table')}"
 
 
-def counts(visit: Visit) -> Iterator[Trouble]:
+def counts(visit: CheckupContext) -> Iterator[Fault]:
     if wrong := visit.rows("miscounted_collections"):
         names = [name or f"one that has lost its name, and will be {_recovered(key)}" for key, name, _ in wrong]
-        yield Trouble(f"the count of {counted(len(wrong), 'collection')} is wrong", REPAIR, _recount, names)
+        yield Fault(f"the count of {pluralise(len(wrong), 'collection')} is wrong", REPAIR, _recount, names)
     if lagging := visit.rows("lagging_counters"):
-        yield Trouble("numbers would be given out twice", REPAIR, _raise_counters, [name for name, _ in lagging])
+        yield Fault("numbers would be given out twice", REPAIR, _raise_counters, [name for name, _ in lagging])
     visit.checked["counts"] = "collections and counters"
 
 
-def derived(visit: Visit) -> Iterator[Trouble]:
+def derived(visit: CheckupContext) -> Iterator[Fault]:
     if doubled := [row[0] for row in visit.rows("doubled_documents")]:
-        yield Trouble(f"{counted(len(doubled), 'version')} stored twice", REPAIR, _drop_doubles, visit.names(doubled))
+        yield Fault(f"{pluralise(len(doubled), 'version')} stored twice", REPAIR, _drop_doubles, visit.names(doubled))
     if orphans := Counter(place for place, _ in visit.rows("orphans")):
-        places = [f"{place}: {counted(count, 'document')}" for place, count in sorted(orphans.items())]
-        yield Trouble("rows outlive the documents that they derive from", REPAIR, _drop_orphans, places)
+        places = [f"{place}: {pluralise(count, 'document')}" for place, count in sorted(orphans.items())]
+        yield Fault("rows outlive the documents that they derive from", REPAIR, _drop_orphans, places)
     if skipped := [row[0] for row in visit.rows("never_matched")]:
-        yield Trouble(f"matching has passed over {counted(len(skipped), 'document')}", REPAIR, _queue_for_matching)
+        yield Fault(f"matching has passed over {pluralise(len(skipped), 'document')}", REPAIR, _queue_for_matching)
     if visit.rows("misstamped_shards"):
-        yield Trouble("the embeddings disagree with their shards' checksums", REPAIR, _embed_again)
+        yield Fault("the embeddings disagree with their shards' checksums", REPAIR, _embed_again)
     visit.checked["derived"] = "versions, matches, groups, categories, embeddings and kept reports"
 
 
-def work(visit: Visit) -> Iterator[Trouble]:
+def work(visit: CheckupContext) -> Iterator[Fault]:
     [(passages,)] = visit.rows("count_pending", stage="passages")
     if waiting := dict(visit.rows("count_later_stages")) | ({"passages": passages} if passages else {}):
         stages = ", ".join(f"{stage} ({count:,})" for stage, count in waiting.items())
         yield note(f"documents wait for {stages}", "`simlib run` works through them")
     if count := visit.rows("count_set_aside")[0][0]:
-        yield note(f"{counted(count, 'item')} set aside", "see `simlib set-aside`; `simlib run --retry` tries again")
+        yield note(f"{pluralise(count, 'item')} set aside", "see `simlib set-aside`; `simlib run --retry` tries again")
     if running := visit.rows("running_crawls"):
-        yield note(f"{counted(len(running), 'crawl')} begun and not ended", "`simlib crawl --join` goes on")
+        yield note(f"{pluralise(len(running), 'crawl')} begun and not ended", "`simlib crawl --join` goes on")
     visit.checked["work"] = "pending and set-aside documents, and crawls"
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from simlib.doctor.context import DROP, RESTORE, Trouble, Visit
+from simlib.doctor.context import DROP, RESTORE, CheckupContext, Fault
 from simlib.errors import SimlibError
 from simlib.progress import Progress
 from simlib.semantic import neighbours
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.store.texts import BLOCKS_PER_READ, Block
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 
 
 class _Stretch(NamedTuple):
@@ -27,7 +27,7 @@ class _Stretch(NamedTuple):
     """The blocks that hold, or should hold, any of those."""
 
 
-def digests(visit: Visit) -> Iterator[Trouble]:
+def digests(visit: CheckupContext) -> Iterator[Fault]:
     database, lost, stray, starts = visit.database, list[int](), 0, []
     total, first, done = sum(row[2] for row in visit.rows("collections")), 0, 0
     while first < sys.maxsize:
@@ -39,15 +39,15 @@ def digests(visit: Visit) -> Iterator[Trouble]:
         lost += stretch.lost
         first, done, stray = stretch.stop, done + stretch.documents, stray + len(stretch.stray)
         visit.progress("Reading texts", done, max(done, total))
-    visit.checked["texts"] = f"{counted(done, 'document')}, each against its digest"
+    visit.checked["texts"] = f"{pluralise(done, 'document')}, each against its digest"
     drop = partial(_drop, starts)
     if lost:
         remedy = f"{RESTORE}; or remove them with {DROP}, and ingest them again (--full names them all)"
-        problem = f"the text of {counted(len(lost), 'document')} is missing or altered"
-        yield Trouble(problem, remedy, drop, visit.names(lost), is_loss=True)
+        problem = f"the text of {pluralise(len(lost), 'document')} is missing or altered"
+        yield Fault(problem, remedy, drop, visit.names(lost), is_loss=True)
     if stray:
-        problem = f"the store holds {counted(stray, 'text')} of no known document"
-        yield Trouble(problem, f"{RESTORE}, or erase such text with {DROP}", drop, is_loss=True)
+        problem = f"the store holds {pluralise(stray, 'text')} of no known document"
+        yield Fault(problem, f"{RESTORE}, or erase such text with {DROP}", drop, is_loss=True)
 
 
 def _stretch(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _Stretch:

@@ -17,14 +17,14 @@ from simlib.duplicates.method import Method
 from simlib.duplicates.output import REMOVED, SET_ASIDE, set_aside
 from simlib.duplicates.results import Deduplicated, Removal, Summary
 from simlib.duplicates.rows import line_of, removal
-from simlib.duplicates.spool import Pile, Verdicts
+from simlib.duplicates.spool import SpooledDocuments, Verdicts
 from simlib.duplicates.summary import summarise, write_summary
 from simlib.duplicates.tables import convert
 from simlib.files import scratch_folder
 from simlib.jit import Array
 from simlib.language.folding import local_folding
 from simlib.progress import Progress, no_progress
-from simlib.readers.inputs import Given, documents_in
+from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def dedup_into(
 
 
 def dedup(
-    rows: Given,
+    rows: Inputs,
     threshold: float = 0.8,
     *,
     method: str = "jaccard",
@@ -88,7 +88,7 @@ def dedup(
     The result is in memory; the command line streams. `reading` takes the fields of `ReadOptions`.
     """
     options, problems = ReadOptions(**reading), list[Problem]()
-    items = documents_in(Path(rows) if isinstance(rows, str) else rows, options)
+    items = read_inputs(Path(rows) if isinstance(rows, str) else rows, options)
     originals: list[Any] = []
 
     def remembered() -> Iterator[Document | Problem]:
@@ -115,13 +115,13 @@ def _pile(
     category: str | None,
     progress: Progress,
     rows_name: str | None = None,
-) -> Pile:
+) -> SpooledDocuments:
     only = chosen_category(category, index.database if index else None, progress)
-    return Pile(folder, method, index.folding if index else local_folding(), options, only, rows_name)
+    return SpooledDocuments(folder, method, index.folding if index else local_folding(), options, only, rows_name)
 
 
 def _judged(
-    pile: Pile,
+    pile: SpooledDocuments,
     items: Iterable[Document | Problem],
     index: DuplicateIndex | None,
     tell: Callable[[Problem], None],
@@ -137,7 +137,7 @@ def _judged(
     return read, pile.judge(progress)
 
 
-def _repeated_ids(pile: Pile) -> Iterator[Problem]:
+def _repeated_ids(pile: SpooledDocuments) -> Iterator[Problem]:
     for numbers in pile.namesakes():
         texts: dict[tuple[str, str], set[int]] = {}
         for name, text in pile.fetch(numbers):
@@ -147,13 +147,13 @@ def _repeated_ids(pile: Pile) -> Iterator[Problem]:
             known.add(hash(text))
 
 
-def _staying(pile: Pile, read: int, verdicts: Verdicts) -> Array:
+def _staying(pile: SpooledDocuments, read: int, verdicts: Verdicts) -> Array:
     staying = np.arange(len(pile)) < read
     staying[verdicts.removed] = False
     return staying
 
 
-def _removals(pile: Pile, verdicts: Verdicts) -> Iterator[list[Removal]]:
+def _removals(pile: SpooledDocuments, verdicts: Verdicts) -> Iterator[list[Removal]]:
     for at in range(0, len(verdicts.removed), REMOVALS_PER_WRITE):
         removed, kept, similarities = (column[at : at + REMOVALS_PER_WRITE] for column in verdicts)
         yield list(map(removal, pile.names(removed), pile.names(kept), similarities.tolist()))

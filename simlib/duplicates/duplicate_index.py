@@ -10,13 +10,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from simlib.document import Document, Stored
+from simlib.document import Document, DocumentVersion
 from simlib.duplicates.classifier_options import chosen_category
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import GROUPS
 from simlib.duplicates.results import Group, Member, Summary
 from simlib.duplicates.rows import Name
-from simlib.duplicates.spool import Pile, Verdicts, id_hash
+from simlib.duplicates.spool import SpooledDocuments, Verdicts, id_hash
 from simlib.duplicates.summary import summarise, write_summary
 from simlib.files import scratch_folder
 from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
@@ -29,7 +29,7 @@ from simlib.store import documents, texts
 from simlib.store.database import Database, insert_rows
 from simlib.store.index import Index
 from simlib.store.segments import look_up
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 
 CAP = 64  # more documents under one key are copies of one another, or share only a template
 SKETCH_VERSION = 1  # raise it with any change to shingles, signatures or their keys
@@ -49,14 +49,14 @@ class DuplicateIndex(Index):
         self.method = method
         self.grouped = self.catch_up(progress)
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         """All under the lock, since one batch's groups depend on the last one's."""
         with self.database.writing(), scratch_folder() as folder:
             finished = set(self.finish([stored.number for stored, _ in batch]))
             if batch := [row for row in batch if row[0].number in finished]:
                 self._regroup(batch, folder)
 
-    def add_candidates(self, pile: Pile) -> None:
+    def add_candidates(self, pile: SpooledDocuments) -> None:
         """Add the stored documents that may be duplicates of a pile's, but for those that it holds itself."""
         own = np.sort(pile.ids())
         with self.database.reading():
@@ -87,10 +87,10 @@ class DuplicateIndex(Index):
             write_summary(folder, summary, pairs, grouping=True)
         return summary
 
-    def _regroup(self, batch: list[tuple[Stored, bytes]], folder: Path) -> None:
+    def _regroup(self, batch: list[tuple[DocumentVersion, bytes]], folder: Path) -> None:
         """Judge a batch together with its candidates and all the members of their groups, as files are judged."""
         database, new = self.database, [stored.number for stored, _ in batch]
-        with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
+        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as pile:
             pile.add(map(_as_document, batch))
             near = self._candidates(pile)
             order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
@@ -99,9 +99,9 @@ class DuplicateIndex(Index):
         sort_hashes(postings)
         self.add(distinct(postings), np.array(new)[order])
         old = dict(database.run("fellow_members", numbers=new + near))
-        affected = documents.stored(database, sorted({*new, *near, *old}))
-        with Pile(folder, self.method, self.folding, DEFAULTS) as pile:
-            pile.add(map(_as_document, texts.texts_of(database, affected)))
+        affected = documents.get_documents(database, sorted({*new, *near, *old}))
+        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as pile:
+            pile.add(map(_as_document, texts.read_texts(database, affected)))
             verdicts = pile.judge(no_progress)
         database.run("delete_members", numbers=list(old))
         self._save_groups(np.array(sorted(affected)), verdicts, old)
@@ -122,7 +122,7 @@ class DuplicateIndex(Index):
             rows += [(member, number, similarity) for member, similarity in members.items()]
         insert_rows(self.database, "members", ("document", "group_number", "similarity"), rows)
 
-    def _candidates(self, pile: Pile) -> list[int]:
+    def _candidates(self, pile: SpooledDocuments) -> list[int]:
         """The stored documents that share a key with the pile, in order."""
         segments, found = self.segments(), set[int]()
         tables = list(pile.keys())
@@ -133,15 +133,15 @@ class DuplicateIndex(Index):
             found.update(hits.documents.tolist())
             # Where deleted documents take up a key's first places, the holders that matter may be in its overflow.
             first = hits.documents[hits.crowded[hits.keys]]
-            alive = documents.stored(self.database, np.unique(first).tolist())
+            alive = documents.get_documents(self.database, np.unique(first).tolist())
             weakened = np.unique(hits.keys[hits.crowded[hits.keys]][~np.isin(first, list(alive))])
             found.update(look_up(self.database, segments, keys[weakened], overflow=True).documents.tolist())
         return sorted(found)
 
-    def _texts(self, numbers: list[int]) -> Iterator[tuple[Stored, bytes]]:
+    def _texts(self, numbers: list[int]) -> Iterator[tuple[DocumentVersion, bytes]]:
         for at in range(0, len(numbers), DOCUMENTS_PER_READ):
-            stored = documents.stored(self.database, numbers[at : at + DOCUMENTS_PER_READ])
-            yield from texts.texts_of(self.database, stored)
+            stored = documents.get_documents(self.database, numbers[at : at + DOCUMENTS_PER_READ])
+            yield from texts.read_texts(self.database, stored)
 
     def _fetch(self, numbers: Array) -> Iterable[tuple[Name, str]]:
         found = {stored.number: (stored, text) for stored, text in self._texts(numbers.tolist())}
@@ -151,12 +151,12 @@ class DuplicateIndex(Index):
                 text.decode(),
             )
 
-    def _members(self) -> Iterator[tuple[int, list[tuple[Stored, float]]]]:
+    def _members(self) -> Iterator[tuple[int, list[tuple[DocumentVersion, float]]]]:
         after = 0
         while True:
             with self.database.reading():
                 rows = self.database.run("members_of_groups_after", after=after, limit=GROUPS_PER_READ)
-                stored = documents.stored(self.database, [row[1] for row in rows])
+                stored = documents.get_documents(self.database, [row[1] for row in rows])
             if not rows:
                 return
             for after, group in groupby(rows, itemgetter(0)):
@@ -171,14 +171,14 @@ def _index_keys(keys: Array, table: int) -> Array:
     return spread
 
 
-def _as_document(row: tuple[Stored, bytes]) -> Document:
+def _as_document(row: tuple[DocumentVersion, bytes]) -> Document:
     stored, text = row
     return Document(
-        stored.id, text.decode(), stored.collection, published=date_of(stored.moment), id_scope=stored.id_scope
+        stored.id, text.decode(), stored.collection, published=to_iso(stored.moment), id_scope=stored.id_scope
     )
 
 
-def group_of(number: int, members: list[tuple[Stored, float]]) -> Group:
+def group_of(number: int, members: list[tuple[DocumentVersion, float]]) -> Group:
     earliest = members[0][0]
     listed = [
         Member(each.id, each.collection, each.version, each.published, alike, id_scope=each.id_scope)

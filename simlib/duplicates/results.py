@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from simlib.document import Id, Problem, Scoped
+from simlib.document import HasIdScope, Id, Problem
 
 
 class Removal(Struct, frozen=True):
@@ -66,7 +66,7 @@ class Deduplicated(Struct, frozen=True):
     problems: list[Problem]
 
 
-class Member(Scoped, frozen=True):
+class Member(HasIdScope, frozen=True):
     id: Id
     collection: str
     version: int

@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 
 from simlib.batching import batches, characters, in_order
-from simlib.document import Document, Stored
+from simlib.document import Document, DocumentVersion
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.links import components, connect, links
 from simlib.duplicates.method import Method
 from simlib.duplicates.rows import Name, line_of, text_of
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.jit import CORES, Array
-from simlib.order import moment
+from simlib.order import sort_timestamp
 from simlib.progress import Progress
 from simlib.readers.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
@@ -44,12 +44,12 @@ class Verdicts(NamedTuple):
     similarities: Array
 
 
-def id_hash(document: Document | Stored) -> int:
+def id_hash(document: Document | DocumentVersion) -> int:
     """Of its collection, id and scope. It holds within one process only."""
     return hash((document.collection, str(document.id), document.id_scope))
 
 
-class Pile:
+class SpooledDocuments:
     def __init__(
         self,
         folder: Path,
@@ -143,7 +143,7 @@ class Pile:
         first, rows = len(self), [line_of(document, self._options) for document in chunk]
         names = [msgspec.json.encode((d.id, d.collection, d.file, d.line)) for d in chunk]
         self._names.write(names, self._names.reserve(names))
-        self._moments.append(np.array(list(map(moment, chunk))) + PROTECTED * protected)
+        self._moments.append(np.array(list(map(sort_timestamp, chunk))) + PROTECTED * protected)
         self._ids.append(list(map(id_hash, chunk)))
         return first, rows, self.rows.reserve(rows), joined([document.text.encode() for document in chunk])
 

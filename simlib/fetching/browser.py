@@ -12,7 +12,7 @@ from playwright.async_api import BrowserContext, Error, Route, async_playwright
 
 from simlib.errors import SimlibError
 from simlib.fetching.client import Fetcher, FetchError
-from simlib.fetching.urls import normalised
+from simlib.fetching.urls import normalise
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 NOWHERE = "http://saved.invalid/"  # the address of a page that came from a file
@@ -116,7 +116,7 @@ class Browser:
         """Redirects are followed here, since the browser would follow them past the guard."""
         found = None
         with suppress(FetchError):
-            found = await self._fetcher.follow(url) if (url := normalised(route.request.url)) else None
+            found = await self._fetcher.follow(url) if (url := normalise(route.request.url)) else None
         with suppress(Error):  # The page may be closed by now.
             if found and found.status == 200:
                 kind = f"{found.media_type}; charset={found.charset}" if found.charset else found.media_type

@@ -5,17 +5,17 @@ can neither hide an article nor add to another's versions.
 """
 
 from simlib.extract.page import Page
-from simlib.fetching.urls import normalised, path_of, site_at
+from simlib.fetching.urls import normalise, path_of, site_at
 
 
 def base_of(page: Page, url: str) -> str:
     """What its links are relative to."""
-    return (page.base and normalised(page.base, url)) or url
+    return (page.base and normalise(page.base, url)) or url
 
 
 def claim_of(page: Page, url: str) -> str | None:
     """The other page of its site that an article claims to be."""
-    claim = page.is_article and page.canonical and normalised(page.canonical, base_of(page, url))
+    claim = page.is_article and page.canonical and normalise(page.canonical, base_of(page, url))
     return claim if claim and claim != url and site_at(claim) == site_at(url) else None
 
 

@@ -13,7 +13,7 @@ from yarl import URL
 
 from simlib.errors import Message, SimlibError, coded
 from simlib.fetching.addresses import PRIVATE, public_socket
-from simlib.fetching.urls import host_of, normalised
+from simlib.fetching.urls import host_of, normalise
 
 AGENT = "simlib"
 USER_AGENT = f"{AGENT}/0.1 (a self-hosted crawler that finds reused text)"
@@ -39,7 +39,7 @@ class FetchError(SimlibError):
         self.reason, self.transient, self.retry_after = str(reason), transient, retry_after
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     url: str
     status: int
     body: bytes
@@ -69,7 +69,7 @@ class Fetcher:
         max_bytes: int = MAX_BYTES,
         resolver: AbstractResolver | None = None,
     ) -> None:
-        self._trusted = {host_of(url) for url in map(normalised, trusted) if url}
+        self._trusted = {host_of(url) for url in map(normalise, trusted) if url}
         self._timeout = aiohttp.ClientTimeout(timeout_s, sock_connect=SILENCE_S, sock_read=SILENCE_S)
         self._max_bytes, self._resolver = max_bytes, resolver
 
@@ -86,7 +86,7 @@ class Fetcher:
 
     async def get(
         self, url: str, etag: str | None = None, modified: str | None = None, first_bytes: int | None = None
-    ) -> Answer:
+    ) -> Response:
         """`url` is normalised. With `first_bytes`, a longer body is cut there instead of refused."""
         headers = {name: value for name, value in (("If-None-Match", etag), ("If-Modified-Since", modified)) if value}
         try:
@@ -97,7 +97,7 @@ class Fetcher:
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explained(error) from error
 
-    async def follow(self, url: str, most: int = MOST_REDIRECTS, first_bytes: int | None = None) -> Answer:
+    async def follow(self, url: str, most: int = MOST_REDIRECTS, first_bytes: int | None = None) -> Response:
         """`get`, and then wherever it redirects to. Past the `most`, the answer is still a redirect."""
         answer = await self.get(url, first_bytes=first_bytes)
         for _ in range(most):
@@ -141,7 +141,7 @@ class Fetcher:
         return bytes(body[:enough]) if wanted else b""
 
 
-def _answer(url: str, response: aiohttp.ClientResponse, body: bytes) -> Answer:
+def _answer(url: str, response: aiohttp.ClientResponse, body: bytes) -> Response:
     headers = response.headers
     location = headers.get("Location") if response.status in REDIRECTS else None
     tags = [tag.lower() for tag in headers.getall("X-Robots-Tag", [])]
@@ -150,13 +150,13 @@ def _answer(url: str, response: aiohttp.ClientResponse, body: bytes) -> Answer:
         value if value and value.isascii() and value.isprintable() else None
         for value in (headers.get("ETag"), headers.get("Last-Modified"))
     )
-    return Answer(
+    return Response(
         url,
         response.status,
         body,
         response.content_type if "Content-Type" in headers else "",
         response.charset,
-        normalised(_SURROGATE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", location), url) if location else None,
+        normalise(_SURROGATE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", location), url) if location else None,
         etag,
         modified,
         _seconds(headers.get("Retry-After", "").strip(), headers.get("Date", "")),

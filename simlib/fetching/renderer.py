@@ -7,7 +7,7 @@ from typing import Self
 
 from simlib.errors import SimlibError
 from simlib.fetching.client import Fetcher
-from simlib.fetching.thread import Network
+from simlib.fetching.thread import NetworkThread
 
 TIMEOUT_S = 60  # for one page
 
@@ -24,7 +24,7 @@ class Renderer:
         from simlib.fetching.browser import Browser
 
         with ExitStack() as stack:
-            self._network = stack.enter_context(Network())
+            self._network = stack.enter_context(NetworkThread())
             fetcher = self._network.opened(Fetcher(self._trusted))
             self._browser = self._network.start(Browser(fetcher).__aenter__()).result()
             stack.callback(lambda: self._network.start(self._browser.__aexit__()).result())

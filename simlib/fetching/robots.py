@@ -5,7 +5,7 @@ from math import isfinite
 from protego import Protego
 
 from simlib.fetching.client import AGENT, Fetcher, FetchError
-from simlib.fetching.urls import normalised
+from simlib.fetching.urls import normalise
 
 FIRST_BYTES = 512 << 10
 MOST_REDIRECTS = 5
@@ -24,13 +24,13 @@ async def fetch_robots(fetcher: Fetcher, origin: str) -> str:
     return body.decode("utf-16" if body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").replace("\0", "")
 
 
-class Rules:
+class RobotsRules:
     def __init__(self, text: str) -> None:
         self._rules = Protego.parse(text)
         delay = self._rules.crawl_delay(AGENT) or 0
         self.delay: float = delay if isfinite(delay) and delay > 0 else 0
         """The seconds between requests that the site asks for."""
-        self.sitemaps: list[str] = [url for url in map(normalised, self._rules.sitemaps) if url]
+        self.sitemaps: list[str] = [url for url in map(normalise, self._rules.sitemaps) if url]
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, AGENT)

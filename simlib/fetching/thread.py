@@ -12,7 +12,7 @@ from simlib.fetching.client import Fetcher
 Result = TypeVar("Result")
 
 
-class Network:
+class NetworkThread:
     def __enter__(self) -> Self:
         self._loop, self._fetchers = asyncio.new_event_loop(), AsyncExitStack()
         self._thread = Thread(target=self._loop.run_forever, name="simlib network", daemon=True)

@@ -23,7 +23,7 @@ _ASSET = re.compile(
 )
 
 
-def normalised(href: str, base: str | None = None) -> str | None:
+def normalise(href: str, base: str | None = None) -> str | None:
     """The address as a browser resolves it, less its fragment, credentials and tracking; None unless it is HTTP(S).
 
     `base` is normalised already.

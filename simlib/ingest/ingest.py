@@ -17,7 +17,7 @@ from simlib.batching import batches, in_order, without_problems
 from simlib.document import Document, Problem, repeated_id
 from simlib.ingest.batches import Batch, Prepared, prepare, seal, weight
 from simlib.ingest.passage_index import CHUNK_BYTES, PassageIndex
-from simlib.ingest.results import Ingested
+from simlib.ingest.results import IngestResult
 from simlib.jit import CORES, Array
 from simlib.progress import Progress
 from simlib.store import details, documents, legacy, texts
@@ -43,9 +43,9 @@ def ingest(
     replace: bool,
     on_problem: Callable[[Problem], None] | None,
     progress: Progress,
-) -> Ingested:
+) -> IngestResult:
     index.catch_up(progress)
-    result = Ingested()
+    result = IngestResult()
     run = _Run(index, replace, result, on_problem or result.problems.append)
     with ThreadPoolExecutor(CORES) as pool:
         encoded = ((document, document.text.encode()) for document in without_problems(items, run.unread))
@@ -63,10 +63,10 @@ def commit_all(
     replace: bool,
     on_problem: Callable[[Problem], None],
     progress: Progress,
-) -> Ingested:
+) -> IngestResult:
     """The second half of `ingest`, for batches that were sealed elsewhere with the index's scheme and folding."""
     index.catch_up(progress)
-    run, done = _Run(index, replace, Ingested(), on_problem), 0
+    run, done = _Run(index, replace, IngestResult(), on_problem), 0
     for batch in without_problems(items, run.unread):
         for entry in batch.entries:
             if not entry.published and entry.first_seen is None:
@@ -82,7 +82,7 @@ def commit_all(
 class _Run:
     index: PassageIndex
     replace: bool
-    result: Ingested
+    result: IngestResult
     tell: Callable[[Problem], None]
     started: int = field(default_factory=lambda: time.time_ns() // 1000)
     met: bytearray = field(default_factory=bytearray)
@@ -166,7 +166,7 @@ class _Run:
     def _has_met(self, version: Version) -> bool:
         return version.number < len(self.met) and bool(self.met[version.number])
 
-    def finish(self, progress: Progress) -> Ingested:
+    def finish(self, progress: Progress) -> IngestResult:
         """Do what depends on the whole input, so that an id which it repeats loses none of its texts."""
         for names in batches(self.latest, lambda _: 1, NAMES_PER_READ):
             self._make_current(names)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simlib.batching import batches
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.postings import keyed
 from simlib.ingest.batches import earliest_first
@@ -37,7 +37,7 @@ class PassageIndex(Index):
                 self._hot = segments, hot_keys(self.database, segments)
         return self._hot[1]
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
         with ThreadPoolExecutor(CORES) as pool:
             parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.language), chunks))

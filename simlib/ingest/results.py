@@ -5,7 +5,7 @@ from msgspec import Struct
 from simlib.document import Problem
 
 
-class Ingested(Struct):
+class IngestResult(Struct):
     """What an ingest did, in documents."""
 
     added: int = 0

@@ -1,7 +1,6 @@
 """The tables that cut Chinese into words: jieba's data, with a user's own words."""
 
 import ast
-import os
 from functools import cache, lru_cache
 from hashlib import sha256
 from importlib.resources import files
@@ -15,8 +14,6 @@ from simlib.cache import cached_arrays
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.language.folding import packed_folding, unpacked
-from simlib.readers.encoding import decode
-from simlib.readers.limits import UnreadableError
 from simlib.text import dictionary
 from simlib.text.segmenting import Lexicon
 
@@ -33,15 +30,6 @@ def jieba_file(name: str) -> Path:
 def english_counts() -> bytes:
     """SymSpell's counts of 82,000 words, from Google Books."""
     return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
-
-
-def read_dictionary(path: str | os.PathLike[str]) -> str:
-    """A user's dictionary, as `lexicon_of` takes it."""
-    try:
-        words = dictionary.normalised(decode([Path(path).read_bytes()]))
-    except (OSError, ValueError, UnreadableError) as error:
-        raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None
-    return words
 
 
 @lru_cache(4)

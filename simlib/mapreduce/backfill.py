@@ -10,7 +10,7 @@ from simlib.document import Problem
 from simlib.errors import SimlibError
 from simlib.ingest.ingest import commit_all
 from simlib.ingest.passage_index import PassageIndex
-from simlib.ingest.results import Ingested
+from simlib.ingest.results import IngestResult
 from simlib.mapreduce import places
 from simlib.mapreduce.backfill_files import MANIFEST, contents_of, manifest_for
 from simlib.mapreduce.cluster import Cluster, Run, records_in, running
@@ -32,7 +32,7 @@ def backfill(
     on_problem: Callable[[Problem], None],
     progress: Progress,
     log: Callable[[str], None],
-) -> Ingested:
+) -> IngestResult:
     """Leave the store as `ingest` would. With `out`, the workers' output is kept there for `load`."""
     with running(cluster, log) as run:
         if out and places.names_in(out):
@@ -49,7 +49,7 @@ def backfill(
 
 def load(
     index: PassageIndex, folder: str, replace: bool, on_problem: Callable[[Problem], None], progress: Progress
-) -> Ingested:
+) -> IngestResult:
     """Commit a backfill's output, a batch to a transaction. Running it again changes nothing."""
     return commit_all(index, contents_of(folder, index), replace, on_problem, progress)
 

@@ -16,7 +16,7 @@ DRIVER_BIN = "SIMLIB_DRIVER_HADOOP_BIN"  # where a task looks last: YARN gives i
 _LISTED = re.compile(r"([-d])\S{9,10} +\S+ .*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)")
 
 
-class Listed(NamedTuple):
+class HdfsEntry(NamedTuple):
     path: str
     size: int | None
     """None for a folder."""
@@ -47,7 +47,7 @@ def call(name: str, *arguments: str, doing: str, timeout: float | None = ANSWER_
     return done.stdout.decode(errors="replace")
 
 
-def listing(path: str, recursive: bool = False) -> list[Listed] | None:
+def listing(path: str, recursive: bool = False) -> list[HdfsEntry] | None:
     """What a folder holds, or a file itself. None if there is no such path."""
     flags, timeout = (["-R"], None) if recursive else ([], ANSWER_S)
     try:
@@ -57,7 +57,7 @@ def listing(path: str, recursive: bool = False) -> list[Listed] | None:
             return None
         raise
     rows = filter(None, map(_LISTED.fullmatch, lines))
-    return [Listed(row[3], int(row[2]) if row[1] == "-" else None) for row in rows]
+    return [HdfsEntry(row[3], int(row[2]) if row[1] == "-" else None) for row in rows]
 
 
 @contextmanager

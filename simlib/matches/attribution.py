@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, Match, Span, align_all, covered
+from simlib.align.aligner import Alignment, SourceAlignment, Span, align_all, covered
 from simlib.align.common_wording import CommonWording, Crowd, crowds_in, is_common
 from simlib.align.queries import Queries, queries_of
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.identity import is_same_document
 from simlib.jit import Array
@@ -28,13 +28,13 @@ SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" 
 class Credit(NamedTuple):
     """The passages that a document owes to one source."""
 
-    source: Stored
+    source: DocumentVersion
     spans: list[Span]
     rivals: list[int]
     """Other holders of these passages that were seen before the source was, so that its date may be false."""
 
 
-def may_be_source(source: Stored, copy: Stored, watched: Collection[str]) -> bool:
+def may_be_source(source: DocumentVersion, copy: DocumentVersion, watched: Collection[str]) -> bool:
     """Return whether a match of these two runs from `source` to `copy`, and not the other way."""
     if (source.collection in watched) == (copy.collection in watched):
         return age(source) < age(copy)
@@ -45,11 +45,11 @@ def may_be_source(source: Stored, copy: Stored, watched: Collection[str]) -> boo
 class Attribution:
     """One stored document, and the other holders of its text."""
 
-    document: Stored
+    document: DocumentVersion
     text: bytes
     tokens: Tokens
     query: Queries
-    holders: Sequence[Match]
+    holders: Sequence[SourceAlignment]
     watched: Collection[str]
     language: Language
     wording: CommonWording
@@ -106,7 +106,7 @@ class Attribution:
         names = None, *sorted(present.intersection(self.watched))
         return {name: crowds_in(len(self.tokens.hashes), self._with_itself(name)) for name in names}
 
-    def _contests(self) -> Iterator[tuple[str | None, list[Match]]]:
+    def _contests(self) -> Iterator[tuple[str | None, list[SourceAlignment]]]:
         """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
         document = self.document
         sources = self._ranked([match for match in self.holders if may_be_source(match.source, document, self.watched)])
@@ -116,17 +116,17 @@ class Attribution:
             if name != document.collection:
                 yield name, [match for match, is_ours in zip(sources, ours, strict=True) if is_ours]
                 continue
-            own: list[Match] = []
+            own: list[SourceAlignment] = []
             for match, is_ours in zip(sources, ours, strict=True):
                 if is_ours:
                     own.append(match)
                 else:
                     yield name, [*own, match]
 
-    def _ranked(self, sources: list[Match]) -> list[Match]:
+    def _ranked(self, sources: list[SourceAlignment]) -> list[SourceAlignment]:
         """Sort the earliest first; but a watched source before all that do not certainly precede it."""
 
-        def rank(match: Match) -> tuple[tuple[int, int], bool, tuple[int, int]]:
+        def rank(match: SourceAlignment) -> tuple[tuple[int, int], bool, tuple[int, int]]:
             own = age(match.source)
             if match.source.collection not in self.watched:
                 return own, True, own
@@ -135,7 +135,7 @@ class Attribution:
 
         return sorted(sources, key=rank)
 
-    def _first_holders(self, sources: Sequence[Match]) -> Iterator[Credit]:
+    def _first_holders(self, sources: Sequence[SourceAlignment]) -> Iterator[Credit]:
         """Credit each source, in order, with the passages that those before it lack. A mere phrase is no credit."""
         tokens, query, language = self.tokens, self.query, self.language
         claimed = np.zeros(len(tokens.hashes), np.bool_)
@@ -152,17 +152,17 @@ class Attribution:
             if self.weight(spans) >= least:
                 yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
 
-    def _among(self, collection: str | None) -> list[Match]:
+    def _among(self, collection: str | None) -> list[SourceAlignment]:
         return [match for match in self.holders if collection in (None, match.source.collection)]
 
-    def _with_itself(self, collection: str | None) -> list[Match]:
+    def _with_itself(self, collection: str | None) -> list[SourceAlignment]:
         if collection not in (None, self.document.collection):
             return self._among(collection)
         size = len(self.tokens.hashes)
         whole = Alignment([Span(0, size, 0, 0, 0)], [])
-        return [*self._among(collection), Match(self.document, self.text, whole, False)]
+        return [*self._among(collection), SourceAlignment(self.document, self.text, whole, False)]
 
-    def _less_common(self, matches: Sequence[Match], collection: str | None) -> list[Match]:
+    def _less_common(self, matches: Sequence[SourceAlignment], collection: str | None) -> list[SourceAlignment]:
         if not (common := self.common[collection]).any():
             return list(matches)
         kept = ((match, [span for span in match.alignment.spans if not is_common(common, span)]) for match in matches)
@@ -173,7 +173,7 @@ class Attribution:
         return {m.source.number for m in holders if any(tokens[s.first : s.last].any() for s in m.alignment.spans)}
 
 
-def _rivals(source: Stored, spans: list[Span], others: Sequence[Match]) -> list[int]:
+def _rivals(source: DocumentVersion, spans: list[Span], others: Sequence[SourceAlignment]) -> list[int]:
     seen_before = (match for match in others if (match.source.first_seen or 0) < (source.first_seen or 0))
     rivals = (m.source for m in seen_before if _overlap(spans, m.alignment.spans))
     return [rival.number for rival in rivals if not is_same_document(rival, source)]

@@ -13,21 +13,21 @@ from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Passage, Report
-from simlib.check.source_filter import moment_given
-from simlib.document import Document, Stored
+from simlib.check.source_filter import parse_timestamp
+from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError, coded
 from simlib.identity import site_of
 from simlib.language.terms import language_of
 from simlib.matches import table
-from simlib.matches.results import Match, Party, Review, Shown
-from simlib.matches.table import Row
+from simlib.matches.results import Match, MatchedDocument, Review, ReviewFilter
+from simlib.matches.table import MatchRow
 from simlib.order import certainly_precedes
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.store.details import decoded_missing
 from simlib.store.selection import known_collection
 from simlib.text.tokens import Tokens, joined
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 
 ROWS_PER_READ = 200
 LAST = 1 << 62  # above any number, and within what a database takes
@@ -44,7 +44,7 @@ def listed(
     collection: str | None,
     min_score: float,
     limit: int | None,
-    shown: Shown = "open",
+    shown: ReviewFilter = "open",
 ) -> Iterator[Match]:
     """The newest first. No transaction stays open between them."""
     return (match for _, match in placed(database, since, collection, min_score, limit, shown))
@@ -56,11 +56,11 @@ def placed(
     collection: str | None,
     min_score: float,
     limit: int | None,
-    shown: Shown,
+    shown: ReviewFilter,
     after: Sequence[int] = (LAST, 0, 0),
 ) -> Iterator[tuple[Sequence[int], Match]]:
     """Each with its place in the list, from which `after` goes on."""
-    _require_review(shown, get_args(Shown))
+    _require_review(shown, get_args(ReviewFilter))
     with database.reading():
         key = (
             None
@@ -68,7 +68,7 @@ def placed(
             else documents.collection_key(known_collection(documents.collections(database), collection))
         )
     wanted = {
-        "since": 0 if since is None else moment_given(since, "--since"),
+        "since": 0 if since is None else parse_timestamp(since, "--since"),
         "collection": key,
         "min_score": min_score,
         "shown": shown,
@@ -95,7 +95,7 @@ def mark(database: Database, copy: int, source: int, review: Review) -> Match:
         return with_texts(database, [row for row in table.rows_of(database, [copy]) if row.source == source])[0]
 
 
-def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
+def with_texts(database: Database, rows: Sequence[MatchRow]) -> list[Match]:
     cited = {stored.number: (stored, text.decode()) for stored, text in _cited(database, rows, []).values()}
     found, reviews = [], table.reviews_of(database, sorted({row.copy for row in rows}))
     for row in rows:
@@ -105,7 +105,7 @@ def with_texts(database: Database, rows: Sequence[Row]) -> list[Match]:
             for kind, start, end, first, last in row.passages
         ]
         uncertain = _is_uncertain(row, copy, source)
-        facts = date_of(row.found), row.score, row.words, uncertain, passages
+        facts = to_iso(row.found), row.score, row.words, uncertain, passages
         found.append(Match(_party(copy), _party(source), *facts, reviews.get(row[:2], "unreviewed")))
     return found
 
@@ -129,7 +129,9 @@ def report_on(database: Database, number: int) -> Report:
         aligned = aligner.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
         runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
         alignments = (Alignment(_spans(tokens, row), runs.get(at, [])) for at, row in enumerate(rows))
-        found = [aligner.Match(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)]
+        found = [
+            aligner.SourceAlignment(*cited[row.source], each, False) for row, each in zip(rows, alignments, strict=True)
+        ]
         return [Findings(found, others, coded("not_all_matched", count=waiting) if waiting else None)]
 
     why = decoded_missing(stored.missing)
@@ -151,16 +153,16 @@ def _require_review(given: str, known: Sequence[str]) -> None:
         raise SimlibError(f"the review is one of {', '.join(known)}, not {given!r}")
 
 
-def _is_uncertain(row: Row, copy: Stored, source: Stored) -> bool:
+def _is_uncertain(row: MatchRow, copy: DocumentVersion, source: DocumentVersion) -> bool:
     return bool(row.is_disputed) or not certainly_precedes(source, copy)
 
 
-def _cited(database: Database, rows: Sequence[Row], more: list[int]) -> dict[int, tuple[Stored, bytes]]:
-    stored = documents.stored(database, sorted({*more, *(number for row in rows for number in row[:2])}))
-    return {document.number: (document, text) for document, text in texts.texts_of(database, stored)}
+def _cited(database: Database, rows: Sequence[MatchRow], more: list[int]) -> dict[int, tuple[DocumentVersion, bytes]]:
+    stored = documents.get_documents(database, sorted({*more, *(number for row in rows for number in row[:2])}))
+    return {document.number: (document, text) for document, text in texts.read_texts(database, stored)}
 
 
-def _spans(tokens: Tokens, row: Row) -> list[Span]:
+def _spans(tokens: Tokens, row: MatchRow) -> list[Span]:
     spans = []
     for kind, start, end, source_start, source_end in row.passages:
         first, last = tokens.starts.searchsorted(np.array([start, end], tokens.starts.dtype)).tolist()
@@ -168,9 +170,9 @@ def _spans(tokens: Tokens, row: Row) -> list[Span]:
     return spans
 
 
-def _party(stored: Stored) -> Party:
+def _party(stored: DocumentVersion) -> MatchedDocument:
     s, site = stored, site_of(stored.url)
-    return Party(
+    return MatchedDocument(
         s.number,
         s.id,
         s.collection,

@@ -12,14 +12,14 @@ from simlib.batching import batches
 from simlib.check.corpus_search import corpus_search
 from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
 from simlib.check.options import CheckOptions
-from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Stored
+from simlib.check.source_filter import SourceFilter
+from simlib.document import Document, DocumentVersion
 from simlib.identity import is_same_document
 from simlib.ingest.passage_index import PassageIndex
 from simlib.jit import Array
 from simlib.matches import table
 from simlib.matches.attribution import Attribution, Credit
-from simlib.matches.table import Extent, Row
+from simlib.matches.table import Extent, MatchRow
 from simlib.progress import Progress, no_progress
 from simlib.store import documents, texts
 from simlib.store.database import insert_rows
@@ -34,7 +34,7 @@ REVISED_AT_ONCE = 200
 class _Outcome(NamedTuple):
     document: int
     seen: int
-    rows: list[Row]
+    rows: list[MatchRow]
     inputs: set[int]
     """The holders that decided its matches."""
     affected: set[int]
@@ -49,10 +49,10 @@ class _Matched(NamedTuple):
 
 
 @dataclass
-class _AnyOther(Eligibility):
+class _AnyOther(SourceFilter):
     """A draft's id is its number. Its older versions are searched too, since what they hold it did not take."""
 
-    def allows(self, draft: Document, source: Stored) -> bool:
+    def allows(self, draft: Document, source: DocumentVersion) -> bool:
         return source.number != draft.id
 
 
@@ -69,16 +69,16 @@ class MatchIndex(Index):
             numbers, self._revised = sorted(number for number in self._revised if number not in within), set()
             for part in batches(numbers, lambda _: 1, REVISED_AT_ONCE):
                 with self.database.reading():
-                    batch = list(texts.texts_of(self.database, documents.stored(self.database, part)))
+                    batch = list(texts.read_texts(self.database, documents.get_documents(self.database, part)))
                 self.take_or_set_aside(batch)
             done += len(numbers) + super().catch_up(progress, within)
         return done
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         """A date or a watch that changes meanwhile leaves the whole batch pending."""
         database, numbers = self.database, [stored.number for stored, _ in batch]
         with database.reading():
-            revision, current = database.run("counter", name="revision"), documents.stored(database, numbers)
+            revision, current = database.run("counter", name="revision"), documents.get_documents(database, numbers)
         self.passages.catch_up(no_progress)
         batch = [(current[stored.number], text) for stored, text in batch if stored.number in current]
         parts = batches(batch, lambda row: len(row[1]) + DOCUMENT_BYTES, BATCH_CHARACTERS)
@@ -90,7 +90,7 @@ class MatchIndex(Index):
             finished = set(self.finish(numbers))
             self.found += self._save([outcome for outcome in outcomes if outcome.document in finished])
 
-    def _outcomes(self, batch: list[tuple[Stored, bytes]]) -> list[_Outcome]:
+    def _outcomes(self, batch: list[tuple[DocumentVersion, bytes]]) -> list[_Outcome]:
         options, database, language = CheckOptions(), self.database, self.passages.language
         drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
         wording, eligibility = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
@@ -178,13 +178,13 @@ def _outcome(attribution: Attribution, seen: int, before: _Matched) -> _Outcome:
     )
 
 
-def _row(attribution: Attribution, credit: Credit) -> Row:
+def _row(attribution: Attribution, credit: Credit) -> MatchRow:
     tokens, spans = attribution.tokens, credit.spans
     extents = [
         Extent(s.kind, int(tokens.starts[s.first]), int(tokens.ends[s.last - 1]), s.source_start, s.source_end)
         for s in spans
     ]
     score, words = sum(s.last - s.first for s in spans) / len(tokens.hashes), attribution.weight(spans) // WORD
-    return Row(
+    return MatchRow(
         attribution.document.number, credit.source.number, 0, 0, score, words, int(bool(credit.rivals)), 0, extents
     )

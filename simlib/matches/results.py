@@ -5,14 +5,14 @@ from typing import Literal
 from msgspec import Struct
 
 from simlib.check.results import Passage
-from simlib.document import Id, Scoped
+from simlib.document import HasIdScope, Id
 
 Review = Literal["unreviewed", "confirmed", "dismissed"]
-Shown = Literal["open", "all", "unreviewed", "confirmed", "dismissed"]
+ReviewFilter = Literal["open", "all", "unreviewed", "confirmed", "dismissed"]
 """Which matches to list. The open ones are all but the dismissed."""
 
 
-class Party(Scoped, frozen=True):
+class MatchedDocument(HasIdScope, frozen=True):
     """The very version of a document that a match cites."""
 
     number: int
@@ -31,8 +31,8 @@ class Party(Scoped, frozen=True):
 class Match(Struct, frozen=True):
     """The passages of `copy` that `source` had first. If the order is uncertain, a watched document is `source`."""
 
-    copy: Party
-    source: Party
+    copy: MatchedDocument
+    source: MatchedDocument
     found: str
     score: float
     """The share of the copy's tokens in these passages."""
@@ -52,11 +52,11 @@ class Watch(Struct, frozen=True):
     min_words: int
 
 
-class Notice(Struct, frozen=True):
+class DigestEntry(Struct, frozen=True):
     """A match in short."""
 
-    copy: Party
-    source: Party
+    copy: MatchedDocument
+    source: MatchedDocument
     score: float
     words: int
     order_uncertain: bool
@@ -70,5 +70,5 @@ class Digest(Struct, frozen=True):
     collection: str
     made: str
     count: int
-    matches: list[Notice]
+    matches: list[DigestEntry]
     """The longest first. There may be fewer than `count`."""

@@ -20,7 +20,7 @@ def split(database: Database, ids: Sequence[Id], collection: str | None, id_scop
     with database.writing():
         parts = batches(selected(database, ids, collection, id_scope), lambda _: 1, NUMBERS_PER_STATEMENT)
         older = [number for part in parts for (number,) in database.run("older_versions", numbers=part)]
-        marks, stored = database.run("marks_involving", numbers=older), documents.stored(database, older)
+        marks, stored = database.run("marks_involving", numbers=older), documents.get_documents(database, older)
         current = sorted({number for (number,) in database.run("all_versions", numbers=older)} - set(older))
         for each in stored.values():
             scope = f"split {each.number}"

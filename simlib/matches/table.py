@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from simlib.align.kinds import PassageKind
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.matches.results import Review
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
@@ -30,7 +30,7 @@ class Extent(NamedTuple):
     source_end: int
 
 
-class Row(NamedTuple):
+class MatchRow(NamedTuple):
     copy: int
     source: int
     round: int
@@ -43,13 +43,13 @@ class Row(NamedTuple):
     passages: list[Extent]
 
 
-def rows_of(database: Database, copies: list[int]) -> list[Row]:
+def rows_of(database: Database, copies: list[int]) -> list[MatchRow]:
     """Each copy's best first."""
     return decoded(database.run("matches_of", numbers=copies))
 
 
-def decoded(rows: Iterable[Sequence[Any]]) -> list[Row]:
-    return [Row._make([*row[:-1], msgspec.msgpack.decode(bytes(row[-1]), type=list[Extent])]) for row in rows]
+def decoded(rows: Iterable[Sequence[Any]]) -> list[MatchRow]:
+    return [MatchRow._make([*row[:-1], msgspec.msgpack.decode(bytes(row[-1]), type=list[Extent])]) for row in rows]
 
 
 def watched_collections(database: Database) -> frozenset[str]:
@@ -80,14 +80,14 @@ def mark(database: Database, copy: int, source: int, review: Review) -> bool:
     return False
 
 
-def revise(database: Database, copies: list[int], rows: Sequence[Row]) -> int:
+def revise(database: Database, copies: list[int], rows: Sequence[MatchRow]) -> int:
     """Make `rows` the matches of `copies`, and count the new ones. One that was known keeps its round and time.
 
     No mark goes out of sight: it passes to the new source of its passages, or else its match stays.
     """
     old = {row[:2]: row for row in rows_of(database, copies)}
     [(round_,)], now = database.run("counter", name="round"), int(database.now()) * 10**6
-    new: dict[Pair, Row] = {}
+    new: dict[Pair, MatchRow] = {}
     for row in rows:
         known = old.get(row[:2])
         if known and row.words < known.words + GROWTH:
@@ -109,7 +109,7 @@ def revise(database: Database, copies: list[int], rows: Sequence[Row]) -> int:
                 database.run("delete_match", copy=pair[0], source=pair[1])
                 documents.propagate(database, "change", numbers=[pair[0]])
         encoded = [(*row[:-1], msgspec.msgpack.encode(row.passages)) for row in new.values() if row.copy in changed]
-        insert_rows(database, "matches", Row._fields, encoded)
+        insert_rows(database, "matches", MatchRow._fields, encoded)
         documents.propagate(database, "change", numbers=sorted(changed))
     for (copy, source), review in inherited.items():
         mark(database, copy, source, review)
@@ -117,7 +117,7 @@ def revise(database: Database, copies: list[int], rows: Sequence[Row]) -> int:
 
 
 def _inherit(
-    database: Database, marked: dict[Pair, tuple[Row, Review]], added: list[Row]
+    database: Database, marked: dict[Pair, tuple[MatchRow, Review]], added: list[MatchRow]
 ) -> tuple[dict[Pair, Review], set[Pair]]:
     """Return the marks that new matches take over from those that had their passages, and which those were."""
     inherited: dict[Pair, Review] = {}
@@ -127,7 +127,7 @@ def _inherit(
         by_copy[row.copy].append(row)
     for pair, (row, review) in sorted(marked.items()):
         for heir in by_copy[row.copy]:
-            stored = documents.stored(database, [*pair, heir.source])
+            stored = documents.get_documents(database, [*pair, heir.source])
             parties = stored[row.copy], stored[row.source], stored[heir.source]
             is_heir = 2 * _shared(row, heir) >= _shared(heir, heir) and not _is_news(*parties, watched)
             if is_heir and inherited.setdefault(heir[:2], review) == review:
@@ -135,13 +135,15 @@ def _inherit(
     return inherited, passed_on
 
 
-def _is_news(copy: Stored, old_source: Stored, source: Stored, watched: Collection[str]) -> bool:
+def _is_news(
+    copy: DocumentVersion, old_source: DocumentVersion, source: DocumentVersion, watched: Collection[str]
+) -> bool:
     """Return whether a watch has yet to hear of the new match, so that no mark may hide it."""
     if copy.collection == source.collection:
         return False
     return copy.collection in watched or (source.collection in watched and source.collection != old_source.collection)
 
 
-def _shared(a: Row, b: Row) -> int:
+def _shared(a: MatchRow, b: MatchRow) -> int:
     """Count the copy's characters that lie in passages of both."""
     return sum(max(min(p.end, q.end) - max(p.start, q.start), 0) for p in a.passages for q in b.passages)

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import msgspec
 
 from simlib.crawl import source_table
-from simlib.crawl.plan import Source
+from simlib.crawl.plan import SavedSource
 from simlib.errors import SimlibError
-from simlib.fetching.urls import host_of, normalised
+from simlib.fetching.urls import host_of, normalise
 from simlib.identity import site_of
 from simlib.matches import table
 from simlib.matches.listing import with_texts
-from simlib.matches.results import Digest, Notice, Watch
+from simlib.matches.results import Digest, DigestEntry, Watch
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.store.selection import known_collection
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 
 MIN_WORDS = 30  # a sentence or two in common is usually a quotation
 MOST_NOTICES = 100  # in one digest
@@ -38,7 +38,7 @@ def watch(database: Database, collection: str, webhook: str | None = None, min_w
 
     The first digest covers all matches so far.
     """
-    url = webhook and normalised(webhook)
+    url = webhook and normalise(webhook)
     if webhook and (not url or "@" in webhook.partition("//")[2].partition("/")[0]):
         raise SimlibError("a webhook is an http or https URL, with no user name or password before its host")
     if min_words is not None and not 0 <= min_words < _ALL:
@@ -147,7 +147,7 @@ def _named(database: Database, collection: str) -> _Watch:
     return by_name[collection]
 
 
-def _collections_of(source: Source) -> list[str | None]:
+def _collections_of(source: SavedSource) -> list[str | None]:
     """Those that it will fill."""
     if not source.plan:
         return [source.collection]
@@ -173,7 +173,7 @@ def _digests(database: Database, each: _Watch, limit: int, unsent: bool) -> list
         shown = pairs[:MOST_NOTICES]
         rows = {row[:2]: row for row in table.rows_of(database, [copy for copy, _ in shown])}
         notices = [
-            Notice(
+            DigestEntry(
                 m.copy,
                 m.source,
                 m.score,
@@ -183,5 +183,5 @@ def _digests(database: Database, each: _Watch, limit: int, unsent: bool) -> list
             )
             for m in with_texts(database, [rows[pair] for pair in shown])
         ]
-        found.append(Digest(number, each.name, date_of(made), len(pairs), notices))
+        found.append(Digest(number, each.name, to_iso(made), len(pairs), notices))
     return found

@@ -13,16 +13,16 @@ from simlib.readers.jsonl import jsonl_rows
 from simlib.readers.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
-from simlib.readers.streams import Metered, blocks, is_compressed, lines
+from simlib.readers.streams import CountingReader, blocks, is_compressed, lines
 
 
-class Opened:
+class OpenFile:
     """An open file or pipe, to be read once: as `utf8` blocks, or through `seekable`."""
 
     def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None], encoding: str | None) -> None:
         self.stream = stream
         self.advance = advance
-        self.content = blocks(Metered(stream, advance))
+        self.content = blocks(CountingReader(stream, advance))
         self.utf8 = as_utf8(self.content, encoding)
 
     def first_line(self) -> bytes:
@@ -59,7 +59,7 @@ class Opened:
             yield copy
 
 
-def rows_of(opened: Opened, kind: str, options: ReadOptions) -> Iterator[Row | BrokenRow]:
+def rows_of(opened: OpenFile, kind: str, options: ReadOptions) -> Iterator[Row | BrokenRow]:
     if kind == "jsonl":
         return jsonl_rows(lines(opened.utf8))
     if kind == "parquet":
@@ -67,7 +67,7 @@ def rows_of(opened: Opened, kind: str, options: ReadOptions) -> Iterator[Row | B
     return delimited_rows(lines(opened.utf8), "\t" if kind == "tsv" else ",", options)
 
 
-def document_of(opened: Opened, kind: str) -> Document:
+def document_of(opened: OpenFile, kind: str) -> Document:
     """What a one-document file says. Its id and collection are the caller's to set."""
     document = _document(opened, kind)
     if exceeds_limit(document.text):
@@ -75,7 +75,7 @@ def document_of(opened: Opened, kind: str) -> Document:
     return document
 
 
-def _document(opened: Opened, kind: str) -> Document:
+def _document(opened: OpenFile, kind: str) -> Document:
     if kind in ("txt", "md"):
         return Document("", whole_text(opened.utf8))
     if kind == "html":
@@ -102,7 +102,7 @@ def _page(html: str) -> Document:
     )
 
 
-def _parquet_rows(opened: Opened, options: ReadOptions) -> Iterator[Row | BrokenRow]:
+def _parquet_rows(opened: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
     from simlib.readers.parquet import parquet_rows
 
     with opened.seekable() as stream:

@@ -12,14 +12,14 @@ from simlib.readers.options import DEFAULTS, ReadOptions
 from simlib.readers.paths import read
 from simlib.readers.rows import from_mappings
 
-One = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
-Given = One | Iterable[One]
+Input = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
+Inputs = Input | Iterable[Input]
 LONGEST_PATH = 4096
 _READ = Document, Problem
 
 
-def documents_in(
-    given: Given, options: ReadOptions = DEFAULTS, progress: Progress | None = None, every_file: bool = False
+def read_inputs(
+    given: Inputs, options: ReadOptions = DEFAULTS, progress: Progress | None = None, every_file: bool = False
 ) -> Iterator[Document | Problem]:
     items: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document | Problem) else given
     for kind, group in groupby(items, _kind):
@@ -31,7 +31,7 @@ def documents_in(
             yield from from_mappings(map(_row, group), options)
 
 
-def read_named(
+def read_arguments(
     names: Sequence[str], options: ReadOptions, progress: Progress | None = None
 ) -> Iterator[Document | Problem]:
     """Read the drafts that are named on the command line, where a URL may be a private address."""

@@ -15,7 +15,7 @@ from simlib.document import DEFAULT, FILES, STDIN, Document, Problem
 from simlib.errors import Message, SimlibError
 from simlib.identity import content_id
 from simlib.progress import Progress
-from simlib.readers.content import Opened, document_of, rows_of
+from simlib.readers.content import OpenFile, document_of, rows_of
 from simlib.readers.encoding import codec
 from simlib.readers.folders import files_under
 from simlib.readers.formats import FORMATS, ROW_FORMATS, format_of, unsupported
@@ -101,7 +101,7 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
     kind = _named_format(options) or format_of(Path(name).name)
     try:
         with _open(name) as stream:
-            opened = Opened(stream, advance, options.encoding)
+            opened = OpenFile(stream, advance, options.encoding)
             if not path and not kind:
                 kind = "jsonl" if is_row(opened.first_line()) else "txt"
             if kind not in FORMATS:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from simlib.fetching.urls import normalised
-from simlib.timestamps import DAY_US, moment_of
+from simlib.fetching.urls import normalise
+from simlib.timestamps import DAY_US, to_timestamp
 
 _ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)", re.DOTALL)
 _HEAD_BYTES = 4096
 
 
-class Listed(NamedTuple):
+class SitemapEntry(NamedTuple):
     url: str
     modified: int | None
     """The latest moment at which it may have changed, in microseconds since 1970."""
@@ -24,7 +24,7 @@ class Listed(NamedTuple):
     """Whether it is a further sitemap."""
 
 
-def listed_in(body: bytes, base: str) -> list[Listed] | None:
+def parse_sitemap(body: bytes, base: str) -> list[SitemapEntry] | None:
     """None unless it is a sitemap or a feed. A damaged one gives what can be made out."""
     root = _ROOT.match(body, 0, _HEAD_BYTES)
     if root and root[1] in (b"urlset", b"sitemapindex"):
@@ -33,16 +33,16 @@ def listed_in(body: bytes, base: str) -> list[Listed] | None:
         entries = _feed(body)
     else:
         return None
-    return [entry._replace(url=url) for entry in entries if entry.url and (url := normalised(entry.url, base))]
+    return [entry._replace(url=url) for entry in entries if entry.url and (url := normalise(entry.url, base))]
 
 
-def _sitemap(body: bytes) -> Iterator[Listed]:
+def _sitemap(body: bytes) -> Iterator[SitemapEntry]:
     # A bare & is the commonest fault, and the parser's recovery would drop it from the address.
     mended = io.BytesIO(re.sub(rb"(<!\[CDATA\[[^\]<]*\]\]>)|&(?!#?\w+;)", lambda found: found[1] or b"&amp;", body))
     with suppress(etree.XMLSyntaxError):
         for _, entry in etree.iterparse(mended, tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False):
             changed = entry.findtext("{*}lastmod") or entry.findtext(".//{*}publication_date") or ""
-            yield Listed(
+            yield SitemapEntry(
                 (entry.findtext("{*}loc") or "").strip(), _latest(changed.strip()), entry.tag.endswith("sitemap")
             )
             entry.clear()
@@ -50,14 +50,14 @@ def _sitemap(body: bytes) -> Iterator[Listed]:
 
 def _latest(date: str) -> int | None:
     with suppress(ValueError):
-        return moment_of(date) + (DAY_US if len(date) <= len("2024-03-31") else 0)
+        return to_timestamp(date) + (DAY_US if len(date) <= len("2024-03-31") else 0)
     return None
 
 
-def _feed(body: bytes) -> Iterator[Listed]:
+def _feed(body: bytes) -> Iterator[SitemapEntry]:
     import feedparser
 
     # A stream, since it would take bytes for the name of a file.
     for entry in feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False).entries:
         changed = dict(entry).get("updated_parsed") or entry.get("published_parsed")
-        yield Listed(entry.get("link", ""), changed and calendar.timegm(changed) * 10**6, False)
+        yield SitemapEntry(entry.get("link", ""), changed and calendar.timegm(changed) * 10**6, False)

@@ -25,7 +25,7 @@ MAX_WINDOW_BYTES = 128 << 20
 WINDOW_TOO_LARGE = coded("large_window", limit=MAX_WINDOW_BYTES >> 20)
 
 
-class Metered(io.RawIOBase):
+class CountingReader(io.RawIOBase):
     """A stream that tells how many bytes each read takes from it."""
 
     def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None]) -> None:
@@ -47,7 +47,7 @@ def is_compressed(head: bytes) -> bool:
     return head.startswith((GZIP_START, XZ_START, *ZSTD_STARTS))
 
 
-def blocks(source: Metered) -> Iterator[bytes]:
+def blocks(source: CountingReader) -> Iterator[bytes]:
     """The content, known to be compressed by its first bytes. Damage raises after all that comes before it."""
     content, damage = _decompressed(io.BufferedReader(source))
     parts: list[bytes] = []
@@ -73,7 +73,7 @@ def blocks(source: Metered) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def _decompressed(stream: "io.BufferedReader[Metered]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
+def _decompressed(stream: "io.BufferedReader[CountingReader]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
     """The content, and the errors that mean it is damaged."""
     head = stream.peek()
     if head.startswith(GZIP_START):

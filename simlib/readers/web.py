@@ -14,15 +14,15 @@ from simlib.document import Document, Problem
 from simlib.errors import coded
 from simlib.extract.page import Page, read_page
 from simlib.fetching.canonical import claim_of, needs_proof, own_id
-from simlib.fetching.client import Answer, Fetcher, FetchError
-from simlib.fetching.urls import normalised
+from simlib.fetching.client import Fetcher, FetchError, Response
+from simlib.fetching.urls import normalise
 from simlib.identity import site_of
-from simlib.readers.content import Opened, document_of
+from simlib.readers.content import OpenFile, document_of
 from simlib.readers.encoding import LIKELY, as_utf8, codec
 from simlib.readers.formats import format_of
 from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
-from simlib.readers.sitemaps import Listed, listed_in
-from simlib.readers.streams import Metered, blocks, is_compressed
+from simlib.readers.sitemaps import SitemapEntry, parse_sitemap
+from simlib.readers.streams import CountingReader, blocks, is_compressed
 
 Result = TypeVar("Result")
 DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
@@ -38,14 +38,14 @@ _KINDS = {
 }
 
 
-def content_of(answer: Answer, link_context: bool = False) -> Page | Document | list[Listed]:
+def content_of(answer: Response, link_context: bool = False) -> Page | Document | list[SitemapEntry]:
     """A document is a PDF, Word or text file, with its address as id. Raises UnreadableError."""
     body = _body_of(answer)
-    if (listed := listed_in(body, answer.url)) is not None:
+    if (listed := parse_sitemap(body, answer.url)) is not None:
         return listed
     kind = _kind(answer, body)
     if kind != "html":
-        document = document_of(Opened(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind)
+        document = document_of(OpenFile(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind)
         return _addressed(document, answer.url)
     try:
         page = read_page(_html(body, answer.charset), answer.url, link_context=link_context)
@@ -59,7 +59,7 @@ def content_of(answer: Answer, link_context: bool = False) -> Page | Document | 
 def html_at(url: str, allow_private: bool = False) -> tuple[str, str]:
     """The address that it leads to, and the page there. Raises FetchError or UnreadableError."""
 
-    async def read(answer: Answer, _: Fetcher) -> tuple[str, str]:
+    async def read(answer: Response, _: Fetcher) -> tuple[str, str]:
         if _kind(answer, body := _body_of(_succeeded(answer))) != "html":
             raise UnreadableError("it is not a web page")
         return answer.url, _html(body, answer.charset)
@@ -92,31 +92,31 @@ def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Proble
         yield document
 
 
-async def _document_in(answer: Answer, fetcher: Fetcher) -> Document:
+async def _document_in(answer: Response, fetcher: Fetcher) -> Document:
     content = _shown(answer)
     if isinstance(content, Document):
         return content
     return document_of_page(content, await _id_of(content, answer.url, fetcher))
 
 
-def _with_answer(given: str, allow_private: bool, read: Callable[[Answer, Fetcher], Awaitable[Result]]) -> Result:
+def _with_answer(given: str, allow_private: bool, read: Callable[[Response, Fetcher], Awaitable[Result]]) -> Result:
     async def fetched(url: str) -> Result:
         async with Fetcher([url] if allow_private else []) as fetcher:
             return await read(await fetcher.follow(url), fetcher)
 
-    if not (url := normalised(given)):
+    if not (url := normalise(given)):
         raise FetchError(coded("bad_url"))
     with ThreadPoolExecutor(1) as thread:  # The caller's own may run a loop already, as a notebook's does.
         return thread.submit(lambda: asyncio.run(fetched(url))).result()
 
 
-def _succeeded(answer: Answer) -> Answer:
+def _succeeded(answer: Response) -> Response:
     if not 200 <= answer.status < 300:
         raise FetchError(coded("many_redirects") if answer.location else coded("bad_status", status=answer.status))
     return answer
 
 
-def _shown(answer: Answer) -> Page | Document:
+def _shown(answer: Response) -> Page | Document:
     content = content_of(_succeeded(answer))
     if isinstance(content, list):
         raise UnreadableError(coded("listing"))
@@ -137,7 +137,7 @@ def _addressed(document: Document, url: str) -> Document:
     return replace(document, id=url, url=url, file=url, collection=site_of(url) or url)
 
 
-def _kind(answer: Answer, body: bytes) -> str:
+def _kind(answer: Response, body: bytes) -> str:
     """Downloads are often sent under a vague or wrong type, so their first bytes decide."""
     if body.startswith(b"%PDF-"):
         return "pdf"
@@ -150,11 +150,11 @@ def _kind(answer: Answer, body: bytes) -> str:
     raise UnreadableError(coded("not_article", type=answer.media_type or "not given"))
 
 
-def _body_of(answer: Answer) -> bytes:
+def _body_of(answer: Response) -> bytes:
     if not is_compressed(answer.body):
         return answer.body
     content = bytearray()
-    for block in blocks(Metered(io.BytesIO(answer.body), lambda _: None)):
+    for block in blocks(CountingReader(io.BytesIO(answer.body), lambda _: None)):
         content += block
         if len(content) > MAX_BYTES:
             raise UnreadableError(FILE_TOO_LARGE)

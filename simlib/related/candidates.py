@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.jit import Array
 from simlib.related.keys import Asked
 from simlib.related.results import LIMIT
@@ -36,9 +36,9 @@ class Candidates:
     limit: int
     narrowed: bool
     """Whether most documents may be refused, so that a key's earliest holders won't do."""
-    stored: dict[int, Stored] = field(default_factory=dict)
+    stored: dict[int, DocumentVersion] = field(default_factory=dict)
 
-    def best(self, asked: Asked, required: Array | None, allows: Callable[[Stored], bool]) -> list[int]:
+    def best(self, asked: Asked, required: Array | None, allows: Callable[[DocumentVersion], bool]) -> list[int]:
         """Those with most votes; with `required` keys, among the holders of any of them."""
         among = None if required is None else np.unique(self._holders(required, np.ones(len(required), np.bool_))[1])
         if among is not None and len(among) <= most_candidates(self.limit):
@@ -61,14 +61,14 @@ class Candidates:
         places, holders = np.append(first.keys, crowded[rest.keys]), np.append(first.documents, rest.documents)
         return places, holders, bool((first.crowded & ~in_full).any())
 
-    def _contenders(self, numbers: Array, votes: Array, allows: Callable[[Stored], bool]) -> list[int]:
+    def _contenders(self, numbers: Array, votes: Array, allows: Callable[[DocumentVersion], bool]) -> list[int]:
         """The best that still exist and may be given, down to those that have no chance of being within the limit."""
         order, most = np.argsort(-votes, kind="stable"), most_candidates(self.limit)
         chosen: list[int] = []
         at, least = 0, 0.0
         while len(chosen) < most and len(step := (ahead := order[at : at + STEP])[votes[ahead] >= least]):
             if unknown := [number for number in numbers[step].tolist() if number not in self.stored]:
-                self.stored |= documents.stored(self.database, unknown)
+                self.stored |= documents.get_documents(self.database, unknown)
             for number, vote in zip(numbers[step].tolist(), votes[step].tolist(), strict=True):
                 if vote >= least and number in self.stored and allows(self.stored[number]):
                     chosen.append(number)

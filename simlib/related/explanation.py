@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.jit import Array
 from simlib.related.keywords import Keywords, agreements
 from simlib.related.results import RelatedParagraph, Relative
@@ -45,7 +45,7 @@ class Query:
         batch = self.own.batch
         return self._spelled(batch.units.words[batch.bounds[self.own.number] + unit])
 
-    def relative(self, stored: Stored, source: Analysed, score: float, asked_level: int | None) -> Relative:
+    def relative(self, stored: DocumentVersion, source: Analysed, score: float, asked_level: int | None) -> Relative:
         own, others = self.own.keys, source.keys
         article_level = int(np.flatnonzero(np.append(True, (own[0] == others[0]) & (own[0] != 0)))[-1])
         # The source's article goes last, so that a paragraph of it comes first; and is no match for the query's.

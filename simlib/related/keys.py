@@ -11,8 +11,8 @@ from simlib.fingerprint.shingles import mixed
 from simlib.jit import Array, inlined, kernel
 from simlib.related.idf import UNIT
 from simlib.related.keywords import NO_KEY, Keywords
-from simlib.related.results import SUBJECT_KEY_BITS
 from simlib.related.vectors import heaviest
+from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.text.bags import ABSENT, Bags
 
 VERSION = 1  # raise it with any change to words, rarities, keywords or these keys

@@ -12,7 +12,7 @@ import zstandard
 
 from simlib.batching import batches, in_flight
 from simlib.cache import cached_arrays
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.jit import CORES, Array, distinct
@@ -22,18 +22,18 @@ from simlib.progress import Progress
 from simlib.related import idf
 from simlib.related.keys import VERSION, stored_keys
 from simlib.related.keywords import Keywords, keywords_of
-from simlib.related.results import SUBJECT_KEY_BITS
 from simlib.related.vectors import Frequencies, count_in, no_frequencies
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.store.index import EVERYTHING, Index
+from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.store.merging import LIVE_SHARE, drop_segments
 from simlib.text import bags
 
 CAP = 128  # a little more than a query's candidates; the holders of a commoner word would swell its page
 CHUNK_BYTES = 1 << 19  # of text, for one core at a time
 
-Rows = list[tuple[Stored, bytes]]
+Rows = list[tuple[DocumentVersion, bytes]]
 Outcome = TypeVar("Outcome")
 
 
@@ -101,7 +101,7 @@ class KeywordIndex(Index):
         return bool(self.segments()) and stored < LIVE_SHARE * (counted + self.pending())
 
 
-def in_chunks(rows: Iterable[tuple[Stored, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
+def in_chunks(rows: Iterable[tuple[DocumentVersion, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
     """Work through texts on all cores, with few of them in memory."""
     with ThreadPoolExecutor(CORES) as pool:
         chunks = batches(rows, lambda row: len(row[1]), CHUNK_BYTES)

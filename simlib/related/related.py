@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from simlib.batching import batches
 from simlib.check.options import CheckOptions
 from simlib.check.results import because
-from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Problem, Stored
+from simlib.check.source_filter import SourceFilter
+from simlib.document import Document, DocumentVersion, Problem
 from simlib.errors import SimlibError, all_of, coded
 from simlib.jit import Array
 from simlib.progress import Progress
@@ -50,7 +50,7 @@ def related(
     index: KeywordIndex, items: Iterable[Document | Problem], options: RelatedOptions, progress: Progress
 ) -> Iterator[Related]:
     """An answer for every document and for everything unreadable, in the input's order."""
-    eligibility = Eligibility.of(CheckOptions(category=options.category), index.database, progress)
+    eligibility = SourceFilter.of(CheckOptions(category=options.category), index.database, progress)
     index.catch_up(progress)
     overhead = CANDIDATE_CHARACTERS * most_candidates(options.limit)
     for batch in batches(items, lambda item: overhead + len(getattr(item, "text", "")), BATCH_CHARACTERS):
@@ -70,7 +70,7 @@ class _Search:
     """One batch of documents against one moment of the corpus."""
 
     def __init__(
-        self, index: KeywordIndex, documents: list[Document], options: RelatedOptions, eligibility: Eligibility
+        self, index: KeywordIndex, documents: list[Document], options: RelatedOptions, eligibility: SourceFilter
     ) -> None:
         self.index, self.documents, self.options = index, documents, options
         self.eligibility, self.frequencies = eligibility, index.frequencies()
@@ -164,5 +164,5 @@ class _Search:
     def _with_keywords(self, rows: Rows) -> tuple[Rows, Keywords]:
         return rows, self.index.keywords_of([text for _, text in rows])
 
-    def _texts(self, numbers: Iterable[int]) -> Iterator[tuple[Stored, bytes]]:
-        return texts.texts_of(self.index.database, {number: self.candidates.stored[number] for number in numbers})
+    def _texts(self, numbers: Iterable[int]) -> Iterator[tuple[DocumentVersion, bytes]]:
+        return texts.read_texts(self.index.database, {number: self.candidates.stored[number] for number in numbers})

@@ -3,13 +3,11 @@
 from msgspec import Struct
 
 from simlib.check.results import Status
-from simlib.document import Cited, Id
+from simlib.document import DocumentRef, Id
 from simlib.errors import Message
 
 LEVELS = 14
 """The keywords that an article or a paragraph has at most, and so the strictest level."""
-SUBJECT_KEY_BITS = 32
-"""What the index keeps of a key. Among 80 million, one look-up in 50 meets another's key, and the texts decide."""
 LIMIT = 10
 """How many related documents are given, unless the user asks otherwise."""
 
@@ -28,7 +26,7 @@ class RelatedParagraph(Struct, frozen=True):
     source_text: str
 
 
-class Relative(Cited, frozen=True):
+class Relative(DocumentRef, frozen=True):
     """A stored document on the same subject."""
 
     level: int

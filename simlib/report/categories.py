@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from simlib.classify.results import Evaluation, Prediction, Training
 from simlib.report.wording import percent
-from simlib.text.printable import counted, one_line
+from simlib.text.printable import one_line, pluralise
 
 NO_LABEL = "(no label)"
 LABEL_LIMIT = 40  # columns; a longer label pushes its own row aside, and no other
@@ -30,8 +30,8 @@ def label_width(labels: Sequence[str]) -> int:
 
 def training_lines(training: Training) -> Iterator[str]:
     sizes, held_out = training.examples, training.held_out
-    made_of = [counted(training.words, "word")] + [counted(training.rules, "rule")] * bool(training.rules)
-    examples = counted(sum(sizes.values()), "example")
+    made_of = [pluralise(training.words, "word")] + [pluralise(training.rules, "rule")] * bool(training.rules)
+    examples = pluralise(sum(sizes.values()), "example")
     yield f"Learnt {len(sizes):,} classes from {examples} ({training.method}: {', '.join(made_of)})."
     figures = f"accuracy {held_out.accuracy:.3f}, macro-F1 {held_out.macro_f1:.3f}"
     yield f"On {held_out.documents:,} that were held out: {figures}."
@@ -52,7 +52,7 @@ def evaluation_lines(evaluation: Evaluation) -> Iterator[str]:
     yield from _matrix(evaluation, width, digits) if len(classes) <= MATRIX_LIMIT else _confusions(evaluation)
     yield ""
     unlabelled = f"; {evaluation.unlabelled:,} got no label" if evaluation.unlabelled else ""
-    yield f"Accuracy {evaluation.accuracy:.3f} on {counted(evaluation.documents, 'document')}{unlabelled}."
+    yield f"Accuracy {evaluation.accuracy:.3f} on {pluralise(evaluation.documents, 'document')}{unlabelled}."
     yield f"Confidence and accuracy differ by {evaluation.calibration_error:.3f} on average."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from simlib.duplicates.results import Band, DuplicatePair, Summary
 from simlib.report.wording import percent
-from simlib.text.printable import counted, one_line
+from simlib.text.printable import one_line, pluralise
 
 BAR_WIDTH = 30
 MEASURES = {
@@ -15,7 +15,7 @@ MEASURES = {
 
 def facts(summary: Summary, grouping: bool) -> list[str]:
     share = percent(summary.removed / summary.read if summary.read else 0)
-    read, groups = counted(summary.read, "document"), counted(summary.groups, "group")
+    read, groups = pluralise(summary.read, "document"), pluralise(summary.groups, "group")
     if grouping:
         lines = [f"Of {read}, {summary.removed:,} ({share}) repeat an earlier one, in {groups}. Nothing was removed."]
     else:

@@ -17,9 +17,9 @@ from simlib.report import wording
 from simlib.report.excerpts import Contexts, contexts_for, document_spans, omissions
 from simlib.report.reworded import InCommon, both_sides, reworded_marks
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
-from simlib.report.translation import gettext, listed, ngettext, spoken
+from simlib.report.translation import current_language, gettext, listed, ngettext
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
-from simlib.text.printable import counted, printable
+from simlib.text.printable import pluralise, printable
 
 # The server's own pages show a long feature article whole, on the screen only. A book would make them slow.
 WHOLE_SOURCE_LIMIT = 30_000
@@ -79,9 +79,9 @@ def environment() -> Environment:
     templates.install_gettext_callables(gettext, ngettext, newstyle=False)  # type: ignore[attr-defined]
     templates.globals.update(
         wording=wording,
-        spoken=spoken,
+        spoken=current_language,
         listed=listed,
-        counted=counted,
+        counted=pluralise,
         contexts_for=contexts_for,
         whole_source_limit=WHOLE_SOURCE_LIMIT,
         document_runs=_document_runs,

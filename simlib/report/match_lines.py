@@ -4,20 +4,20 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from simlib.matches.results import Digest, Match, Notice, Party
+from simlib.matches.results import Digest, DigestEntry, Match, MatchedDocument
 from simlib.report.wording import percent
-from simlib.text.printable import counted, one_line
+from simlib.text.printable import one_line, pluralise
 from simlib.text.spreadsheet import cell
 
 _PARTY = ("id", "collection", "version", "title", "url", "published", "first_seen", "category")
 _PASSAGE = ("kind", "start", "end", "source_start", "source_end", "text", "source_text")
 
 
-def match_lines(match: Match | Notice) -> Iterator[str]:
+def match_lines(match: Match | DigestEntry) -> Iterator[str]:
     doubt = "; who was first is uncertain" if match.order_uncertain else ""
     mark = f"; {match.review}" if isinstance(match, Match) and match.review != "unreviewed" else ""
     size = (
-        f"{percent(match.score)} of the {'one' if match.order_uncertain else 'later'}, {counted(match.words, 'word')}"
+        f"{percent(match.score)} of the {'one' if match.order_uncertain else 'later'}, {pluralise(match.words, 'word')}"
     )
     yield f"#{match.copy.number}:{match.source.number}  {size}{doubt}{mark}"
     copy, source = ("one", "other") if match.order_uncertain else ("later", "earlier")
@@ -50,7 +50,7 @@ def write_csv(matches: Iterable[Match], file: TextIO) -> None:
             writer.writerow(map(cell, [*shared, *(getattr(passage, name) for name in _PASSAGE), *more]))
 
 
-def _party(party: Party) -> str:
+def _party(party: MatchedDocument) -> str:
     date = party.published[:10] if party.published else f"first seen {(party.first_seen or '')[:10]}"
     version = f", version {party.version}" if party.version > 1 else ""
     scope = f", {party.id_scope}" if party.id_scope else ""

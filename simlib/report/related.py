@@ -7,7 +7,7 @@ from rich.segment import Segment
 from simlib.related.results import Related, RelatedParagraph, Relative
 from simlib.report.screen import QUIET, STRONG, WARNING, line
 from simlib.report.wording import titled
-from simlib.text.printable import counted
+from simlib.text.printable import pluralise
 
 PARAGRAPHS_SHOWN = 2  # a reprint has dozens; the JSON has them all
 EXCERPT = 60  # characters
@@ -29,7 +29,7 @@ def segments(answer: Related, level: int | None, category: str | None) -> Iterat
             yield from line(" " * len(head) + detail, QUIET)
     narrowing = (f" at level {level}" if level else "") + (f" in category {category}" if category else "")
     found = f"The {len(answer.related):,} nearest" if answer.related else "Nothing related"
-    yield from line(f"{found}{narrowing}, among the {counted(answer.searched, 'document')} of this corpus.")
+    yield from line(f"{found}{narrowing}, among the {pluralise(answer.searched, 'document')} of this corpus.")
 
 
 def _details(relative: Relative) -> Iterator[str]:
@@ -41,7 +41,7 @@ def _details(relative: Relative) -> Iterator[str]:
         yield relative.url
     yield from map(_paragraph, sorted(relative.paragraphs, key=lambda each: -each.level)[:PARAGRAPHS_SHOWN])
     if (more := len(relative.paragraphs) - PARAGRAPHS_SHOWN) > 0:
-        yield f"and {counted(more, 'more paragraph')}"
+        yield f"and {pluralise(more, 'more paragraph')}"
 
 
 def _paragraph(pair: RelatedParagraph) -> str:

@@ -6,15 +6,15 @@ from rich.segment import Segment
 
 from simlib.report import wording
 from simlib.report.screen import LABEL, QUIET, STRONG
-from simlib.search.results import Found, Highlight, Hit
-from simlib.text.printable import counted, one_line
+from simlib.search.results import Highlight, Hit, SearchResults
+from simlib.text.printable import one_line, pluralise
 
 
-def segments(found: Found) -> Iterator[Segment]:
+def segments(found: SearchResults) -> Iterator[Segment]:
     for hit in found.hits:
         yield from _hit(hit)
     shown = f"; these are the best {len(found.hits):,}" if found.total > len(found.hits) else ""
-    yield Segment(f"Found {counted(found.total, 'document')}{shown}.\n")
+    yield Segment(f"Found {pluralise(found.total, 'document')}{shown}.\n")
 
 
 def _hit(hit: Hit) -> Iterator[Segment]:

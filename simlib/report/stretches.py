@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from simlib.check.results import Exclusion, ExclusionKind, Flag, FlagKind, Passage, Report, Source
+from simlib.check.results import Exclusion, ExclusionKind, Passage, Report, Source
 from simlib.report.excerpts import Span, omissions, source_spans
+from simlib.text.flags import Flag, FlagKind
 
 # These draw nothing, though Unicode files them as letters or symbols: the Hangul fillers and the blank Braille cell.
 BLANK_GLYPHS = "\u115f\u1160\u3164\uffa0\u2800"

@@ -12,7 +12,7 @@ from simlib.report import wording
 from simlib.report.screen import QUIET, STRONG, WARNING, line, table
 from simlib.report.terminal import searching_lines
 from simlib.report.wording.pairs import ONLY_EACH_OTHER, WHO_COPIED, WIDELY_SHARED, WIDELY_SHARED_MEANING, pair_tally
-from simlib.text.printable import counted, one_line
+from simlib.text.printable import one_line, pluralise
 
 WIDELY_SHARED_ROWS = 20  # The rest are only named, or one question that all have copied would fill the screen.
 RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that many submissions hold."
@@ -51,7 +51,9 @@ def _segments(compared: Compared) -> Iterator[Segment]:
 
 def _further(pairs: Sequence[Pair]) -> str:
     names = ", ".join(dict.fromkeys(side.name for pair in pairs for side in (pair.a, pair.b)))
-    return f"And {counted(len(pairs), 'more such pair')}, at {wording.percent(pairs[0].score)} or less, among: {names}"
+    return (
+        f"And {pluralise(len(pairs), 'more such pair')}, at {wording.percent(pairs[0].score)} or less, among: {names}"
+    )
 
 
 def _table(pairs: Sequence[Pair], first: int, with_rare: bool) -> Iterator[Segment]:

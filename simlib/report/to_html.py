@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from simlib.check.pair_results import Compared
 from simlib.check.results import Report
 from simlib.report.reworded import Ranges
-from simlib.report.translation import ENGLISH, speaking
+from simlib.report.translation import ENGLISH, use_language
 
 
 def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
@@ -22,7 +22,7 @@ def to_html(found: Report | Sequence[Report | None] | Compared, language: str = 
     """
     from simlib.report import html
 
-    with speaking(language):
+    with use_language(language):
         if isinstance(found, Compared):
             return html.render_submissions(found, words_in_common)
         return html.render([found] if isinstance(found, Report) else found, words_in_common)

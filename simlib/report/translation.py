@@ -22,7 +22,7 @@ _language = ContextVar("language", default=ENGLISH)
 
 
 @contextmanager
-def speaking(language: str) -> Iterator[None]:
+def use_language(language: str) -> Iterator[None]:
     """Holds for this thread or task alone, so that a server answers each reader in their own."""
     if language not in LANGUAGES:
         raise SimlibError(f"there is no translation into {language!r}; choose among {', '.join(LANGUAGES)}")
@@ -33,22 +33,22 @@ def speaking(language: str) -> Iterator[None]:
         _language.reset(token)
 
 
-def spoken() -> str:
+def current_language() -> str:
     return _language.get()
 
 
 def gettext(message: str, /, **values: object) -> str:
-    if spoken() != ENGLISH:
-        message = _catalogue(spoken()).gettext(message)
+    if current_language() != ENGLISH:
+        message = _catalogue(current_language()).gettext(message)
     return message % values if values else message
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """`%(count)s` is filled in."""
-    if spoken() == ENGLISH:
+    if current_language() == ENGLISH:
         message = singular if count == 1 else plural
     else:
-        message = _catalogue(spoken()).ngettext(singular, plural, count)
+        message = _catalogue(current_language()).ngettext(singular, plural, count)
     return message % (values | {"count": figure(count)})
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from simlib.batching import batches
-from simlib.search.client import RefusedError, Server, lines_of, reason_of
+from simlib.search.client import RefusedError, SearchClient, lines_of, reason_of
 from simlib.search.mappings import Row
 
 REQUEST_BYTES = 4 << 20
@@ -32,7 +32,7 @@ class _Encoded(NamedTuple):
     lines: bytes
 
 
-def write_all(server: Server, writes: Sequence[Write], version: int) -> dict[int, str]:
+def write_all(server: SearchClient, writes: Sequence[Write], version: int) -> dict[int, str]:
     """The documents that had a row refused, and why. Such a row is deleted, since its old form is out of date."""
     parts = batches((_encoded(write, version) for write in writes), lambda each: len(each.lines), REQUEST_BYTES)
     refused = [refusal for part in parts for refusal in _send(server, part)]
@@ -46,7 +46,7 @@ def _encoded(write: Write, version: int) -> _Encoded:
     return _Encoded(write, lines_of([{"delete": target}] if write.row is None else [{"index": target}, write.row]))
 
 
-def _send(server: Server, part: list[_Encoded], waits: Sequence[float] = WAITS_S) -> Iterator[tuple[Write, str]]:
+def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = WAITS_S) -> Iterator[tuple[Write, str]]:
     try:
         items = server.send_lines(_PATH, b"".join(each.lines for each in part))["items"]
         answers = [answer for item in items for answer in item.values()]

@@ -25,7 +25,7 @@ class RefusedError(SimlibError):
         self.status = status
 
 
-class Server:
+class SearchClient:
     """At `http[s]://[user:password@]host[:port][/path][?ca=FILE&api_key=KEY]`. No message shows more than the host."""
 
     def __init__(self, name: str, url: str) -> None:

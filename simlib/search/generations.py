@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simlib.errors import SimlibError
 from simlib.language.folding import local_folding
-from simlib.search.client import Server
+from simlib.search.client import SearchClient
 from simlib.search.indices import Held, Indices
 from simlib.search.mappings import LAYOUT
 from simlib.store.database import Database
@@ -109,7 +109,7 @@ class Generations:
 
 @contextmanager
 def generations_in(database: Database, url: str) -> Iterator[Generations]:
-    with Server("Elasticsearch", url) as server:
+    with SearchClient("Elasticsearch", url) as server:
         with database.reading():
             found = database.run("search_identity")
         if not found:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.search.analysis import analysis
-from simlib.search.client import PROBE_S, Server
+from simlib.search.client import PROBE_S, SearchClient
 from simlib.search.mappings import FIELDS, Kind
 
 DEFAULT_PREFIX = "simlib"
@@ -36,7 +36,7 @@ class Held(NamedTuple):
 
 @dataclass(frozen=True)
 class Indices:
-    server: Server
+    server: SearchClient
     identity: str
 
     def __post_init__(self) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from simlib.errors import SimlibError
-from simlib.search.client import Server, lines_of, reason_of
+from simlib.search.client import SearchClient, lines_of, reason_of
 from simlib.search.generations import generations_in
 from simlib.search.publish import configured
 from simlib.search.saved_objects import Saved, saved_objects
@@ -24,7 +24,7 @@ def install(objects: list[Saved], kibana_url: str) -> str:
     from urllib3 import encode_multipart_formdata
 
     form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})
-    with Server("Kibana", kibana_url) as kibana:
+    with SearchClient("Kibana", kibana_url) as kibana:
         headers = {"content-type": content_type, "kbn-xsrf": "true"}
         answer = kibana.call("POST", f"{kibana.path}/api/saved_objects/_import?overwrite=true", form, headers=headers)
     if not answer.get("success"):  # which comes with a status of 200

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from msgspec.structs import asdict
 
 from simlib.check.results import Passage
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.identity import site_of
-from simlib.matches.results import Match, Party
+from simlib.matches.results import Match, MatchedDocument
 from simlib.store.documents import name_key
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 
 LAYOUT = 3  # Raise it with any change to the fields or the analysis: the next `publish` then rebuilds.
 Kind = Literal["documents", "passages"]
@@ -53,7 +53,7 @@ FIELDS: dict[Kind, Row] = {
 }
 
 
-def document_row(stored: Stored, text: bytes) -> Row:
+def document_row(stored: DocumentVersion, text: bytes) -> Row:
     s, site = stored, site_of(stored.url)
     labels = (site or "")[-LONGEST_DOMAIN:].split(".")
     return {
@@ -64,7 +64,7 @@ def document_row(stored: Stored, text: bytes) -> Row:
         "site": site,
         "domains": site and [".".join(labels[at:]) for at in range(len(labels))],
         "first_seen": s.first_seen_date,
-        "date": date_of(s.moment),
+        "date": to_iso(s.moment),
         "report": str(s.number),
         "text": text.decode(),
     }
@@ -83,7 +83,7 @@ def _sides(match: Match, p: Passage) -> Row:
     }
 
 
-def _party(party: Party) -> Row:
+def _party(party: MatchedDocument) -> Row:
     """`name` is what a chart calls it: the same for all versions with one title, and different for other documents."""
     place = party.url or f"{party.id}, in {party.id_scope or party.collection}"
     name = f"{party.title[: LONGEST_KEYWORD // 10]} ({place})" if party.title else place

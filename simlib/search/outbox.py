@@ -36,8 +36,8 @@ def take(database: Database, generation: int, only_erasures: bool = False) -> Ba
         due = database.run("next_in_outbox", generation=generation, erases=int(only_erasures), limit=BATCH_DOCUMENTS)
         if not due:
             return None
-        stored = documents.stored(database, [row[0] for row in due])
-        read = next(batches(texts.texts_of(database, stored), lambda each: len(each[1]), REQUEST_BYTES), [])
+        stored = documents.get_documents(database, [row[0] for row in due])
+        read = next(batches(texts.read_texts(database, stored), lambda each: len(each[1]), REQUEST_BYTES), [])
         rows: dict[int, Row | None] = {number: None for (number,) in due if number not in stored}
         rows |= {document.number: document_row(document, text) for document, text in read}
         numbers, passages = list(rows), defaultdict[int, list[Row]](list)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from simlib.document import Cited
+from simlib.document import DocumentRef
 
 LIMIT = 10  # hits, unless the user asks for more
 
@@ -17,7 +17,7 @@ class Highlight(Struct, frozen=True):
     """The start and end of each match in `text`, in code points."""
 
 
-class Hit(Cited, frozen=True):
+class Hit(DocumentRef, frozen=True):
     category: str | None
     score: float
     """The engine's own measure of relevance, which only orders the hits of one query."""
@@ -25,7 +25,7 @@ class Hit(Cited, frozen=True):
     """Empty if only the title matches."""
 
 
-class Found(Struct, frozen=True):
+class SearchResults(Struct, frozen=True):
     total: int
     """How many documents match, of which `hits` are the best."""
     hits: list[Hit]
@@ -33,14 +33,14 @@ class Found(Struct, frozen=True):
     """Documents that the engine would not take just now, so that they were not searched as they stand."""
 
 
-SearchWay = Literal["engine", "ids", "titles", "passages", "keywords"]
+SearchMethod = Literal["engine", "ids", "titles", "passages", "keywords"]
 
 
-class Searched(Struct, frozen=True):
+class SearchResponse(Struct, frozen=True):
     total: int
     """How many documents were found, of which `hits` are the best."""
     hits: list[Hit]
-    ways: list[SearchWay]
+    ways: list[SearchMethod]
     """Only the engine finds every document that holds the words."""
     waiting: int = 0
     """Documents that the engine would not take just now."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError, coded
 from simlib.identity import site_of
 from simlib.language.lexicon import lexicon_of
@@ -12,7 +12,7 @@ from simlib.progress import Progress, no_progress
 from simlib.search import queries
 from simlib.search.generations import generations_in
 from simlib.search.publish import catch_up, configured
-from simlib.search.results import LIMIT, Found, Highlight, Hit
+from simlib.search.results import LIMIT, Highlight, Hit, SearchResults
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.selection import known_collection
@@ -34,7 +34,7 @@ def search(
     site: str | None = None,
     category: str | None = None,
     progress: Progress = no_progress,
-) -> Found:
+) -> SearchResults:
     """The documents that hold every word of the query, and every phrase in quotes. It first sends what waits."""
     url = configured(url)
     if not 0 < limit <= MOST_HITS:
@@ -54,11 +54,11 @@ def search(
         hits = indices.server.call("POST", path, body)["hits"]
     by_number = {int(hit["_id"]): hit for hit in hits["hits"]}
     with database.reading():
-        stored = documents.stored(database, list(by_number))
+        stored = documents.get_documents(database, list(by_number))
     found = [
         hit_of(stored[at], hit["_score"], queries.highlights_of(hit)) for at, hit in by_number.items() if at in stored
     ]
-    return Found(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
+    return SearchResults(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
 
 
 def phrases_of(query: str) -> tuple[list[str], list[str]]:
@@ -87,7 +87,7 @@ def _words(text: str) -> Iterator[str]:
     return (text[start:end] for start, end in spans)
 
 
-def hit_of(stored: Stored, score: float, highlights: list[Highlight]) -> Hit:
+def hit_of(stored: DocumentVersion, score: float, highlights: list[Highlight]) -> Hit:
     s = stored
     return Hit(
         s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights, id_scope=s.id_scope

@@ -13,8 +13,8 @@ import numpy as np
 from simlib.batching import batches
 from simlib.check.candidates import CONTEXT
 from simlib.check.drafts import Drafts
-from simlib.check.results import Method, because
-from simlib.check.source_filter import Eligibility
+from simlib.check.results import MethodResult, because
+from simlib.check.source_filter import SourceFilter
 from simlib.errors import Message, SimlibError
 from simlib.identity import is_anonymous, site_of
 from simlib.jit import Array
@@ -41,17 +41,19 @@ _ANSWER = "filter_path=responses.status,responses.error,responses.hits.hits._id,
 class SentenceSearch:
     """The engine's part in one run of checks. After one failure, it is not asked again."""
 
-    eligibility: Eligibility
+    eligibility: SourceFilter
     indices: Indices | None
     trouble: str | None = None
     waiting: int = 0
     """How many stored documents the engine lacks."""
 
-    def method(self, searched: int) -> Method:
+    def method(self, searched: int) -> MethodResult:
         why = because(Message("engine_trouble", self.trouble) if self.trouble else None)
         if not self.indices:
-            return Method("search-engine", "failed", 0, **why)
-        return Method("search-engine", "partial" if self.trouble else "used", max(searched - self.waiting, 0), **why)
+            return MethodResult("search-engine", "failed", 0, **why)
+        return MethodResult(
+            "search-engine", "partial" if self.trouble else "used", max(searched - self.waiting, 0), **why
+        )
 
     def proposals(self, drafts: Drafts, covered: Callable[[int], Array]) -> Array:
         """Rows of (document, draft, first token, last token), one for each pair."""
@@ -97,7 +99,7 @@ class SentenceSearch:
 
 @contextmanager
 def sentence_search(
-    database: Database, url: str, eligibility: Eligibility, progress: Progress
+    database: Database, url: str, eligibility: SourceFilter, progress: Progress
 ) -> Iterator[SentenceSearch]:
     with ExitStack() as stack:
         try:

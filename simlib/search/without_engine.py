@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.corpus import Corpus
-from simlib.document import Document, Stored
+from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.order import age
 from simlib.search import search as searching
-from simlib.search.results import Highlight, Hit, Searched, SearchWay
+from simlib.search.results import Highlight, Hit, SearchMethod, SearchResponse
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.text.tokens import Tokens, tokenize
 from simlib.web.pagination import collections_among, number_of
 
-WAYS: list[SearchWay] = ["ids", "titles", "passages", "keywords"]
+WAYS: list[SearchMethod] = ["ids", "titles", "passages", "keywords"]
 CANDIDATES = 200  # by titles, and as many by keywords
 CONTEXT, HIGHLIGHTS, LONGEST_HIGHLIGHT = 60, 3, 400  # characters on either side; of one hit; characters
 # A hit's score is that of the way that found it, plus its share or cosine, which is at most 1.
@@ -31,7 +31,7 @@ class _Proposal(NamedTuple):
     passages: Sequence[Range] = ()
 
 
-def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Searched:
+def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> SearchResponse:
     """Through the engine if there is one and it answers."""
     if not query.strip():
         raise SimlibError("give words to search for", "empty_query")
@@ -41,11 +41,11 @@ def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Se
     if corpus.elasticsearch_url:
         try:
             found = corpus.search(query, collection=collection, limit=limit)
-            return Searched(found.total, found.hits, ["engine"], found.waiting)
+            return SearchResponse(found.total, found.hits, ["engine"], found.waiting)
         except SimlibError as error:
             trouble = str(error)
     hits = _hits(corpus, _proposals(corpus, query.strip(), collection), phrases, collection)
-    return Searched(len(hits), hits[:limit], WAYS, engine_error=trouble)
+    return SearchResponse(len(hits), hits[:limit], WAYS, engine_error=trouble)
 
 
 def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, _Proposal]:
@@ -61,7 +61,7 @@ def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, 
             found[number_of(database, source.collection, source.id, source.version, source.id_scope)] = _Proposal(
                 BY_PASSAGE + source.score, ranges
             )
-        for number, title in database.run("titles_from", start=documents.storable(query), limit=CANDIDATES):
+        for number, title in database.run("titles_from", start=documents.without_nul(query), limit=CANDIDATES):
             if title.casefold().startswith(query.casefold()):
                 found[number] = _Proposal(BY_TITLE + len(query) / len(title))
         named = documents.with_id(database, collections_among(database, collection), query)
@@ -84,12 +84,12 @@ def _hits(corpus: Corpus, proposals: dict[int, _Proposal], phrases: list[str], c
     batch = tokenize([phrase.encode() for phrase in phrases], folding)
     wanted = [batch.of(at).hashes for at in range(len(phrases))]
     with database.reading():
-        stored = documents.stored(database, list(proposals))
-        rows = list(texts.texts_of(database, {n: s for n, s in stored.items() if collection in (None, s.collection)}))
+        stored = documents.get_documents(database, list(proposals))
+        rows = list(texts.read_texts(database, {n: s for n, s in stored.items() if collection in (None, s.collection)}))
     batch, titles = (
         tokenize(each, folding) for each in ([text for _, text in rows], [(s.title or "").encode() for s, _ in rows])
     )
-    ranked: list[tuple[float, Stored, list[Highlight]]] = []
+    ranked: list[tuple[float, DocumentVersion, list[Highlight]]] = []
     for at, (document, text) in enumerate(rows):
         score, passages = proposals[document.number]
         places = [_occurrences(batch.of(at), phrase) for phrase in wanted]

@@ -17,7 +17,7 @@ from simlib.store import documents
 from simlib.store.database import Database, existing_database
 
 
-class Status(msgspec.Struct, frozen=True):
+class SemanticStatus(msgspec.Struct, frozen=True):
     enabled: bool
     documents: int
     model: str | None = None
@@ -57,17 +57,17 @@ def disable(database: Database) -> None:
     neighbours.forget(database)
 
 
-def status(database: Database) -> Status:
+def status(database: Database) -> SemanticStatus:
     with database.reading():
         scheme, total = table.scheme_of(database), sum(documents.collections(database).values())
         [(pending,)] = database.run("count_pending", stage=INDEX)
     if not scheme:
-        return Status(False, total)
+        return SemanticStatus(False, total)
     try:
         model_of(scheme)
     except SimlibError as error:
-        return Status(True, total, scheme.model, total - pending, pending, str(error))
-    return Status(True, total, scheme.model, total - pending, pending)
+        return SemanticStatus(True, total, scheme.model, total - pending, pending, str(error))
+    return SemanticStatus(True, total, scheme.model, total - pending, pending)
 
 
 def scheme_in(database: Database) -> Scheme | None:

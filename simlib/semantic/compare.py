@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from simlib.check.drafts import Drafts, Findings
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.progress import no_progress
@@ -19,7 +19,7 @@ Extender = Callable[[Drafts, list[Findings]], list[Findings]]
 
 
 def semantic_comparison(
-    wanted: bool | str | None, sources: list[tuple[Stored, bytes]], ignored: set[str], folding: Array
+    wanted: bool | str | None, sources: list[tuple[DocumentVersion, bytes]], ignored: set[str], folding: Array
 ) -> Extender | None:
     """None if embeddings are off. A model that was asked for must work; the corpus's fails as in a check."""
     if (name := model_for_comparison(wanted)) is None:

@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, Match, covered
+from simlib.align.aligner import Alignment, SourceAlignment, covered
 from simlib.check.drafts import Drafts
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.jit import Array
 from simlib.progress import Progress, no_progress
 from simlib.semantic.links import Side
@@ -27,16 +27,18 @@ class Draft:
     sentences: Array
     tokens: Tokens
     blocked: Array
-    matches: dict[int, Match]
+    matches: dict[int, SourceAlignment]
     """By the source's number."""
 
-    def compare(self, source: Stored, text: bytes, side: Side, ignored: set[str], among: Array | None = None) -> None:
+    def compare(
+        self, source: DocumentVersion, text: bytes, side: Side, ignored: set[str], among: Array | None = None
+    ) -> None:
         known = self.matches.get(source.number)
         alignment = known.alignment if known else Alignment([], [])
         is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
         if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side, among):
             alignment = alignment._replace(spans=sorted(alignment.spans + spans))
-            self.matches[source.number] = Match(source, text, alignment, is_named(source, ignored))
+            self.matches[source.number] = SourceAlignment(source, text, alignment, is_named(source, ignored))
 
 
 def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
@@ -48,7 +50,7 @@ def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embed
 
 
 def embedded_drafts(
-    model: Model, drafts: Drafts, found: Sequence[Collection[Match]], folding: Array, progress: Progress
+    model: Model, drafts: Drafts, found: Sequence[Collection[SourceAlignment]], folding: Array, progress: Progress
 ) -> list[Draft]:
     """Only the sentences that the matches `found` leave open."""
     opened, wanted, places = [], [], []

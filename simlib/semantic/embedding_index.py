@@ -1,6 +1,6 @@
 """The index of embeddings, whose pending work a check, `enable` and the daily job all share."""
 
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.language.folding import unpacked
 from simlib.progress import Progress
@@ -29,7 +29,7 @@ class EmbeddingIndex(Index):
             self.confirm_scheme()
             self.folding = unpacked(bytes(self.database.run("index_scheme", name=INDEX)[0][1]))
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers = [stored.number for stored, _ in batch]
         found = dict(zip(numbers, embedded(self.model, [text for _, text in batch], self.folding), strict=True))
         with self.database.writing():

@@ -9,9 +9,9 @@ from msgspec import structs
 
 from simlib.batching import batches
 from simlib.check.drafts import Drafts, Findings
-from simlib.check.results import Method, because
-from simlib.check.source_filter import Eligibility
-from simlib.document import Document, Stored
+from simlib.check.results import MethodResult, because
+from simlib.check.source_filter import SourceFilter
+from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError, coded
 from simlib.jit import Array
 from simlib.progress import Progress
@@ -30,7 +30,7 @@ STRETCH, CANDIDATES = 4, 4  # For so many of a draft's sentences, so many docume
 CLOSE_VOTE = 0.5  # of the best document's. The earliest with so much may be the original, so it is compared too.
 CONTEXT = 12  # sentences on either side of those that are compared too: all of a long draft would be quadratic work
 SOURCES_PER_READ = 256
-USED = Method("embeddings", "used", 0)
+USED = MethodResult("embeddings", "used", 0)
 
 Candidates = dict[int, dict[int, set[int]]]
 """For each source, the drafts to compare it with, and which of their sentences."""
@@ -40,12 +40,12 @@ Candidates = dict[int, dict[int, set[int]]]
 class SemanticSearch:
     """One run of checks. After a failure, every report says that embeddings did not search."""
 
-    eligibility: Eligibility
+    eligibility: SourceFilter
     ignored: set[str]
     progress: Progress
     index: EmbeddingIndex | None = None
     trouble: str | None = None
-    _stored: dict[int, Stored] = field(default_factory=dict)
+    _stored: dict[int, DocumentVersion] = field(default_factory=dict)
 
     def extended(self, drafts: Drafts, findings: list[Findings]) -> list[Findings]:
         if self.index:
@@ -63,7 +63,7 @@ class SemanticSearch:
             self._stored, pending = {}, index.pending()
             self._compare(index.database, opened, self._candidates(index, drafts.documents, opened))
         why = coded("not_embedded", count=pending)
-        method = Method("embeddings", "partial", 0, **because(why)) if pending else USED
+        method = MethodResult("embeddings", "partial", 0, **because(why)) if pending else USED
         return completed(findings, opened, method, pending)
 
     def _candidates(self, index: EmbeddingIndex, given: list[Document], drafts: list[Draft]) -> Candidates:
@@ -76,7 +76,7 @@ class SemanticSearch:
             return {}
 
         def allowed(rows: Array, numbers: Array) -> Array:
-            self._stored |= documents.stored(index.database, list(set(numbers.tolist()) - self._stored.keys()))
+            self._stored |= documents.get_documents(index.database, list(set(numbers.tolist()) - self._stored.keys()))
             pairs = zip(rows.tolist(), numbers.tolist(), strict=True)
             return np.array([self.eligibility.allows(given[asked[row][0]], self._stored[n]) for row, n in pairs], bool)
 
@@ -101,7 +101,7 @@ class SemanticSearch:
     def _compare(self, database: Database, drafts: Sequence[Draft], candidates: Candidates) -> None:
         for part in batches(sorted(candidates), lambda _: 1, SOURCES_PER_READ):
             found = table.of_documents(database, part)
-            for source, text in texts.texts_of(database, {number: self._stored[number] for number in part}):
+            for source, text in texts.read_texts(database, {number: self._stored[number] for number in part}):
                 side = Side(text.decode(), found[source.number])
                 for number, among in candidates[source.number].items():
                     drafts[number].compare(source, text, side, self.ignored, np.array(sorted(among)))
@@ -110,7 +110,7 @@ class SemanticSearch:
 def semantic_search(
     database: Database,
     wanted: bool | str | None,
-    eligibility: Eligibility,
+    eligibility: SourceFilter,
     ignored: set[str],
     progress: Progress,
     embed_first: bool,
@@ -135,7 +135,9 @@ def semantic_search(
     return SemanticSearch(eligibility, ignored, progress, index)
 
 
-def completed(findings: list[Findings], drafts: list[Draft], method: Method = USED, pending: int = 0) -> list[Findings]:
+def completed(
+    findings: list[Findings], drafts: list[Draft], method: MethodResult = USED, pending: int = 0
+) -> list[Findings]:
     return [
         replace(
             each,
@@ -147,5 +149,5 @@ def completed(findings: list[Findings], drafts: list[Draft], method: Method = US
 
 
 def failed(findings: list[Findings], trouble: str | None) -> list[Findings]:
-    method = Method("embeddings", "failed", 0, **because(coded("no_model", cause=str(trouble))))
+    method = MethodResult("embeddings", "failed", 0, **because(coded("no_model", cause=str(trouble))))
     return [replace(each, further=(method,)) for each in findings]

@@ -7,8 +7,8 @@ from simlib.errors import Message, coded
 from simlib.identity import site_of
 from simlib.store import documents
 from simlib.store.database import Database
-from simlib.store.documents import Entry, storable
-from simlib.timestamps import NO_ZONE, moment_of
+from simlib.store.documents import Entry, without_nul
+from simlib.timestamps import NO_ZONE, to_timestamp
 
 
 class Details(NamedTuple):
@@ -22,7 +22,7 @@ class Details(NamedTuple):
 
     @property
     def moment(self) -> int:
-        return moment_of(self.published) if self.published else self.first_seen
+        return to_timestamp(self.published) if self.published else self.first_seen
 
 
 def details_of(database: Database, numbers: list[int]) -> dict[int, Details]:
@@ -35,7 +35,7 @@ def corrected(old: Details, entry: Entry, erase: bool) -> Details:
     if given == old[:5] and entry.first_seen is None:
         return old
     pairs = zip(given, old[:5], strict=True)
-    title, url, published, label, author = (storable(new) if new or erase else kept for new, kept in pairs)
+    title, url, published, label, author = (without_nul(new) if new or erase else kept for new, kept in pairs)
     if old.has_guessed_zone and published and old.published == published.replace(NO_ZONE, "+00:00"):
         published = old.published
     first_seen = entry.first_seen

@@ -9,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from simlib.document import Document, Id, Stored
+from simlib.document import Document, DocumentVersion, Id
 from simlib.identity import site_of
 from simlib.store import sql, texts
 from simlib.store.database import Database
-from simlib.timestamps import moment_of
+from simlib.timestamps import to_timestamp
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -69,8 +69,8 @@ def digest_of(text: bytes) -> bytes:
 
 def entry_of(document: Document, text: bytes, now: int) -> Entry:
     d = document
-    key, seen = name_key(d.collection, d.id, d.id_scope), moment_of(d.first_seen) if d.first_seen else None
-    moment = moment_of(d.published) if d.published else now if seen is None else seen
+    key, seen = name_key(d.collection, d.id, d.id_scope), to_timestamp(d.first_seen) if d.first_seen else None
+    moment = to_timestamp(d.published) if d.published else now if seen is None else seen
     details = d.title, d.url, d.published, d.label, d.author, d.missing
     return Entry(
         d.id,
@@ -99,10 +99,10 @@ def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Vers
     return versions
 
 
-def with_id(database: Database, collections: Iterable[str], id: Id) -> list[Stored]:
+def with_id(database: Database, collections: Iterable[str], id: Id) -> list[DocumentVersion]:
     """Return the versions that have this id in any of the collections, whatever their scope. The current come last."""
     numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in collections])
-    return sorted(stored(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
+    return sorted(get_documents(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
 
 
 def take_numbers(database: Database, count: int) -> int:
@@ -126,7 +126,7 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
     }
     for name in ("title", "url", "published", "label", "author"):
         values = _column(entries, name)
-        columns[name] = list(map(storable, values)) if any(values) else values
+        columns[name] = list(map(without_nul, values)) if any(values) else values
     columns["site"] = [url and site_of(url) for url in columns["url"]]
     database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
     database.run("make_pending_later", first=entries[0].number, last=entries[-1].number)
@@ -143,7 +143,7 @@ def match_again(database: Database, numbers: list[int]) -> None:
 
 
 def remove(database: Database, numbers: list[int]) -> int:
-    found = stored(database, numbers)
+    found = get_documents(database, numbers)
     texts.erase(database, found)
     database.run("make_fellow_members_pending", numbers=numbers)
     database.run("delete_members", numbers=numbers)
@@ -182,10 +182,10 @@ def collections(database: Database) -> dict[str, int]:
     return {name: count for _, name, count in database.run("collections")}
 
 
-def stored(database: Database, numbers: list[int]) -> dict[int, Stored]:
+def get_documents(database: Database, numbers: list[int]) -> dict[int, DocumentVersion]:
     """Those that still exist."""
     rows = database.run("documents", numbers=numbers)
-    return {number: Stored(number, msgspec.json.decode(id), *rest) for number, id, *rest in rows}
+    return {number: DocumentVersion(number, msgspec.json.decode(id), *rest) for number, id, *rest in rows}
 
 
 def numbers_after(database: Database, collection: str | None, after: int, limit: int) -> list[int]:
@@ -198,5 +198,5 @@ def _column(entries: Sequence[Entry], name: str) -> list[Any]:
     return list(map(attrgetter(name), entries))
 
 
-def storable(value: str | None) -> str | None:
+def without_nul(value: str | None) -> str | None:
     return value and value.replace("\0", "\ufffd")  # PostgreSQL's text can't hold NUL.

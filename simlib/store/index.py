@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from simlib.batching import batches
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.language.folding import packed_folding, unpacked
@@ -68,7 +68,7 @@ class Index:
             self.merge(progress)
         return done
 
-    def take_or_set_aside(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take_or_set_aside(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         """A batch that fails is halved until the document at fault is found."""
         try:
             self.take(batch)
@@ -88,7 +88,7 @@ class Index:
                         self.database, self.name, f"{stored.id} ({stored.collection})", repr(error), stored.number
                     )
 
-    def take(self, batch: list[tuple[Stored, bytes]]) -> None:
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         """Work on a batch outside any transaction; then, in one, `finish` it and store what was still pending."""
         raise NotImplementedError
 
@@ -106,12 +106,12 @@ class Index:
     def pending(self) -> int:
         return int(self.database.run("count_pending", stage=self.name)[0][0])
 
-    def next_pending(self, within: range) -> list[tuple[Stored, bytes]]:
+    def next_pending(self, within: range) -> list[tuple[DocumentVersion, bytes]]:
         """A batch, with its texts."""
         most = self.batch_bytes // DOCUMENT_BYTES + 1
         rows = self.database.run("first_pending", stage=self.name, first=within.start, stop=within.stop, limit=most)
-        stored = documents.stored(self.database, [row[0] for row in rows])
-        return next(batches(texts.texts_of(self.database, stored), lambda row: len(row[1]), self.batch_bytes), [])
+        stored = documents.get_documents(self.database, [row[0] for row in rows])
+        return next(batches(texts.read_texts(self.database, stored), lambda row: len(row[1]), self.batch_bytes), [])
 
     def finish(self, numbers: list[int]) -> list[int]:
         """Take documents off the pending list, and return those that were still on it."""

@@ -3,6 +3,10 @@
 from hashlib import blake2b
 
 
-def key_of(*parts: object) -> int:
+def hash_key(*parts: object) -> int:
     """The number of a row, from what tells it apart."""
     return int.from_bytes(blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest(), signed=True)
+
+
+SUBJECT_KEY_BITS = 32
+"""What the index keeps of a key. Among 80 million, one look-up in 50 meets another's key, and the texts decide."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS, PLACE_MASK, hot_shingles
 from simlib.jit import Array, distinct
-from simlib.related.results import SUBJECT_KEY_BITS
 from simlib.store.database import Database
+from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.store.pages import Layout, Pages, find, pack, split_overflow
 
 PAGE_POSTINGS = 384  # pages of 1–2 KB: a look-up reads little, and a load writes few rows

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from os.path import abspath
 
-from simlib.document import Document, Id, Stored
+from simlib.document import Document, DocumentVersion, Id
 from simlib.errors import SimlibError
 from simlib.identity import is_same_document
 from simlib.store import documents
@@ -49,22 +49,24 @@ def source_names(names: Iterable[Id]) -> set[str]:
     return {form for name in names for form in spellings(name)}
 
 
-def is_named(source: Document | Stored, names: set[str]) -> bool:
+def is_named(source: Document | DocumentVersion, names: set[str]) -> bool:
     return bool(names) and not names.isdisjoint(
         (str(source.id), source.url, qualified_name(source.id, source.collection, source.id_scope))
     )
 
 
-def require_unambiguous(names: set[str], sources: Iterable[Stored]) -> None:
+def require_unambiguous(names: set[str], sources: Iterable[DocumentVersion]) -> None:
     """Raise SimlibError if one of `names` is the id of different documents."""
-    first: dict[str, Stored] = {}
+    first: dict[str, DocumentVersion] = {}
     for source in sources:
         if str(source.id) in names and not is_same_document(other := first.setdefault(str(source.id), source), source):
             both = " or ".join(repr(qualified_name(s.id, s.collection, s.id_scope)) for s in (other, source))
             raise SimlibError(f"the source {source.id!r} is ambiguous; name it in full, such as {both}")
 
 
-def _versions_of(database: Database, collections: Collection[str], id: Id, id_scope: str | None) -> list[Stored]:
+def _versions_of(
+    database: Database, collections: Collection[str], id: Id, id_scope: str | None
+) -> list[DocumentVersion]:
     scopes = None if id_scope is None else spellings(id_scope)
     for candidate in spellings(id):
         found = documents.with_id(database, collections, candidate)

@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from simlib.store import sql
 from simlib.store.database import Database
-from simlib.store.documents import storable
-from simlib.store.keys import key_of
-from simlib.timestamps import date_of
+from simlib.store.documents import without_nul
+from simlib.store.keys import hash_key
+from simlib.timestamps import to_iso
 
 LONGEST = 2000  # characters of a name or a reason
 _COLUMNS = ("number", "stage", "origin", "document", "name", "reason", "since")
@@ -23,8 +23,8 @@ class SetAside(Struct, frozen=True):
 
 def put(database: Database, stage: str, name: str, reason: str, document: int | None = None, origin: int = 0) -> None:
     """`origin` stands for the file or source that it came from, for `clear`."""
-    name, reason = (str(storable(text[:LONGEST])) for text in (name, reason))
-    row = key_of(stage, name, document, origin), stage, origin, document, name, reason, int(database.now()) * 10**6
+    name, reason = (str(without_nul(text[:LONGEST])) for text in (name, reason))
+    row = hash_key(stage, name, document, origin), stage, origin, document, name, reason, int(database.now()) * 10**6
     database.put("set_aside", _COLUMNS, [row])
 
 
@@ -35,7 +35,7 @@ def clear(database: Database, origins: list[int]) -> None:
 def listed(database: Database, limit: int) -> list[SetAside]:
     """The newest first."""
     return [
-        SetAside(stage, name, why, date_of(since)) for stage, name, why, since in database.run("set_aside", limit=limit)
+        SetAside(stage, name, why, to_iso(since)) for stage, name, why, since in database.run("set_aside", limit=limit)
     ]
 
 

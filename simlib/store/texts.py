@@ -11,7 +11,7 @@ import msgspec
 import zstandard
 
 from simlib.batching import batches
-from simlib.document import Stored
+from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.store.database import Database
 
@@ -62,14 +62,14 @@ def without(blocks: Iterable[Block], numbers: Collection[int]) -> Iterator[Block
             yield Block(block.first, _compressed([left])[0])
 
 
-def blocks_of(database: Database, documents: Iterable[Stored]) -> Iterator[Block]:
+def blocks_of(database: Database, documents: Iterable[DocumentVersion]) -> Iterator[Block]:
     """In order of number, a few in memory at a time."""
     numbers = sorted({document.block for document in documents})
     for at in range(0, len(numbers), BLOCKS_PER_READ):
         yield from starmap(Block, database.blobs("texts", numbers=numbers[at : at + BLOCKS_PER_READ]))
 
 
-def texts_of(database: Database, documents: dict[int, Stored]) -> Iterator[tuple[Stored, bytes]]:
+def read_texts(database: Database, documents: dict[int, DocumentVersion]) -> Iterator[tuple[DocumentVersion, bytes]]:
     """In order of number."""
     for blocks in batches(blocks_of(database, documents.values()), lambda block: block.size, UNPACKED_BYTES):
         yield from ((documents[number], text) for number, text in unpacked(blocks).items() if number in documents)
@@ -79,7 +79,7 @@ def save(database: Database, blocks: Sequence[Block]) -> None:
     database.insert("texts", {"number": [block.first for block in blocks], "texts": [block.frame for block in blocks]})
 
 
-def erase(database: Database, documents: dict[int, Stored]) -> None:
+def erase(database: Database, documents: dict[int, DocumentVersion]) -> None:
     for block in blocks_of(database, documents.values()):
         database.run("delete_texts", number=block.first)
         save(database, list(without([block], documents)))

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from simlib.check.results import Flag
 from simlib.jit import Array
+from simlib.text.flags import Flag
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, INVISIBLES, LETTER, TWO_FACED, VALUE_MASK
 
 _HIDDEN = re.compile(f"[{INVISIBLES}]+")

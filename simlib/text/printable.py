@@ -16,7 +16,7 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"<{code_point(found[0])}>", _LINE_BREAK.sub("\n", text))
 
 
-def counted(number: int, noun: str) -> str:
+def pluralise(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from simlib.errors import SimlibError
-from simlib.web.rate_limit import Allowance
+from simlib.web.rate_limit import TokenBucket
 from simlib.web.sessions import SESSION_SECONDS, Sessions
 
 SIGN_IN = "/sign-in"
@@ -52,7 +52,7 @@ def address_of(request: Request) -> str:
 
 def _require_token(request: Request, given: str) -> None:
     """While an address must wait, even the right token is refused: else its answers would tell guesses apart."""
-    tries: Allowance = request.app.state.wrong_tokens
+    tries: TokenBucket = request.app.state.wrong_tokens
     if seconds := tries.wait(address := address_of(request)):
         raise SimlibError(f"too many wrong tokens; wait {seconds} s", "too_many_tries", seconds=seconds)
     if not hmac.compare_digest(given.strip().encode(errors="replace"), request.app.state.config.token.encode()):

@@ -15,7 +15,7 @@ _PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
 @dataclass(frozen=True)
-class Reach:
+class AccessPolicy:
     inbox: Path | None = None
     """Where a relative path starts."""
     drop_folders: Mapping[Path, str | None] = field(default_factory=dict)
@@ -62,10 +62,10 @@ class Reach:
         return str(self.results / name)
 
     def fetch(self, given: str) -> Iterator[Document | Problem]:
-        from simlib.fetching.urls import host_of, normalised
+        from simlib.fetching.urls import host_of, normalise
         from simlib.readers.web import fetch
 
-        url = normalised(given.strip())
+        url = normalise(given.strip())
         allowed = url is not None and host_of(url) in [host.lower() for host in self.private_hosts]
         return fetch(url or given, allow_private=allowed)
 

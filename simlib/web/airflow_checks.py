@@ -9,16 +9,16 @@ from simlib.check.results import Report
 from simlib.corpus import Corpus
 from simlib.document import Document, Problem
 from simlib.errors import SimlibError
-from simlib.readers.inputs import documents_in
+from simlib.readers.inputs import read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.report import wording
-from simlib.web.access_policy import Reach
+from simlib.web.access_policy import AccessPolicy
 
 MOST_DOCUMENTS = 200  # whose reports make one page, with all their sources' texts
 
 
 def check_submitted(
-    corpus: Corpus, name: str, reach: Reach, text: str | None, file: str | None, url: str | None, **options: Any
+    corpus: Corpus, name: str, reach: AccessPolicy, text: str | None, file: str | None, url: str | None, **options: Any
 ) -> list[Report]:
     """One of `text`, `file` and `url` is given. `options` are the fields of `CheckOptions`."""
     items = list(
@@ -45,12 +45,12 @@ def verdict_of(found: list[Report]) -> str:
     return f"{wording.score(first)} {wording.score_meaning(first)}"
 
 
-def _items(reach: Reach, text: str, file: str, url: str) -> Iterator[Document | Problem]:
+def _items(reach: AccessPolicy, text: str, file: str, url: str) -> Iterator[Document | Problem]:
     if sum(map(bool, (text, file, url))) != 1:
         raise SimlibError("give one of a text, a file and a URL")
     if url:
         return reach.fetch(url)
     if text:
-        return documents_in({"id": "Pasted text", "text": text})
+        return read_inputs({"id": "Pasted text", "text": text})
     path = reach.path(file)  # Under its own collection, a file that is stored already is not its own source.
-    return documents_in(path, ReadOptions(collection=reach.collection_of(path)))
+    return read_inputs(path, ReadOptions(collection=reach.collection_of(path)))

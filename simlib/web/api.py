@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from simlib.check.results import Report
-from simlib.matches.results import Match, Shown
+from simlib.matches.results import Match, ReviewFilter
 from simlib.related.results import LEVELS, LIMIT, Related
-from simlib.search.results import Searched
+from simlib.search.results import SearchResponse
 from simlib.store.status import CorpusStatus
 from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
 from simlib.web.checks import KeptBatch
@@ -16,7 +16,7 @@ from simlib.web.errors import bad_request, json_response
 from simlib.web.jobs import Served
 from simlib.web.limits import LONGEST_PAGE, PAGE
 from simlib.web.openapi import typed
-from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage
+from simlib.web.responses import AddResponse, CheckResponse, DocumentInfo, DocumentPage, GroupPage, MatchPage
 from simlib.web.tables import reports_csv
 
 router = APIRouter()
@@ -46,7 +46,7 @@ async def check(request: Request, jobs: Served) -> Response:
     return _located(json_response(checked.reports[0]), checked)
 
 
-@router.post("/api/batch", **typed(Checked, CheckRequest, csv=True))
+@router.post("/api/batch", **typed(CheckResponse, CheckRequest, csv=True))
 async def check_batch(request: Request, jobs: Served, format: Format = "json") -> Response:
     """A report on each of several documents, files or rows, in their order. One that can't be read is `unchecked`."""
     body, files = await read_body(request, CheckRequest)
@@ -67,7 +67,7 @@ async def forget_reports(name: str, jobs: Served) -> Response:
     return Response(status_code=204)
 
 
-@router.post("/api/documents", **typed(Added, AddRequest))
+@router.post("/api/documents", **typed(AddResponse, AddRequest))
 async def add_documents(request: Request, jobs: Served) -> Response:
     """Add texts, a page or files to the corpus. Sending them again changes nothing."""
     body, files = await read_body(request, AddRequest)
@@ -82,7 +82,7 @@ async def list_documents(
     return json_response(await jobs.documents(collection, after, limit))
 
 
-@router.get("/api/document", **typed(Listed))
+@router.get("/api/document", **typed(DocumentInfo))
 async def find_document(
     jobs: Served, collection: str, id: str, version: int | None = None, id_scope: str | None = None
 ) -> Response:
@@ -90,7 +90,7 @@ async def find_document(
     return json_response(await jobs.document_named(collection, id, version, id_scope))
 
 
-@router.get("/api/documents/{number}", **typed(Listed))
+@router.get("/api/documents/{number}", **typed(DocumentInfo))
 async def read_document(number: int, jobs: Served) -> Response:
     """One version of a document, with its text."""
     return json_response(await jobs.document(number))
@@ -108,7 +108,7 @@ async def delete_collection(name: str, jobs: Served) -> Response:
     return json_response(Deleted(await jobs.delete_collection(name)))
 
 
-@router.get("/api/search", **typed(Searched))
+@router.get("/api/search", **typed(SearchResponse))
 async def search(jobs: Served, q: str, collection: str | None = None, limit: Limit = LIMIT) -> Response:
     """The documents that hold these words, and these phrases in quotes. `ways` says how they were looked for."""
     return json_response(await jobs.search(q, collection, limit))
@@ -138,7 +138,7 @@ async def duplicate_groups(jobs: Served, after: After = None, limit: Limit = PAG
 @router.get("/api/matches", **typed(MatchPage))
 async def list_matches(
     jobs: Served,
-    review: Annotated[Shown, Query(description="The open ones are all but the dismissed.")] = "open",
+    review: Annotated[ReviewFilter, Query(description="The open ones are all but the dismissed.")] = "open",
     collection: str | None = None,
     since: str | None = None,
     min_score: Annotated[float, Query(ge=0, le=1)] = 0,
@@ -185,14 +185,14 @@ async def health(jobs: Served) -> Response:
     return json_response(Health("ok"))
 
 
-def _batch(checked: Checked, format: str) -> Response:
+def _batch(checked: CheckResponse, format: str) -> Response:
     if format == "json":
         return json_response(checked)
     saving = {"Content-Disposition": 'attachment; filename="reports.csv"'}
     return Response(reports_csv(checked.reports), headers=saving, media_type="text/csv")
 
 
-def _located(response: Response, checked: Checked) -> Response:
+def _located(response: Response, checked: CheckResponse) -> Response:
     if checked.name:
         response.headers["Location"] = f"/api/checks/{checked.name}"
     return response

@@ -13,7 +13,7 @@ from simlib.web.config import Config
 from simlib.web.errors import answer_to
 from simlib.web.guards import Guards
 from simlib.web.jobs import Jobs
-from simlib.web.rate_limit import Allowance
+from simlib.web.rate_limit import TokenBucket
 from simlib.web.sessions import Sessions
 
 
@@ -22,7 +22,7 @@ def create_app(config: Config | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=_lifespan, redirect_slashes=False)
     app.state.config, app.state.jobs = config, Jobs(config)
     app.state.sessions = Sessions(settings.home() / "sessions", config.token)
-    app.state.wrong_tokens = Allowance(limits.WRONG_TOKENS_PER_MINUTE / 60, limits.WRONG_TOKENS_PER_MINUTE)
+    app.state.wrong_tokens = TokenBucket(limits.WRONG_TOKENS_PER_MINUTE / 60, limits.WRONG_TOKENS_PER_MINUTE)
     app.add_middleware(Guards, config=config)
     for kind in (HTTPException, RequestValidationError):  # All others reach the guards.
         app.add_exception_handler(kind, answer_to)

@@ -15,9 +15,9 @@ from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.related.results import Related
 from simlib.web.airflow_checks import MOST_DOCUMENTS, verdict_of
-from simlib.web.inputs import Received, documents_of, labelled, unreadable
+from simlib.web.inputs import RequestInput, documents_of, labelled, unreadable
 from simlib.web.pagination import require_date
-from simlib.web.responses import Added, Checked, Unread
+from simlib.web.responses import AddResponse, CheckResponse, UnreadInput
 
 Item = TypeVar("Item", Document, Problem)
 MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
@@ -25,7 +25,7 @@ MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its rep
 LISTED_PROBLEMS = 100
 
 
-class KeptBatch(Checked, frozen=True):
+class KeptBatch(CheckResponse, frozen=True):
     removed: list[int]
     """The places, from 0, of the reports that went with a deleted document. `reports` has the others."""
 
@@ -35,7 +35,7 @@ class KeptBatch(Checked, frozen=True):
         return dict(zip(positions, self.reports, strict=True))
 
 
-def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool, single: bool) -> Checked:
+def check(corpus: Corpus, received: RequestInput, options: CheckOptions, keep: bool, single: bool) -> CheckResponse:
     """With `single`, more than one document is refused."""
     items = _drafts(received, 1 if single else MOST_DOCUMENTS if keep else MOST_UNKEPT)
     if options.before is not None:
@@ -47,11 +47,11 @@ def check(corpus: Corpus, received: Received, options: CheckOptions, keep: bool,
             [(asked["newest"],)] = corpus.database.run("counter", name="document")
     found = list(corpus.check_all(items, **asked))
     if not keep:
-        return Checked(None, found)
+        return CheckResponse(None, found)
     drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
     name = secrets.token_urlsafe(24)
     kept_reports.keep(corpus.database, name, "", verdict_of(found), found, drafts, asked)
-    return Checked(name, found)
+    return CheckResponse(name, found)
 
 
 def kept(corpus: Corpus, name: str) -> KeptBatch:
@@ -70,7 +70,7 @@ def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> 
     return replace(corpus.check(draft, **(options | changes)), searched=report.searched, methods=report.methods)
 
 
-def add_kept(corpus: Corpus, name: str, index: int) -> Added:
+def add_kept(corpus: Corpus, name: str, index: int) -> AddResponse:
     """Store a checked draft. Its name was only a label, unless the user named its collection too."""
     _, draft, _ = _kept_draft(corpus, name, index)
     if draft is None:
@@ -92,15 +92,15 @@ def forget(corpus: Corpus, name: str) -> None:
     kept_reports.drop(corpus.database, name)
 
 
-def related(corpus: Corpus, received: Received, options: dict[str, Any]) -> Related:
+def related(corpus: Corpus, received: RequestInput, options: dict[str, Any]) -> Related:
     return corpus.related(_drafts(received, 1)[0], **options)
 
 
-def add(corpus: Corpus, received: Received, replacing: bool) -> Added:
+def add(corpus: Corpus, received: RequestInput, replacing: bool) -> AddResponse:
     return _added(corpus, documents_of(received), replacing)
 
 
-def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> Added:
+def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> AddResponse:
     problems: list[Problem] = []
 
     def note(problem: Problem) -> None:
@@ -110,12 +110,12 @@ def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool)
     done = corpus.ingest(items, replace=replacing, on_problem=note)
     if not done.added + done.new_versions + done.updated + done.unchanged:
         raise unreadable(problems[0]) if problems else _no_documents()
-    unread = [Unread(problem.file, problem.line, problem.cause, problem.why) for problem in problems]
+    unread = [UnreadInput(problem.file, problem.line, problem.cause, problem.why) for problem in problems]
     counts = {name: count for name, count in asdict(done).items() if name != "problems"}
-    return Added(**counts, problems=unread)
+    return AddResponse(**counts, problems=unread)
 
 
-def _drafts(received: Received, most: int) -> list[Document | Problem]:
+def _drafts(received: RequestInput, most: int) -> list[Document | Problem]:
     """One item for each report."""
     items: list[Document | Problem] = []
     size, is_named = 0, received.reading.collection or (received.url or "").strip()

@@ -14,7 +14,7 @@ from simlib.errors import SimlibError
 from simlib.web import access, limits
 from simlib.web.config import Config, is_loopback
 from simlib.web.errors import answer_to, is_for_scripts
-from simlib.web.rate_limit import Allowance
+from simlib.web.rate_limit import TokenBucket
 
 HEADERS = {
     "content-security-policy": (
@@ -35,7 +35,7 @@ _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,4}|:[0-5][0
 class Guards:
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self.app, self.config = app, config
-        self.requests = Allowance(config.requests_per_second, config.requests_per_second * limits.BURST_SECONDS)
+        self.requests = TokenBucket(config.requests_per_second, config.requests_per_second * limits.BURST_SECONDS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -19,7 +19,7 @@ from simlib.readers.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, exceeds_limit
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
 from simlib.readers.rows import from_mappings
-from simlib.web.access_policy import Reach
+from simlib.web.access_policy import AccessPolicy
 
 HASH_DIGITS = 12  # that tell uploads of one name apart
 UPLOADS = "uploads"
@@ -35,7 +35,7 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Received:
+class RequestInput:
     """A text, a URL or uploads, or rows."""
 
     text: str | None = None
@@ -56,7 +56,7 @@ def saved_name(number: int, name: str) -> str:
     return f"{number}.{kind}" if re.fullmatch("[a-z0-9]{1,12}", kind) else str(number)
 
 
-def documents_of(received: Received, as_stored: bool = True) -> Iterator[Document | Problem]:
+def documents_of(received: RequestInput, as_stored: bool = True) -> Iterator[Document | Problem]:
     """Without `as_stored`, an uploaded file's document goes by the file's bare name, as its report shows it."""
     text, url = received.text or "", (received.url or "").strip()
     count = sum(map(bool, (text.strip(), url, received.uploads, received.rows)))
@@ -82,7 +82,7 @@ def labelled(document: Document, label: str) -> Document:
     return replace(d, id=f"{label}#{content_id(d.text, d.url, d.title, d.author, d.published)[:HASH_DIGITS]}")
 
 
-def _described(text: str, received: Received) -> Document:
+def _described(text: str, received: RequestInput) -> Document:
     options = ReadOptions(collection=received.reading.collection, date_order=received.reading.date_order)
     item = next(from_mappings([{**received.details, "text": text}], options))
     if isinstance(item, Problem):  # All that can be wrong with it by now is a date.
@@ -95,15 +95,17 @@ def unreadable(problem: Problem) -> SimlibError:
     return SimlibError(str(problem), "unreadable", file=problem.file, cause=problem.message)
 
 
-def _fetched(url: str, received: Received) -> Iterator[Document | Problem]:
-    for item in Reach(private_hosts=received.private_hosts).fetch(url):
+def _fetched(url: str, received: RequestInput) -> Iterator[Document | Problem]:
+    for item in AccessPolicy(private_hosts=received.private_hosts).fetch(url):
         if isinstance(item, Problem) and item.lost:
             code = "private_url" if item.message.has("private_address") else "url_unreadable"
             raise SimlibError(str(item), code, url=url, cause=item.message)
         yield replace(item, collection=received.reading.collection or item.collection)
 
 
-def _uploaded(upload: Upload, received: Received, has_namesake: bool, as_stored: bool) -> Iterator[Document | Problem]:
+def _uploaded(
+    upload: Upload, received: RequestInput, has_namesake: bool, as_stored: bool
+) -> Iterator[Document | Problem]:
     """Yield an upload's one document, or its rows, whose ids belong to the file unless they are said to be stable."""
     options = received.reading
     has_rows = format_of(f".{options.input_format}" if options.input_format else upload.path.name) in ROW_FORMATS
@@ -123,7 +125,7 @@ def _uploaded(upload: Upload, received: Received, has_namesake: bool, as_stored:
             yield labelled(document, upload.name) if as_stored and "id" not in details else document
 
 
-def _details(received: Received) -> dict[str, Any]:
+def _details(received: RequestInput) -> dict[str, Any]:
     """Return the fields that were filled in beside a lone file."""
     given = {name for name, value in received.details.items() if value not in (None, "") and len(received.uploads) == 1}
     described = _described("", received)

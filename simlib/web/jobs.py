@@ -17,21 +17,21 @@ from simlib.check.results import Report
 from simlib.corpus import Corpus
 from simlib.document import Id
 from simlib.errors import SimlibError
-from simlib.matches.results import Match, Review, Shown
+from simlib.matches.results import Match, Review, ReviewFilter
 from simlib.readers.options import DEFAULTS, ReadOptions
 from simlib.related import results as relating
 from simlib.related.results import Related
 from simlib.search import results as searching
 from simlib.search import without_engine
-from simlib.search.results import Searched
-from simlib.store.documents import storable
+from simlib.search.results import SearchResponse
+from simlib.store.documents import without_nul
 from simlib.store.status import CorpusStatus
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
-from simlib.web.inputs import Received, Upload, saved_name
+from simlib.web.inputs import RequestInput, Upload, saved_name
 from simlib.web.limits import LONGEST_NAME, PAGE
-from simlib.web.responses import Added, Checked, DocumentPage, GroupPage, Listed, MatchPage
-from simlib.web.worker_pools import Lane, Lanes
+from simlib.web.responses import AddResponse, CheckResponse, DocumentInfo, DocumentPage, GroupPage, MatchPage
+from simlib.web.worker_pools import PoolName, WorkerPools
 
 Answer = TypeVar("Answer")
 SHORT_CHARACTERS = 20_000  # a long article, which is checked in a tenth of a second
@@ -59,7 +59,7 @@ class Jobs:
     """Whatever goes wrong is a SimlibError."""
 
     def __init__(self, config: Config) -> None:
-        self.config, self.lanes = config, Lanes((config.database_url, config.elasticsearch_url))
+        self.config, self.lanes = config, WorkerPools((config.database_url, config.elasticsearch_url))
 
     async def run(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
         """`job(corpus, *arguments)` in a thread with a warm corpus of its own. It must be short, and only read."""
@@ -67,14 +67,14 @@ class Jobs:
 
     async def check(
         self, given: Submission, options: CheckOptions = PLAIN, *, keep: bool = False, single: bool = False
-    ) -> Checked:
+    ) -> CheckResponse:
         async with self._received(given) as (received, lane):
             if lane == "quick" and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
                 lane = "reading"
             lane = "writing" if keep and lane == "quick" else lane
             return await self._caught_up(lane, backlog.CHECK, checks.check, received, options, keep, single)
 
-    async def kept(self, name: str) -> Checked:
+    async def kept(self, name: str) -> CheckResponse:
         return await self.run(checks.kept, name)
 
     async def rescored(self, name: str, index: int = 0, **changes: Any) -> Report:
@@ -84,11 +84,11 @@ class Jobs:
     async def forget(self, name: str) -> None:
         await self.lanes.run("writing", checks.forget, name)
 
-    async def add(self, given: Submission, *, replace: bool = False) -> Added:
+    async def add(self, given: Submission, *, replace: bool = False) -> AddResponse:
         async with self._received(given) as (received, lane):
             return await self.lanes.run("writing" if lane == "quick" else lane, checks.add, received, replace)
 
-    async def add_kept(self, name: str, index: int) -> Added:
+    async def add_kept(self, name: str, index: int) -> AddResponse:
         return await self.lanes.run("writing", checks.add_kept, name, index)
 
     async def documents(
@@ -96,12 +96,12 @@ class Jobs:
     ) -> DocumentPage:
         return await self.run(pagination.document_page, collection, after, limit)
 
-    async def document(self, number: int) -> Listed:
+    async def document(self, number: int) -> DocumentInfo:
         return await self.run(pagination.document, number)
 
     async def document_named(
         self, collection: str, id: Id, version: int | None = None, id_scope: str | None = None
-    ) -> Listed:
+    ) -> DocumentInfo:
         return await self.run(pagination.document_named, collection, id, version, id_scope)
 
     async def delete(self, number: int) -> int:
@@ -110,7 +110,7 @@ class Jobs:
     async def delete_collection(self, collection: str) -> int:
         return await self.lanes.run("long", pagination.delete_collection, collection)
 
-    async def search(self, query: str, collection: str | None = None, limit: int = searching.LIMIT) -> Searched:
+    async def search(self, query: str, collection: str | None = None, limit: int = searching.LIMIT) -> SearchResponse:
         stages = backlog.ENGINE if self.config.elasticsearch_url else backlog.RELATED
         return await self._caught_up("writing", stages, without_engine.search, query, collection, limit)
 
@@ -130,7 +130,7 @@ class Jobs:
 
     async def matches(
         self,
-        review: Shown = "open",
+        review: ReviewFilter = "open",
         *,
         collection: str | None = None,
         since: str | None = None,
@@ -163,7 +163,9 @@ class Jobs:
         except (SimlibError, TimeoutError):
             raise SimlibError("the store does not answer", "store_down") from None
 
-    async def _caught_up(self, lane: Lane, stages: Sequence[str], job: Callable[..., Answer], *given: Any) -> Answer:
+    async def _caught_up(
+        self, lane: PoolName, stages: Sequence[str], job: Callable[..., Answer], *given: Any
+    ) -> Answer:
         """A job that would first have to index many documents is a long one."""
         try:
             return await self.lanes.run(lane, backlog.unless_behind, () if lane == "long" else stages, job, *given)
@@ -171,15 +173,15 @@ class Jobs:
             return await self.lanes.run("long", job, *given)
 
     @asynccontextmanager
-    async def _received(self, given: Submission) -> AsyncIterator[tuple[Received, Lane]]:
+    async def _received(self, given: Submission) -> AsyncIterator[tuple[RequestInput, PoolName]]:
         files, collection = [file for file in given.files if file.filename or file.size], given.reading.collection
         if collection is not None and (len(collection) > LONGEST_NAME or "\0" in collection):
             message = f"a collection's name has {LONGEST_NAME:,} characters at most, and no NUL"
             raise SimlibError(message, "bad_collection", limit=LONGEST_NAME)
 
-        def received(uploads: Sequence[Upload]) -> Received:
+        def received(uploads: Sequence[Upload]) -> RequestInput:
             private = self.config.private_hosts
-            return Received(
+            return RequestInput(
                 given.text, given.url, uploads, given.rows, given.details, given.reading, private, given.stable_ids
             )
 
@@ -206,7 +208,7 @@ def _ask_store(corpus: Corpus) -> None:
 def _saved(files: Sequence[UploadFile], folder: Path) -> list[Upload]:
     uploads = []
     for number, file in enumerate(files):
-        name = storable((file.filename or "")[-LONGEST_NAME:].encode(errors="replace").decode()) or "upload"
+        name = without_nul((file.filename or "")[-LONGEST_NAME:].encode(errors="replace").decode()) or "upload"
         uploads.append(Upload(name, folder / saved_name(number, name)))
         with uploads[-1].path.open("wb") as copy:
             file.file.seek(0)

@@ -6,18 +6,18 @@ from itertools import groupby
 from operator import itemgetter
 
 from simlib.corpus import Corpus
-from simlib.document import Document, Id, Stored
+from simlib.document import Document, DocumentVersion, Id
 from simlib.duplicates.duplicate_index import group_of
 from simlib.errors import SimlibError
 from simlib.matches import listing
 from simlib.matches.listing import LAST
-from simlib.matches.results import Shown
+from simlib.matches.results import ReviewFilter
 from simlib.readers.dates import parse_date
 from simlib.related.results import Related
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.store.documents import Version
-from simlib.web.responses import DocumentPage, GroupPage, Listed, MatchPage
+from simlib.web.responses import DocumentInfo, DocumentPage, GroupPage, MatchPage
 
 OPENING = 200  # characters
 
@@ -29,21 +29,25 @@ def document_page(corpus: Corpus, collection: str | None, after: str | None, lim
         collections_among(database, collection)
         key = None if collection is None else documents.collection_key(collection)
         numbers = [row[0] for row in database.run("numbers_before", before=before, collection=key, limit=limit + 1)]
-        found = texts.texts_of(database, documents.stored(database, numbers[:limit]))
+        found = texts.read_texts(database, documents.get_documents(database, numbers[:limit]))
         items = [_listed(stored, text[: 4 * OPENING].decode(errors="ignore")[:OPENING]) for stored, text in found]
     items.sort(key=lambda item: -item.number)
     return DocumentPage(items, str(numbers[limit - 1]) if len(numbers) > limit else None)
 
 
-def document(corpus: Corpus, number: int) -> Listed:
+def document(corpus: Corpus, number: int) -> DocumentInfo:
     database = corpus.database
     with database.reading():
-        for stored, text in texts.texts_of(database, documents.stored(database, [number] if 0 < number < LAST else [])):
+        for stored, text in texts.read_texts(
+            database, documents.get_documents(database, [number] if 0 < number < LAST else [])
+        ):
             return _listed(stored, text.decode())
     raise listing.no_document(number)
 
 
-def document_named(corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None = None) -> Listed:
+def document_named(
+    corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None = None
+) -> DocumentInfo:
     """With no version, the current one."""
     with corpus.database.reading():
         number = number_of(corpus.database, collection, id, version, id_scope)
@@ -55,7 +59,7 @@ def document_named(corpus: Corpus, collection: str, id: Id, version: int | None,
 def number_of(database: Database, collection: str, id: Id, version: int | None, id_scope: str | None) -> int | None:
     """The scope may be left out where the id alone tells the document."""
     key = documents.name_key(collection, id, id_scope)
-    versions: Sequence[Version | Stored] = documents.versions_of(database, [key])[key]
+    versions: Sequence[Version | DocumentVersion] = documents.versions_of(database, [key])[key]
     if not versions and id_scope is None:
         versions = scoped = documents.with_id(database, [collection], id)
         if len({each.id_scope for each in scoped}) > 1:
@@ -89,14 +93,14 @@ def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
     stages.group(corpus, None, lambda _: None)
     with database.reading():
         rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
-        stored = documents.stored(database, [row[1] for row in rows])
+        stored = documents.get_documents(database, [row[1] for row in rows])
     found = [group_of(key, [(stored[at], alike) for _, at, alike in own]) for key, own in groupby(rows, itemgetter(0))]
     return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
 
 
 def match_page(
     corpus: Corpus,
-    shown: Shown,
+    shown: ReviewFilter,
     collection: str | None,
     since: str | None,
     min_score: float,
@@ -136,7 +140,7 @@ def place_of(after: str | None, *start: int) -> list[int]:
     return list(map(int, after.split("-")))
 
 
-def _listed(stored: Stored, text: str) -> Listed:
+def _listed(stored: DocumentVersion, text: str) -> DocumentInfo:
     s = stored
     details = s.title, s.url, s.published, s.first_seen_date, s.author, s.category
-    return Listed(s.number, s.id, s.collection, s.version, *details, text, id_scope=s.id_scope)
+    return DocumentInfo(s.number, s.id, s.collection, s.version, *details, text, id_scope=s.id_scope)

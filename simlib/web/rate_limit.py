@@ -8,7 +8,7 @@ MOST_ADDRESSES = 100_000  # remembered; the one that was quiet longest is forgot
 
 
 @dataclass
-class Allowance:
+class TokenBucket:
     """A bucket for each address, which holds `burst` tries and refills at `per_second`."""
 
     per_second: float

@@ -3,19 +3,19 @@
 from msgspec import Struct
 
 from simlib.check.results import Report
-from simlib.document import Id, Scoped
+from simlib.document import HasIdScope, Id
 from simlib.duplicates.results import Group
 from simlib.errors import Message
 from simlib.matches.results import Match
 
 
-class Checked(Struct, frozen=True):
+class CheckResponse(Struct, frozen=True):
     name: str | None
     """Under which the reports are kept, if they are. Whoever knows it can read them."""
     reports: list[Report]
 
 
-class Unread(Struct, frozen=True):
+class UnreadInput(Struct, frozen=True):
     """A file or row that could not be read in full."""
 
     file: str
@@ -25,7 +25,7 @@ class Unread(Struct, frozen=True):
     """`cause` with its code and fields."""
 
 
-class Added(Struct, frozen=True):
+class AddResponse(Struct, frozen=True):
     """What an ingest did, in documents."""
 
     added: int
@@ -35,11 +35,11 @@ class Added(Struct, frozen=True):
     replaced: int
     repeated_ids: int
     unread: int
-    problems: list[Unread]
+    problems: list[UnreadInput]
     """The first hundred."""
 
 
-class Listed(Scoped, frozen=True):
+class DocumentInfo(HasIdScope, frozen=True):
     """One version of a stored document."""
 
     number: int
@@ -57,7 +57,7 @@ class Listed(Scoped, frozen=True):
 
 
 class DocumentPage(Struct, frozen=True):
-    items: list[Listed]
+    items: list[DocumentInfo]
     next: str | None
     """Give it as `after` for the next page. Null on the last."""
 

@@ -14,15 +14,15 @@ from simlib.corpus import Corpus
 from simlib.errors import SimlibError
 from simlib.jit import CORES
 
-Lane = Literal["quick", "health", "writing", "reading", "fetching", "long"]
+PoolName = Literal["quick", "health", "writing", "reading", "fetching", "long"]
 Answer = TypeVar("Answer")
 Address = tuple[str, str | None]
 """The URLs of the database and the search engine."""
 
 # More threads than these would only pass the GIL around. Writers mostly wait for the store's lock.
-THREADS: dict[Lane, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
+THREADS: dict[PoolName, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "writing": 4}
 # A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
-PROCESSES: dict[Lane, int] = {"reading": 4, "fetching": 4, "long": 2}
+PROCESSES: dict[PoolName, int] = {"reading": 4, "fetching": 4, "long": 2}
 LONG_NICENESS = 10  # so that short jobs get the cores first
 TRIES = 2  # A process that dies takes its lane's other jobs with it, and every job is safe to run twice.
 MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
@@ -30,13 +30,13 @@ MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds 
 _own = threading.local()
 
 
-class Lanes:
+class WorkerPools:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._pools = {lane: _pool(lane) for lane in (*THREADS, *PROCESSES)}
-        self._jobs: dict[Lane, set[Future[Any]]] = {lane: set() for lane in self._pools}
+        self._jobs: dict[PoolName, set[Future[Any]]] = {lane: set() for lane in self._pools}
 
-    async def run(self, lane: Lane, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+    async def run(self, lane: PoolName, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
         """`job(corpus, *arguments)`, with the corpus of the worker that runs it."""
         if len(self._jobs[lane]) >= MOST_WAITING:
             raise SimlibError("the server has too many jobs waiting; try again shortly", "busy", seconds=5)
@@ -59,13 +59,13 @@ class Lanes:
         self._pools.clear()
 
 
-def _pool(lane: Lane) -> Executor:
+def _pool(lane: PoolName) -> Executor:
     if lane in THREADS:
         return ThreadPoolExecutor(THREADS[lane], lane)
     return ProcessPoolExecutor(PROCESSES[lane], multiprocessing.get_context("spawn"), _begin_process, (lane,))
 
 
-def _begin_process(lane: Lane) -> None:
+def _begin_process(lane: PoolName) -> None:
     def end_with_server() -> None:
         if server := multiprocessing.parent_process():
             server.join()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from simlib.cli.main import main
-from simlib.duplicates.spool import Pile
+from simlib.duplicates.spool import SpooledDocuments
 from simlib.store.index import Index
 from simlib.store.postgresql import PostgreSQL
 from simlib.store.sqlite import SQLite
@@ -118,5 +118,9 @@ class Child:
 
             return counted
 
-        SQLite.writing, PostgreSQL.writing, add = watched(SQLite.writing), watched(PostgreSQL.writing), Pile.add
-        Pile.add = lambda *arguments, **options: self._begun.release() or add(*arguments, **options)
+        SQLite.writing, PostgreSQL.writing, add = (
+            watched(SQLite.writing),
+            watched(PostgreSQL.writing),
+            SpooledDocuments.add,
+        )
+        SpooledDocuments.add = lambda *arguments, **options: self._begun.release() or add(*arguments, **options)

@@ -10,7 +10,7 @@ import trustme
 from aiohttp.abc import AbstractResolver
 
 from simlib.fetching.client import Fetcher, FetchError
-from simlib.fetching.robots import Rules, fetch_robots
+from simlib.fetching.robots import RobotsRules, fetch_robots
 from tests.sites import Reply, Site, redirect
 
 
@@ -91,14 +91,14 @@ RULES = "User-agent: *\nDisallow: /drafts/\nCrawl-delay: 2.5\nSitemap: https://e
 )
 def test_robots_rules_hold_however_they_are_served(reply):
     with Site({"/robots.txt": reply, "/real": RULES}) as site:
-        rules = Rules(fetched(site.url, job=fetch_robots))
+        rules = RobotsRules(fetched(site.url, job=fetch_robots))
     assert (rules.allows(f"{site.url}/drafts/x"), rules.allows(f"{site.url}/news")) == (False, True)
     assert (rules.delay, rules.sitemaps) == (2.5, ["https://example.org/map.xml"])
 
 
 def test_a_missing_robots_file_allows_everything_and_a_failing_one_nothing():
     with Site({"/robots.txt": Reply(RULES, 403)}) as site:
-        assert Rules(fetched(site.url, job=fetch_robots)).allows(f"{site.url}/drafts/x")
+        assert RobotsRules(fetched(site.url, job=fetch_robots)).allows(f"{site.url}/drafts/x")
         site.routes["/robots.txt"] = Reply(status=503)
         with pytest.raises(FetchError, match=r"robots\.txt answered 503"):
             fetched(site.url, job=fetch_robots)

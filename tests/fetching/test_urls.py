@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib.fetching.addresses import is_public
-from simlib.fetching.urls import is_asset, normalised
+from simlib.fetching.urls import is_asset, normalise
 
 BASE = "https://example.org/news/today?page=2"
 
@@ -25,13 +25,13 @@ BASE = "https://example.org/news/today?page=2"
     ],
 )
 def test_an_address_has_one_spelling(href, expected):
-    assert normalised(href, BASE) == expected
+    assert normalise(href, BASE) == expected
 
 
 @given(st.text(st.sampled_from("ab/.%2eE5?&=#@:;\\ 中\0\udcff"), max_size=20))
 def test_normalising_twice_changes_nothing(href):
-    url = normalised(href, BASE)
-    assert url is None or normalised(url) == url
+    url = normalise(href, BASE)
+    assert url is None or normalise(url) == url
 
 
 def test_pictures_are_assets_but_hosts_and_queries_named_like_them_are_not():

@@ -16,7 +16,7 @@ from simlib.crawl.sources import add_folder
 from simlib.matches import table, watches
 from simlib.store import documents, texts
 from simlib.store.database import is_postgresql
-from simlib.timestamps import date_of
+from simlib.timestamps import to_iso
 from tests.samples import prose
 from tests.upgrades.dumps import schema_in
 from tests.web.servers import running
@@ -64,7 +64,7 @@ class History(RuleBasedStateMachine):
     def stored(self):
         with self.corpus.database.reading():
             numbers = documents.numbers_after(self.corpus.database, None, 0, 10**6)
-            found = texts.texts_of(self.corpus.database, documents.stored(self.corpus.database, numbers))
+            found = texts.read_texts(self.corpus.database, documents.get_documents(self.corpus.database, numbers))
             return [(each, text.decode()) for each, text in found]
 
     @rule(name=NAMES, rows=ROWS)
@@ -138,7 +138,7 @@ class History(RuleBasedStateMachine):
                     s.collection,
                     published=s.published,
                     id_scope=s.id_scope,
-                    first_seen=date_of(s.first_seen),
+                    first_seen=to_iso(s.first_seen),
                 )
                 for s, text in stored
             )

@@ -6,7 +6,7 @@ import pytest
 
 from simlib import SimlibError
 from simlib.check import kept_reports
-from simlib.web.access_policy import Reach
+from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import MOST_DOCUMENTS, check_submitted
 from simlib.web.overview import overview
 from tests.samples import prose
@@ -18,7 +18,7 @@ def reach(tmp_path):
     for name in ("inbox", "inbox-2", "drop"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "a.txt").write_text(prose(name))
-    return Reach(tmp_path / "inbox", {tmp_path / "drop": "dropped"}, tmp_path / "results", "/simlib")
+    return AccessPolicy(tmp_path / "inbox", {tmp_path / "drop": "dropped"}, tmp_path / "results", "/simlib")
 
 
 def submit(corpus, reach, name="run", text=None, file=None, url=None):
@@ -51,7 +51,7 @@ def test_a_cluster_reads_and_writes_only_in_the_folders_set_for_it(reach, tmp_pa
 
 def test_a_private_host_is_fetched_only_if_the_operator_named_it():
     with Site({"/": page(prose("other"))}) as other, Site({"/": page(prose("own")), "/on": redirect(other.url)}) as own:
-        reach = Reach(private_hosts=[f"127.0.0.1:{own.port}"])
+        reach = AccessPolicy(private_hosts=[f"127.0.0.1:{own.port}"])
         assert [document.text for document in reach.fetch(own.url)] == [prose("own")]
         assert all(problem.lost for url in (other.url, f"{own.url}/on") for problem in reach.fetch(url))
     assert other.requests == []

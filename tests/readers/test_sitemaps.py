@@ -1,10 +1,10 @@
 import pytest
 
-from simlib.readers.sitemaps import Listed, listed_in
-from simlib.timestamps import moment_of
+from simlib.readers.sitemaps import SitemapEntry, parse_sitemap
+from simlib.timestamps import to_timestamp
 
 BASE = "https://example.org/feed"
-NOON = moment_of("2024-03-01T12:00:00")
+NOON = to_timestamp("2024-03-01T12:00:00")
 
 
 @pytest.mark.parametrize(
@@ -19,16 +19,16 @@ NOON = moment_of("2024-03-01T12:00:00")
     ],
 )
 def test_sitemaps_and_feeds_list_addresses_with_their_dates(body):
-    assert listed_in(body.encode(), BASE) == [Listed("https://example.org/a?b=1&c=2", NOON, False)]
+    assert parse_sitemap(body.encode(), BASE) == [SitemapEntry("https://example.org/a?b=1&c=2", NOON, False)]
 
 
 def test_an_index_lists_further_sitemaps_and_a_bare_date_lasts_all_day():
     body = b"<sitemapindex><sitemap><loc>/1.xml</loc><lastmod>2024-03-01</lastmod></sitemap></sitemapindex>"
-    assert listed_in(body, BASE) == [Listed("https://example.org/1.xml", moment_of("2024-03-02"), True)]
+    assert parse_sitemap(body, BASE) == [SitemapEntry("https://example.org/1.xml", to_timestamp("2024-03-02"), True)]
 
 
 def test_a_page_is_no_listing_and_a_sitemap_reads_no_file(tmp_path):
     (tmp_path / "secret").write_text("secret")
     body = f'<!DOCTYPE urlset [<!ENTITY e SYSTEM "{tmp_path}/secret">]><urlset><url><loc>/&e;</loc></url></urlset>'
-    assert "secret" not in str(listed_in(body.encode(), BASE))
-    assert listed_in(b"<!DOCTYPE html><html><feed>", BASE) is None
+    assert "secret" not in str(parse_sitemap(body.encode(), BASE))
+    assert parse_sitemap(b"<!DOCTYPE html><html><feed>", BASE) is None

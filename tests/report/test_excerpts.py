@@ -10,7 +10,7 @@ from simlib.check import kept_reports
 from simlib.cli.main import main
 from simlib.report.excerpts import contexts_for, omissions, source_spans
 from simlib.web import backlog
-from simlib.web.access_policy import Reach
+from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import check_submitted
 from tests.report.reports import report, source
 from tests.report.test_stretches import LENGTH, at, spans
@@ -41,7 +41,7 @@ def test_a_commands_html_report_holds_passages_in_context_and_no_whole_source(co
 
 def test_airflows_report_and_a_stored_copys_hold_no_whole_source(corpus):
     corpus.ingest([ROW])
-    check_submitted(corpus, "run", Reach(), DRAFT, None, None)
+    check_submitted(corpus, "run", AccessPolicy(), DRAFT, None, None)
     assert_excerpted(simlib.to_html(kept_reports.kept(corpus.database, "run")))
     corpus.ingest([{"id": "copy", "text": DRAFT}])
     backlog.match_pending(corpus)

@@ -1,8 +1,9 @@
 import lxml.html
 import pytest
 
-from simlib.check.results import Exclusion, Flag
+from simlib.check.results import Exclusion
 from simlib.report.html import render
+from simlib.text.flags import Flag
 from tests.report.reports import FILLER, UNCHECKED, copy_of, passage, report, saying_everywhere, source
 from tests.samples import EN, ZH
 

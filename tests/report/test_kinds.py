@@ -5,7 +5,7 @@ import pytest
 
 import simlib
 from simlib.align.kinds import PASSAGE_KINDS
-from simlib.check.results import Method, Passage
+from simlib.check.results import MethodResult, Passage
 from simlib.report.terminal import print_report
 from simlib.report.to_html import words_in_common
 from tests.report.reports import report, source
@@ -19,7 +19,7 @@ SIDES = {
     "paraphrased": ("Ovens are <b>heated</b> by the apprentice.", "An apprentice heats each oven."),
     "translated": ("Marlowe opened the shop in 1987.", "Marlowe 在1987年开了这家店。"),
 }
-BY_WORDS = [Method("fingerprints", "used", 7), Method("rewording", "used", 7)]
+BY_WORDS = [MethodResult("fingerprints", "used", 7), MethodResult("rewording", "used", 7)]
 
 
 def of_every_kind(**fields):
@@ -81,7 +81,7 @@ def test_a_translation_is_said_to_be_found_by_a_model(shown):
 
 @everywhere
 def test_a_report_says_how_much_each_method_covers(shown):
-    output = shown(report(methods=[*BY_WORDS, Method("embeddings", "partial", 3, "4 documents wait")]))
+    output = shown(report(methods=[*BY_WORDS, MethodResult("embeddings", "partial", 3, "4 documents wait")]))
     assert "fingerprints (7 of 7 documents), rewording (7 of 7 documents), embeddings (3 of 7 documents)" in output
     assert "4 documents wait" in output
     assert "not looked for" not in output

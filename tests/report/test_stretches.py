@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.check.results import Exclusion, Flag, Passage
+from simlib.check.results import Exclusion, Passage
 from simlib.report.stretches import cut_document, cut_source
+from simlib.text.flags import Flag
 from tests.report.reports import report, source
 
 LENGTH = 60

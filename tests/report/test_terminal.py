@@ -4,8 +4,9 @@ import time
 import pytest
 from rich.console import Console
 
-from simlib.check.results import Exclusion, Flag, Passage
+from simlib.check.results import Exclusion, Passage
 from simlib.report.terminal import print_report, print_summary
+from simlib.text.flags import Flag
 from simlib.text.printable import printable
 from tests.report.reports import FILLER, UNCHECKED, copy_of, passage, report, saying_everywhere, source
 from tests.samples import EN

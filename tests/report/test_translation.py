@@ -10,13 +10,14 @@ from babel.messages.pofile import read_po
 from PIL import Image
 
 import simlib
-from simlib.check.results import CopiedWhole, Exclusion, Flag
+from simlib.check.results import CopiedWhole, Exclusion
 from simlib.cli.main import main
 from simlib.errors import REASONS, Message, all_of, coded
 from simlib.readers.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
 from simlib.report.to_html import to_html
-from simlib.report.translation import gettext, ngettext, speaking
+from simlib.report.translation import gettext, ngettext, use_language
 from simlib.report.wording.reasons import reason
+from simlib.text.flags import Flag
 from tests.report.reports import passage, report, source
 from tests.samples import ZH
 
@@ -30,7 +31,7 @@ def forms(text):
 
 
 def in_chinese(message):
-    with speaking("zh"):
+    with use_language("zh"):
         return reason(message)
 
 
@@ -60,7 +61,7 @@ def test_every_message_is_translated_with_the_same_placeholders():
 
 
 def test_a_language_holds_only_for_its_own_thread_and_block():
-    with speaking("zh"), ThreadPoolExecutor(1) as other:
+    with use_language("zh"), ThreadPoolExecutor(1) as other:
         assert (gettext("Score"), other.submit(gettext, "Score").result()) == ("重复率", "Score")
         assert ngettext("%(count)s document", "%(count)s documents", 1200) == "1,200 篇文档"
     assert ngettext("%(count)s document", "%(count)s documents", 1) == "1 document"

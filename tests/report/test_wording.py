@@ -6,9 +6,10 @@ import lxml.html
 import pytest
 from rich.console import Console
 
-from simlib.check.results import CopiedWhole, Exclusion, Flag
+from simlib.check.results import CopiedWhole, Exclusion
 from simlib.report.html import render
 from simlib.report.terminal import print_report, print_summary
+from simlib.text.flags import Flag
 from tests.report.reports import UNCHECKED, passage, report, source
 from tests.samples import EN
 

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from simlib import Corpus
-from simlib.search.client import Server
+from simlib.search.client import SearchClient
 from tests.cli.conftest import saved, simlib  # noqa: F401
 from tests.search.engines import Engine
 from tests.services import missing
@@ -15,7 +15,7 @@ from tests.services import missing
 def server():
     if not (url := os.environ.get("SIMLIB_TEST_ELASTICSEARCH")):
         missing("A search engine (see scripts/opensearch)")
-    with Server("Elasticsearch", url) as opened:
+    with SearchClient("Elasticsearch", url) as opened:
         yield opened
 
 

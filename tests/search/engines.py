@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from simlib.search.client import Server
+from simlib.search.client import SearchClient
 
 
 @dataclass
 class Engine:
-    server: Server
+    server: SearchClient
     prefix: str
 
     @property

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from simlib import SimlibError
-from simlib.search.client import Server
+from simlib.search.client import SearchClient
 from simlib.search.indices import Indices
 from tests.search.engines import serving
 
@@ -24,11 +24,14 @@ def test_a_login_and_an_authority_come_from_the_url(tmp_path):
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with serving(echo, tls) as port:
-        with Server("Elasticsearch", f"https://ed:p%40ss%2F+@127.0.0.1:{port}?ca={tmp_path}/ca.pem") as server:
+        with SearchClient("Elasticsearch", f"https://ed:p%40ss%2F+@127.0.0.1:{port}?ca={tmp_path}/ca.pem") as server:
             assert b64decode(server.call("GET", "/")["authorization"].removeprefix("Basic ")) == b"ed:p@ss/+"
-        with Server("Elasticsearch", f"https://127.0.0.1:{port}?api_key=a+b/c==&ca={tmp_path}/ca.pem") as server:
+        with SearchClient("Elasticsearch", f"https://127.0.0.1:{port}?api_key=a+b/c==&ca={tmp_path}/ca.pem") as server:
             assert server.call("GET", "/") == {"authorization": "ApiKey a+b/c=="}
-        with pytest.raises(SimlibError, match=r"\?ca=FILE"), Server("Kibana", f"https://127.0.0.1:{port}") as server:
+        with (
+            pytest.raises(SimlibError, match=r"\?ca=FILE"),
+            SearchClient("Kibana", f"https://127.0.0.1:{port}") as server,
+        ):
             server.call("GET", "/")
 
 
@@ -44,7 +47,7 @@ def test_the_authority_that_elasticsearch_makes_is_trusted_though_it_states_no_k
     authority.issue_cert("127.0.0.1").configure_cert(tls := ssl.create_default_context(ssl.Purpose.CLIENT_AUTH))
     with (
         serving(echo, tls) as port,
-        Server("Elasticsearch", f"https://127.0.0.1:{port}?ca={tmp_path}/ca.pem") as server,
+        SearchClient("Elasticsearch", f"https://127.0.0.1:{port}?ca={tmp_path}/ca.pem") as server,
     ):
         assert server.call("GET", "/") == {"authorization": None}
 
@@ -64,11 +67,11 @@ def test_the_authority_that_elasticsearch_makes_is_trusted_though_it_states_no_k
 )
 def test_a_wrong_url_is_refused_before_any_call_and_without_its_secrets(url):
     with pytest.raises(SimlibError) as raised:
-        Indices(Server("Elasticsearch", url), "0")
+        Indices(SearchClient("Elasticsearch", url), "0")
     assert "s3cret" not in str(raised.value)
 
 
 def test_a_refused_login_says_what_to_check():
     with serving(lambda _: (401, {"error": "no user [ed]"})) as port, pytest.raises(SimlibError) as raised:
-        Server("Elasticsearch", f"http://ed:s3cret@127.0.0.1:{port}").call("GET", "/")
+        SearchClient("Elasticsearch", f"http://ed:s3cret@127.0.0.1:{port}").call("GET", "/")
     assert "wants a login" in str(raised.value) and "s3cret" not in str(raised.value)

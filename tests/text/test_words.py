@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib import SimlibError
-from simlib.language.lexicon import lexicon_of, read_dictionary
+from simlib.language.lexicon import lexicon_of
+from simlib.readers.dictionary import read_dictionary
 from simlib.text.bags import ABSENT, Vocabulary, bags_of
 from simlib.text.words import cut, hashes_of_words, spelled
 from tests.samples import ZH

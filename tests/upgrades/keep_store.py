@@ -20,9 +20,9 @@ import msgspec
 
 from simlib import Corpus
 from simlib.check.options import CheckOptions
-from simlib.search.client import Server
+from simlib.search.client import SearchClient
 from simlib.web import checks
-from simlib.web.inputs import Received
+from simlib.web.inputs import RequestInput
 from tests.faults.children import command
 from tests.faults.jobs import routes, rows_of
 from tests.samples import EN, ZH, about, examples
@@ -77,7 +77,7 @@ def fill(corpus, site):
     first, second = list(corpus.matches())[:2]
     corpus.mark(first.copy.number, first.source.number, "confirmed")
     corpus.mark(second.copy.number, second.source.number, "dismissed")
-    received = Received(rows[4]["text"].partition("\n")[0])
+    received = RequestInput(rows[4]["text"].partition("\n")[0])
     report = checks.check(corpus, received, CheckOptions(), keep=True, single=True)
     run("crawl", f"{site.url}/3", "--focus", "examples.jsonl", "--hand-out")
     embed_one(corpus)
@@ -96,7 +96,7 @@ def embed_one(corpus):
 def keep(url, folder, kind):
     with (
         Site(routes() | {"/2": Reply(status=403)}) as site,
-        Server("Elasticsearch", os.environ["SIMLIB_TEST_ELASTICSEARCH"]) as server,
+        SearchClient("Elasticsearch", os.environ["SIMLIB_TEST_ELASTICSEARCH"]) as server,
         Engine(server, f"kept-{kind}") as engine,
     ):
         os.environ.update(SIMLIB_HOME=str(Path.cwd()), SIMLIB_DATABASE_URL=url, SIMLIB_ELASTICSEARCH_URL=engine.url)

@@ -12,8 +12,8 @@ from simlib import Corpus, to_html
 from simlib.check import kept_reports
 from simlib.document import Document
 from simlib.store.database import existing_database, insert_rows
-from simlib.store.keys import key_of
-from simlib.web.access_policy import Reach
+from simlib.store.keys import hash_key
+from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import check_submitted
 from tests.samples import prose
 from tests.upgrades.dumps import dumped, load
@@ -87,7 +87,7 @@ def test_airflows_batch_loses_only_the_reports_that_hold_a_deleted_text(corpus, 
     (tmp_path / "class").mkdir()
     for at in range(3):
         (tmp_path / f"class/{at}.txt").write_text(f"{prose(at)} The end.")
-    found = check_submitted(corpus, "run", Reach(tmp_path), None, "class", None)
+    found = check_submitted(corpus, "run", AccessPolicy(tmp_path), None, "class", None)
     corpus.delete("source")
     assert REMOVED in to_html(kept_reports.kept(corpus.database, "run"))
     corpus.ingest(tmp_path / "class/1.txt")
@@ -103,12 +103,12 @@ def test_a_batch_that_the_first_release_kept_loses_only_the_reports_that_hold_a_
         texts = [source["text"].partition("\n")[0], prose("added later"), prose("stays")]
         found = list(corpus.check_all(texts, source_texts=True, semantic=False))
     request = {"drafts": [Document(report.id, "") for report in found], "options": {"semantic": False}}
-    row = key_of("old"), "old", "", "", 1 << 60, zstandard.compress(msgspec.msgpack.encode(found))
+    row = hash_key("old"), "old", "", "", 1 << 60, zstandard.compress(msgspec.msgpack.encode(found))
     load(tables, url)
     with closing(existing_database(url)) as database, database.writing():
         insert_rows(database, "reports", tables["reports"][0], [(*row, msgspec.msgpack.encode(request))])
         [(number, *_)] = [each for each in tables["documents"][1] if '"a8"' in each]
-        insert_rows(database, "quoted", ("report", "document"), [(key_of("old"), number)])
+        insert_rows(database, "quoted", ("report", "document"), [(hash_key("old"), number)])
 
     site = serve(database_url=url)
     site.corpus.ingest([{"id": "added", "text": texts[1]}])

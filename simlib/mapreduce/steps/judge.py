@@ -15,7 +15,7 @@ from simlib.language.folding import unpacked
 from simlib.mapreduce.plan import Plan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.units import documents_in, unit_of
-from simlib.order import moment
+from simlib.order import sort_timestamp
 from simlib.store.scratch import allocator
 from simlib.text.tokens import joined
 
@@ -29,7 +29,7 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
     for number, document in enumerate(documents_in(unit, plan.reading), unit.first_document):
         if number in label_of:
             name = msgspec.json.encode(Name(document.id, document.collection, document.file, document.line))
-            order = f"{moment(document) + _UNSIGNED:016x}{number:016x}"
+            order = f"{sort_timestamp(document) + _UNSIGNED:016x}{number:016x}"
             yield Record(str(label_of[number]), (number, name, document.text.encode()), order)
 
 

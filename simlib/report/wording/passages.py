@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from simlib.align.kinds import PassageKind
-from simlib.check.results import ExclusionKind, FlagKind, Passage, Report
+from simlib.check.results import ExclusionKind, Passage, Report
 from simlib.report.stretches import Stretch
 from simlib.report.translation import N_, listed, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording import percent
+from simlib.text.flags import FlagKind
 from simlib.text.printable import code_point
 
 EXCLUSIONS: dict[ExclusionKind, str] = {

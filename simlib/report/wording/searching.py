@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simlib.check.results import Method, MethodName, Report
+from simlib.check.results import MethodName, MethodResult, Report
 from simlib.report.translation import N_, figure, listed
 from simlib.report.translation import gettext as _
 from simlib.report.wording import documents
@@ -56,7 +56,7 @@ def _searched(reports: Sequence[Report]) -> list[Report]:
     return [report for report in reports if report.score is not None and report.methods]
 
 
-def _extent(method: Method, total: int) -> str:
+def _extent(method: MethodResult, total: int) -> str:
     values = {"method": _(METHODS[method.name]), "documents": documents(total)}
     if method.status == "failed":
         return _("%(method)s (failed)", **values)
@@ -65,7 +65,7 @@ def _extent(method: Method, total: int) -> str:
     return _("%(method)s (%(covered)s of %(documents)s)", covered=figure(method.covered), **values)
 
 
-def _trouble(method: Method) -> str:
+def _trouble(method: MethodResult) -> str:
     name = _(METHODS[method.name]).capitalize()
     trouble = _(TROUBLES[method.status], method=name, reason=reason(method.why or method.reason or ""))
     return f"{trouble} {_(ENGINE_IS_EXTRA)}" if method.name == "search-engine" else trouble

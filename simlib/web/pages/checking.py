@@ -16,7 +16,7 @@ from simlib.check.results import Report
 from simlib.report import wording
 from simlib.report.to_html import to_html
 from simlib.report.translation import gettext as _
-from simlib.report.translation import speaking
+from simlib.report.translation import use_language
 from simlib.store.selection import qualified_name
 from simlib.web import checks
 from simlib.web.jobs import Served, Submission
@@ -155,5 +155,5 @@ async def _drafts(request: Request, jobs: Served, name: str) -> list[Report | No
 
 def _as_draft(request: Request, report: Report) -> Report:
     """It is in no collection, and the hash that stands for a pasted text's id means nothing to its reader."""
-    with speaking(language_for(request)):
+    with use_language(language_for(request)):
         return replace(report, id=_("Pasted text") if _HASH.fullmatch(str(report.id)) else report.id, collection=None)

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from simlib.web.jobs import Served, Submission
 from simlib.web.pages.rendering import link, page, see_other
 from simlib.web.pages.submitting import submitted
-from simlib.web.responses import Added
+from simlib.web.responses import AddResponse
 
 router = APIRouter(prefix="/documents")
 
@@ -32,7 +32,7 @@ async def add(request: Request, jobs: Served) -> Response:
     return await submitted(request, "add.html", stored)
 
 
-async def added(request: Request, done: Added) -> Response:
+async def added(request: Request, done: AddResponse) -> Response:
     return await page(request, "added.html", done=done, switches={})
 
 

@@ -16,7 +16,7 @@ from simlib.web.limits import LONGEST_PAGE
 from simlib.web.pages.refusals import refused
 from simlib.web.pages.rendering import page
 from simlib.web.pages.submitting import submitted
-from simlib.web.responses import Listed
+from simlib.web.responses import DocumentInfo
 
 HITS = 20  # on a page, and likewise groups
 MEMBERS = 20  # of a group: a wire story may have hundreds of reprints
@@ -57,7 +57,7 @@ async def duplicates(request: Request, jobs: Served, after: str | None = None) -
     return await page(request, "groups.html", found=found, stored=stored, after=after, most=MEMBERS)
 
 
-def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int, str | None], Listed]:
+def _members(corpus: Corpus, groups: Sequence[Group]) -> dict[tuple[str, Id, int, str | None], DocumentInfo]:
     """A group gives only ids, and an editor knows a document by its title. One deleted meanwhile is left out."""
     stored = {}
     for key in ((m.collection, m.id, m.version, m.id_scope) for group in groups for m in group.members[:MEMBERS]):

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from simlib.matches.results import Review, Shown
+from simlib.matches.results import Review, ReviewFilter
 from simlib.web.jobs import Served
 from simlib.web.pages.checking import html_file
 from simlib.web.pages.rendering import link, page, see_other
@@ -14,7 +14,12 @@ router = APIRouter()
 
 @router.get("/matches")
 async def matches(
-    request: Request, jobs: Served, show: Shown = "open", after: str | None = None, copy: int = 0, source: int = 0
+    request: Request,
+    jobs: Served,
+    show: ReviewFilter = "open",
+    after: str | None = None,
+    copy: int = 0,
+    source: int = 0,
 ) -> Response:
     """`copy` and `source` name a match that was just dismissed, so that a slip can be undone."""
     found, unmatched = await jobs.matches(show, after=after, limit=MATCHES), await jobs.unmatched()
@@ -35,7 +40,7 @@ async def mark(
     copy: int,
     source: int,
     review: Review,
-    show: Shown = "open",
+    show: ReviewFilter = "open",
     after: str | None = None,
     place: int = 1,
 ) -> Response:

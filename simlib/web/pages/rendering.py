@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from simlib.report import html
 from simlib.report.to_html import words_in_common
-from simlib.report.translation import LANGUAGES, speaking
+from simlib.report.translation import LANGUAGES, use_language
 from simlib.web.pages import assets
 from simlib.web.pages.languages import PARAMETER, language_for, remember_choice
 
@@ -33,7 +33,7 @@ def rendered(request: Request, template: str, status: int, /, **values: object) 
         "refusal": None,
         "given": {},
     }
-    with speaking(language):
+    with use_language(language):
         response = HTMLResponse(_environment().get_template(template).render(frame | values), status)
     remember_choice(request, response)
     return response

@@ -1,0 +1,18 @@
+"""Reads a user's own dictionary of Chinese words."""
+
+import os
+from pathlib import Path
+
+from simlib.errors import SimlibError
+from simlib.readers.encoding import decode
+from simlib.readers.limits import UnreadableError
+from simlib.text import dictionary
+
+
+def read_dictionary(path: str | os.PathLike[str]) -> str:
+    """A user's dictionary, as `lexicon_of` takes it."""
+    try:
+        words = dictionary.normalised(decode([Path(path).read_bytes()]))
+    except (OSError, ValueError, UnreadableError) as error:
+        raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None
+    return words

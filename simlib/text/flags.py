@@ -1,0 +1,15 @@
+"""The marks that a report puts on disguised text."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FlagKind = Literal["hidden-characters", "look-alike-letters"]
+
+
+class Flag(Struct, frozen=True):
+    """Characters of the kind that is used to hide a copy."""
+
+    kind: FlagKind
+    start: int
+    end: int
