@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 from simlib import settings
 from simlib.check.check import check
 from simlib.check.compare import compare as compare_each
+from simlib.check.kept_reports import split_batches
 from simlib.check.options import split_options
 from simlib.check.results import Report
 from simlib.crawl.plan import CrawlResult
@@ -53,6 +54,7 @@ class Corpus:
 
     def __init__(self, database: Database, elasticsearch_url: str | None = None) -> None:
         self.database, self.elasticsearch_url = database, elasticsearch_url
+        split_batches(database)
 
     @classmethod
     def open(cls, url: str | None = None, elasticsearch_url: str | None = None) -> Self:
@@ -134,11 +136,13 @@ class Corpus:
         engine until the next `publish`.
         """
         from simlib.search.publish import erase_deleted
+        from simlib.semantic import neighbours
 
-        deleted = delete(self.database, ids, collection, id_scope, progress)
+        numbers = delete(self.database, ids, collection, id_scope, progress)
+        neighbours.forget(self.database, numbers)
         if left := erase_deleted(self.database, self.elasticsearch_url):
             log(left)
-        return deleted
+        return len(numbers)
 
     def split(self, *ids: Id, collection: str | None = None, id_scope: str | None = None) -> int:
         """Make each older version of these documents a document of its own, and return how many there were."""

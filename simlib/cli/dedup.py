@@ -102,6 +102,7 @@ def _clean_files(options: Namespace, method: "Method") -> int:
     from simlib.duplicates.dedup import dedup_into
     from simlib.duplicates.output import unfinished
     from simlib.readers.paths import read
+    from simlib.report.duplicates import write_summary
 
     problems = Problems()
     with progress_bars() as progress:
@@ -110,7 +111,7 @@ def _clean_files(options: Namespace, method: "Method") -> int:
             simlib.Corpus.open() if options.against_corpus else nullcontext() as corpus,
             unfinished(Path(options.out), options.paths, options.overwrite) as folder,
         ):
-            summary = dedup_into(
+            summary, pairs = dedup_into(
                 folder,
                 items,
                 method,
@@ -121,6 +122,7 @@ def _clean_files(options: Namespace, method: "Method") -> int:
                 on_problem=problems.tell,
                 progress=progress,
             )
+            write_summary(folder, summary, pairs)
     _show(summary, options, grouping=False)
     return INCOMPLETE if problems.count else DONE
 
@@ -129,6 +131,7 @@ def _group_corpus(options: Namespace, method: "Method") -> int:
     from simlib.cli.console import progress_bars, write_json
     from simlib.duplicates.duplicate_index import DuplicateIndex
     from simlib.duplicates.output import unfinished
+    from simlib.report.duplicates import write_summary
 
     if options.against_corpus or options.format != "jsonl":
         raise simlib.SimlibError("--against-corpus and --format need the paths of the files to clean")
@@ -142,7 +145,9 @@ def _group_corpus(options: Namespace, method: "Method") -> int:
             for group in duplicates.groups():
                 write_json(group)
             return DONE
-        summary = duplicates.summary(folder)
+        summary, pairs = duplicates.summary(folder)
+        if folder:
+            write_summary(folder, summary, pairs, grouping=True)
     _show(summary, options, grouping=True)
     return DONE
 

@@ -26,11 +26,13 @@ def add(options: Namespace) -> int:
 
     Each daily run that finds other holders of its text makes a digest.
     """
+    from simlib.crawl.source_table import planned_collections
     from simlib.matches.watches import watch
     from simlib.text.printable import one_line
 
     with simlib.Corpus.open() as corpus:
-        added = watch(corpus.database, options.collection, options.webhook, options.min_words)
+        planned = planned_collections(corpus.database)
+        added = watch(corpus.database, options.collection, options.webhook, options.min_words, planned)
     print(one_line(f"Watching {added.collection}."))
     return DONE
 

@@ -7,6 +7,7 @@ import msgspec
 
 from simlib.crawl.plan import SavedSource
 from simlib.errors import SimlibError
+from simlib.identity import site_of
 from simlib.store.database import Database
 
 
@@ -46,3 +47,12 @@ def _decoded(source: str, examples: bytes) -> tuple[SavedSource, list[str]]:
 
 def _unknown(name: str) -> SimlibError:
     return SimlibError(f"there is no source named {name!r}; `simlib sources list` shows them")
+
+
+def planned_collections(database: Database) -> set[str]:
+    """Return the collections that the saved sources fill."""
+    names = set()
+    for source in all_sources(database):
+        plan = source.plan
+        names.update([plan.collection or site_of(url) for url in plan.urls] if plan else [source.collection])
+    return set(filter(None, names))

@@ -14,7 +14,7 @@ from simlib.progress import Progress, no_progress
 from simlib.timestamps import DAY_S, DAY_US
 
 if TYPE_CHECKING:
-    from simlib.corpus import Corpus
+    from simlib.ingest.open_corpus import OpenCorpus
 
 Log = Callable[[str], None]
 Counts = dict[str, int]
@@ -30,9 +30,9 @@ class Stage:
     about: str
     after: tuple[str, ...]
     """The stages that it waits for, whether they succeed or fail."""
-    plan: "Callable[[Corpus], list[str]] | None"
+    plan: "Callable[[OpenCorpus], list[str]] | None"
     """Cuts its pending work into batches that may run side by side. None for a stage that is one task."""
-    work: "Callable[[Corpus, str | None, Log], Counts]"
+    work: "Callable[[OpenCorpus, str | None, Log], Counts]"
     """On one batch, or with None on everything."""
 
 
@@ -53,7 +53,7 @@ STAGES = (
 )
 
 
-def run(corpus: "Corpus", log: Log, progress: Progress = no_progress) -> RunResult:
+def run(corpus: "OpenCorpus", log: Log, progress: Progress = no_progress) -> RunResult:
     """All stages in turn. One that fails is noted, and the others go on."""
     day, database = RunResult(), corpus.database
     for done, stage in enumerate(STAGES):

@@ -5,13 +5,13 @@ from itertools import pairwise
 from math import ceil
 
 from simlib.classify.category_index import CategoryIndex, corpus_classifier
-from simlib.corpus import Corpus
 from simlib.crawl import source_table
 from simlib.daily import drop_folders
 from simlib.daily.run import Counts, Log
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import method_of
 from simlib.errors import SimlibError
+from simlib.ingest.open_corpus import OpenCorpus
 from simlib.matches import watches
 from simlib.matches.match_index import MatchIndex
 from simlib.progress import no_progress
@@ -29,7 +29,7 @@ MOST_BATCHES = 256
 THRESHOLD = 0.8
 
 
-def plan_crawl(corpus: Corpus) -> list[str]:
+def plan_crawl(corpus: OpenCorpus) -> list[str]:
     if not any(source.plan for source in source_table.all_sources(corpus.database)):
         return []
     from simlib.crawl import crawl as jobs
@@ -39,7 +39,7 @@ def plan_crawl(corpus: Corpus) -> list[str]:
     return [" ".join(hosts[at::MOST_BATCHES]) for at in range(min(len(hosts), MOST_BATCHES))]
 
 
-def crawl(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def crawl(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     if not (hosts := (batch or " ".join(plan_crawl(corpus))).split()):
         return {}
     from simlib.crawl import crawl as jobs
@@ -60,13 +60,13 @@ def crawl(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     return raise_if_errors(errors, counts, log)
 
 
-def plan_folders(corpus: Corpus) -> list[str]:
+def plan_folders(corpus: OpenCorpus) -> list[str]:
     saved = [source for source in source_table.all_sources(corpus.database) if source.path]
     parts = {source.name: drop_folders.parts_of(corpus.database, source) for source in saved}
     return [f"{part}/{count}/{name}" for name, count in parts.items() for part in range(count)]
 
 
-def folders(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def folders(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     counts, errors, database = Counter[str](), [], corpus.database
     for each in [batch] if batch else [f"0/1/{s.name}" for s in source_table.all_sources(database) if s.path]:
         part, parts, name = each.split("/", 2)
@@ -80,31 +80,31 @@ def folders(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     return raise_if_errors(errors, counts, log)
 
 
-def plan_classify(corpus: Corpus) -> list[str]:
+def plan_classify(corpus: OpenCorpus) -> list[str]:
     classifier = corpus_classifier(corpus.database)
     return _ranges(CategoryIndex(corpus.database, classifier), INDEXED_PER_BATCH) if classifier else []
 
 
-def classify(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def classify(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     classifier = corpus_classifier(corpus.database)
     return _worked(CategoryIndex(corpus.database, classifier), batch) if classifier else {}
 
 
-def plan_fingerprint(corpus: Corpus) -> list[str]:
+def plan_fingerprint(corpus: OpenCorpus) -> list[str]:
     return _ranges(KeywordIndex(corpus.database), INDEXED_PER_BATCH) or _ranges(corpus.index, INDEXED_PER_BATCH)
 
 
-def fingerprint(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def fingerprint(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     _worked(corpus.index, batch)
     return _worked(KeywordIndex(corpus.database), batch)
 
 
-def plan_embed(corpus: Corpus) -> list[str]:
+def plan_embed(corpus: OpenCorpus) -> list[str]:
     index = _embedding_index(corpus)
     return _ranges(index, EMBEDDED_PER_BATCH) if index else []
 
 
-def embed(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def embed(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     if not (index := _embedding_index(corpus)):
         return {}
     counts = _worked(index, batch)
@@ -112,26 +112,26 @@ def embed(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     return counts
 
 
-def _embedding_index(corpus: Corpus) -> EmbeddingIndex | None:
+def _embedding_index(corpus: OpenCorpus) -> EmbeddingIndex | None:
     scheme = scheme_in(corpus.database)
     return EmbeddingIndex(corpus.database, scheme, download=True) if scheme else None
 
 
-def plan_match(corpus: Corpus) -> list[str]:
+def plan_match(corpus: OpenCorpus) -> list[str]:
     return _ranges(MatchIndex(corpus.index), MATCHED_PER_BATCH)
 
 
-def match(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def match(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     index = MatchIndex(corpus.index)
     return _worked(index, batch) | {"matches": index.found}
 
 
-def group(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def group(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     index = DuplicateIndex(corpus.database, method_of("jaccard", THRESHOLD), no_progress)
     return {"documents": index.grouped - index.set_aside, "set_aside": index.set_aside}
 
 
-def publish(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def publish(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     if not corpus.elasticsearch_url:
         return {}
     from simlib.search.publish import publish
@@ -139,7 +139,7 @@ def publish(corpus: Corpus, batch: str | None, log: Log) -> Counts:
     return publish(corpus.database, corpus.elasticsearch_url)
 
 
-def notify(corpus: Corpus, batch: str | None, log: Log) -> Counts:
+def notify(corpus: OpenCorpus, batch: str | None, log: Log) -> Counts:
     made = watches.make_digests(corpus.database)
     for digest in made:
         log(f"{digest.collection}: {digest.count:,} new matches; `simlib watch digest` shows them")

@@ -15,10 +15,10 @@ from simlib.duplicates.classifier_options import chosen_category, chosen_method
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import REMOVED, SET_ASIDE, set_aside
-from simlib.duplicates.results import Deduplicated, Removal, Summary
+from simlib.duplicates.results import Deduplicated, DuplicatePair, Removal, Summary
 from simlib.duplicates.rows import line_of, removal
 from simlib.duplicates.spool import SpooledDocuments, Verdicts
-from simlib.duplicates.summary import summarise, write_summary
+from simlib.duplicates.summary import summarise
 from simlib.duplicates.tables import convert
 from simlib.files import scratch_folder
 from simlib.jit import Array
@@ -28,7 +28,7 @@ from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from simlib.corpus import Corpus
+    from simlib.ingest.open_corpus import OpenCorpus
 
 REMOVALS_PER_WRITE = 10_000
 ROWS = "rows"  # the scratch file that becomes `kept`
@@ -41,11 +41,11 @@ def dedup_into(
     options: ReadOptions,
     *,
     output_format: str = "jsonl",
-    corpus: "Corpus | None" = None,
+    corpus: "OpenCorpus | None" = None,
     category: str | None = None,
     on_problem: Callable[[Problem], None],
     progress: Progress = no_progress,
-) -> Summary:
+) -> tuple[Summary, list[DuplicatePair]]:
     """Write a run's results into a scratch folder. With a `corpus`, what it holds already is removed as well."""
     broken, index = 0, DuplicateIndex(corpus.database, method, progress) if corpus else None
     with (
@@ -63,14 +63,14 @@ def dedup_into(
         read, verdicts = _judged(pile, items, index, note, progress)
         with (folder / REMOVED).open("wb") as file:
             file.writelines(map(msgspec.json.Encoder().encode_lines, _removals(pile, verdicts)))
-        write_summary(folder, *(found := summarise(method, (read, broken), verdicts, pile.fetch, pile.folding)))
+        found = summarise(method, (read, broken), verdicts, pile.fetch, pile.folding)
         progress("Writing", 0, None)
         pile.rows.keep_only(_staying(pile, read, verdicts))
     if output_format == "jsonl":
         (folder / ROWS).rename(folder / "kept.jsonl")
     else:
         convert(folder / ROWS, folder / f"kept.{output_format}")
-    return found[0]
+    return found
 
 
 def dedup(
@@ -80,7 +80,7 @@ def dedup(
     method: str = "jaccard",
     features: str | os.PathLike[str] | None = None,
     category: str | None = None,
-    against: "Corpus | None" = None,
+    against: "OpenCorpus | None" = None,
     **reading: Any,
 ) -> Deduplicated:
     """Remove near-duplicates from rows, texts or files, and with `against` whatever that corpus holds already.

@@ -14,10 +14,10 @@ from simlib.document import Document, DocumentVersion
 from simlib.duplicates.classifier_options import chosen_category
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import GROUPS
-from simlib.duplicates.results import Group, Member, Summary
+from simlib.duplicates.results import DuplicatePair, Group, Member, Summary
 from simlib.duplicates.rows import Name
 from simlib.duplicates.spool import SpooledDocuments, Verdicts, id_hash
-from simlib.duplicates.summary import summarise, write_summary
+from simlib.duplicates.summary import summarise
 from simlib.files import scratch_folder
 from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
 from simlib.fingerprint.sorting import sort_hashes
@@ -69,8 +69,8 @@ class DuplicateIndex(Index):
     def groups(self) -> Iterator[Group]:
         return (group_of(*found) for found in self._members())
 
-    def summary(self, folder: Path | None) -> Summary:
-        """With a folder, also write the groups and the summary's page into it."""
+    def summary(self, folder: Path | None) -> tuple[Summary, list[DuplicatePair]]:
+        """Return the summary, and sample pairs. With a folder, also write the groups into it."""
         rows: list[tuple[int, int, float]] = []
         with (folder / GROUPS).open("wb") if folder else tempfile.TemporaryFile() as file:
             for number, members in self._members():
@@ -82,10 +82,7 @@ class DuplicateIndex(Index):
             count = sum(documents.collections(self.database).values())
             if self.category is not None:
                 count = dict(self.database.run("count_categories")).get(self.category, 0)
-            summary, pairs = summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
-        if folder:
-            write_summary(folder, summary, pairs, grouping=True)
-        return summary
+            return summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
 
     def _regroup(self, batch: list[tuple[DocumentVersion, bytes]], folder: Path) -> None:
         """Judge a batch together with its candidates and all the members of their groups, as files are judged."""

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from simlib.duplicates.method import Method
-from simlib.duplicates.output import SUMMARY, SUMMARY_PAGE
 from simlib.duplicates.results import Band, DuplicatePair, LargeGroup, Summary
 from simlib.duplicates.rows import Name, removal
 from simlib.fingerprint.minhash import SHINGLE_TOKENS
@@ -54,13 +51,6 @@ def summarise(
         _spread(similarities, method.threshold),
     )
     return summary, [_pair(shown[removed[at]], shown[kept[at]], float(similarities[at]), folding) for at in samples]
-
-
-def write_summary(folder: Path, summary: Summary, pairs: list[DuplicatePair], grouping: bool = False) -> None:
-    from simlib.report.duplicates import render
-
-    (folder / SUMMARY).write_bytes(msgspec.json.encode(summary) + b"\n")
-    (folder / SUMMARY_PAGE).write_text(render(summary, pairs, grouping), "utf-8")
 
 
 def _spread(similarities: Array, threshold: float) -> list[Band]:

@@ -16,7 +16,7 @@ from simlib.duplicates.method import Method
 from simlib.duplicates.output import SET_ASIDE, set_aside
 from simlib.duplicates.results import Summary
 from simlib.duplicates.rows import Name
-from simlib.duplicates.summary import summarise, write_summary
+from simlib.duplicates.summary import summarise
 from simlib.fingerprint.simhash import NO_FEATURES
 from simlib.jit import Array
 from simlib.language.folding import local_folding, packed_folding
@@ -31,6 +31,7 @@ from simlib.mapreduce.steps import sketch, write
 from simlib.mapreduce.units import Unit
 from simlib.progress import no_progress
 from simlib.readers.options import ReadOptions
+from simlib.report.duplicates import write_summary
 
 _VERDICT = np.dtype([("removed", np.int64), ("kept", np.int64), ("similarity", np.float64)])
 

@@ -2,15 +2,13 @@
 
 import asyncio
 import sys
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
 
-from simlib.crawl import source_table
-from simlib.crawl.plan import SavedSource
 from simlib.errors import SimlibError
 from simlib.fetching.urls import host_of, normalise
-from simlib.identity import site_of
 from simlib.matches import table
 from simlib.matches.listing import with_texts
 from simlib.matches.results import Digest, DigestEntry, Watch
@@ -33,17 +31,22 @@ class _Watch(NamedTuple):
     round: int
 
 
-def watch(database: Database, collection: str, webhook: str | None = None, min_words: int | None = None) -> Watch:
+def watch(
+    database: Database,
+    collection: str,
+    webhook: str | None = None,
+    min_words: int | None = None,
+    planned: Collection[str] = (),
+) -> Watch:
     """Begin a watch, or change the settings that are given. An empty webhook removes it.
 
-    The first digest covers all matches so far.
+    The first digest covers all matches so far. `planned` are the collections that a source has yet to fill.
     """
     url = webhook and normalise(webhook)
     if webhook and (not url or "@" in webhook.partition("//")[2].partition("/")[0]):
         raise SimlibError("a webhook is an http or https URL, with no user name or password before its host")
     if min_words is not None and not 0 <= min_words < _ALL:
         raise SimlibError("the least number of words can't be negative, or that large")
-    planned = {name for source in source_table.all_sources(database) for name in _collections_of(source) if name}
     with database.writing():
         name = known_collection(
             {*documents.collections(database), *planned, *table.watched_collections(database)}, collection
@@ -145,13 +148,6 @@ def _named(database: Database, collection: str) -> _Watch:
     if collection not in by_name:
         raise SimlibError(f"the collection {collection!r} is not watched; `simlib watch list` shows those that are")
     return by_name[collection]
-
-
-def _collections_of(source: SavedSource) -> list[str | None]:
-    """Those that it will fill."""
-    if not source.plan:
-        return [source.collection]
-    return [source.plan.collection or site_of(url) for url in source.plan.urls]
 
 
 def _shown(row: _Watch) -> Watch:

@@ -1,7 +1,11 @@
 """The summary of a `dedup`, for the terminal and as a page."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+import msgspec
+
+from simlib.duplicates.output import SUMMARY, SUMMARY_PAGE
 from simlib.duplicates.results import Band, DuplicatePair, Summary
 from simlib.report.wording import percent
 from simlib.text.printable import one_line, pluralise
@@ -47,3 +51,9 @@ def render(summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool) -> 
 
     details = {"summary": summary, "pairs": pairs, "grouping": grouping}
     return page("duplicates.html", facts=facts(summary, grouping), band_name=band_name, **details)
+
+
+def write_summary(folder: Path, summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool = False) -> None:
+    """Write the summary into a folder of results, as JSON and as a page."""
+    (folder / SUMMARY).write_bytes(msgspec.json.encode(summary) + b"\n")
+    (folder / SUMMARY_PAGE).write_text(render(summary, pairs, grouping), "utf-8")

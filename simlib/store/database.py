@@ -88,12 +88,9 @@ def _connected(url: str, create: bool) -> Database:
 
 
 def open_database(url: str) -> Database:
-    from simlib.check.kept_reports import split_batches
-
     database = _connected(url, create=True)
     try:
         _bring_up_to_date(database)
-        split_batches(database)
     except BaseException:
         database.close()
         raise
