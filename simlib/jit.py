@@ -4,21 +4,20 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import environment
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from simlib.code_hash import code_hash
 
 Array = NDArray[Any]
+Arrays = TypeVar("Arrays")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 signed = cast(Callable[[Any], int], np.int64)
@@ -41,7 +40,15 @@ def _cores() -> int:
 CORES = _cores()
 
 
-_REBUILD = environment._rebuild_env
+# `_KernelCache` uses numba's private code. Run the tests before raising this; a newer numba only starts more slowly.
+KNOWN_NUMBA = numba.version_info.short <= (0, 68)
+if KNOWN_NUMBA:
+    from llvmlite.binding import parse_assembly, parse_bitcode  # type: ignore[import-untyped]
+    from numba.core import environment
+    from numba.core.caching import FunctionCache, IndexDataCacheFile
+    from numba.core.runtime import rtsys
+
+    _REBUILD = environment._rebuild_env
 
 
 def _without_imports(module: str, constants: list[Any], name: str) -> Any:
@@ -49,13 +56,15 @@ def _without_imports(module: str, constants: list[Any], name: str) -> Any:
     return _REBUILD(module if module in sys.modules or not module.startswith("numba.") else "numba", constants, name)
 
 
-class _KernelCache(NullCache):  # type: ignore[misc]
+class _KernelCache:
     """numba's cache of machine code, keyed by everything that is compiled into a kernel.
 
     numba's own key is the kernel's file, though constants and callees from other files are compiled in too.
     This cache is also set up only for kernels that are called, and loads them without numba's whole compiler,
     which saves a third of every command's start-up.
     """
+
+    cache_path = None  # A dispatcher's `stats` read it.
 
     def __init__(self, dispatcher: Any) -> None:
         self._dispatcher = dispatcher
@@ -74,9 +83,20 @@ class _KernelCache(NullCache):  # type: ignore[misc]
         self._select_file(signature, context.codegen())
         environment._rebuild_env = _without_imports  # Only for this load, which holds numba's one compiler lock.
         try:
-            return self._files._load_overload(signature, context)
+            saved = self._files._cache_file.load(self._files._index_key(signature, context.codegen()))
         finally:
             environment._rebuild_env = _REBUILD
+        return saved and self._rebuild(context, *saved)
+
+    def _rebuild(self, context: Any, library: Any, function: Any, *rest: Any) -> Any:
+        """Load the machine code alone. The bitcode takes longer, and is needed only to compile a caller."""
+        name, kind, (machine_code, bitcode) = library
+        symbols = function.llvm_func_name, function.llvm_cpython_wrapper_name, function.llvm_cfunc_wrapper_name
+        context.codegen()._engine._defined_symbols.update(symbols)  # numba would read them from the bitcode.
+        library = name, kind, (machine_code, parse_assembly("").as_bitcode())
+        compiled = self._files._impl.rebuild(context, (library, function, *rest))
+        compiled.library._get_module_for_linking = cache(lambda: parse_bitcode(bitcode))
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if self._files:
@@ -112,15 +132,47 @@ def _layout(arguments: Iterable[Any]) -> list[Any]:
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
+    if not KNOWN_NUMBA:
+        # numba's own cache notices changes to the kernel's file alone, but names its files after the function.
+        function.__qualname__ += f"_{_source_hash(function.__module__.partition('.')[0])}"
+        with suppress(RuntimeError):  # No folder is writable.
+            return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True)(function))
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    if not numba.config.DISABLE_JIT:
+    if KNOWN_NUMBA and not numba.config.DISABLE_JIT:
         compiled._cache = _KernelCache(compiled)
     return cast(Function, compiled)
+
+
+@cache
+def _source_hash(package: str) -> str:
+    """Hash a package's whole source. `code_hash` can't serve while a kernel's callees are yet to be defined."""
+    paths = sorted(path for folder in sys.modules[package].__path__ for path in Path(folder).rglob("*.py"))
+    return sha256(repr([np.__version__, *((path.name, path.read_bytes()) for path in paths)]).encode()).hexdigest()[:16]
 
 
 def inlined(function: Function) -> Function:
     """A step of a kernel that is too short to be worth a call."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+
+
+def _borrowed(_: Any, kind: Any) -> Any:
+    def unowned(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, numba.types.Array):
+            owner = context.data_model_manager[kind].get_field_position("meminfo")
+            return builder.insert_value(value, value.type.elements[owner](None), owner)
+        for at, member in enumerate(kind):
+            value = builder.insert_value(value, unowned(context, builder, member, builder.extract_value(value, at)), at)
+        return value
+
+    return kind(kind), lambda context, builder, _, arguments: unowned(context, builder, kind, arguments[0])
+
+
+borrowed: Callable[[Arrays], Arrays] = (lambda arrays: arrays) if numba.config.DISABLE_JIT else intrinsic(_borrowed)
+"""Returns views of an array, or of a tuple of them, that numba does not count references to.
+
+Counting is an atomic operation for each array of each call, and would be a third of the aligner's time. The views keep
+nothing alive: borrow only a kernel's own arguments, which its caller holds, and do not return a view.
+"""
 
 
 def distinct(ordered: Array) -> Array:

@@ -61,6 +61,14 @@ from simlib.fingerprint.simhash import block_keys
 block_keys(np.uint64(0x123456789ABCDEF), 1, False, keys := np.zeros(3, np.uint64))
 print(keys)
 """
+FUTURE_NUMBA = """
+import numba
+
+numba.version_info = numba.version_info._replace(short=(9, 0))
+from simlib.jit import KNOWN_NUMBA
+
+assert not KNOWN_NUMBA
+"""
 ALL_HASHES = """
 import sys
 import simlib.cli.precompile, simlib.related.keyword_index, simlib.language.terms
@@ -104,6 +112,13 @@ def toy(tmp_path):
     return Install(tmp_path)
 
 
+@pytest.fixture(params=["installed", "future"])
+def any_numba(request, toy):
+    """A future numba is used through its public interface alone."""
+    if request.param == "future":
+        (toy.folder / "toy/__init__.py").write_text(FUTURE_NUMBA)
+
+
 def test_a_changed_constant_in_shingles_recompiles_the_kernels_of_other_files(tmp_path):
     shutil.copytree(Path(simlib.__file__).parent, tmp_path / "simlib", ignore=shutil.ignore_patterns("__pycache__"))
     install, [shingles] = Install(tmp_path), tmp_path.rglob("shingles.py")
@@ -125,10 +140,16 @@ def test_a_changed_constant_in_shingles_recompiles_the_kernels_of_other_files(tm
     ],
     ids=["constant", "constant of a module", "array", "inlined callee", "order of an argument's fields"],
 )
+@pytest.mark.usefixtures("any_numba")
 def test_a_kernel_is_recompiled_when_what_it_uses_changes_in_another_file(toy, name, old, new, expected):
     assert toy.run("-m", "toy.run") == "1111 compiled"
     toy.edit(f"toy/{name}", old, new)
     assert toy.run("-m", "toy.run") == f"{expected} compiled"
+
+
+@pytest.mark.usefixtures("any_numba")
+def test_a_kernel_is_compiled_once(toy):
+    assert [toy.run("-m", "toy.run") for _ in range(2)] == ["1111 compiled", "1111 loaded"]
 
 
 def test_comments_and_unused_code_recompile_nothing(toy):

@@ -1,7 +1,8 @@
 """Aligning documents with their candidate sources. Fingerprints only propose the pairs; here the texts decide."""
 
+from bisect import insort
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from simlib.align.runs import seeds_of, shared_runs
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.jit import Array, inlined, kernel, with_room
+from simlib.jit import Array, borrowed, inlined, kernel, with_room
 from simlib.text.terms import Language, stems_of
 from simlib.text.tokens import Texts, Tokens, room_for, scan
 
@@ -88,21 +89,27 @@ def align_all(queries: Queries, sources: Texts, language: Language) -> list[tupl
 def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> list[tuple[int, int, Alignment]]:
     """The query, the source and the alignment of each pair that shares a passage."""
     found = _align(queries, sources, pairs, language)
-    starts = np.flatnonzero(np.diff(found[:, 0], prepend=-1)).tolist()
-    rows, aligned = found.tolist(), []
-    for start, end in pairwise([*starts, len(rows)]):
-        own = rows[start:end]
-        spans = sorted(Span(*row[1:]) for row in own if row[-1] != _RUN)
-        runs = [(row[1], row[2]) for row in own if row[-1] == _RUN]
-        pair = own[0][0]
-        aligned.append((int(pairs.queries[pair]), int(pairs.sources[pair]), Alignment(spans, runs)))
-    return aligned
+    aligned = defaultdict[int, Alignment](lambda: Alignment([], []))
+    for pair, first, last, source_start, source_end, how in zip(*found.T.tolist(), strict=True):
+        if how == _RUN:
+            aligned[pair].runs.append((first, last))
+        else:
+            insort(aligned[pair].spans, Span(first, last, source_start, source_end, how))
+    return [(pairs.queries.item(pair), pairs.sources.item(pair), alignment) for pair, alignment in aligned.items()]
 
 
 @kernel
 def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
     room = room_for(sources, language.folding)
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
+    return _align_in(room, row, taken, queries, sources, pairs, language)
+
+
+@kernel
+def _align_in(
+    room: Tokens, row: Array, taken: Array, queries: Queries, sources: Texts, pairs: Pairs, language: Language
+) -> Array:
+    room, row, taken, queries, sources, language = borrowed((room, row, taken, queries, sources, language))
     found, count, pair = np.empty((1024, 6), np.int64), 0, 0
     no_places = places_of(room.hashes[:0])
     while pair < len(pairs.sources):

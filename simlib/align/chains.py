@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.queries import Queries
-from simlib.jit import Array, inlined, kernel, signed
+from simlib.jit import Array, borrowed, inlined, kernel, signed
 from simlib.text.bags import first_row
 from simlib.text.terms import NAT
 from simlib.text.tokens import HAN
@@ -28,7 +28,7 @@ MOST_PLACES, MOST_PAIRED = 4, 16  # in the source: for a term alone, and for one
 BEHIND, AHEAD, LOOK_BACK = 3, 12, 6
 STRETCH = 1 << 19  # tokens chained at a time, at 130 bytes each. A chain ends there, and the next one opens.
 
-_LOGS = np.log(np.arange(1, 2 * LONGEST_LEAP))
+_LEAPS = LEAP * np.log(np.arange(1, 2 * LONGEST_LEAP))
 
 
 class Places(NamedTuple):
@@ -86,7 +86,7 @@ def places_of(stems: Array) -> Places:
 @inlined
 def _anchors(stems: Array, at: int, source: Places, place: int, found: Array) -> int:
     """Write the places of a telling term: all, if they are few; else those where the next term follows too."""
-    count, is_rare = 0, source.counts[place] <= MOST_PLACES
+    found, count, is_rare = borrowed(found), 0, source.counts[place] <= MOST_PLACES
     if source.counts[place] <= MOST_PAIRED:
         while place >= 0 and count < MOST_PLACES:
             goes_on = at + 1 < len(stems) and place + 1 < len(source.stems) and source.stems[place + 1] == stems[at + 1]
@@ -99,11 +99,10 @@ def _anchors(stems: Array, at: int, source: Places, place: int, found: Array) ->
 @inlined
 def _nearby(stem: np.uint64, source: Array, lead: int, latest: int, found: Array) -> int:
     """Write the places of a term about that of the best chain; and the one after `latest`, if it is there."""
-    count, start, stop = 0, max(lead - BEHIND, 0), min(lead + AHEAD, len(source))
-    for place in range(start, stop):
-        if source[place] == stem and count < MOST_PLACES - 1:
-            found[count] = place
-            count += 1
+    found, count, start, stop = borrowed(found), 0, max(lead - BEHIND, 0), min(lead + AHEAD, len(source))
+    for place in range(start, stop):  # With no branch, which the processor could not predict.
+        found[np.uint64(count)] = place
+        count += (source[np.uint64(place)] == stem) & (count < MOST_PLACES - 1)
     if 0 < latest + 1 < len(source) and not start <= latest + 1 < stop and source[latest + 1] == stem:
         found[count] = latest + 1
         count += 1
@@ -162,16 +161,17 @@ def _chains_within(query: Queries, first: int, last: int, source: Places) -> Lin
             on_subject = np.log(min(len(source.stems) / source.counts[place], SUBJECT_TOKENS)) + OFF_SUBJECT
             worth = 0.0 if query.recurring[at] else _worth(surprises[at], on_subject, is_han)
             in_run = 0.0 if query.recurring[at] else IN_A_RUN * _worth(query.terms.following[at], on_subject, is_han)
-            for place in found[:wanted]:
+            for each in range(wanted):
+                place = found[each]
                 score, previous, is_new, is_run = total - OPENING + worth + missed, best, True, False
                 for step in range(-1, min(LOOK_BACK, earlier)):
                     link = lead if step < 0 else earlier - 1 - step
-                    leap, gap = place - places[max(link, 0)], at - tokens[max(link, 0)]
+                    leap, gap = place - places[np.uint64(max(link, 0))], at - tokens[np.uint64(max(link, 0))]
                     if link < 0 or leap == 0 or abs(leap) > LONGEST_LEAP or gap > LONGEST_LEAP:
                         continue
-                    cost = LEAP * _LOGS[abs(leap - gap)] if leap > 0 else LEAP * _LOGS[-leap] + BACKWARDS
+                    cost = _LEAPS[np.uint64(abs(leap - gap * (leap > 0)))] + BACKWARDS * (leap < 0)
                     runs_on = (leap == 1) & (gap == 1)
-                    through = scores[link] + (in_run if runs_on else worth - cost)
+                    through = scores[np.uint64(link)] + (in_run if runs_on else worth - cost)
                     if through > score:
                         score, previous, is_new, is_run = through, link, False, runs_on
                 gain = worth - OPENING if is_new else score - scores[previous] - (missed - missed_then[previous])

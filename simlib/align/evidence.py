@@ -17,11 +17,13 @@ _COMMON = (
     "的 一 是 在 不 了 有 和 人 这 中 大 为 上 个 国 我 以 要 他 时 来 们 到 也 就 对 会 年 月 日"
 )
 _SMALL_NUMBERS = [*map(str, range(100)), "000"]
-_COMMON_HASHES = np.sort(np.array([hash_of(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64))
+_COMMON_HASHES = np.array([hash_of(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64)
+_SHIFT, _SLOTS = 48, np.zeros(1 << 16, np.uint64)  # a slot for a hash's top bits, in which no two of those agree
+_SLOTS[_COMMON_HASHES >> _SHIFT] = _COMMON_HASHES
 
 
 def worth_of(tokens: Tokens) -> Array:
-    nearest = _COMMON_HASHES.take(_COMMON_HASHES.searchsorted(tokens.hashes), mode="clip")
+    is_common = _SLOTS[tokens.hashes >> _SHIFT] == tokens.hashes
     table = np.array([WORD_WORTH, COMMON_WORD_WORTH, HAN_WORTH, COMMON_HAN_WORTH], np.uint8)
-    worth: Array = table[2 * (tokens.weights == HAN) + (nearest == tokens.hashes)]
+    worth: Array = table[2 * (tokens.weights == HAN) + is_common]
     return worth

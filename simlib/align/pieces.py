@@ -5,7 +5,7 @@ import numpy as np
 from simlib.align.evidence import MISS, WORD_WORTH
 from simlib.align.queries import Queries
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.jit import Array, kernel, order_of, signed
+from simlib.jit import Array, borrowed, kernel, order_of, signed
 from simlib.text.tokens import WORD, Tokens
 
 # The columns of a piece.
@@ -59,6 +59,7 @@ def pieces_of(query: Queries, source: Tokens, runs: Array, taken: Array, row: Ar
 def _grow(
     query: Queries, source: Tokens, start: int, end: int, shift: int, worth: int, taken: Array, row: Array, piece: Array
 ) -> None:
+    piece = borrowed(piece)
     back, source_back, back_gain = _extend(query, source, start, start + shift, signed(-1), taken, row)
     ahead, source_ahead, gain = _extend(query, source, end - 1, end - 1 + shift, signed(1), taken, row)
     if back_gain + gain < LEAST_GAIN:
@@ -111,17 +112,19 @@ def _extend(
         value, worth, miss = query.hashes[token], query.worth[token], MISS * query.weights[token]
         diagonal, score = row[low], row[low] - miss
         row[low] = score
-        column = low + 1
-        while column <= source_most and (column <= high + 1 or score >= best - MOST_LOSS):
+        row[high + 1], high = _DEAD, min(high + 1, source_most)
+        for column in range(low + 1, high + 1):
             other = np.uint64(place + step * column)
-            above, other_miss = row[np.uint64(column)] if column <= high else _DEAD, MISS * weights[other]
-            paired = diagonal + (worth if hashes[other] == value else -max(miss, other_miss))
-            score, diagonal = max(paired, above - miss, score - other_miss), above
-            row[np.uint64(column)] = score
-            if score > best:
-                best, best_length, best_source_length = score, length, column
-            column += 1
-        high = column - 1
+            above, other_miss = row[np.uint64(column)], MISS * weights[other]
+            score = max(max(diagonal - max(miss, other_miss), above - miss), score - other_miss)
+            if hashes[other] == value:
+                score = max(score, diagonal + worth)
+                if score > best:
+                    best, best_length, best_source_length = score, length, column
+            row[np.uint64(column)], diagonal = score, above
+        while high < source_most and score >= best - MOST_LOSS:
+            high += 1
+            row[high] = score = score - MISS * weights[place + step * high]
         while low <= high and row[low] < best - MOST_LOSS:
             low += 1
         if low > high:

@@ -8,7 +8,7 @@ import numpy as np
 from simlib.align.chains import OPENING, Links, Places, chains_of, first_place
 from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START
 from simlib.align.queries import Queries
-from simlib.jit import Array, inlined, kernel, signed, with_room
+from simlib.jit import Array, borrowed, inlined, kernel, signed, with_room
 from simlib.text.terms import NAT
 from simlib.text.tokens import HAN, SENTENCE, WORD, Tokens
 
@@ -33,6 +33,7 @@ _UNMARKED, _BETWEEN, _TAKEN = -1, -2, -3  # for a token, in the place of its cou
 @kernel
 def rewordings_of(query: Queries, first: int, last: int, source: Tokens, places: Places, passages: Array) -> Array:
     """Reworded passages in tokens `first` up to `last`, in the columns of pieces. None overlaps `passages`."""
+    places = borrowed(places)
     links = chains_of(query, first, last, places)
     if not len(links.tokens) or _margin(query, first, last, places, links) < 0:
         return passages[:0]
@@ -54,7 +55,7 @@ def _chain_end(links: Links, link: int) -> int:
 @kernel
 def _margin(query: Queries, first: int, last: int, source: Places, links: Links) -> float:
     """By how much the evidence exceeds what convinces. A term of the source counts once, however often it is used."""
-    length, used = last - first, np.zeros(len(source.stems), np.bool_)
+    links, length, used = borrowed(links), last - first, np.zeros(len(source.stems), np.bool_)
     chance = max(CHANCE + CHANCE_PER_SIZE * np.log(length * len(used) / 100**2), 0)
     evidence, spanned, han, link = 0.0, 0.0, 0, 0
     while link < len(links.opens):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.fingerprint.shingles import GUARANTEE, followed_by, mixed, runs_of, sums_of
-from simlib.jit import Array, inlined, kernel, signed, trimmed
+from simlib.jit import Array, borrowed, inlined, kernel, signed, trimmed
 from simlib.text.tokens import Tokens
 
 SEED = 3  # tokens; shorter runs are only met while a passage grows
@@ -83,7 +83,7 @@ def shared_runs(document: Array, windows: Array, first: int, last: int, source: 
 
     Starts and ends both rise. Every shared window lies wholly in one of the runs.
     """
-    runs, count = np.empty((last - first + 1, 3), np.int64), 0
+    seeds, runs, count = borrowed(seeds), np.empty((last - first + 1, 3), np.int64), 0
     at, reach, floor = first, 0, 0
     while at < min(last, len(document) - SEED + 1):
         place, tries, best, best_place = seeds.first[_slot(seed_hash(document, at), seeds.first)], 0, 0, 0

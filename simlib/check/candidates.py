@@ -6,7 +6,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, most_keys, text_keys
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.jit import Array, kernel, signed, trimmed, with_room
+from simlib.jit import Array, borrowed, kernel, signed, trimmed, with_room
 from simlib.text.terms import Terms, terms_between
 from simlib.text.tokens import TokenBatch, between
 
@@ -16,6 +16,8 @@ LEAST_SUPPORT = 1.05  # more than any one probe gives
 LEAST_PROBES = 3  # uncommon ones, for rewording to be looked for in a document that other keys propose
 MAX_POSTINGS = 16  # beyond which a key is simply common
 CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
+
+_SUPPORT = np.array([holders**-0.5 for holders in range(1, MAX_POSTINGS + 1)])  # what a probe gives each holder
 
 
 class QueryKeys(NamedTuple):
@@ -81,7 +83,7 @@ def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
 
     Documents are places in `refused`. Of the probes' holders, only the best of each block and of all are proposed.
     """
-    total = 0
+    (wanted, holders, refused), total = borrowed((wanted, holders, refused)), 0
     for key in range(len(wanted.keys)):
         total += holders.ends[key] - holders.starts[key]
     pairs = len(refused) * (wanted.queries[-1] + 1) if total else 0
@@ -121,6 +123,7 @@ def _choose_by_probes(
     holders: PostingLists, start: int, end: int, refused: Array, support: Array, chosen: Array
 ) -> int:
     """Write the best holders of one query's probes, which are in the text's order. Count them."""
+    support, chosen = borrowed((support, chosen))
     count = _choose_best(holders, start, end, 0.0, refused, support, chosen)
     for block in range(start, end - BLOCK // 2, BLOCK // 2):
         count += _choose_best(holders, block, min(block + BLOCK, end), LEAST_SUPPORT, refused, support, chosen[count:])
@@ -149,7 +152,7 @@ def _choose_best(
     for at in range(first, last):
         start, end = holders.starts[at], holders.ends[at]
         for document in holders.documents[start:end]:
-            support[document] += 0.0 if refused[document] else min(end - start, MAX_POSTINGS) ** -0.5
+            support[document] += 0.0 if refused[document] else _SUPPORT[min(end - start, MAX_POSTINGS) - 1]
     count = 0
     while count < BEST_PER_BLOCK:
         best, most = signed(-1), least

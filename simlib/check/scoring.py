@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import get_args
 
 import numpy as np
@@ -78,7 +79,7 @@ def scored(
 
 def _shares(size: int, counted: int, spans: list[Span]) -> dict[PassageKind, float]:
     closest = np.full(size, len(PASSAGE_KINDS), np.uint8)
-    for span in sorted(spans, key=lambda span: -span.how):
+    for span in sorted(spans, key=attrgetter("how"), reverse=True):
         closest[span.first : span.last] = span.how
     counts = np.bincount(closest).tolist()
     return {kind: count / counted for kind, count in zip(PASSAGE_KINDS, counts, strict=False) if count}
@@ -139,7 +140,7 @@ def _source(
 
 def _ranges(tokens: Tokens, marks: Array) -> list[tuple[int, int, int]]:
     """Return the mark, start and end of each stretch of tokens that have one mark other than zero."""
-    if not marks.any():
+    if not np.count_nonzero(marks):
         return []
     changes = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(marks)]
     return [(int(marks[a]), int(tokens.starts[a]), int(tokens.ends[b - 1])) for a, b in pairwise(changes) if marks[a]]

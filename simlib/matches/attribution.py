@@ -151,6 +151,8 @@ class Attribution:
             claimed |= covered(len(claimed), spans)
             if self.weight(spans) >= least:
                 yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
+            if claimed.all():
+                break
 
     def _among(self, collection: str | None) -> list[SourceAlignment]:
         return [match for match in self.holders if collection in (None, match.source.collection)]

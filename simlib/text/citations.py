@@ -20,7 +20,8 @@ _MARKED = "|".join(
         _quoted(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
     ]
 )
-_QUOTATION = re.compile(rf"(?=[“「『«＂\"‘'])(?:{_MARKED})|^ {{0,3}}>.*", re.MULTILINE)  # The first test is for speed.
+_QUOTATION = re.compile(rf"{_MARKED}|^ {{0,3}}>.*", re.MULTILINE)
+_OPENING = re.compile("[“「『«＂\"‘'>]")  # A search for one character is many times faster than for a quotation.
 _HEADING = re.compile(
     r"^[ \t\u3000#*_\[【]*(?:[\dIVX一二三四五六七八九十]+[.、]? *)?"
     r"(?:references?(?: list| cited)?|bibliography|works cited|literature cited"
@@ -40,7 +41,14 @@ _LINE = re.compile(r".+")
 
 
 def quotations(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in _QUOTATION.finditer(text))
+    at = 0
+    while opening := _OPENING.search(text, at):
+        start, at = opening.span()
+        if opening[0] == ">":  # It may be indented.
+            start -= len(before := text[max(start - 3, 0) : start]) - len(before.rstrip(" "))
+        if found := _QUOTATION.match(text, start):
+            yield found.span()
+            at = found.end()
 
 
 def references(text: str) -> Iterator[tuple[int, int]]:
