@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from simlib.check.pair_results import Compared, Pair
     from simlib.check.results import Passage, Report, Source
-    from simlib.check.submissions import compare_all
     from simlib.classify.classifier import Classifier
     from simlib.classify.results import Prediction
+    from simlib.comparison import compare_all
     from simlib.corpus import Corpus, compare
     from simlib.doctor.results import Diagnosis, Finding
     from simlib.document import Document, Problem
@@ -74,7 +74,7 @@ _MODULES = {
     "simlib.doctor.results": ["Diagnosis", "Finding"],
     "simlib.check.pair_results": ["Compared", "Pair"],
     "simlib.report.to_html": ["to_html"],
-    "simlib.check.submissions": ["compare_all"],
+    "simlib.comparison": ["compare_all"],
 }
 
 

@@ -118,9 +118,9 @@ def compare(options: argparse.Namespace) -> int:
 
     The corpus is not used, and nothing is stored.
     """
-    from simlib.check.compare import compare
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import present
+    from simlib.comparison import compare_documents as compare
     from simlib.readers.inputs import read_arguments
 
     checking = _checking(options, semantic=options.model or options.semantic)
@@ -136,9 +136,9 @@ def compare(options: argparse.Namespace) -> int:
 
 
 def _compare_submissions(options: argparse.Namespace, checking: "CheckOptions") -> int:
-    from simlib.check.submissions import compare_submissions
     from simlib.cli.console import Problems, progress_bars
     from simlib.cli.presenting import check_destination, present_pairs
+    from simlib.comparison import compare_submissions
     from simlib.readers.inputs import read_arguments
 
     if options.html:

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from simlib.check.compare import compare
 from simlib.check.options import CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
@@ -30,6 +31,13 @@ def compare_all(given: Inputs, *, progress: Progress = no_progress, **options: A
     """The pairs of documents that share text. `options` are those of `compare`."""
     reading, checking = split_options(options)
     return compare_submissions(read_inputs(given, reading, progress, every_file=True), checking, progress)
+
+
+def compare_documents(
+    items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
+) -> Iterator[Report]:
+    """Yield a report on each item against `others` alone."""
+    return compare(items, others, options)
 
 
 def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
