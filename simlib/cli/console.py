@@ -1,5 +1,6 @@
 """What commands write: results to standard output, messages and progress to standard error."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +22,18 @@ _LINE_ENDS = [(end.encode(), f"\\u{ord(end):04x}".encode()) for end in "\x85\u20
 
 def say(message: object) -> None:
     print(one_line(str(message)), file=sys.stderr)
+
+
+class _LogHandler(logging.Handler):
+    """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+        if record.exc_info:
+            sys.excepthook(*record.exc_info)  # type: ignore[arg-type]
+
+
+LOG_HANDLER = _LogHandler()
 
 
 def write_json(value: object) -> None:

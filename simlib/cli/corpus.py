@@ -41,12 +41,12 @@ def ingest(options: Namespace) -> int:
 
 def delete(options: Namespace) -> int:
     """Remove documents, with all their versions."""
-    from simlib.cli.console import progress_bars, say, write_json
+    from simlib.cli.console import progress_bars, write_json
     from simlib.text.printable import pluralise
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
         deleted = corpus.delete(
-            *options.ids, collection=options.collection, id_scope=options.id_scope, log=say, progress=progress
+            *options.ids, collection=options.collection, id_scope=options.id_scope, progress=progress
         )
     if options.json:
         write_json({"deleted": deleted})

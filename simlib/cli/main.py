@@ -90,10 +90,15 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    from simlib.cli.console import say
+    import logging
+
+    from simlib.cli.console import LOG_HANDLER, say
     from simlib.errors import SimlibError
     from simlib.files import needing_room
 
+    logger = logging.getLogger("simlib")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(LOG_HANDLER)
     try:
         with needing_room("the output"):
             status = int(options.command(options))

@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
     from simlib.text.printable import pluralise
 
     with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        day = corpus.run(retry=options.retry, log=say, progress=progress)
+        day = corpus.run(retry=options.retry, progress=progress)
         if not all_sources(corpus.database):
             say("No source is saved, so nothing new was read; `simlib sources add` saves a site or a folder.")
     if options.json:
