@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from simlib.crawl.context import CrawlContext
+from simlib.crawl.threads import thread_of
 from simlib.crawl.visits import Visit
 from simlib.document import Document
 from simlib.identity import site_of
@@ -12,6 +13,7 @@ from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
 from simlib.progress import no_progress
 from simlib.store import details, documents
+from simlib.store.database import Database
 from simlib.store.details import Details
 from simlib.store.documents import Entry
 from simlib.timestamps import DAY_US
@@ -24,6 +26,7 @@ def store(index: PassageIndex, course: CrawlContext, visits: Sequence[Visit]) ->
     database = index.database
     filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
     records = [(v, replace(r, collection=_collection(v.page.url, course))) for v in visits for r in v.records]
+    records = _apart_from_namesakes(database, records)
     entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in (*filed, *records)]
     keys = [entry.name_key for entry in entries]
     with database.reading():
@@ -54,6 +57,24 @@ def store(index: PassageIndex, course: CrawlContext, visits: Sequence[Visit]) ->
             fresh.append(document)
     if fresh:
         ingest(index, fresh, False, None, no_progress)
+
+
+def _apart_from_namesakes(database: Database, records: list[tuple[Visit, Document]]) -> list[tuple[Visit, Document]]:
+    """Scope a record's id to its thread if another author's record, in another thread, has that id.
+
+    An anchor is taken to be unique on its site, but blogs that share a host each count their own comments.
+    """
+    keys = [documents.name_key(record.collection, record.id) for _, record in records]
+    with database.reading():
+        firsts = {key: versions[0].number for key, versions in documents.versions_of(database, keys).items()}
+        known = details.details_of(database, list(firsts.values()))
+    owners = {key: (known[number].author, thread_of(known[number].url or "")) for key, number in firsts.items()}
+    scoped = []
+    for (visit, record), key in zip(records, keys, strict=True):
+        author, thread = owners.setdefault(key, (record.author, own := thread_of(record.url or "")))
+        is_another = thread != own and (author != record.author or not author)
+        scoped.append((visit, replace(record, id_scope=own) if is_another else record))
+    return scoped
 
 
 def _corrections(page: Document, entry: Entry, old: Details) -> list[Document]:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from simlib.document import Document
+from simlib.extract.records.calendar import DAY, SECONDS_IN
+from simlib.extract.records.moments import written_in
 from simlib.extract.records.record import Record
 from simlib.fetching.urls import path_of, site_at
 
@@ -24,7 +26,7 @@ _FIXED_TIME = re.compile(r"(?=.*\d{4})(?=.*\d:\d\d)")
 
 def thread_of(url: str) -> str:
     """The address that all pages of its thread share, without its scheme."""
-    path, _, query = path_of(url).partition("?")
+    path, _, query = path_of(url).partition("#")[0].partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _VIEW.match(pair))
     first = _PAGE_IN_PATH.sub("", path)
     return (
@@ -42,7 +44,7 @@ def documents_of(records: Sequence[Record], url: str, title: str | None) -> list
         if text := re.sub(r"\s*\n\n\s*", "\n\n", text).strip():
             seen[id := _id_of(record, text, url)] += 1
             own = id if seen[id] == 1 else f"{id}-{seen[id]}"
-            details = record.title or title, f"{url}#{record.anchor}" if record.anchor else url, record.published
+            details = record.title or title, f"{url}#{record.anchor}" if record.anchor else url, _date(record)
             documents.append(Document(own, text, "", *details, author=record.author))
     return documents
 
@@ -61,3 +63,9 @@ def _id_of(record: Record, text: str, url: str) -> str:
     is_timed = record.author and _FIXED_TIME.match(record.published_text or "")
     mark = f"{record.author}\0{record.published_text if is_timed else ''.join(text.split())}"
     return f"{thread_of(url)}#{blake2b(mark.encode(), digest_size=6).hexdigest()}"
+
+
+def _date(record: Record) -> str | None:
+    """Return its date, unless that is only a guess from "2 years ago", which would be taken as proof of order."""
+    written = None if "T" in (record.published or "T") else written_in(record.published_text or "")
+    return None if written and SECONDS_IN.get(written.parts.get("unit", ""), 0) > DAY else record.published

@@ -77,3 +77,19 @@ def test_the_daily_job_finds_a_mass_posted_review_but_no_quotation_and_no_page(l
 def test_a_threads_pages_share_an_address_that_other_threads_lack(first, later, other):
     assert thread_of(f"http://example.org{first}") == thread_of(f"https://www.example.org{later}")
     assert thread_of(f"http://example.org{first}") != thread_of(f"http://example.org{other}")
+
+
+def test_records_of_two_threads_that_share_an_anchor_are_separate_documents(corpus, site):
+    for path in ("/ann/t", "/bo/t"):
+        site.routes |= thread(path, [post(n, f"{prose(n, 25)}.").replace("Reader", path[1:3]) for n in range(4)])
+    for path in ("/ann/t", "/bo/t", "/bo/t"):
+        crawled(corpus, site, path, max_pages=1, afresh=True)
+    corpus.run()
+    assert ([row["version"] for row in corpus.export()], len(list(corpus.matches()))) == ([1] * 8, 4)
+
+
+def test_a_date_that_is_only_so_many_years_ago_is_not_stored(corpus, site):
+    posts = [post(n, f"{prose(n, 25)}.").replace(f"2024-03-0{n + 1} 10:0{n}", f"{n + 2} years ago") for n in range(3)]
+    site.routes |= thread("/t", [*posts, post(3, f"{prose(3, 25)}.")])
+    crawled(corpus, site, "/t", max_pages=1)
+    assert [row["published"] for row in corpus.export()] == [None, None, None, "2024-03-04T10:03:00-00:00"]
