@@ -299,6 +299,26 @@ def test_it_listens_on_this_machine_only_and_says_that_it_is_up(platform):
     assert platform.script("status").returncode == 0
 
 
+def test_only_the_owner_can_reach_supervisord(platform):
+    socket = platform.folder / "run/supervisord.sock"
+    assert socket.is_socket() and socket.stat().st_mode & 0o077 == 0
+
+
+def test_every_part_that_dies_is_restarted(platform):
+    import psutil
+
+    from benchmarks.local_platform import until
+
+    supervisord = psutil.Process(int((platform.folder / "run/supervisord.pid").read_text()))
+    parts = supervisord.children()
+    assert len(parts) == 6
+    for part in parts:
+        part.kill()
+    until(lambda: len(set(supervisord.children()) - set(parts)) == 6 and platform.script("status").returncode == 0)
+    run = platform.trigger("simlib_check", text=prose("after the restart"))
+    assert run.wait() == "success", run.log()
+
+
 def connections(process):
     import psutil
 
