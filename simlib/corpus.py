@@ -239,10 +239,17 @@ class Corpus:
             return set_aside.listed(self.database, sys.maxsize if limit is None else limit)
 
     def upkeep(self, progress: Progress = no_progress) -> dict[str, int]:
-        """Merge postings. Return how many segments there were `before`, and are `after`."""
+        """Merge postings, and erase deleted text from the search engine's files.
+
+        Return how many segments of postings there were `before`, and are `after`.
+        """
+        from simlib.search.publish import expunge_deleted
+
         with self.database.reading():
             [(before,)] = self.database.run("count_segments")
         merge_all(self.database, progress)
+        if self.elasticsearch_url:
+            expunge_deleted(self.database, self.elasticsearch_url)
         with self.database.reading():
             return {"before": before, "after": self.database.run("count_segments")[0][0]}
 

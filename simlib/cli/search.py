@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     verbs = add_verbs(commands, "kibana", "Give Kibana a dashboard of reuse, and a search of matched passages.")
     parser = add_command(verbs, install)
     parser.add_argument("--url", help="Kibana's (default: SIMLIB_KIBANA_URL, or else http://127.0.0.1:5601)")
+    parser.add_argument("--overwrite", action="store_true", help="also replace those that it has, with your edits")
     add_json(parser)
     add_command(verbs, export)
 
@@ -82,7 +83,7 @@ def publish(options: Namespace) -> int:
 def install(options: Namespace) -> int:
     """Import the data views, the search and the dashboard into Kibana.
 
-    Running it again restores them. Links to reports begin with SIMLIB_REPORT_URL.
+    Those that Kibana already has are kept, unless you give --overwrite. Links to reports begin with SIMLIB_REPORT_URL.
     """
     from simlib import settings
     from simlib.cli.console import write_json
@@ -90,11 +91,12 @@ def install(options: Namespace) -> int:
 
     with simlib.Corpus.open() as corpus:
         objects = kibana.objects_for(corpus.database, corpus.elasticsearch_url, settings.report_url())
-    dashboard = kibana.install(objects, options.url or settings.kibana_url())
+    imported, dashboard = kibana.install(objects, options.url or settings.kibana_url(), options.overwrite)
     if options.json:
-        write_json({"imported": len(objects), "dashboard": dashboard})
+        write_json({"imported": imported, "kept": len(objects) - imported, "dashboard": dashboard})
     else:
-        print(f"Imported {len(objects)} objects. The dashboard is at {dashboard}")
+        kept = f", and kept {len(objects) - imported} that --overwrite would replace" if imported < len(objects) else ""
+        print(f"Imported {imported} objects{kept}. The dashboard is at {dashboard}")
     return DONE
 
 

@@ -5,6 +5,7 @@ Their names hold the corpus's identity, so corpora that share an engine never me
 """
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from simlib.search.mappings import FIELDS, Kind
 
 DEFAULT_PREFIX = "simlib"
 MARK = "mark"  # The id of an empty row whose version is the latest batch that a generation has taken.
+HISTORY_WAIT_S = 90  # The engine releases the history that it keeps for replicas every 30 seconds.
+MERGE_S = 3600
 _SETTINGS = {
     "number_of_shards": 1,
     "auto_expand_replicas": "0-1",
@@ -85,6 +88,33 @@ class Indices:
         """Make what was written visible to searches."""
         names = ",".join(self._index(kind, generation) for kind in FIELDS)
         self.server.call("POST", f"/{names}/_refresh?ignore_unavailable=true")
+
+    def expunge_deleted(self, generation: int) -> None:
+        """Rewrite the engine's files that still hold deleted or replaced rows, without those rows."""
+        names = ",".join(self._index(kind, generation) for kind in FIELDS)
+        self._await_history_release(names)
+        # By default, a segment is rewritten only if a tenth of it is deleted.
+        self.server.call("PUT", f"/{names}/_settings", {"index.merge.policy.expunge_deletes_allowed": 0})
+        # A merge keeps what is newer than the last commit, and a search's view keeps the old files open.
+        for step in ("_flush?force=true", "_refresh", "_forcemerge?only_expunge_deletes=true", "_refresh", "_flush"):
+            self.server.call("POST", f"/{names}/{step}", timeout=MERGE_S)
+
+    def _await_history_release(self, names: str) -> None:
+        """Wait until no retention lease covers the deletions made so far, since a merge keeps what a lease covers."""
+
+        def shards() -> dict[str, Any]:
+            stats = self.server.call("GET", f"/{names}/_stats/indexing?level=shards")["indices"]
+            copies = ((name, each) for name in stats for shard in stats[name]["shards"].values() for each in shard)
+            return {name: each for name, each in copies if each["routing"]["primary"]}
+
+        latest = {
+            name: each["seq_no"]["max_seq_no"] for name, each in shards().items() if each["indexing"]["delete_total"]
+        }
+        for _ in range(HISTORY_WAIT_S):
+            leases = ((name, lease) for name, each in shards().items() for lease in each["retention_leases"]["leases"])
+            if all(lease["retaining_seq_no"] > latest.get(name, -1) for name, lease in leases):
+                return
+            time.sleep(1)
 
     def make_live(self, generation: int, dropped: Collection[str]) -> None:
         """Point the aliases at it and drop other indices, all at once; or do nothing, if someone else got there."""

@@ -1,6 +1,7 @@
 """Giving Kibana its views of the corpus."""
 
 import re
+from typing import Any
 
 from simlib.errors import SimlibError
 from simlib.search.client import SearchClient, lines_of, reason_of
@@ -19,18 +20,26 @@ def objects_for(database: Database, engine_url: str | None, report_url: str) -> 
         return saved_objects(generations.indices, report_url)
 
 
-def install(objects: list[Saved], kibana_url: str) -> str:
-    """Import them over any of the same ids, and return the dashboard's address."""
-    from urllib3 import encode_multipart_formdata
-
-    form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})
+def install(objects: list[Saved], kibana_url: str, overwrite: bool = False) -> tuple[int, str]:
+    """Import the objects that Kibana lacks, or all with `overwrite`. Return how many, and the dashboard's address."""
     with SearchClient("Kibana", kibana_url) as kibana:
-        headers = {"content-type": content_type, "kbn-xsrf": "true"}
-        answer = kibana.call("POST", f"{kibana.path}/api/saved_objects/_import?overwrite=true", form, headers=headers)
+        answer = _import(kibana, objects, overwrite)
+        kept = {each["id"]: each["error"] for each in answer.get("errors", []) if reason_of(each) == "conflict"}
+        lacking = [each for each in objects if each["id"] not in kept]
+        if kept:  # After any conflict, Kibana has imported nothing.
+            answer = _import(kibana, lacking, overwrite) if lacking else {"success": True}
     if not answer.get("success"):  # which comes with a status of 200
         failures = "; ".join(f"{each.get('id')}: {reason_of(each)}" for each in answer.get("errors", []))
         raise SimlibError(f"{kibana.location} did not import everything: {failures or 'it gave no reason'}")
     # Kibana gives an object a new id if another space has one with this id.
-    renamed = {each["id"]: each.get("destinationId") for each in answer.get("successResults", [])}
-    dashboard = objects[-1]["id"]
-    return f"{kibana.origin}{kibana.path}/app/dashboards#/view/{renamed.get(dashboard) or dashboard}"
+    results = kept | {each["id"]: each for each in answer.get("successResults", [])}
+    dashboard = results.get(objects[-1]["id"], {}).get("destinationId") or objects[-1]["id"]
+    return len(lacking), f"{kibana.origin}{kibana.path}/app/dashboards#/view/{dashboard}"
+
+
+def _import(kibana: SearchClient, objects: list[Saved], overwrite: bool) -> Any:
+    from urllib3 import encode_multipart_formdata
+
+    form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})
+    path = f"{kibana.path}/api/saved_objects/_import?overwrite={str(overwrite).lower()}"
+    return kibana.call("POST", path, form, headers={"content-type": content_type, "kbn-xsrf": "true"})

@@ -60,6 +60,15 @@ def erase_deleted(database: Database, url: str | None) -> str | None:
     )
 
 
+def expunge_deleted(database: Database, url: str) -> None:
+    """Erase the text of deleted documents from the engine's files, which keep it after searches stop finding it."""
+    with generations_in(database, url) as generations:
+        survey = generations.survey()
+        for generation in [] if survey.is_ahead else survey.sound:
+            _drain(generations, generation.number, no_progress, only_erasures=True)
+            generations.indices.expunge_deleted(generation.number)
+
+
 def configured(url: str | None) -> str:
     if not url:
         raise SimlibError("no search engine is set up; set SIMLIB_ELASTICSEARCH_URL, as in http://127.0.0.1:9200")

@@ -102,8 +102,8 @@ def test_the_charts_count_the_planted_copies(server, objects):
         charts[lens["attributes"]["title"]] = [(each["key"], each["copies"]["value"]) for each in buckets]
     assert [count for _, count in charts.pop("Reuse over time")] == [3]
     assert charts == {
-        "Most-copied sources": [("Bread (https://ours.example/1)", 2), ("https://ours.example/2", 1)],
-        "Sites that copy most": [("a.example", 2), ("b.example", 1)],
+        "Documents with most matches": [("Bread (https://ours.example/1)", 2), ("https://ours.example/2", 1)],
+        "Sites with most matches": [("a.example", 2), ("b.example", 1)],
         "Categories": [("Sport", 2), ("Money", 1)],
     }
 
@@ -140,7 +140,7 @@ def test_install_uploads_the_objects_as_a_file(simlib, planted, shared_engine, m
     monkeypatch.setenv("SIMLIB_ELASTICSEARCH_URL", shared_engine.url)
     requests = []
     with serving(lambda request: requests.append(request) or (200, {"success": True})) as port:
-        outcome = simlib("kibana", "install", "--url", f"http://ed:s3cret@127.0.0.1:{port}/s/news/")
+        outcome = simlib("kibana", "install", "--overwrite", "--url", f"http://ed:s3cret@127.0.0.1:{port}/s/news/")
     [request] = requests
     assert (request.path, request.headers["kbn-xsrf"]) == ("/s/news/api/saved_objects/_import?overwrite=true", "true")
     form = message_from_bytes(f"content-type: {request.headers['content-type']}\r\n\r\n".encode() + request.body)
@@ -148,6 +148,25 @@ def test_install_uploads_the_objects_as_a_file(simlib, planted, shared_engine, m
     assert (file.get_param("name", header="content-disposition"), file.get_filename()) == ("file", "simlib.ndjson")
     assert file.get_payload() == simlib("kibana", "export").out
     assert f"http://127.0.0.1:{port}/s/news/app/dashboards#/view/{shared_engine.prefix}" in outcome.out
+
+
+@pytest.mark.parametrize("lacking", [0, 2])
+def test_install_adds_what_kibana_lacks_and_keeps_the_users_edits(objects, lacking):
+    ours = list(objects.values())
+    held = {each["id"]: "edited" for each in ours[lacking:]}
+
+    def answer(request):
+        sent = [json.loads(line) for line in request.body.splitlines() if line.startswith(b"{")]
+        conflicts = [each["id"] for each in sent if each["id"] in held and "overwrite=true" not in request.path]
+        if not conflicts:
+            held.update({each["id"]: each for each in sent})
+        errors = [{"id": id, "error": {"type": "conflict", "destinationId": f"new-{id}"}} for id in conflicts]
+        return 200, {"success": not errors, "errors": errors}
+
+    with serving(answer) as port:
+        imported, dashboard = kibana.install(ours, f"http://127.0.0.1:{port}")
+    assert [held[each["id"]] for each in ours] == ours[:lacking] + ["edited"] * (len(ours) - lacking)
+    assert imported == lacking and dashboard.endswith(f"/view/new-{ours[-1]['id']}")
 
 
 def test_an_import_that_fails_with_a_status_of_200_is_an_error(objects):

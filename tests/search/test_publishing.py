@@ -1,5 +1,6 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,27 @@ def matched(corpus, rows):
 
 
 def remove(corpus, id):
-    delete(corpus.database, [id], None, lambda *_: None)
+    delete(corpus.database, [id], None, None, lambda *_: None)
+
+
+def test_upkeep_erases_a_deleted_text_from_the_engines_files(local, engine):
+    secret = "zq7xk2vj9wq4"
+    matched(
+        local, [{"id": "secret", "text": f"{secret} {EN}"}, *({"id": str(at), "text": prose(at)} for at in range(40))]
+    )
+    publish(local.database, engine.url)
+    [node] = engine.server.call("GET", "/_nodes/stats/fs")["nodes"].values()
+    settings = engine.server.call("GET", f"/{engine.prefix}-*/_settings").values()
+    folders = [Path(node["fs"]["data"][0]["path"], "indices", each["settings"]["index"]["uuid"]) for each in settings]
+
+    def holders():
+        files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+        return [file for file in files if secret.encode() in file.read_bytes()]
+
+    local.delete("secret")
+    assert holders()
+    local.upkeep()
+    assert holders() == [] and len(engine.ids()) == 40
 
 
 def test_a_corpus_that_never_had_an_engine_has_no_outbox(corpus):
