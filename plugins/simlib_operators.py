@@ -92,7 +92,7 @@ class StageOperator(CorpusOperator):
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
         if self.stage not in form.get("stages", _STAGES):
             raise AirflowSkipException("this stage was not chosen")
-        return _STAGES[self.stage].work(corpus, self.batch, self.say)
+        return _STAGES[self.stage].work(corpus, self.batch)
 
 
 class ReportLink(BaseOperatorLink):

@@ -127,7 +127,7 @@ class Corpus:
         *ids: Id,
         collection: str | None = None,
         id_scope: str | None = None,
-        log: run.Log = lambda _: None,
+        log: Callable[[str], None] = lambda _: None,
         progress: Progress = no_progress,
     ) -> int:
         """Remove documents, or with no ids a whole collection. Return how many versions went.
@@ -199,12 +199,12 @@ class Corpus:
         request = requests.request_for(urls, **how)
         return crawl.crawl(self.database, request, progress, afresh=afresh, restore_deleted=restore_deleted)
 
-    def run(self, *, retry: bool = False, log: run.Log = lambda _: None, progress: Progress = no_progress) -> RunResult:
+    def run(self, *, retry: bool = False, progress: Progress = no_progress) -> RunResult:
         """The daily job. With `retry`, what was set aside is tried again."""
         if retry:
             with self.database.writing():
                 set_aside.retry(self.database)
-        return run.run(self, log, progress)
+        return run.run(self, progress)
 
     def matches(
         self,

@@ -1,71 +1,113 @@
-"""The daily job, as stages that `simlib run` and Airflow share. Importing it loads nothing heavy.
+"""The list of the daily job's stages, from which both `simlib run` and the daily DAG are made.
 
-Each stage works on what is pending, never on a date, so it is safe to skip, repeat, kill or run twice at once.
+To add a stage, write its functions (see stages.py) and add it to `STAGES`, below the stages that it waits for.
+Airflow imports this module whenever it parses the DAG, so heavy modules are imported only inside functions.
 """
 
+from __future__ import annotations
+
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from simlib.daily import stages
 from simlib.daily.results import RunResult
 from simlib.errors import SimlibError
 from simlib.progress import Progress, no_progress
+from simlib.text.printable import one_line
 from simlib.timestamps import DAY_S, DAY_US
 
 if TYPE_CHECKING:
     from simlib.ingest.open_corpus import OpenCorpus
 
-Log = Callable[[str], None]
-Counts = dict[str, int]
-
-
-def _job(name: str) -> Callable[..., Any]:
-    return lambda *arguments: getattr(import_module("simlib.daily.stages"), name)(*arguments)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Stage:
+    """One step of the job. It works on what is pending, never on a date, so it is safe to skip, repeat or kill."""
+
     name: str
     about: str
-    after: tuple[str, ...]
+    work: Callable[[OpenCorpus, str | None], stages.Counts]
+    """Works on one batch, or on everything if given None. Two calls may run at once."""
+    plan: Callable[[OpenCorpus], list[str]] | None = None
+    """Cuts the pending work into batches that may run side by side. None for a stage that is one task."""
+    after: tuple[str, ...] = ()
     """The stages that it waits for, whether they succeed or fail."""
-    plan: "Callable[[OpenCorpus], list[str]] | None"
-    """Cuts its pending work into batches that may run side by side. None for a stage that is one task."""
-    work: "Callable[[OpenCorpus, str | None, Log], Counts]"
-    """On one batch, or with None on everything."""
-
-
-def _stage(name: str, about: str, *after: str, batched: bool = False) -> Stage:
-    return Stage(name, about, after, _job(f"plan_{name}") if batched else None, _job(name))
 
 
 STAGES = (
-    _stage("crawl", "Fetch the saved sites; extract, fingerprint and store what is new or changed", batched=True),
-    _stage("folders", "Read the drop folders; extract, fingerprint and store what is new or changed", batched=True),
-    _stage("classify", "Give new documents their category, if a model is trained", "crawl", "folders", batched=True),
-    _stage("fingerprint", "Index keywords, and any passages that wait", "crawl", "folders", batched=True),
-    _stage("embed", "Embed the sentences of new documents, if that is turned on", "crawl", "folders", batched=True),
-    _stage("match", "Find what new documents share with the corpus, and who was first", "fingerprint", batched=True),
-    _stage("group", "Group near-duplicates", "match"),
-    _stage("publish", "Send documents and matches to the search engine, if there is one", "classify", "match"),
-    _stage("notify", "Make the digests of watched collections, and call their webhooks", "classify", "match"),
+    Stage(
+        "crawl",
+        "Fetch the saved sites; extract, fingerprint and store what is new or changed",
+        stages.crawl,
+        stages.plan_crawl,
+    ),
+    Stage(
+        "folders",
+        "Read the drop folders; extract, fingerprint and store what is new or changed",
+        stages.folders,
+        stages.plan_folders,
+    ),
+    Stage(
+        "classify",
+        "Give new documents their category, if a model is trained",
+        stages.classify,
+        stages.plan_classify,
+        after=("crawl", "folders"),
+    ),
+    Stage(
+        "fingerprint",
+        "Index keywords, and any passages that wait",
+        stages.fingerprint,
+        stages.plan_fingerprint,
+        after=("crawl", "folders"),
+    ),
+    Stage(
+        "embed",
+        "Embed the sentences of new documents, if that is turned on",
+        stages.embed,
+        stages.plan_embed,
+        after=("crawl", "folders"),
+    ),
+    Stage(
+        "match",
+        "Find what new documents share with the corpus, and who was first",
+        stages.match,
+        stages.plan_match,
+        after=("fingerprint",),
+    ),
+    Stage("group", "Group near-duplicates", stages.group, after=("match",)),
+    Stage(
+        "publish",
+        "Send documents and matches to the search engine, if there is one",
+        stages.publish,
+        after=("classify", "match"),
+    ),
+    Stage(
+        "notify",
+        "Make the digests of watched collections, and call their webhooks",
+        stages.notify,
+        after=("classify", "match"),
+    ),
 )
 
 
-def run(corpus: "OpenCorpus", log: Log, progress: Progress = no_progress) -> RunResult:
-    """All stages in turn. One that fails is noted, and the others go on."""
-    day, database = RunResult(), corpus.database
+def run(corpus: OpenCorpus, progress: Progress = no_progress) -> RunResult:
+    """Run all stages in turn. If one fails, its error is recorded and the others still run."""
+    result, database = RunResult(), corpus.database
     for done, stage in enumerate(STAGES):
         progress("Stages", done, len(STAGES))
         try:
-            day.stages[stage.name] = stage.work(corpus, None, log)
+            result.stages[stage.name] = stage.work(corpus, None)
         except SimlibError as error:
-            day.errors[stage.name] = str(error)
-            log(f"{stage.name}: {error}")
+            result.errors[stage.name] = str(error)
+            log.info("%s: %s", stage.name, one_line(str(error)))
     with database.reading():
         midnight = int(database.now()) // DAY_S * DAY_US
-        [(day.documents_today,)] = database.run("count_documents_since", since=midnight)
-        [(day.matches_today,)] = database.run("count_matches_since", since=midnight)
-        [(day.set_aside,)] = database.run("count_set_aside")
-    return day
+        [(result.documents_today,)] = database.run("count_documents_since", since=midnight)
+        [(result.matches_today,)] = database.run("count_matches_since", since=midnight)
+        [(result.set_aside,)] = database.run("count_set_aside")
+    return result

@@ -11,7 +11,7 @@ import msgspec
 
 from simlib.document import Document, DocumentVersion, Id
 from simlib.identity import site_of
-from simlib.store import sql, texts
+from simlib.store import counters, sql, texts
 from simlib.store.database import Database
 from simlib.timestamps import to_timestamp
 
@@ -103,6 +103,11 @@ def with_id(database: Database, collections: Iterable[str], id: Id) -> list[Docu
     """Return the versions that have this id in any of the collections, whatever their scope. The current come last."""
     numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in collections])
     return sorted(get_documents(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
+
+
+def newest_number(database: Database) -> int:
+    """Return the last document number that was given out. That document may have been deleted since."""
+    return counters.read_counter(database, "document")
 
 
 def take_numbers(database: Database, count: int) -> int:

@@ -12,11 +12,11 @@ from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
 from simlib.store.merging import drop_segments, merge_due
 from simlib.store.segments import Segment, add_segment, segments_of
+from simlib.store.work_queue import EVERYTHING as EVERYTHING
 
 BATCH_BYTES = 32 << 20  # of text, for one transaction and one segment
 DOCUMENT_BYTES = 600  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
 MOST_SET_ASIDE = 20  # in one run; more than that is no fault of the documents
-EVERYTHING = range(1 << 62)
 
 
 @dataclass

@@ -27,8 +27,8 @@ def unless_behind(corpus: Corpus, stages: Sequence[str], job: Callable[..., Answ
 def match_pending(corpus: Corpus) -> int:
     from simlib.daily import stages
 
-    stages.fingerprint(corpus, None, lambda _: None)
-    return stages.match(corpus, None, lambda _: None)["matches"]
+    stages.fingerprint(corpus)
+    return stages.match(corpus)["matches"]
 
 
 def lacks_embeddings(corpus: Corpus) -> bool:

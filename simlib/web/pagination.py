@@ -90,7 +90,7 @@ def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
     from simlib.daily import stages
 
     database, [start] = corpus.database, place_of(after, 0)
-    stages.group(corpus, None, lambda _: None)
+    stages.group(corpus)
     with database.reading():
         rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
         stored = documents.get_documents(database, [row[1] for row in rows])

@@ -128,7 +128,7 @@ def test_batches_in_any_order_give_the_matches_of_one_run(corpus, monkeypatch):
     [stage] = [stage for stage in STAGES if stage.name == "match"]
     first, *others = stage.plan(corpus)
     for batch in (first, *others, first):
-        stage.work(corpus, batch, print)
+        stage.work(corpus, batch)
     assert (len(others), corpus.unmatched(), [m.source.id for m in corpus.matches()]) == (2, 0, [4] * 5)
 
 

@@ -73,7 +73,7 @@ def test_documents_are_found_in_any_shard(model, corpus):
 def test_workers_side_by_side_store_each_document_once(stocked, url, monkeypatch):
     def work(batch):
         with Corpus.open(url) as own:
-            stages.embed(own, batch, print)
+            stages.embed(own, batch)
 
     monkeypatch.setattr(stages, "EMBEDDED_PER_BATCH", 1)
     planned = stages.plan_embed(stocked)

@@ -68,7 +68,7 @@ def test_work_goes_on_in_a_kept_store_whose_indexes_must_be_made_again(kept, url
         assert computed_answers(corpus, kept["report"]) == kept["computed"]
         corpus.ingest([{"id": id, "text": prose("after the upgrade")} for id in ("first", "second")])
         corpus.delete("late")
-        stages.match(corpus, None, print)
+        stages.match(corpus)
         corpus.upkeep()
         pairs = {(match.copy.id, match.source.id, match.review) for match in corpus.matches(review="all")}
         marked = [match for match in kept["stored"]["matches"] if match["review"] != "unreviewed"]
