@@ -9,10 +9,12 @@ from itertools import chain, islice
 
 from simlib.errors import SimlibError, coded
 from simlib.readers.columns import find_columns, require_columns
+from simlib.readers.content import OpenFile
 from simlib.readers.encoding import UNDECODABLE
 from simlib.readers.limits import MAX_BYTES, MAX_VALUES, ROW_TOO_LARGE, UnreadableError, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
+from simlib.readers.streams import lines
 
 DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -36,10 +38,15 @@ class _Header:
         return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
 
 
-def delimited_rows(lines: Iterator[bytes | None], delimiter: str, options: ReadOptions) -> Iterator[Row | BrokenRow]:
-    """`delimiter` is the one that the file's name suggests; the header decides."""
+def read_tsv(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
+    return read_csv(file, options, "\t")
+
+
+def read_csv(file: OpenFile, options: ReadOptions, delimiter: str = ",") -> Iterator[Row | BrokenRow]:
+    """Yield the rows below the header. `delimiter` is the one that the file's name suggests; the header decides."""
+    remaining = lines(file.utf8)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    header, below = _find_header(lines, delimiter, options)
+    header, below = _find_header(remaining, delimiter, options)
     if header is None:
         return
     require_columns(header.names, options)
@@ -47,7 +54,7 @@ def delimited_rows(lines: Iterator[bytes | None], delimiter: str, options: ReadO
     width = len(names)
     # Spreadsheets pad rows with empty cells, and other programs trim them.
     needed = max(place for place, name in enumerate(header.names, 1) if name.strip())
-    for record in _records(_Feed(chain(below, lines), header), header):
+    for record in _records(_Feed(chain(below, remaining), header), header):
         if isinstance(record, BrokenRow):
             yield record
             continue

@@ -11,7 +11,9 @@ from lxml import etree
 
 from simlib.document import Document, partly_read
 from simlib.errors import coded
+from simlib.readers.content import OpenFile
 from simlib.readers.limits import MAX_BYTES, MAX_VALUES, UnreadableError, too_many
+from simlib.readers.options import ReadOptions
 
 Element = etree._Element
 
@@ -29,7 +31,12 @@ OFF = ("0", "false", "off")
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, NotImplementedError, OSError)
 
 
-def read_word(stream: IO[bytes]) -> Document:
+def read_docx(file: OpenFile, options: ReadOptions) -> Document:
+    with file.seekable() as stream:
+        return _read_package(stream)
+
+
+def _read_package(stream: IO[bytes]) -> Document:
     if stream.read(len(COMPOUND_FILE_START)) == COMPOUND_FILE_START:
         locked = ENCRYPTED_STREAM in stream.read(MAX_BYTES)
         raise UnreadableError(coded("locked" if locked else "locked_or_old"))

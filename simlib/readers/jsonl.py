@@ -2,20 +2,23 @@
 
 import codecs
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
+from simlib.readers.content import OpenFile
 from simlib.readers.encoding import UNDECODABLE, well_formed
 from simlib.readers.limits import MAX_VALUES, ROW_TOO_LARGE, too_many
+from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
+from simlib.readers.streams import lines
 
 ONE_A_LINE = 'each line must be one object, such as {"text": "…"}'
 
 
-def jsonl_rows(lines: Iterable[bytes | None]) -> Iterator[Row | BrokenRow]:
+def read_jsonl(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
     decode = msgspec.json.Decoder(dict).decode
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines(file.utf8), 1):
         if line is None:
             yield BrokenRow(number, ROW_TOO_LARGE)
             continue

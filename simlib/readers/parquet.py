@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from simlib.errors import coded
 from simlib.readers.columns import find_columns, require_columns
+from simlib.readers.content import OpenFile
 from simlib.readers.limits import MAX_BYTES, MAX_VALUES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
@@ -23,7 +24,12 @@ BOMB = f"{TOO_WELL_PACKED}; if that is intended, export it as JSON Lines"
 UNCONVERTIBLE = (ValueError, OverflowError, pa.ArrowException)
 
 
-def parquet_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Row | BrokenRow]:
+def read_parquet(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
+    with file.seekable(count=False) as stream:
+        yield from _read_rows(stream, options, file.advance)
+
+
+def _read_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Row | BrokenRow]:
     line = 0
     try:
         file = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)

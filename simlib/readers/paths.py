@@ -15,7 +15,7 @@ from simlib.document import DEFAULT, FILES, STDIN, Document, Problem
 from simlib.errors import Message, SimlibError
 from simlib.identity import content_id
 from simlib.progress import Progress
-from simlib.readers.content import OpenFile, document_of, rows_of
+from simlib.readers.content import OpenFile, read_document
 from simlib.readers.encoding import codec
 from simlib.readers.folders import files_under
 from simlib.readers.formats import FORMATS, ROW_FORMATS, format_of, unsupported
@@ -108,9 +108,9 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
                 raise UnreadableError(unsupported(kind))
             collection = _collection(path, kind, options)
             if kind in ROW_FORMATS:
-                yield from documents(rows_of(opened, kind, options), file, collection, options)
+                yield from documents(FORMATS[kind].load_reader()(opened, options), file, collection, options)
                 return
-            found = document_of(opened, kind)
+            found = read_document(opened, kind, options)
         identifier = path or content_id(found.text, found.url, found.title, found.author, found.published)
         document = replace(
             found, id=identifier, collection=collection, file=file, has_own_id=bool(path), is_file=bool(path)

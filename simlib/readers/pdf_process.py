@@ -18,7 +18,9 @@ import msgspec
 
 from simlib.document import Document, partly_read
 from simlib.errors import Message
+from simlib.readers.content import OpenFile
 from simlib.readers.limits import UnreadableError
+from simlib.readers.options import ReadOptions
 from simlib.readers.streams import BLOCK_BYTES
 
 MAX_MEMORY_BYTES = 768 << 20  # A page of text takes a few megabytes, and pictures are never unpacked.
@@ -29,8 +31,8 @@ _ONE_AT_A_TIME = threading.Lock()
 _readers: dict[int, subprocess.Popen[bytes]] = {}  # by the process that started it, so that a fork starts its own
 
 
-def read_pdf(stream: IO[bytes]) -> Document:
-    with _ONE_AT_A_TIME:
+def read_pdf(file: OpenFile, options: ReadOptions) -> Document:
+    with file.seekable() as stream, _ONE_AT_A_TIME:
         reader = _readers.get(os.getpid())
         if reader is None or reader.poll() is not None:
             _stop()

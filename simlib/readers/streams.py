@@ -12,7 +12,6 @@ from simlib.readers.limits import HARMLESS_BYTES, MAX_BYTES, TOO_WELL_PACKED, Un
 
 # Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
-COMPRESSED_SUFFIXES = ("gz", "xz", "zst")
 GZIP_START = b"\x1f\x8b"
 XZ_START = b"\xfd7zXZ\x00"
 # The second is a skippable frame, which the parallel compressor writes first.

@@ -12,15 +12,17 @@ from msgspec.structs import replace
 
 from simlib.document import Document, Problem
 from simlib.errors import coded
-from simlib.extract.page import Page, read_page
+from simlib.extract.page import Page
 from simlib.fetching.canonical import claim_of, needs_proof, own_id
 from simlib.fetching.client import Fetcher, FetchError, Response
 from simlib.fetching.urls import normalise
 from simlib.identity import site_of
-from simlib.readers.content import OpenFile, document_of
+from simlib.readers.content import OpenFile, read_document
 from simlib.readers.encoding import LIKELY, as_utf8, codec
-from simlib.readers.formats import format_of
+from simlib.readers.formats import BY_MEDIA_TYPE, sniff_format
+from simlib.readers.html import article_document, parse_page
 from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
+from simlib.readers.options import DEFAULTS
 from simlib.readers.sitemaps import SitemapEntry, parse_sitemap
 from simlib.readers.streams import CountingReader, blocks, is_compressed
 
@@ -29,13 +31,6 @@ DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken one
 # What servers declare by default, whatever the page is in.
 _DEFAULTS = ("ascii", "iso8859-1", "cp950", *LIKELY)
 _META_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_KINDS = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "text/plain": "txt",
-    "text/markdown": "md",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
-}
 
 
 def content_of(answer: Response, link_context: bool = False) -> Page | Document | list[SitemapEntry]:
@@ -45,12 +40,9 @@ def content_of(answer: Response, link_context: bool = False) -> Page | Document 
         return listed
     kind = _kind(answer, body)
     if kind != "html":
-        document = document_of(OpenFile(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind)
+        document = read_document(OpenFile(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind, DEFAULTS)
         return _addressed(document, answer.url)
-    try:
-        page = read_page(_html(body, answer.charset), answer.url, link_context=link_context)
-    except ValueError as error:
-        raise UnreadableError(str(error)) from error
+    page = parse_page(_html(body, answer.charset), answer.url, link_context)
     if exceeds_limit(page.article.text):
         raise UnreadableError(TEXT_TOO_LARGE)
     return page
@@ -69,10 +61,7 @@ def html_at(url: str, allow_private: bool = False) -> tuple[str, str]:
 
 def document_of_page(page: Page, url: str) -> Document:
     """Its id is `url`, and its collection the site's host."""
-    article = page.article
-    return _addressed(
-        Document("", article.text, title=article.title, published=article.published, author=article.author), url
-    )
+    return _addressed(article_document(page), url)
 
 
 def fetch(*urls: str, allow_private: bool = False) -> Iterator[Document | Problem]:
@@ -139,14 +128,10 @@ def _addressed(document: Document, url: str) -> Document:
 
 def _kind(answer: Response, body: bytes) -> str:
     """Downloads are often sent under a vague or wrong type, so their first bytes decide."""
-    if body.startswith(b"%PDF-"):
-        return "pdf"
-    if body.startswith(b"PK\3\4") and (b"word/" in body or format_of(answer.url.partition("?")[0]) == "docx"):
-        return "docx"
-    if kind := _KINDS.get(answer.media_type) or (
-        body[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")) and "html"
-    ):
+    if kind := sniff_format(body, answer.url.partition("?")[0]) or BY_MEDIA_TYPE.get(answer.media_type):
         return kind
+    if body[:1024].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return "html"
     raise UnreadableError(coded("not_article", type=answer.media_type or "not given"))
 
 
