@@ -19,6 +19,7 @@ from simlib.jit import Array, kernel, signed, with_room
 from simlib.order import age
 from simlib.text.tokens import WORD, Texts, joined, room_for, scan
 
+MAX_HOLDERS = 16  # of a passage, that the index gives at once
 COMMON_SHARE = 0.8  # of a passage's tokens
 # The substance of a text is half of it, or more than any declaration runs to. A footer is shorter still where it
 # crosses from one site or collection to another.
@@ -84,13 +85,36 @@ class CommonWording:
         return self._holders[source.number]
 
 
+def earliest_holders(size: int, matches: Sequence[SourceAlignment]) -> list[SourceAlignment]:
+    """Return, earliest first, the matches that are among the `MAX_HOLDERS` earliest of some token.
+
+    A search always finds those. Which others it finds depends on how the index is merged, so they decide nothing.
+    """
+    return leading(size, sorted(matches, key=lambda match: age(match.source)), MAX_HOLDERS)
+
+
+def leading(size: int, matches: list[SourceAlignment], count: int) -> list[SourceAlignment]:
+    """Return the matches that are among the first `count` to hold one of a draft's `size` tokens."""
+    if len(matches) <= count:
+        return matches
+    full, depths, kept = bytearray(size), np.zeros(size, np.int32), []
+    for match in matches:
+        if any(full.find(0, span.first, span.last) >= 0 for span in match.alignment.spans):
+            kept.append(match)
+            for span in match.alignment.spans:
+                depths[span.first : span.last] += 1
+            if len(kept) >= count:
+                full = bytearray((depths >= count).data)
+    return kept
+
+
 def crowds_in(size: int, matches: Sequence[SourceAlignment], holders: int = COMMON_HOLDERS) -> list[Crowd]:
     """Return the parts of a draft that at least so many documents hold."""
     if len(matches) < holders:
         return []
-    matches = sorted(matches, key=lambda match: age(match.source))
+    matches = earliest_holders(size, matches)
     spans = [n for place, match in enumerate(matches) for s in match.alignment.spans for n in (place, s.first, s.last)]
-    earliest, pairs = _earliest_holders(size, np.array(spans, np.int64).reshape(-1, 3), holders)
+    earliest, pairs = _find_crowds(size, np.array(spans, np.int64).reshape(-1, 3), holders)
     later = defaultdict(list)
     for first, place in pairs.tolist():
         later[first].append(matches[place])
@@ -103,7 +127,7 @@ def is_common(common: Array, span: Span) -> bool:
 
 
 @kernel
-def _earliest_holders(size: int, spans: Array, holders: int) -> tuple[Array, Array]:
+def _find_crowds(size: int, spans: Array, holders: int) -> tuple[Array, Array]:
     """Return each token's earliest holder, or -1 if it has too few; and each such holder beside each later one.
 
     `spans` are rows of holder, first token and last token, in order of holder.

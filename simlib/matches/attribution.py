@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.aligner import Alignment, SourceAlignment, Span, align_all, covered
-from simlib.align.common_wording import CommonWording, Crowd, crowds_in, is_common
+from simlib.align.common_wording import CommonWording, Crowd, crowds_in, earliest_holders, is_common
 from simlib.align.queries import Queries, queries_of
 from simlib.document import DocumentVersion
 from simlib.fingerprint.shingles import GUARANTEE
@@ -109,19 +109,26 @@ class Attribution:
     def _contests(self) -> Iterator[tuple[str | None, list[SourceAlignment]]]:
         """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
         document = self.document
-        sources = self._ranked([match for match in self.holders if may_be_source(match.source, document, self.watched)])
+        size, sources = (
+            len(self.tokens.hashes),
+            [m for m in self.holders if may_be_source(m.source, document, self.watched)],
+        )
+        decisive = {m.source.number for name in self.common for m in earliest_holders(size, self._with_itself(name))}
+        everyone, sources = sources, self._ranked([match for match in sources if match.source.number in decisive])
         yield None, sources
         for name in filter(None, self.common):
-            ours = [m.source.collection == name or is_same_document(document, m.source) for m in sources]
+            ours = [m for m in sources if m.source.collection == name or is_same_document(document, m.source)]
             if name != document.collection:
-                yield name, [match for match, is_ours in zip(sources, ours, strict=True) if is_ours]
+                yield name, ours
                 continue
-            own: list[SourceAlignment] = []
-            for match, is_ours in zip(sources, ours, strict=True):
-                if is_ours:
-                    own.append(match)
-                else:
-                    yield name, [*own, match]
+            for match in everyone:
+                if match.source.collection != name:
+                    yield (
+                        name,
+                        self._ranked(
+                            [*(m for m in ours if may_be_source(m.source, match.source, self.watched)), match]
+                        ),
+                    )
 
     def _ranked(self, sources: list[SourceAlignment]) -> list[SourceAlignment]:
         """Sort the earliest first; but a watched source before all that do not certainly precede it."""
