@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from simlib.check.compare import compare
+from simlib.check import compare as comparing
 from simlib.check.options import CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
@@ -17,6 +17,7 @@ from simlib.corpus import Corpus
 from simlib.document import Document, Problem, place
 from simlib.errors import coded
 from simlib.language.folding import local_folding
+from simlib.methods import METHODS
 from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Inputs, read_inputs
 from simlib.semantic.activation import model_for_comparison
@@ -37,7 +38,7 @@ def compare_documents(
     items: Iterable[Document | Problem], others: Iterable[Document | Problem], options: CheckOptions
 ) -> Iterator[Report]:
     """Yield a report on each item against `others` alone."""
-    return compare(items, others, options)
+    return comparing.compare(items, others, METHODS, options)
 
 
 def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:

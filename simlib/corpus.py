@@ -33,6 +33,7 @@ from simlib.ingest.results import IngestResult
 from simlib.matches import listing
 from simlib.matches.results import Match, Review, ReviewFilter
 from simlib.matches.split import split
+from simlib.methods import METHODS
 from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Input, Inputs, read_inputs
 from simlib.readers.options import ReadOptions
@@ -93,6 +94,7 @@ class Corpus:
         return check(
             self.index,
             read_inputs(given, reading, progress, every_file=True),
+            METHODS,
             checking,
             progress,
             self.elasticsearch_url,
@@ -323,7 +325,7 @@ class Corpus:
 def compare(a: Input, b: Inputs, **options: Any) -> Report:
     """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
     reading, checking = split_options(options)
-    reports = compare_each(read_inputs(a, reading), read_inputs(b, reading, every_file=True), checking)
+    reports = compare_each(read_inputs(a, reading), read_inputs(b, reading, every_file=True), METHODS, checking)
     return _only(reports, "one call for each, or compare_all to pair them with one another")
 
 

@@ -1,6 +1,6 @@
 """Finding a batch of drafts' sources in the corpus: keys → candidates → alignments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,8 +9,9 @@ import numpy as np
 
 from simlib.align.aligner import Alignment, Pairs, SourceAlignment, align, covered
 from simlib.batching import batches, in_flight
-from simlib.check.candidates import MAX_POSTINGS, PostingLists, QueryKeys, mark_common, propose, wanted_keys
-from simlib.check.drafts import Drafts
+from simlib.check.candidates import CONTEXT, MAX_POSTINGS, PostingLists, QueryKeys, mark_common, propose, wanted_keys
+from simlib.check.drafts import Drafts, select_passages
+from simlib.check.method import Method
 from simlib.check.source_filter import SourceFilter
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
@@ -26,17 +27,17 @@ SOURCE_BYTES = 1 << 21  # for one core at a time
 CHUNKS_IN_FLIGHT = 4 * CORES
 OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't do
 
-Proposer = Callable[[Drafts, Callable[[int], Array]], Array]
-"""Told which of each draft's tokens are in passages already, it gives more (document, draft, first, last) rows."""
-
 
 @contextmanager
 def corpus_search(
-    index: PassageIndex, drafts: Drafts, eligibility: SourceFilter, ignored: set[str]
+    index: PassageIndex, drafts: Drafts, methods: Sequence[Method], source_filter: SourceFilter, ignored: set[str]
 ) -> Iterator["CorpusSearch"]:
     """Find each draft's matches, and yield the search so that it can be widened. It needs a reading transaction."""
     with ThreadPoolExecutor(CORES) as pool:
-        yield CorpusSearch(index, index.segments(), drafts, eligibility, ignored, pool)
+        search = CorpusSearch(index, index.segments(), drafts, methods, source_filter, ignored, pool)
+        for method in methods:
+            method.propose(search)
+        yield search
 
 
 @dataclass
@@ -46,7 +47,8 @@ class CorpusSearch:
     index: PassageIndex
     segments: list[Segment]
     drafts: Drafts
-    eligibility: SourceFilter
+    methods: Sequence[Method]
+    source_filter: SourceFilter
     ignored: set[str]
     pool: ThreadPoolExecutor
     stored: dict[int, DocumentVersion] = field(default_factory=dict)
@@ -70,8 +72,12 @@ class CorpusSearch:
             self._align_new(self._candidates(thinned, self._look_up(thinned.keys, overflow=True)[0]))
         self._search_overflow()
 
-    def add_proposals(self, proposer: Proposer) -> None:
-        self._align_new(np.insert(proposer(self.drafts, self._covered), 4, True, axis=1))
+    def add_candidates(self, candidates: Sequence[tuple[int, int, int, int]]) -> None:
+        """Align more sources, given as (document, draft, first token, last token), around those tokens."""
+        if rows := [
+            (source, draft, first - CONTEXT, last + CONTEXT, True) for source, draft, first, last in candidates
+        ]:
+            self._align_new(np.array(rows, np.int64))
 
     def add_holders_among(self, numbers: Array) -> None:
         """Add the sources among these documents that other holders of the same text have crowded out."""
@@ -140,12 +146,12 @@ class CorpusSearch:
     def _usable(self, numbers: list[int]) -> Array:
         self.stored |= documents.get_documents(self.index.database, [at for at in numbers if at not in self.stored])
         self.deleted.update(number for number in numbers if number not in self.stored)
-        in_scope = self.eligibility.admits
+        in_scope = self.source_filter.admits
         return np.array([number in self.stored and in_scope(self.stored[number]) for number in numbers], np.bool_)
 
     def _align(self, proposals: Array) -> None:
         """Align rows as `propose` gives them, each source read and scanned once."""
-        drafts, allows = self.drafts.documents, self.eligibility.allows
+        drafts, allows = self.drafts.documents, self.source_filter.allows
         allowed = [allows(drafts[query], self.stored[number]) for number, query in proposals[:, :2].tolist()]
         proposals = proposals[np.array(allowed, np.bool_)]
         proposals = proposals[np.argsort(proposals[:, 0], kind="stable")]
@@ -170,12 +176,13 @@ class CorpusSearch:
         firsts, lasts = np.maximum(firsts, 0), np.minimum(lasts, lengths)
         pairs = Pairs(np.searchsorted(numbers, sources), queries, firsts, lasts, probed)
         aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.language)
+        aligned = select_passages(aligned, self.methods)
         return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
     def _search_overflow(self) -> None:
         """Keep the guarantee where a key's earliest holders are deleted, ruled out, or share only the key."""
         for query in distinct(self._crowded.queries).tolist():
-            inside, tried = self._covered(query), set[int]()
+            inside, tried = self.covered(query), set[int]()
             own = self._crowded_keys(query)
             for key, first, last in zip(own.keys.tolist(), own.firsts.tolist(), own.lasts.tolist(), strict=True):
                 if inside[first:last].all():
@@ -185,7 +192,7 @@ class CorpusSearch:
                     tried.update(step)
                     usable = np.array(step)[self._usable(step)].tolist()
                     self._align(np.array([(at, query, 0, len(inside), True) for at in usable], np.int64).reshape(-1, 5))
-                    inside = self._covered(query)
+                    inside = self.covered(query)
                     if inside[first:last].all():
                         break
 
@@ -196,7 +203,8 @@ class CorpusSearch:
             at for part in parts for at in look_up(self.index.database, self.segments, keys, part).documents.tolist()
         ]
 
-    def _covered(self, query: int) -> Array:
+    def covered(self, query: int) -> Array:
+        """Return which of a draft's tokens are in passages so far."""
         first, last = self.drafts.batch.bounds[query : query + 2]
         spans = (span for match in self.found[query].values() if not match.ignored for span in match.alignment.spans)
         return covered(last - first, spans)

@@ -4,18 +4,20 @@
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.align.aligner import SourceAlignment, align_all
+from simlib.align.aligner import Alignment, SourceAlignment, align_all
 from simlib.align.common_wording import CommonWording, crowds_in
 from simlib.align.queries import Queries, queries_of
 from simlib.batching import batches, characters
+from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
-from simlib.check.results import MethodName, MethodResult, Report, because
+from simlib.check.results import Report, because
 from simlib.check.scoring import mark, scored
 from simlib.document import Document, Problem
 from simlib.errors import Message, SimlibError, all_of, coded
@@ -29,7 +31,7 @@ from simlib.text.terms import Language
 from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
 
 BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
-BY_WORDS: tuple[MethodName, ...] = "fingerprints", "rewording"  # They share the index of passages.
+_WORD_KINDS = {kind for method in WORD_METHODS for kind in method.word_kinds}
 
 
 @dataclass(frozen=True)
@@ -49,36 +51,46 @@ class Findings:
     searched: int
     missed: Message | None = None
     """What could not be searched; or, if nothing was, why."""
-    further: tuple[MethodResult, ...] = ()
-    """The methods that were tried besides those by words."""
-
-    @property
-    def methods(self) -> list[MethodResult]:
-        why = because(self.missed)
-        return [
-            *(MethodResult(name, "partial" if self.missed else "used", self.searched, **why) for name in BY_WORDS),
-            *self.further,
-        ]
 
 
 def reports(
     items: Iterable[Document | Problem],
-    search: Callable[[Drafts], list[Findings]],
+    find_sources: Callable[[Drafts], list[Findings]],
     blank: Report,
     language: Language,
     options: CheckOptions,
+    methods: Sequence[Method] = WORD_METHODS,
 ) -> Iterator[Report]:
-    """A report for every document and for everything unreadable, in the input's order."""
+    """Yield a report for every document and for everything unreadable, in the input's order."""
     templates = _templates(options)
-    for batch in batches(items, characters, BATCH_CHARACTERS):
-        drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
-        findings, wording = enumerate(search(drafts)), CommonWording(language.folding)
-        for item in batch:
-            if isinstance(item, Document):
-                yield _report(drafts, *next(findings), blank, wording, options)
-            elif item.lost:
-                name = item.file if item.id is None else item.id
-                yield replace(blank, id=name, collection=item.collection, **because(item.located))
+    with ExitStack() as stack:
+        for method in methods:
+            stack.enter_context(method.connect())
+        for batch in batches(items, characters, BATCH_CHARACTERS):
+            drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
+            findings = find_sources(drafts)
+            for method in methods:
+                findings = method.extend(drafts, findings)
+            numbered, wording = enumerate(findings), CommonWording(language.folding)
+            for item in batch:
+                if isinstance(item, Document):
+                    yield _report(drafts, *next(numbered), methods, blank, wording, options)
+                elif item.lost:
+                    yield _report_unread(item, methods, blank)
+
+
+def select_passages(
+    aligned: list[tuple[int, int, Alignment]], methods: Sequence[Method]
+) -> list[tuple[int, int, Alignment]]:
+    """Return the aligner's results with only the kinds of passage that these methods take."""
+    kinds = {kind for method in methods for kind in method.word_kinds}
+    if kinds == _WORD_KINDS:
+        return aligned
+    return [
+        (query, source, alignment._replace(spans=spans))
+        for query, source, alignment in aligned
+        if (spans := [span for span in alignment.spans if span.kind in kinds])
+    ]
 
 
 def _templates(options: CheckOptions) -> list[bytes]:
@@ -136,13 +148,26 @@ def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
     return [(tokens.hashes[first:last].tobytes(), first, last) for first, last in ranges]
 
 
+def _report_unread(item: Problem, methods: Sequence[Method], blank: Report) -> Report:
+    # The trouble of a method that is not essential is told nowhere but in `methods`, so every report lists it.
+    results = [method.result(Findings([], 0)) for method in methods if not method.is_essential]
+    name = item.file if item.id is None else item.id
+    return replace(blank, id=name, collection=item.collection, methods=results, **because(item.located))
+
+
 def _report(
-    drafts: Drafts, number: int, findings: Findings, blank: Report, wording: CommonWording, options: CheckOptions
+    drafts: Drafts,
+    number: int,
+    findings: Findings,
+    methods: Sequence[Method],
+    blank: Report,
+    wording: CommonWording,
+    options: CheckOptions,
 ) -> Report:
     document, tokens = drafts.documents[number], drafts.batch.of(number)
-    # The engine only proposes what the words mostly find anyway. Nothing stands in for embeddings.
-    unsearched = (method.why for method in findings.further if method.name == "embeddings")
-    missed = all_of(document.gap, findings.missed, *unsearched)
+    results = [method.result(findings) for method in methods]
+    unsearched = (result.why for method, result in zip(methods, results, strict=True) if method.is_essential)
+    missed = all_of(document.gap, findings.missed, *(why for why in unsearched if why != findings.missed))
     report = replace(
         blank,
         id=document.id,
@@ -150,7 +175,7 @@ def _report(
         title=document.title,
         text=document.text,
         searched=findings.searched,
-        methods=findings.methods,
+        methods=results,
         flags=flags_in(document.text, wording.folding),
         **because(missed),
     )

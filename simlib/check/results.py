@@ -10,7 +10,7 @@ from simlib.errors import Message
 from simlib.text.flags import Flag
 
 Status = Literal["checked", "partial", "unchecked"]
-MethodName = Literal["fingerprints", "rewording", "search-engine", "embeddings"]
+MethodStatus = Literal["used", "partial", "failed"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
 
 
@@ -69,8 +69,8 @@ class CopiedWhole(Struct, frozen=True):
 class MethodResult(Struct, frozen=True):
     """One way of searching that was tried for a report."""
 
-    name: MethodName
-    status: Literal["used", "partial", "failed"]
+    name: str
+    status: MethodStatus
     covered: int
     """How many documents it searched. Fewer than the report's `searched` while its index is being built."""
     reason: str | None = None
@@ -101,7 +101,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """What was searched: the stored corpus, or only the documents given to `compare`. Never the web."""
     searched: int = 0
     methods: list[MethodResult] = []
-    """The search engine and embeddings are listed only if they are on."""
+    """Only the methods that are on are listed."""
     copied_whole: CopiedWhole = CopiedWhole()
     order_uncertain: bool = False
     """Whether the sources' dates are missing or too close, or disagree with the order in which they were first seen."""

@@ -1,6 +1,7 @@
 """Matching each stored document with the others, and again whenever something changes that could alter its matches."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from simlib.align.queries import one_of
 from simlib.batching import batches
 from simlib.check.corpus_search import corpus_search
 from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
+from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
 from simlib.check.source_filter import SourceFilter
 from simlib.document import Document, DocumentVersion
@@ -57,9 +59,11 @@ class _AnyOther(SourceFilter):
 
 
 class MatchIndex(Index):
-    def __init__(self, passages: PassageIndex) -> None:
+    """Stores each document's matches. It takes the passages that `methods` find by words, and their candidates."""
+
+    def __init__(self, passages: PassageIndex, methods: Sequence[Method] = WORD_METHODS) -> None:
         super().__init__(passages.database, "matches", VERSION, 0, BATCH_BYTES)
-        self.passages, self.found, self._revised = passages, 0, set[int]()
+        self.passages, self.methods, self.found, self._revised = passages, methods, 0, set[int]()
         self._members: dict[str, tuple[int, Array]] = {}
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
@@ -93,7 +97,7 @@ class MatchIndex(Index):
     def _outcomes(self, batch: list[tuple[DocumentVersion, bytes]]) -> list[_Outcome]:
         options, database, language = CheckOptions(), self.database, self.passages.language
         drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
-        wording, eligibility = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
+        wording, source_filter = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
 
         def attribution(at: int) -> Attribution:
             (stored, text), holders = batch[at], list(search.found[at].values())
@@ -101,7 +105,7 @@ class MatchIndex(Index):
                 stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, language, wording
             )
 
-        with database.reading(), corpus_search(self.passages, drafts, eligibility, set()) as search:
+        with database.reading(), corpus_search(self.passages, drafts, self.methods, source_filter, set()) as search:
             [(seen,)], watched = database.run("counter", name="document"), table.watched_collections(database)
             states = self._states([stored.number for stored, _ in batch])
             for collection in watched:

@@ -75,6 +75,16 @@ def scheme_in(database: Database) -> Scheme | None:
         return table.scheme_of(database)
 
 
+def scheme_for_check(database: Database, semantic: bool | str | None) -> Scheme | None:
+    """Return the corpus's scheme, or None for off. Raise SimlibError if `CheckOptions.semantic` asks for another."""
+    scheme = None if semantic is False else scheme_in(database)
+    if not scheme and semantic not in (None, False):
+        raise SimlibError("this corpus has no embeddings; turn them on with `simlib semantic enable`")
+    if scheme and isinstance(semantic, str) and model_named(semantic, download=False).digest != scheme.digest:
+        raise SimlibError(f"this corpus is embedded by {scheme.model}; `simlib semantic enable --model` changes that")
+    return scheme
+
+
 def model_for_comparison(semantic: bool | str | None) -> str | None:
     """The name or folder that `CheckOptions.semantic` stands for where no corpus is searched, or None for off."""
     if isinstance(semantic, str):

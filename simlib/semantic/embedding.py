@@ -1,13 +1,13 @@
 """Embedding stored texts, and drafts; and adding what a source shares with a draft to its match."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from simlib.align.aligner import Alignment, SourceAlignment, covered
-from simlib.check.drafts import Drafts
+from simlib.check.drafts import Drafts, Findings
 from simlib.document import DocumentVersion
 from simlib.jit import Array
 from simlib.progress import Progress, no_progress
@@ -50,15 +50,15 @@ def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embed
 
 
 def embedded_drafts(
-    model: Model, drafts: Drafts, found: Sequence[Collection[SourceAlignment]], folding: Array, progress: Progress
+    model: Model, drafts: Drafts, findings: Sequence[Findings], folding: Array, progress: Progress
 ) -> list[Draft]:
-    """Only the sentences that the matches `found` leave open."""
+    """Return the drafts, with vectors only for the sentences that their `findings` leave open."""
     opened, wanted, places = [], [], []
-    for number, (document, matches) in enumerate(zip(drafts.documents, found, strict=True)):
-        tokens, blocked = (
-            drafts.batch.of(number),
-            drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])],
-        )
+    for number, (document, matches) in enumerate(
+        zip(drafts.documents, (each.matches for each in findings), strict=True)
+    ):
+        tokens = drafts.batch.of(number)
+        blocked = drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])]
         sentences = sentences_of(document.text, tokens)
         spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
         before = np.concatenate([[0], np.cumsum(covered(len(blocked), spans) | blocked)])

@@ -7,7 +7,7 @@ import pytest
 from simlib import Corpus
 from simlib.language.lexicon import english_counts
 from simlib.report.html import render
-from simlib.search import indices, sentences
+from simlib.search import indices
 from simlib.search.search import search
 from tests.samples import EN, han, ids, prose
 from tests.search.engines import proxy
@@ -94,7 +94,7 @@ def test_every_search_asks_to_fail_rather_than_be_cut_short(stocked, shared_engi
 
 def test_a_long_backlog_is_reported_and_a_flag_turns_the_engine_off(simlib, saved, engine, monkeypatch):
     monkeypatch.setenv("SIMLIB_ELASTICSEARCH_URL", engine.url)
-    monkeypatch.setattr(sentences, "MOST_TO_CATCH_UP", 1)
+    monkeypatch.setattr("simlib.search.method.MAX_CATCH_UP", 1)
     simlib("ingest", saved("rows.jsonl", ROWS[:2]))
     drafts = saved("a.txt", EDITED), saved("b.txt", EN)
     methods = simlib("check", drafts[0], "--no-search-engine", "--json").rows[0]["methods"]

@@ -2,31 +2,21 @@
 
 from collections.abc import Sequence
 
-from simlib.check.results import MethodName, MethodResult, Report
+from simlib.check.results import MethodResult, Report
+from simlib.methods import METHODS
 from simlib.report.translation import N_, figure, listed
 from simlib.report.translation import gettext as _
 from simlib.report.wording import documents
 from simlib.report.wording.reasons import reason
 
-METHODS: dict[MethodName, str] = {
-    "fingerprints": N_("fingerprints"),
-    "rewording": N_("rewording"),
-    "search-engine": N_("search engine"),
-    "embeddings": N_("embeddings"),
-}
 TROUBLES = {
     "partial": N_("%(method)s: only partly used (%(reason)s)."),
     "failed": N_("%(method)s: not used (%(reason)s)."),
 }
-ENGINE_IS_EXTRA = N_("The search by fingerprints did not depend on it.")
-NO_TRANSLATIONS = {
-    "corpus": N_("Translations were not looked for. New checks look for them after `simlib semantic enable`."),
-    "comparison": N_("Translations were not looked for. `simlib compare --semantic` looks for them."),
-}
 
 
 def methods_used(report: Report) -> str:
-    """Which ran, and how many of the documents each searched."""
+    """Return which methods ran, and how many of the documents each searched."""
     if report.score is None:
         return ""
     total = max([report.searched, *(method.covered for method in report.methods)])
@@ -40,16 +30,18 @@ def joint_methods(reports: Sequence[Report]) -> str:
 
 
 def method_troubles(reports: Sequence[Report]) -> list[str]:
-    """The last that went wrong with each method, unless a report's status says it already."""
+    """Return the last thing that went wrong with each method, unless a report's status says it already."""
     last = {m.name: m for r in reports for m in r.methods if m.reason and m.reason not in (r.reason or "")}
     return [_trouble(method) for method in last.values() if method.status != "used"]
 
 
 def no_translations(reports: Sequence[Report]) -> str:
-    searched = _searched(reports)
-    if not searched or any(method.name == "embeddings" for report in searched for method in report.methods):
+    """Return what was not looked for, in the words of the methods that were off."""
+    if not (searched := _searched(reports)):
         return ""
-    return _(NO_TRANSLATIONS[searched[0].scope])
+    ran = {method.name for report in searched for method in report.methods}
+    notes = (method.notes_when_off.get(searched[0].scope) for method in METHODS if method.name not in ran)
+    return " ".join(_(note) for note in notes if note)
 
 
 def _searched(reports: Sequence[Report]) -> list[Report]:
@@ -57,7 +49,7 @@ def _searched(reports: Sequence[Report]) -> list[Report]:
 
 
 def _extent(method: MethodResult, total: int) -> str:
-    values = {"method": _(METHODS[method.name]), "documents": documents(total)}
+    values = {"method": _title(method), "documents": documents(total)}
     if method.status == "failed":
         return _("%(method)s (failed)", **values)
     if method.status == "partial" and method.covered == total:
@@ -66,6 +58,12 @@ def _extent(method: MethodResult, total: int) -> str:
 
 
 def _trouble(method: MethodResult) -> str:
-    name = _(METHODS[method.name]).capitalize()
+    name = _title(method).capitalize()
     trouble = _(TROUBLES[method.status], method=name, reason=reason(method.why or method.reason or ""))
-    return f"{trouble} {_(ENGINE_IS_EXTRA)}" if method.name == "search-engine" else trouble
+    notes = (each.note_on_trouble for each in METHODS if each.name == method.name)
+    return " ".join([trouble, *(_(note) for note in notes if note)])
+
+
+def _title(method: MethodResult) -> str:
+    """A kept report may name a method that is no longer listed."""
+    return _(next((each.title for each in METHODS if each.name == method.name), method.name))
