@@ -7,80 +7,59 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simlib.check.pair_results import Compared, Pair
-    from simlib.check.results import Passage, Report, Source
-    from simlib.classify.classifier import Classifier
-    from simlib.classify.results import Prediction
-    from simlib.comparison import compare_all
-    from simlib.corpus import Corpus, compare
-    from simlib.doctor.results import Diagnosis, Finding
-    from simlib.document import Document, Problem
-    from simlib.duplicates.dedup import dedup
-    from simlib.duplicates.results import Deduplicated, Removal
-    from simlib.errors import SimlibError
-    from simlib.extract.records.record import Record
-    from simlib.ingest.results import IngestResult
-    from simlib.ingest.results import IngestResult as Ingested
-    from simlib.matches.results import Match
-    from simlib.readers.records import extract_records
-    from simlib.readers.web import fetch
-    from simlib.related.results import Related
-    from simlib.report.to_html import to_html
+    from simlib.check.pair_results import Compared as Compared
+    from simlib.check.pair_results import Pair as Pair
+    from simlib.check.results import Passage as Passage
+    from simlib.check.results import Report as Report
+    from simlib.check.results import Source as Source
+    from simlib.classify.classifier import Classifier as Classifier
+    from simlib.classify.results import Prediction as Prediction
+    from simlib.comparison import compare as compare
+    from simlib.comparison import compare_all as compare_all
+    from simlib.corpus import Corpus as Corpus
+    from simlib.doctor.results import Diagnosis as Diagnosis
+    from simlib.doctor.results import Finding as Finding
+    from simlib.document import Document as Document
+    from simlib.document import Problem as Problem
+    from simlib.duplicates.dedup import dedup as dedup
+    from simlib.duplicates.results import Deduplicated as Deduplicated
+    from simlib.duplicates.results import Removal as Removal
+    from simlib.errors import SimlibError as SimlibError
+    from simlib.extract.records.record import Record as Record
+    from simlib.ingest.results import IngestResult as IngestResult
+    from simlib.matches.results import Match as Match
+    from simlib.readers.records import extract_records as extract_records
+    from simlib.readers.web import fetch as fetch
+    from simlib.related.results import Related as Related
+    from simlib.report.to_html import to_html as to_html
 
-__all__ = [
-    "Classifier",
-    "Compared",
-    "Corpus",
-    "Deduplicated",
-    "Diagnosis",
-    "Document",
-    "Finding",
-    "IngestResult",
-    "Ingested",
-    "Match",
-    "Pair",
-    "Passage",
-    "Prediction",
-    "Problem",
-    "Record",
-    "Related",
-    "Removal",
-    "Report",
-    "SimlibError",
-    "Source",
-    "compare",
-    "compare_all",
-    "dedup",
-    "extract_records",
-    "fetch",
-    "to_html",
-]
+    Ingested = IngestResult
+else:
+    _MODULES = {
+        "simlib.check.pair_results": ["Compared", "Pair"],
+        "simlib.check.results": ["Passage", "Report", "Source"],
+        "simlib.classify.classifier": ["Classifier"],
+        "simlib.classify.results": ["Prediction"],
+        "simlib.comparison": ["compare", "compare_all"],
+        "simlib.corpus": ["Corpus"],
+        "simlib.doctor.results": ["Diagnosis", "Finding"],
+        "simlib.document": ["Document", "Problem"],
+        "simlib.duplicates.dedup": ["dedup"],
+        "simlib.duplicates.results": ["Deduplicated", "Removal"],
+        "simlib.errors": ["SimlibError"],
+        "simlib.extract.records.record": ["Record"],
+        "simlib.ingest.results": ["IngestResult"],
+        "simlib.matches.results": ["Match"],
+        "simlib.readers.records": ["extract_records"],
+        "simlib.readers.web": ["fetch"],
+        "simlib.related.results": ["Related"],
+        "simlib.report.to_html": ["to_html"],
+    }
+    _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+    __all__ = [*_HOMES, "Ingested"]
 
-_MODULES = {
-    "simlib.document": ["Document", "Problem"],
-    "simlib.ingest.results": ["IngestResult"],
-    "simlib.errors": ["SimlibError"],
-    "simlib.duplicates.results": ["Deduplicated", "Removal"],
-    "simlib.classify.results": ["Prediction"],
-    "simlib.matches.results": ["Match"],
-    "simlib.extract.records.record": ["Record"],
-    "simlib.related.results": ["Related"],
-    "simlib.check.results": ["Passage", "Report", "Source"],
-    "simlib.corpus": ["Corpus", "compare"],
-    "simlib.duplicates.dedup": ["dedup"],
-    "simlib.readers.web": ["fetch"],
-    "simlib.classify.classifier": ["Classifier"],
-    "simlib.readers.records": ["extract_records"],
-    "simlib.doctor.results": ["Diagnosis", "Finding"],
-    "simlib.check.pair_results": ["Compared", "Pair"],
-    "simlib.report.to_html": ["to_html"],
-    "simlib.comparison": ["compare_all"],
-}
-
-
-def __getattr__(name: str) -> Any:
-    name = "IngestResult" if name == "Ingested" else name  # its name in 0.1.0
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module 'simlib' has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        name = "IngestResult" if name == "Ingested" else name  # its name in 0.1.0
+        if name not in _HOMES:
+            raise AttributeError(f"module 'simlib' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)

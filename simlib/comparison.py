@@ -1,35 +1,42 @@
-"""Checking a set of submissions against each other: each against a scratch corpus of all, so not pair by pair."""
+"""Compares documents with no stored corpus: one against others, or a set of submissions against each other."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as with_options
-from typing import Any
+from typing import Unpack
 
 from msgspec.structs import replace
 
 from simlib.check import compare as comparing
-from simlib.check.options import CheckOptions, split_options
+from simlib.check.options import CheckKeywords, CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
 from simlib.check.results import Report, because
-from simlib.corpus import Corpus
+from simlib.corpus import Corpus, require_one
 from simlib.document import Document, Problem, place
 from simlib.errors import coded
 from simlib.language.folding import local_folding
 from simlib.methods import METHODS
 from simlib.progress import Progress, no_progress
-from simlib.readers.inputs import Inputs, read_inputs
+from simlib.readers.inputs import Input, Inputs, read_inputs
 from simlib.semantic.activation import model_for_comparison
 from simlib.store.selection import is_named, source_names
 from simlib.text.tokens import tokenize
 
-FEWEST_HOLDERS = 4  # that make wording common, however small the set: three or four friends may well copy together
+MIN_COMMON_HOLDERS = 4  # however small the set: three or four friends may well copy together
 SCRATCH = "submissions"
 
 
-def compare_all(given: Inputs, *, progress: Progress = no_progress, **options: Any) -> Compared:
-    """The pairs of documents that share text. `options` are those of `compare`."""
+def compare(a: Input, b: Inputs, **options: Unpack[CheckKeywords]) -> Report:
+    """Return the report on `a` against `b` alone. `CheckOptions` and `ReadOptions` describe the options."""
+    reading, checking = split_options(options)
+    reports = compare_documents(read_inputs(a, reading), read_inputs(b, reading, every_file=True), checking)
+    return require_one(reports, "one call for each, or compare_all to pair them with one another")
+
+
+def compare_all(given: Inputs, *, progress: Progress = no_progress, **options: Unpack[CheckKeywords]) -> Compared:
+    """Return the pairs of documents that share text. `options` are those of `compare`."""
     reading, checking = split_options(options)
     return compare_submissions(read_inputs(given, reading, progress, every_file=True), checking, progress)
 
@@ -42,6 +49,7 @@ def compare_documents(
 
 
 def compare_submissions(items: Iterable[Document | Problem], options: CheckOptions, progress: Progress) -> Compared:
+    """Return the pairs that share text. Each item is checked against a scratch corpus of all, not pair by pair."""
     options.require_no_corpus()
     templates = {item.id for item in read_inputs(options.templates) if item.line is None}  # often in the same folder
     entered = [item for item in items if item.id not in templates and (isinstance(item, Document) or item.lost)]
@@ -50,7 +58,7 @@ def compare_submissions(items: Iterable[Document | Problem], options: CheckOptio
     ignored = {number for number, each in documents.items() if is_named(each, names)}
     reports: dict[int, Report] = {}
     sharings: dict[int, Sharing] = {}
-    for report in _checked(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
+    for report in _check_each(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
         number = int(report.id)
         tokens = tokenize([report.text.encode()], local_folding()).tokens
         sharings[number] = sharing_of(replace(report, sources=[]) if number in ignored else report, tokens)
@@ -63,8 +71,8 @@ def compare_submissions(items: Iterable[Document | Problem], options: CheckOptio
     return Compared(ranked_pairs(submissions, sharings), submissions)
 
 
-def _checked(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:
-    """Under their numbers, since rows with one id would be versions of a document, and never each other's source."""
+def _check_each(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:
+    """Yield reports named by number: rows with one id would be versions of a document, and not each other's source."""
     numbered = [
         Document(n, d.text, SCRATCH, missing=d.missing, why_missing=d.why_missing) for n, d in documents.items()
     ]
@@ -75,7 +83,7 @@ def _checked(documents: dict[int, Document], options: CheckOptions, progress: Pr
         corpus.ingest(sorted(numbered, key=lambda each: -len(each.text)), progress=progress)
         if model := model_for_comparison(options.semantic):
             corpus.enable_semantic(model, progress)
-        holders = min(options.common_holders, max(FEWEST_HOLDERS, len(numbered) // 2))
+        holders = min(options.common_holders, max(MIN_COMMON_HOLDERS, len(numbered) // 2))
         checking = with_options(options, semantic=None, common_holders=holders)
         yield from corpus.check_all(numbered, progress=progress, **vars(checking))
 

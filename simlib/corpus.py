@@ -1,52 +1,49 @@
-"""The corpus, as Python callers and the command line use it."""
+"""The corpus, as Python callers and the command line use it. Each method only hands over to its feature's package.
+
+Every command imports this module, so it loads what `ingest` needs, and the other features on first use.
+"""
+
+from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
-from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from simlib import settings
-from simlib.check.check import check
-from simlib.check.compare import compare as compare_each
 from simlib.check.kept_reports import split_batches
-from simlib.check.options import split_options
-from simlib.check.results import Report
-from simlib.crawl.plan import CrawlResult
-from simlib.daily import run
-from simlib.daily.results import RunResult
-from simlib.doctor.results import Diagnosis
-from simlib.document import DocumentVersion, Id, Problem
-from simlib.duplicates.classifier_options import chosen_method
-from simlib.duplicates.duplicate_index import DuplicateIndex
-from simlib.duplicates.results import Group
 from simlib.errors import SimlibError
-from simlib.fingerprint.keys import SCHEME
 from simlib.ingest.delete import delete
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
-from simlib.ingest.results import IngestResult
-from simlib.matches import listing
-from simlib.matches.results import Match, Review, ReviewFilter
-from simlib.matches.split import split
-from simlib.methods import METHODS
 from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Input, Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.related.results import LIMIT, Related
-from simlib.search.results import SearchResults
-from simlib.store import documents, set_aside, texts
+from simlib.search import results as searching
+from simlib.store import set_aside
 from simlib.store.database import Database, open_database
-from simlib.store.merging import merge_all
-from simlib.store.selection import known_collection
-from simlib.store.set_aside import SetAside
-from simlib.store.status import CorpusStatus
 
-ROWS_PER_EXPORT = 256  # in memory at a time
+if TYPE_CHECKING:
+    from datetime import date
+
+    from simlib.check.options import CheckKeywords
+    from simlib.check.results import Report
+    from simlib.crawl.keywords import PlanKeywords
+    from simlib.crawl.plan import CrawlResult
+    from simlib.daily.results import RunResult
+    from simlib.doctor.results import Diagnosis
+    from simlib.document import Id, Problem
+    from simlib.duplicates.results import Group
+    from simlib.ingest.results import IngestResult
+    from simlib.matches.results import Match, Review, ReviewFilter
+    from simlib.readers.keywords import ReadKeywords
+    from simlib.store.set_aside import SetAside
+    from simlib.store.status import CorpusStatus
+
 Answer = TypeVar("Answer")
 
 
@@ -59,7 +56,7 @@ class Corpus:
 
     @classmethod
     def open(cls, url: str | None = None, elasticsearch_url: str | None = None) -> Self:
-        """`url` is `postgresql://…` or `sqlite:///PATH`. A new store is set up.
+        """Open the corpus at `url`, which is `postgresql://…` or `sqlite:///PATH`. A new store is set up.
 
         With no `url`, both are the environment's; its search engine belongs to its corpus, and to no other.
         """
@@ -78,31 +75,44 @@ class Corpus:
         replace: bool = False,
         on_problem: Callable[[Problem], None] | None = None,
         progress: Progress = no_progress,
-        **reading: Any,
+        **reading: Unpack[ReadKeywords],
     ) -> IngestResult:
-        """Add files, folders, rows or texts. A single `str` is a path. `reading` takes the fields of `ReadOptions`."""
+        """Add files, folders, rows or texts. A single `str` is a path."""
         items = read_inputs(Path(given) if isinstance(given, str) else given, ReadOptions(**reading), progress)
         return ingest(self.index, items, replace, on_problem, progress)
 
-    def check(self, given: Input, **options: Any) -> Report:
-        """The report on one text, file or row. `options` are the fields of `CheckOptions` and `ReadOptions`."""
-        return _only(self.check_all(given, **options), "check_all")
+    def check(self, given: Input, *, progress: Progress = no_progress, **options: Unpack[CheckKeywords]) -> Report:
+        """Return the report on one text, file or row. `CheckOptions` and `ReadOptions` describe the options."""
+        return require_one(self.check_all(given, progress=progress, **options), "check_all")
 
-    def check_all(self, given: Inputs, *, progress: Progress = no_progress, **options: Any) -> Iterator[Report]:
-        """A report on each document, as they are read. What can't be read gets one that is `unchecked`."""
+    def check_all(
+        self, given: Inputs, *, progress: Progress = no_progress, **options: Unpack[CheckKeywords]
+    ) -> Iterator[Report]:
+        """Yield a report on each document, as they are read. What can't be read gets one that is `unchecked`."""
+        from simlib.check.check import check
+        from simlib.check.options import split_options
+        from simlib.methods import METHODS
+
         reading, checking = split_options(options)
-        return check(
-            self.index,
-            read_inputs(given, reading, progress, every_file=True),
-            METHODS,
-            checking,
-            progress,
-            self.elasticsearch_url,
-        )
+        items = read_inputs(given, reading, progress, every_file=True)
+        return check(self.index, items, METHODS, checking, progress, self.elasticsearch_url)
 
-    def related(self, given: Input, **options: Any) -> Related:
-        """The stored documents on the subject of one text, file or row. `options` are those of `related_all`."""
-        return _only(self.related_all(given, **options), "related_all")
+    def related(
+        self,
+        given: Input,
+        *,
+        level: int | None = None,
+        limit: int = LIMIT,
+        category: str | None = None,
+        dictionary: str | os.PathLike[str] | None = None,
+        progress: Progress = no_progress,
+        **reading: Unpack[ReadKeywords],
+    ) -> Related:
+        """Return the stored documents on the subject of one text, file or row."""
+        answers = self.related_all(
+            given, level=level, limit=limit, category=category, dictionary=dictionary, progress=progress, **reading
+        )
+        return require_one(answers, "related_all")
 
     def related_all(
         self,
@@ -113,11 +123,11 @@ class Corpus:
         category: str | None = None,
         dictionary: str | os.PathLike[str] | None = None,
         progress: Progress = no_progress,
-        **reading: Any,
+        **reading: Unpack[ReadKeywords],
     ) -> Iterator[Related]:
-        """An answer for each document, once pending keywords are indexed. The corpus remembers the `dictionary`."""
+        """Yield what is related to each document, after indexing pending keywords. The `dictionary` is remembered."""
         from simlib.readers.dictionary import read_dictionary
-        from simlib.related.keyword_index import KeywordIndex  # Here, so that `ingest` and `check` start without them.
+        from simlib.related.keyword_index import KeywordIndex
         from simlib.related.related import RelatedOptions, related
 
         options, items = RelatedOptions(level, limit, category), read_inputs(given, ReadOptions(**reading), progress)
@@ -148,13 +158,25 @@ class Corpus:
 
     def split(self, *ids: Id, collection: str | None = None, id_scope: str | None = None) -> int:
         """Make each older version of these documents a document of its own, and return how many there were."""
+        from simlib.matches.split import split
+
         return split(self.database, ids, collection, id_scope)
 
-    def search(self, query: str, *, progress: Progress = no_progress, **options: Any) -> SearchResults:
-        """Full-text search, through the engine. `options` are `limit`, `collection`, `site` and `category`."""
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = searching.LIMIT,
+        collection: str | None = None,
+        site: str | None = None,
+        category: str | None = None,
+        progress: Progress = no_progress,
+    ) -> searching.SearchResults:
+        """Return the documents that hold every word and quoted phrase of the query, as the engine finds them."""
         from simlib.search.search import search
 
-        return search(self.database, self.elasticsearch_url, query, progress=progress, **options)
+        filters = {"collection": collection, "site": site, "category": category}
+        return search(self.database, self.elasticsearch_url, query, limit=limit, progress=progress, **filters)
 
     def classify(self, progress: Progress = no_progress, *, replace_model: bool = False) -> dict[str, int]:
         """Give the documents that lack it their category by the current model, and count each category's."""
@@ -170,7 +192,7 @@ class Corpus:
         return enable(self.database, model, progress)
 
     def disable_semantic(self) -> None:
-        """Stop that, and remove the vectors."""
+        """Stop looking for translations and deep rewording, and remove the vectors."""
         from simlib.semantic.activation import disable
 
         disable(self.database)
@@ -184,25 +206,32 @@ class Corpus:
         category: str | None = None,
     ) -> Iterator[Group]:
         """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
+        from simlib.duplicates.classifier_options import chosen_method
+        from simlib.duplicates.duplicate_index import DuplicateIndex
+
         return DuplicateIndex(self.database, chosen_method(method, threshold, features), no_progress, category).groups()
 
     def crawl(
         self,
         urls: str | Sequence[str],
         *,
+        focus: str | os.PathLike[str] | None = None,
+        on_problem: Callable[[Problem], None] = lambda problem: warnings.warn(str(problem), stacklevel=2),
         afresh: bool = False,
         restore_deleted: bool = False,
         progress: Progress = no_progress,
-        **how: Any,
+        **plan: Unpack[PlanKeywords],
     ) -> CrawlResult:
-        """Fetch a site into the corpus. `how` takes `focus`, `on_problem` and the fields of `Plan`."""
+        """Fetch a site into the corpus. `on_problem` is told of the files of the `focus` that are left out."""
         from simlib.crawl import crawl, requests
 
-        request = requests.request_for(urls, **how)
+        request = requests.request_for(urls, focus, on_problem, **plan)
         return crawl.crawl(self.database, request, progress, afresh=afresh, restore_deleted=restore_deleted)
 
     def run(self, *, retry: bool = False, progress: Progress = no_progress) -> RunResult:
-        """The daily job. With `retry`, what was set aside is tried again."""
+        """Run the daily job. With `retry`, what was set aside is tried again."""
+        from simlib.daily import run
+
         if retry:
             with self.database.writing():
                 set_aside.retry(self.database)
@@ -217,26 +246,31 @@ class Corpus:
         limit: int | None = None,
         review: ReviewFilter = "open",
     ) -> Iterator[Match]:
-        """What the daily job has found, newest first. By default, dismissed matches are left out."""
+        """Yield what the daily job has found, newest first. By default, dismissed matches are left out."""
+        from simlib.matches import listing
+
         return listing.listed(self.database, since, collection, min_score, limit, review)
 
     def mark(self, copy: int, source: int, review: Review) -> Match:
         """Give a match, by its `copy.number` and `source.number`, a mark that holds for good."""
+        from simlib.matches import listing
+
         return listing.mark(self.database, copy, source, review)
 
     def unmatched(self) -> int:
-        """How many stored documents the daily job has yet to match."""
-        with self.database.reading():
-            if not self.database.run("index_scheme_id", name="matches"):
-                return sum(documents.collections(self.database).values())
-            return int(self.database.run("count_pending", stage="matches")[0][0])
+        """Return how many stored documents the daily job has yet to match."""
+        from simlib.status import count_unmatched
+
+        return count_unmatched(self.database)
 
     def report(self, number: int) -> Report:
-        """On the stored document of this number, a match's `copy.number`, with the sources of its matches."""
+        """Return the report on a stored document's matches. `number` is a match's `copy.number`."""
+        from simlib.matches import listing
+
         return listing.report_on(self.database, number)
 
     def set_aside(self, limit: int | None = 100) -> list[SetAside]:
-        """What the daily job could not work on, newest first."""
+        """Return what the daily job could not work on, newest first."""
         with self.database.reading():
             return set_aside.listed(self.database, sys.maxsize if limit is None else limit)
 
@@ -245,66 +279,36 @@ class Corpus:
 
         Return how many segments of postings there were `before`, and are `after`.
         """
-        from simlib.search.publish import expunge_deleted
+        from simlib.daily.upkeep import run_upkeep
 
-        with self.database.reading():
-            [(before,)] = self.database.run("count_segments")
-        merge_all(self.database, progress)
-        if self.elasticsearch_url:
-            expunge_deleted(self.database, self.elasticsearch_url)
-        with self.database.reading():
-            return {"before": before, "after": self.database.run("count_segments")[0][0]}
+        return run_upkeep(self.database, self.elasticsearch_url, progress)
 
-    def doctor(self, *, progress: Progress = no_progress, **how: Any) -> Diagnosis:
-        """Check the store and its services. `how` takes `full`, `seed`, `repair` and `drop_damaged`."""
+    def doctor(
+        self,
+        *,
+        full: bool = False,
+        seed: int = 0,
+        repair: bool = False,
+        drop_damaged: bool = False,
+        progress: Progress = no_progress,
+    ) -> Diagnosis:
+        """Check the store and its services. The arguments are the flags of `simlib doctor`."""
         from simlib.doctor.doctor import diagnose
 
-        return diagnose(self.database, self.elasticsearch_url, progress, **how)
+        url = self.elasticsearch_url
+        return diagnose(self.database, url, progress, full=full, seed=seed, repair=repair, drop_damaged=drop_damaged)
 
     def status(self) -> CorpusStatus:
-        index, unpublished = self.index, {}
-        if self.elasticsearch_url:
-            from simlib.search.publish import waiting
+        """Return counts of what is stored and pending."""
+        from simlib.status import get_status
 
-            unpublished = {"publish": count} if (count := waiting(self.database)) else {}
-        with self.database.reading():
-            collections, segments = documents.collections(self.database), index.segments()
-            return CorpusStatus(
-                database=self.database.location,
-                documents=sum(collections.values()),
-                pending=index.pending(),
-                later_stages=dict(self.database.run("count_later_stages")) | unpublished,
-                collections=collections,
-                categories=dict(self.database.run("count_categories")),
-                segments=len(segments),
-                postings=sum(segment.postings for segment in segments),
-                size=self.database.size(),
-                scheme=SCHEME,
-            )
+        return get_status(self.index, bool(self.elasticsearch_url))
 
     def export(self, collection: str | None = None, progress: Progress = no_progress) -> Iterator[dict[str, Any]]:
-        """Yield every version as a row, in the order stored. No transaction stays open between rows.
+        """Yield every stored version as a row that `ingest` takes back."""
+        from simlib.store.export import export_rows
 
-        A text that came back after another is given last, so that reading the rows makes it current again.
-        """
-        database = self.database
-        with database.reading():
-            counts = documents.collections(database)
-        name = None if collection is None else known_collection(counts, collection)
-        total, done, numbers = sum(counts.values()) if name is None else counts[name], 0, [0]
-        late: list[dict[str, Any]] = []
-        while True:
-            with database.reading():
-                numbers = documents.numbers_after(database, name, numbers[-1], ROWS_PER_EXPORT)
-                found = list(texts.read_texts(database, documents.get_documents(database, numbers)))
-                returned = {number for (number,) in database.run("returned_versions", numbers=numbers)}
-            if not numbers:
-                yield from sorted(late, key=itemgetter("version"))
-                return
-            late += (_exported(stored, text) for stored, text in found if stored.number in returned)
-            yield from (_exported(stored, text) for stored, text in found if stored.number not in returned)
-            done += len(numbers)
-            progress("Exporting", done, max(total, done))
+        return export_rows(self.database, collection, progress)
 
     def copy(self, url: str, progress: Progress = no_progress) -> int:
         """Copy the whole corpus to an empty database, and return the number of documents."""
@@ -318,25 +322,13 @@ class Corpus:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 
-def compare(a: Input, b: Inputs, **options: Any) -> Report:
-    """The report on `a` against `b` alone. `options` are the fields of `CheckOptions` and `ReadOptions`."""
-    reading, checking = split_options(options)
-    reports = compare_each(read_inputs(a, reading), read_inputs(b, reading, every_file=True), METHODS, checking)
-    return _only(reports, "one call for each, or compare_all to pair them with one another")
-
-
-def _only(answers: Iterator[Answer], for_several: str) -> Answer:
+def require_one(answers: Iterator[Answer], for_several: str) -> Answer:
+    """Return the only answer, or raise SimlibError. `for_several` names the call that takes several documents."""
     first = next(answers, None)
     if first is None or next(answers, None):
         raise SimlibError(f"expected one document, and got {f'several; use {for_several}' if first else 'none'}")
     return first
-
-
-def _exported(stored: DocumentVersion, text: bytes) -> dict[str, Any]:
-    details = {name: getattr(stored, name) for name in ("id", "collection", "version", "title", "url", "published")}
-    more = {"first_seen": stored.first_seen_date, "author": stored.author, "label": stored.label}
-    return details | more | {"category": stored.category, "id_scope": stored.id_scope, "text": text.decode()}

@@ -184,7 +184,7 @@ def _report(
     if not findings.searched:
         return report
     size, holders = len(tokens.hashes), options.common_holders
-    report = scored(
+    return scored(
         replace(report, status="partial" if missed else "checked"),
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
@@ -194,4 +194,3 @@ def _report(
         without_boilerplate="boilerplate" in options.exclude,
         source_texts=options.source_texts,
     )
-    return replace(report, **because(coded("all_left_out"))) if report.status == "unchecked" else report

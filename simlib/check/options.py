@@ -1,7 +1,7 @@
 """A check's options. The command line, the REST API, the web form and the DAG are all made from this one struct."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 from simlib.align.kinds import COMMON_HOLDERS
 from simlib.document import Id
 from simlib.errors import SimlibError
+from simlib.readers.keywords import ReadKeywords
 from simlib.readers.options import ReadOptions
 
 Excludable = Literal["quotations", "references", "boilerplate"]
@@ -95,6 +96,25 @@ class CheckOptions:
                 raise SimlibError(f"{name} narrows the sources in a corpus, and a comparison has none; use check")
 
 
+class CheckKeywords(ReadKeywords, total=False):
+    """The fields of `CheckOptions` as keyword arguments of the public calls. A test holds the two together."""
+
+    exclude: Collection[Excludable]
+    templates: Sequence[str | os.PathLike[str]]
+    min_words: int
+    exclude_sources: Collection[Id]
+    before: str | date | None
+    exclude_sites: Collection[str]
+    exclude_own_site: bool
+    category: str | None
+    search_engine: bool
+    semantic: bool | str | None
+    source_texts: bool
+    newest: int | None
+    embed_first: bool
+    common_holders: int
+
+
 @cache
 def offered() -> dict[str, Option]:
     """Return the options that every interface offers, by field. A field's default is `CheckOptions`' own."""
@@ -102,7 +122,8 @@ def offered() -> dict[str, Option]:
     return {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
-def split_options(options: dict[str, Any]) -> tuple[ReadOptions, CheckOptions]:
-    """A Python caller's keywords, which are of both kinds."""
-    reading = {name: options.pop(name) for name in list(options) if name in ReadOptions.__dataclass_fields__}
-    return ReadOptions(**reading), CheckOptions(**options)
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, CheckOptions]:
+    """Return a Python caller's keywords as the options for reading and those for checking."""
+    checking = dict(options)
+    reading = {name: checking.pop(name) for name in options if name in ReadOptions.__dataclass_fields__}
+    return ReadOptions(**reading), CheckOptions(**checking)

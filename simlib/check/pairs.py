@@ -1,18 +1,18 @@
 """Each submission's report against all the others → ranked pairs. The reports name submissions by their numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from simlib.align.aligner import Span, covered
 from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.pair_results import Pair, Side, Submission
 from simlib.check.results import Exclusion, Extent, Passage, Report
+from simlib.check.scoring import score_spans
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.jit import Array
 from simlib.text.tokens import WORD, Tokens
-
-_OUTSIDE = len(PASSAGE_KINDS)
 
 
 class Sharing(NamedTuple):
@@ -30,10 +30,9 @@ def sharing_of(report: Report, tokens: Tokens) -> Sharing:
     """Of those that share only widely held text, just the closest is kept, or a class of 100 would make 4,950 pairs."""
     counted = ~_within(tokens.starts, report.excluded)
     starts, weights = tokens.starts[counted].astype(np.int64), tokens.weights[counted]
-    inside = [_kinds(starts, source.passages) < _OUTSIDE for source in report.sources]
     sharing = Sharing(starts, weights, _within(starts, report.common_wording), {})
-    for rank, (source, shared) in enumerate(zip(report.sources, inside, strict=True)):
-        if not rank or not _is_widely_shared(sharing, shared):
+    for rank, source in enumerate(report.sources):
+        if not rank or not _is_widely_shared(sharing, _within(starts, source.passages)):
             sharing.passages[int(source.id)] = source.passages
     return sharing
 
@@ -49,9 +48,10 @@ def _pair(submissions: Sequence[Submission], sharings: Mapping[int, Sharing], fi
     for number, other in ((first, second), (second, first)):
         own = sharings[number]
         # A report names only so many holders of a passage, so one of the two may not have named the other.
-        kinds = _kinds(own.starts, own.passages.get(other) or list(map(_mirrored, sharings[other].passages[number])))
-        sides.append(_side(number, submissions[number], own, kinds))
-        widely_shared |= _is_widely_shared(own, kinds < _OUTSIDE)
+        spans = _to_spans(own.starts, own.passages.get(other) or map(_mirrored, sharings[other].passages[number]))
+        shared = covered(len(own.starts), spans)
+        sides.append(_side(number, submissions[number], own, spans, shared))
+        widely_shared |= _is_widely_shared(own, shared)
     a, b = sorted(sides, key=lambda side: -side.score)
     own_passages = sharings[a.number].passages.get(b.number)
     passages = own_passages or sorted(map(_mirrored, sharings[b.number].passages[a.number]), key=lambda p: p.start)
@@ -67,29 +67,23 @@ def _pair(submissions: Sequence[Submission], sharings: Mapping[int, Sharing], fi
     )
 
 
-def _side(number: int, submission: Submission, own: Sharing, kinds: Array) -> Side:
-    size, shared, report = max(len(kinds), 1), kinds < _OUTSIDE, submission.report
-    counts = np.bincount(kinds).tolist()
-    shares = {kind: count / size for kind, count in zip(PASSAGE_KINDS, counts, strict=False) if count}
-    score, rare_score = int(shared.sum()) / size, int((shared & ~own.crowded).sum()) / size
+def _side(number: int, submission: Submission, own: Sharing, spans: list[Span], shared: Array) -> Side:
+    report, (score, shares) = submission.report, score_spans(spans, len(shared))
+    rare_score = int((shared & ~own.crowded).sum()) / max(len(shared), 1)
     words = -(-int(own.weights[shared].sum()) // WORD)
     return Side(number, report.id, report.collection, submission.name, score, shares, rare_score, words)
 
 
-def _within(starts: Array, extents: Sequence[Extent | Exclusion]) -> Array:
+def _within(starts: Array, extents: Sequence[Extent | Exclusion | Passage]) -> Array:
     inside = np.zeros(len(starts), np.bool_)
     for extent in extents:
         inside[slice(*starts.searchsorted([extent.start, extent.end]))] = True
     return inside
 
 
-def _kinds(starts: Array, passages: Sequence[Passage]) -> Array:
-    """For each token, the place in `PASSAGE_KINDS` of the closest passage that it lies in."""
-    kinds = np.full(len(starts), _OUTSIDE, np.uint8)
-    for passage in passages:
-        within = kinds[starts.searchsorted(passage.start) : starts.searchsorted(passage.end)]
-        np.minimum(within, PASSAGE_KINDS.index(passage.kind), out=within)
-    return kinds
+def _to_spans(starts: Array, passages: Iterable[Passage]) -> list[Span]:
+    ranges = ((starts.searchsorted([p.start, p.end]).tolist(), p) for p in passages)
+    return [Span(a, b, p.source_start, p.source_end, PASSAGE_KINDS.index(p.kind)) for (a, b), p in ranges if a < b]
 
 
 def _is_widely_shared(own: Sharing, shared: Array) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from operator import attrgetter
 from typing import get_args
 
 import numpy as np
@@ -11,7 +10,8 @@ from msgspec.structs import replace
 from simlib.align.aligner import SourceAlignment, Span, covered
 from simlib.align.common_wording import is_common
 from simlib.align.kinds import PASSAGE_KINDS, PassageKind
-from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source
+from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source, because
+from simlib.errors import coded
 from simlib.jit import Array
 from simlib.order import age, order_is_uncertain
 from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
@@ -19,6 +19,22 @@ from simlib.text.units import unit_bounds
 
 EXCLUSIONS: tuple[ExclusionKind, ...] = get_args(ExclusionKind)
 MOST_SOURCES = 20  # named for any one token; a footer may have thousands
+
+
+def score_spans(spans: Iterable[Span], tokens: int) -> tuple[float, dict[PassageKind, float]]:
+    """Return the share of `tokens` that lie in these spans, and that share by kind of passage.
+
+    A token counts once, for the closest kind of passage that holds it.
+    """
+    ordered, shares, inside = sorted(spans), {}, 0
+    for kind in sorted({span.how for span in ordered}):
+        count = reach = 0  # of the tokens in passages of this kind or a closer one
+        for first, last, _, _, how in ordered:
+            if how <= kind and last > reach:
+                count, reach = count + last - max(first, reach), last
+        if count > inside:
+            shares[PASSAGE_KINDS[kind]], inside = (count - inside) / tokens, count
+    return inside / max(tokens, 1), shares
 
 
 def mark(kind: ExclusionKind) -> int:
@@ -56,18 +72,19 @@ def scored(
                 spans.append(span)
         if spans:
             kept.append((match, spans))
-    inside = covered(len(left_out), (span for _, spans in kept for span in spans))
+    kept_spans = [span for _, spans in kept for span in spans]
+    inside = covered(len(left_out), kept_spans)
     left_out[inside] = 0
     counted = len(left_out) - int(np.count_nonzero(left_out))
     excluded = [Exclusion(EXCLUSIONS[kind - 1], start, end) for kind, start, end in _ranges(tokens, left_out)]
     report = replace(report, tokens=counted, excluded=excluded)
     if not counted:
-        return replace(report, status="unchecked", reason="all of its text is left out")
-    named = _worth_naming(len(left_out), kept)
+        return replace(report, status="unchecked", **because(coded("all_left_out")))
+    named, (score, shares) = _worth_naming(len(left_out), kept), score_spans(kept_spans, counted)
     return replace(
         report,
-        score=int(np.count_nonzero(inside)) / counted,
-        shares=_shares(len(left_out), counted, [span for _, spans in kept for span in spans]),
+        score=score,
+        shares=shares,
         sources=[_source(report, tokens, match, spans, common, source_texts) for match, spans in named],
         copied_whole=_copied_whole(
             tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
@@ -77,23 +94,11 @@ def scored(
     )
 
 
-def _shares(size: int, counted: int, spans: list[Span]) -> dict[PassageKind, float]:
-    closest = np.full(size, len(PASSAGE_KINDS), np.uint8)
-    for span in sorted(spans, key=attrgetter("how"), reverse=True):
-        closest[span.first : span.last] = span.how
-    counts = np.bincount(closest).tolist()
-    return {kind: count / counted for kind, count in zip(PASSAGE_KINDS, counts, strict=False) if count}
-
-
-def _size(spans: Iterable[Span]) -> int:
-    return sum(span.last - span.first for span in spans)
-
-
 def _worth_naming(
     size: int, found: list[tuple[SourceAlignment, list[Span]]]
 ) -> list[tuple[SourceAlignment, list[Span]]]:
     """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
-    found = sorted(found, key=lambda pair: (-_size(pair[1]), age(pair[0].source)))
+    found = sorted(found, key=lambda pair: (sum(span.first - span.last for span in pair[1]), age(pair[0].source)))
     if len(found) <= MOST_SOURCES:
         return found
     shown, named = np.zeros(size, np.int32), []
@@ -111,17 +116,9 @@ def _source(
     stored, text, passages = match.source, match.text.decode(), []
     for span in spans:
         start, end = tokens.starts.item(span.first), tokens.ends.item(span.last - 1)
+        own, theirs = report.text[start:end], text[span.source_start : span.source_end]
         passages.append(
-            Passage(
-                span.kind,
-                start,
-                end,
-                report.text[start:end],
-                span.source_start,
-                span.source_end,
-                text[span.source_start : span.source_end],
-                is_common(common, span),
-            )
+            Passage(span.kind, start, end, own, span.source_start, span.source_end, theirs, is_common(common, span))
         )
     return Source(
         stored.id,
@@ -131,7 +128,7 @@ def _source(
         stored.url,
         stored.published,
         stored.first_seen_date,
-        _size(spans) / report.tokens,
+        score_spans(spans, report.tokens)[0],
         passages,
         text if with_text else None,
         id_scope=stored.id_scope,

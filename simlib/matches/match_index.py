@@ -14,6 +14,7 @@ from simlib.check.corpus_search import corpus_search
 from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
 from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
+from simlib.check.scoring import score_spans
 from simlib.check.source_filter import SourceFilter
 from simlib.document import Document, DocumentVersion
 from simlib.identity import is_same_document
@@ -24,8 +25,10 @@ from simlib.matches.attribution import Attribution, Credit
 from simlib.matches.table import Extent, MatchRow
 from simlib.progress import Progress, no_progress
 from simlib.store import documents, texts
+from simlib.store.counters import read_counter
 from simlib.store.database import insert_rows
 from simlib.store.index import DOCUMENT_BYTES, EVERYTHING, Index
+from simlib.store.work_queue import make_pending
 from simlib.text.tokens import WORD
 
 VERSION = "3"  # raise it to have every corpus matched anew
@@ -82,13 +85,13 @@ class MatchIndex(Index):
         """A date or a watch that changes meanwhile leaves the whole batch pending."""
         database, numbers = self.database, [stored.number for stored, _ in batch]
         with database.reading():
-            revision, current = database.run("counter", name="revision"), documents.get_documents(database, numbers)
+            revision, current = read_counter(database, "revision"), documents.get_documents(database, numbers)
         self.passages.catch_up(no_progress)
         batch = [(current[stored.number], text) for stored, text in batch if stored.number in current]
         parts = batches(batch, lambda row: len(row[1]) + DOCUMENT_BYTES, BATCH_CHARACTERS)
         outcomes = [outcome for part in parts for outcome in self._outcomes(part)]
         with database.writing():
-            if database.run("counter", name="revision") != revision:
+            if read_counter(database, "revision") != revision:
                 self._revised.update(numbers)
                 return
             finished = set(self.finish(numbers))
@@ -106,7 +109,7 @@ class MatchIndex(Index):
             )
 
         with database.reading(), corpus_search(self.passages, drafts, self.methods, source_filter, set()) as search:
-            [(seen,)], watched = database.run("counter", name="document"), table.watched_collections(database)
+            seen, watched = read_counter(database, "document"), table.watched_collections(database)
             states = self._states([stored.number for stored, _ in batch])
             for collection in watched:
                 search.add_holders_among(self._members_of(collection, seen))
@@ -158,7 +161,7 @@ class MatchIndex(Index):
         insert_rows(database, "match_inputs", ("holder", "document"), sorted(row for row in inputs if row[0] in alive))
         again.update(state.document for state in states.values() if state.needs > state.seen > 0)
         self._revised |= again
-        database.run("make_pending", stage=self.name, numbers=sorted(again))
+        make_pending(database, self.name, sorted(again))
         return found
 
     def _states(self, numbers: list[int]) -> dict[int, _Matched]:
@@ -188,7 +191,7 @@ def _row(attribution: Attribution, credit: Credit) -> MatchRow:
         Extent(s.kind, int(tokens.starts[s.first]), int(tokens.ends[s.last - 1]), s.source_start, s.source_end)
         for s in spans
     ]
-    score, words = sum(s.last - s.first for s in spans) / len(tokens.hashes), attribution.weight(spans) // WORD
+    score, words = score_spans(spans, len(tokens.hashes))[0], attribution.weight(spans) // WORD
     return MatchRow(
         attribution.document.number, credit.source.number, 0, 0, score, words, int(bool(credit.rivals)), 0, extents
     )

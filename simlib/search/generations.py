@@ -11,6 +11,7 @@ from simlib.language.folding import local_folding
 from simlib.search.client import SearchClient
 from simlib.search.indices import Held, Indices
 from simlib.search.mappings import LAYOUT
+from simlib.store.counters import read_counter, take_numbers
 from simlib.store.database import Database
 
 IDENTITY_BYTES = 6
@@ -45,7 +46,7 @@ class Generations:
             known = known_generations(self.database)
         held = self.indices.held()
         with self.database.reading():
-            [(counter,)] = self.database.run("counter", name="search")
+            counter = read_counter(self.database, "search")
         marks = {number: each.mark for number, each in held.items() if each.mark is not None}
         sound = [each for each in known if each.acknowledged <= marks.get(each.number, -1) <= counter]
         latest = max([0, *held, *marks.values()])
@@ -124,4 +125,4 @@ def known_generations(database: Database) -> list[Generation]:
 
 
 def next_number(database: Database) -> int:
-    return int(database.run("take_numbers", name="search", count=1)[0][0])
+    return take_numbers(database, "search")

@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.corpus import Corpus
-from simlib.document import Document, DocumentVersion
+from simlib.check.check import check
+from simlib.check.method import Fingerprints, Rewording
+from simlib.check.options import CheckOptions
+from simlib.document import Document, DocumentRef, DocumentVersion
 from simlib.errors import SimlibError
+from simlib.ingest.open_corpus import OpenCorpus
 from simlib.jit import Array
 from simlib.order import age
+from simlib.progress import no_progress
+from simlib.related.keyword_index import KeywordIndex
+from simlib.related.related import RelatedOptions, related
 from simlib.search import search as searching
 from simlib.search.results import Highlight, Hit, SearchMethod, SearchResponse
 from simlib.store import documents, texts
+from simlib.store.counters import read_counter
 from simlib.store.database import Database
 from simlib.text.tokens import Tokens, tokenize
-from simlib.web.pagination import collections_among, number_of
 
 WAYS: list[SearchMethod] = ["ids", "titles", "passages", "keywords"]
 CANDIDATES = 200  # by titles, and as many by keywords
@@ -31,16 +37,19 @@ class _Proposal(NamedTuple):
     passages: Sequence[Range] = ()
 
 
-def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> SearchResponse:
+def search(corpus: OpenCorpus, query: str, collection: str | None, limit: int) -> SearchResponse:
     """Through the engine if there is one and it answers."""
     if not query.strip():
         raise SimlibError("give words to search for", "empty_query")
     with corpus.database.reading():
-        collections_among(corpus.database, collection)
+        if collection is not None and collection not in documents.collections(corpus.database):
+            raise SimlibError(f"there is no collection {collection!r}", "no_collection", collection=collection)
     phrases, trouble = searching.phrases_of(query)[0], None
     if corpus.elasticsearch_url:
         try:
-            found = corpus.search(query, collection=collection, limit=limit)
+            found = searching.search(
+                corpus.database, corpus.elasticsearch_url, query, collection=collection, limit=limit
+            )
             return SearchResponse(found.total, found.hits, ["engine"], found.waiting)
         except SimlibError as error:
             trouble = str(error)
@@ -48,37 +57,43 @@ def search(corpus: Corpus, query: str, collection: str | None, limit: int) -> Se
     return SearchResponse(len(hits), hits[:limit], WAYS, engine_error=trouble)
 
 
-def _proposals(corpus: Corpus, query: str, collection: str | None) -> dict[int, _Proposal]:
+def _proposals(corpus: OpenCorpus, query: str, collection: str | None) -> dict[int, _Proposal]:
     """By document. A better way's takes the place of a worse one's."""
     database, asked = corpus.database, Document("", query, "")
     _index_titles(database)
-    relatives = corpus.related(asked, limit=CANDIDATES).related
-    sources = corpus.check(asked, search_engine=False, semantic=False).sources
+    [relatives] = related(KeywordIndex(database, None), [asked], RelatedOptions(limit=CANDIDATES), no_progress)
+    [report] = check(corpus.index, [asked], [Fingerprints, Rewording], CheckOptions(), no_progress)
     with database.reading():
-        found = {number_of(database, r.collection, r.id, r.version, r.id_scope): _Proposal(r.score) for r in relatives}
-        for source in sources:
+        found = {_find_number(database, each): _Proposal(each.score) for each in relatives.related}
+        for source in report.sources:
             ranges = [(passage.source_start, passage.source_end) for passage in source.passages]
-            found[number_of(database, source.collection, source.id, source.version, source.id_scope)] = _Proposal(
-                BY_PASSAGE + source.score, ranges
-            )
+            found[_find_number(database, source)] = _Proposal(BY_PASSAGE + source.score, ranges)
         for number, title in database.run("titles_from", start=documents.without_nul(query), limit=CANDIDATES):
             if title.casefold().startswith(query.casefold()):
                 found[number] = _Proposal(BY_TITLE + len(query) / len(title))
-        named = documents.with_id(database, collections_among(database, collection), query)
+        named = documents.with_id(
+            database, documents.collections(database) if collection is None else [collection], query
+        )
         found |= {each.number: _Proposal(BY_ID) for each in named}
     return {number: proposal for number, proposal in found.items() if number is not None}
 
 
+def _find_number(database: Database, document: DocumentRef) -> int | None:
+    key = documents.name_key(document.collection, document.id, document.id_scope)
+    versions = documents.versions_of(database, [key])[key]
+    return next((each.number for each in versions if each.version == document.version), None)
+
+
 def _index_titles(database: Database) -> None:
     with database.reading():
-        if database.run("counter", name="titles_indexed"):
+        if read_counter(database, "titles_indexed"):
             return
     with database.writing():
         database.run("index_titles")
         database.run("note_titles_indexed")
 
 
-def _hits(corpus: Corpus, proposals: dict[int, _Proposal], phrases: list[str], collection: str | None) -> list[Hit]:
+def _hits(corpus: OpenCorpus, proposals: dict[int, _Proposal], phrases: list[str], collection: str | None) -> list[Hit]:
     """One that only keywords proposed must hold every word and phrase, as with the engine."""
     database, folding = corpus.database, corpus.index.folding
     batch = tokenize([phrase.encode() for phrase in phrases], folding)

@@ -15,6 +15,7 @@ from simlib.semantic.model import DEFAULT, model_named
 from simlib.semantic.table import INDEX, Scheme
 from simlib.store import documents
 from simlib.store.database import Database, existing_database
+from simlib.store.work_queue import count_pending
 
 
 class SemanticStatus(msgspec.Struct, frozen=True):
@@ -60,7 +61,7 @@ def disable(database: Database) -> None:
 def status(database: Database) -> SemanticStatus:
     with database.reading():
         scheme, total = table.scheme_of(database), sum(documents.collections(database).values())
-        [(pending,)] = database.run("count_pending", stage=INDEX)
+        pending = count_pending(database, INDEX)
     if not scheme:
         return SemanticStatus(False, total)
     try:

@@ -10,6 +10,7 @@ import numpy as np
 from simlib.semantic.sentences import Embedded
 from simlib.store import sql
 from simlib.store.database import Database, insert_rows
+from simlib.store.work_queue import index_scheme
 
 INDEX = "embeddings"
 SHARD_BITS = 13  # A deletion has one shard's graph built again, in seconds; a look-up asks every shard.
@@ -28,8 +29,8 @@ class Scheme(msgspec.Struct, frozen=True):
 
 def scheme_of(database: Database) -> Scheme | None:
     """None if embeddings are off."""
-    rows = database.run("index_scheme_id", name=INDEX)
-    return msgspec.json.decode(rows[0][0], type=Scheme) if rows else None
+    scheme = index_scheme(database, INDEX)
+    return msgspec.json.decode(scheme, type=Scheme) if scheme else None
 
 
 def add(database: Database, found: Mapping[int, Embedded]) -> None:

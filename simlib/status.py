@@ -1,0 +1,37 @@
+"""Counts what a corpus holds, and what waits for each stage."""
+
+from simlib.fingerprint.keys import SCHEME
+from simlib.ingest.passage_index import PassageIndex
+from simlib.store import documents, work_queue
+from simlib.store.database import Database
+from simlib.store.status import CorpusStatus
+
+
+def get_status(index: PassageIndex, has_search_engine: bool) -> CorpusStatus:
+    database, unpublished = index.database, {}
+    if has_search_engine:
+        from simlib.search.publish import waiting
+
+        unpublished = {"publish": count} if (count := waiting(database)) else {}
+    with database.reading():
+        collections, segments = documents.collections(database), index.segments()
+        return CorpusStatus(
+            database=database.location,
+            documents=sum(collections.values()),
+            pending=index.pending(),
+            later_stages=dict(database.run("count_later_stages")) | unpublished,
+            collections=collections,
+            categories=dict(database.run("count_categories")),
+            segments=len(segments),
+            postings=sum(segment.postings for segment in segments),
+            size=database.size(),
+            scheme=SCHEME,
+        )
+
+
+def count_unmatched(database: Database) -> int:
+    """Return how many documents the daily job has yet to match: all, if it has never run."""
+    with database.reading():
+        if work_queue.index_scheme(database, "matches") is None:
+            return sum(documents.collections(database).values())
+        return work_queue.count_pending(database, "matches")
