@@ -10,126 +10,128 @@ from simlib.crawl import runs, tables
 from simlib.crawl.context import CrawlContext
 from simlib.crawl.frontier import Frontier
 from simlib.crawl.graph import rank_if_due
-from simlib.crawl.leases import MOST_FAILURES, Leases, ready_at, why_give_up
-from simlib.crawl.orders.order import Shares
+from simlib.crawl.leases import MAX_FAILURES, Leases, ready_at, reason_to_give_up
+from simlib.crawl.orders.order import LinkScores
 from simlib.crawl.plan import Limit
-from simlib.crawl.rounds import Robots, Round, rules_of
+from simlib.crawl.politeness import FetchRound, Robots, parse_robots
 from simlib.crawl.scheduler import next_pages
-from simlib.crawl.state import Crawl, Host, KnownUrl
+from simlib.crawl.state import Crawl, FrontierUrl, Host
 from simlib.fetching.client import Fetcher
 from simlib.fetching.urls import origin_of
 from simlib.store.database import Database, insert_rows
 from simlib.timestamps import DAY_S
 
 POLL_S = 0.25  # while others hold the hosts that have work
-ROBOTS_S = DAY_S  # RFC 9309's limit. Each run reads it anew in any case.
-MOST_CONNECTIONS = 4
-PAGES_PER_CONNECTION = 64  # that a site must first have served one at a time
+MAX_ROBOTS_AGE_S = DAY_S  # RFC 9309's limit. Each run reads it anew in any case.
+MAX_CONNECTIONS = 4
+PAGES_PER_CONNECTION = 64  # A site gets one more connection for each time that it has served this many pages.
 
 
 @dataclass
-class Turn:
-    course: CrawlContext
+class Lease:
+    """One worker's hold on one host, with the pages that it is to fetch."""
+
+    context: CrawlContext
     run: int
     host: int
-    pages: list[KnownUrl]
+    pages: list[FrontierUrl]
     spare: int
     """How many more it may fetch, to verify canonical links."""
-    round: Round
+    round: FetchRound
     seconds_left: float
 
 
-class Claimed(NamedTuple):
-    turns: list[Turn]
+class Claim(NamedTuple):
+    granted: list[Lease]
     wait: float | None
     """The seconds until there may be more. None if there will be no more for this worker."""
 
 
-def claim(leases: Leases, course: CrawlContext, crawl: Crawl, only: int | None, most: int, fetcher: Fetcher) -> Claimed:
-    """Lease up to `most` hosts that are ready, or end the run. With `only`, leave the hosts of other batches."""
-    database, plan, now = leases.database, course.plan, leases.database.now()
-    pages, turns, waits = Frontier(database, course, crawl, now), list[Turn](), list[float]()
-    hosts = [(Host(*row), batched) for batched, *row in database.run("hosts_with_work", crawl=crawl.number)]
+def claim_hosts(
+    leases: Leases, context: CrawlContext, crawl: Crawl, only_host: int | None, max_hosts: int, fetcher: Fetcher
+) -> Claim:
+    """Lease up to `max_hosts` hosts that are ready, or end the run. With `only_host`, skip other batches' hosts."""
+    database, plan, now = leases.database, context.plan, leases.database.now()
+    frontier, granted, waits = Frontier(database, context, crawl, now), list[Lease](), list[float]()
+    hosts = tables.get_hosts_with_work(database, crawl.number)
     leased = {host.number: host for host, _ in hosts if leases.is_leased(host, now)}
     ours = [host for host in leased.values() if host.crawl == crawl.number]
     room, left = plan.max_pages - crawl.fetched - sum(host.reserved for host in ours), len(hosts)
     for host, batched in hosts:
         wait = ready_at(host, plan) - now
-        if batched and only not in (None, host.number):
+        if batched and only_host not in (None, host.number):
             continue
         if host in ours and host.worker == leases.worker:
             waits.append(math.inf)  # It looks again when it has settled that round.
-        elif host.number in leased or room <= 0 or len(turns) >= most or now >= crawl.deadline:
+        elif host.number in leased or room <= 0 or len(granted) >= max_hosts or now >= crawl.deadline:
             waits.append(POLL_S)
-        elif why := why_give_up(host, plan, now):
+        elif why := reason_to_give_up(host, plan, now):
             database.run("give_up_host", crawl=crawl.number, host=host.number, reason=why)
             left -= 1
         elif wait > 0:
             waits.append(min(wait, crawl.deadline - now))
-        elif chosen := next_pages(pages, host.number, min(course.order.round_size(crawl.fetched), room)):
+        elif chosen := next_pages(frontier, host.number, min(context.order.round_size(crawl.fetched), room)):
             reserved = min(2 * len(chosen), room)
             leases.take(host, crawl.number, plan, reserved, now)
-            round = _round(pages, host, chosen, fetcher)
-            turns.append(
-                Turn(course, crawl.run, host.number, chosen, reserved - len(chosen), round, crawl.deadline - now)
-            )
+            round, spare = _make_round(frontier, host, chosen, fetcher), reserved - len(chosen)
+            granted.append(Lease(context, crawl.run, host.number, chosen, spare, round, crawl.deadline - now))
             room -= reserved
         else:
             database.run("note_no_work", crawl=crawl.number, host=host.number)
             left -= 1
     limit: Limit | None = "pages" if crawl.fetched >= plan.max_pages else "time" if now >= crawl.deadline else None
-    if not ours and not turns and (limit or not left):
-        runs.end(pages, limit)
+    if not ours and not granted and (limit or not left):
+        runs.end_run(frontier, limit)
         tables.save(database, [crawl])
-        return Claimed([], None)
-    return Claimed(turns, min(waits, default=POLL_S if turns else None))
+        return Claim([], None)
+    return Claim(granted, min(waits, default=POLL_S if granted else None))
 
 
-def settle(leases: Leases, turn: Turn, shares: dict[int, Shares], texts: dict[int, int]) -> None:
-    """The round's documents are committed already: a worker that dies before this loses no page."""
-    database, round = leases.database, turn.round
-    host, crawl = leases.give_back(turn.host, round), tables.crawl_of(database, turn.course.crawl)
-    if not host or not crawl or crawl.run != turn.run or crawl.summary:
+def record_round(leases: Leases, lease: Lease, shares: dict[int, LinkScores], texts: dict[int, int]) -> None:
+    """Record a round's results in the frontier, and release its host.
+
+    The round's documents are committed already, so a worker that dies before this loses no page.
+    """
+    database, round = leases.database, lease.round
+    host, crawl = leases.release(lease.host, round), tables.crawl_of(database, lease.context.crawl)
+    if not host or not crawl or crawl.run != lease.run or crawl.summary:
         return
-    pages = Frontier(database, turn.course, crawl, database.now())
+    frontier = Frontier(database, lease.context, crawl, database.now())
     for origin in round.fresh_robots:
         text, failure = round.robots[origin]
-        database.run("keep_robots", crawl=crawl.number, origin=origin, rules=text, failure=failure, now=pages.now)
+        database.run("keep_robots", crawl=crawl.number, origin=origin, rules=text, failure=failure, now=frontier.now)
         if not failure:
-            runs.add_sitemaps(pages, origin, rules_of(text).sitemaps)
-    pages.record(round.visits, shares)
-    pages.save()
+            runs.add_sitemaps(frontier, origin, parse_robots(text).sitemaps)
+    frontier.record(round.results, shares)
+    frontier.save()
     _add_texts(database, crawl.number, texts)
-    rank_if_due(pages)
-    if host.failures >= MOST_FAILURES:
-        why = f"{host.failures} pages in a row failed, the last with: {_last_failure(round)}"
+    rank_if_due(frontier)
+    if host.failures >= MAX_FAILURES:
+        last = next((result.reason for result in reversed(round.results) if result.outcome in (None, "failed")), None)
+        why = f"{host.failures} pages in a row failed, the last with: {last}"
         database.run("give_up_host", crawl=crawl.number, host=host.number, reason=why)
         host.failures = 0
         tables.save(database, [host])
-    elif not next_pages(Frontier(database, turn.course, crawl, pages.now), host.number, 1):
+    elif not next_pages(Frontier(database, lease.context, crawl, frontier.now), host.number, 1):
         database.run("note_no_work", crawl=crawl.number, host=host.number)
-    crawl.active = pages.now
+    crawl.active = frontier.now
     tables.save(database, [crawl])
 
 
-def _round(pages: Frontier, host: Host, chosen: Sequence[KnownUrl], fetcher: Fetcher) -> Round:
-    crawl, since = pages.crawl, pages.now - ROBOTS_S
+def _make_round(frontier: Frontier, host: Host, chosen: Sequence[FrontierUrl], fetcher: Fetcher) -> FetchRound:
+    crawl, since = frontier.crawl, frontier.now - MAX_ROBOTS_AGE_S
     robots = {
         origin: Robots(*row)
         for origin in {origin_of(page.url) for page in chosen}
-        for row in pages.database.run("robots", crawl=crawl.number, origin=origin, since=since)
+        for row in frontier.database.run("robots", crawl=crawl.number, origin=origin, since=since)
     }
-    connections = 1 if host.failures else min(1 + crawl.fetched // PAGES_PER_CONNECTION, MOST_CONNECTIONS)
-    last_request = host.last_request - pages.now + time.monotonic()
-    return Round(fetcher, pages.course.plan.delay, last_request, host.failures, connections, robots)
+    connections = 1 if host.failures else min(1 + crawl.fetched // PAGES_PER_CONNECTION, MAX_CONNECTIONS)
+    last_request = host.last_request - frontier.now + time.monotonic()
+    return FetchRound(fetcher, frontier.context.plan.delay, last_request, host.failures, connections, robots)
 
 
 def _add_texts(database: Database, crawl: int, texts: dict[int, int]) -> None:
-    """Another host's round may have met one of them meanwhile."""
-    known = dict(database.run("crawl_texts", numbers=list(texts)))
+    """Store the text keys that are still new: another host's round may have met one of them meanwhile."""
+    known = tables.get_text_pages(database, texts)
     rows = [(key, crawl, page) for key, page in sorted(texts.items()) if key not in known]
     insert_rows(database, "crawl_texts", ("number", "crawl", "page"), rows)
-
-
-def _last_failure(round: Round) -> str | None:
-    return next((visit.reason for visit in reversed(round.visits) if visit.outcome in (None, "failed")), None)

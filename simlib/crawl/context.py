@@ -1,4 +1,4 @@
-"""What every step needs to know of the run that it works on."""
+"""The settings, scope and order of the crawl that a worker is running."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,13 @@ from functools import cached_property
 
 import msgspec
 
+from simlib.crawl import tables
 from simlib.crawl.orders import ORDERS
 from simlib.crawl.orders.focused import Focused
 from simlib.crawl.orders.order import Order
 from simlib.crawl.plan import Plan
 from simlib.crawl.scope import Scope
-from simlib.crawl.state import Crawl, Kind, KnownUrl
+from simlib.crawl.state import Crawl, FrontierUrl, Kind
 from simlib.fetching.urls import site_at
 from simlib.store.database import Database
 from simlib.store.keys import hash_key
@@ -50,15 +51,14 @@ class CrawlContext:
     def number_of(self, url: str) -> int:
         return hash_key(self.crawl, url)
 
-    def unknown(self, url: str, depth: int, kind: Kind = "page") -> KnownUrl:
-        """The row of an address that the frontier lacks."""
-        return KnownUrl(self.number_of(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
+    def unknown(self, url: str, depth: int, kind: Kind = "page") -> FrontierUrl:
+        """Return a new row for a URL that is not in the frontier."""
+        return FrontierUrl(self.number_of(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
 
 
-def settings_of(crawl: Crawl) -> Settings:
+def parse_settings(crawl: Crawl) -> Settings:
     return msgspec.json.decode(crawl.plan, type=Settings)
 
 
-def course_of(database: Database, crawl: Crawl) -> CrawlContext:
-    [(examples,)] = database.run("crawl_examples", crawl=crawl.number)
-    return CrawlContext(crawl.number, settings_of(crawl), msgspec.msgpack.decode(bytes(examples), type=list[str]))
+def load_context(database: Database, crawl: Crawl) -> CrawlContext:
+    return CrawlContext(crawl.number, parse_settings(crawl), tables.get_examples(database, crawl.number) or [])

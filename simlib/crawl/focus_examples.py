@@ -1,4 +1,4 @@
-"""What `--focus` names → the judge of a focused crawl."""
+"""Reads the examples that `--focus` names, and builds a `Focus` from them."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -19,13 +19,13 @@ BUILT_IN = ("commerce",)
 BACKGROUND = (SAMPLE / "background.jsonl", SAMPLE / "fields.jsonl")
 
 
-def examples_in(
+def read_examples(
     path_or_name: str | os.PathLike[str], on_problem: Callable[[Problem], None] = lambda _: None
 ) -> list[str]:
-    """The texts in a file or folder, or those of a built-in focus where no such path exists.
+    """Return the texts in a file or folder, or those of a built-in focus where no such path exists.
 
-    An example that can't be read is an error: without it the crawl would follow another topic than was meant.
-    Files of kinds that the reader does not know are not taken for examples, and `on_problem` is told of each.
+    An example that can't be read is an error: without it the crawl would follow another topic than was meant. Files of
+    kinds that the reader does not know are not taken for examples, and `on_problem` is told of each.
     """
     name = os.fspath(path_or_name)
     is_built_in = name in BUILT_IN and not Path(name).exists()

@@ -1,4 +1,4 @@
-"""What takes the whole graph of links, and so is done seldom: PageRank, a focus's hubs, and each page's true depth."""
+"""Computations that need the whole link graph, and so are done seldom: PageRank, a focus's hubs, and true depths."""
 
 from collections.abc import Iterator
 
@@ -7,48 +7,49 @@ import numpy as np
 from simlib.crawl import tables
 from simlib.crawl.focus import Focus, Outlink
 from simlib.crawl.frontier import Frontier
-from simlib.crawl.orders.focused import Focused, hubs_of
-from simlib.crawl.orders.pagerank import GROWTH, PartialPageRank, ranks_of
-from simlib.crawl.state import KnownUrl
+from simlib.crawl.orders.focused import Focused, score_hubs
+from simlib.crawl.orders.pagerank import GROWTH, PartialPageRank, compute_pagerank
+from simlib.crawl.state import FrontierUrl
 from simlib.jit import Array
 
 ROWS_AT_A_TIME = 10_000
 
 
-def rank_if_due(pages: Frontier) -> None:
-    crawl, order = pages.crawl, pages.course.order
+def rank_if_due(frontier: Frontier) -> None:
+    """Score the waiting pages again, if the order needs the graph and that has grown enough."""
+    crawl, order = frontier.crawl, frontier.context.order
     if not isinstance(order, PartialPageRank | Focused) or crawl.links <= GROWTH * crawl.ranked:
         return
-    sources, targets = tables.links_of(pages.database, crawl.number)
+    sources, targets = tables.get_links(frontier.database, crawl.number)
     if isinstance(order, Focused):
-        _judge_again(pages, order.judge, sources, targets)
+        _rescore_focus(frontier, order.judge, sources, targets)
     else:
         numbers, places = np.unique(np.concatenate([sources, targets]), return_inverse=True)
-        ranks = ranks_of(places[: len(sources)], places[len(sources) :], len(numbers))
-        reorder(pages, dict(zip(numbers.tolist(), ranks.tolist(), strict=True)))
+        ranks = compute_pagerank(places[: len(sources)], places[len(sources) :], len(numbers))
+        reorder(frontier, dict(zip(numbers.tolist(), ranks.tolist(), strict=True)))
     crawl.ranked = crawl.links
 
 
-def reorder(pages: Frontier, scores: dict[int, float]) -> None:
+def reorder(frontier: Frontier, scores: dict[int, float]) -> None:
     """Give the waiting pages new scores, and the priorities that the order makes of them."""
-    for part, waiting in _waiting(pages):
+    for part, waiting in _iter_waiting(frontier):
         for page in waiting:
             part.change(page).score = scores.get(page.number, 0)
         part.save()
 
 
-def _judge_again(pages: Frontier, focus: Focus, sources: Array, targets: Array) -> None:
-    """The waiting pages' names, by the topic as it is now; and their linkers, by what these have led to since."""
-    rows = np.array(pages.database.run("merits", crawl=pages.crawl.number), "i8, f8, ?")
+def _rescore_focus(frontier: Frontier, focus: Focus, sources: Array, targets: Array) -> None:
+    """Rescore waiting pages: their anchors by the present topic, and their linkers by what those led to since."""
+    rows = np.array(frontier.database.run("merits", crawl=frontier.crawl.number), "i8, f8, ?")
     numbers, merits, are_read = (rows[name].copy() for name in ("f0", "f1", "f2"))
-    for _, waiting in _waiting(pages):
+    for _, waiting in _iter_waiting(frontier):
         unread = [page for page in waiting if page.digest is None]
         places = numbers.searchsorted([page.number for page in unread])
-        merits[places] = focus.names([Outlink(page.url, page.anchor, "") for page in unread])
+        merits[places] = focus.score_anchors([Outlink(page.url, page.anchor, "") for page in unread])
     sources, targets = numbers.searchsorted(sources), numbers.searchsorted(targets)
-    sums = np.bincount(targets, hubs_of(sources, targets, merits, are_read)[sources], len(numbers))
+    sums = np.bincount(targets, score_hubs(sources, targets, merits, are_read)[sources], len(numbers))
     linkers = np.bincount(targets, minlength=len(numbers))
-    for part, waiting in _waiting(pages):
+    for part, waiting in _iter_waiting(frontier):
         for page, at in zip(waiting, numbers.searchsorted([page.number for page in waiting]), strict=True):
             part.change(page).merit = float(merits[at])
             if linkers[at]:  # A list that was read again may have dropped its link.
@@ -56,23 +57,30 @@ def _judge_again(pages: Frontier, focus: Focus, sources: Array, targets: Array) 
         part.save()
 
 
-def _waiting(pages: Frontier) -> Iterator[tuple[Frontier, list[KnownUrl]]]:
-    """A part at a time, each with a frontier of its own, so that the rows are not all in memory at once."""
-    numbers = [number for (number,) in pages.database.run("numbers_in_queue", crawl=pages.crawl.number, queue="new")]
+def _iter_waiting(frontier: Frontier) -> Iterator[tuple[Frontier, list[FrontierUrl]]]:
+    """Yield the waiting pages in parts, each with its own frontier, so that not all rows are in memory at once."""
+    numbers = [
+        number for (number,) in frontier.database.run("numbers_in_queue", crawl=frontier.crawl.number, queue="new")
+    ]
     for at in range(0, len(numbers), ROWS_AT_A_TIME):
-        part = tables.known_urls(pages.database, numbers[at : at + ROWS_AT_A_TIME])
-        yield Frontier(pages.database, pages.course, pages.crawl, pages.now), list(part.values())
+        part = tables.get_urls(frontier.database, numbers[at : at + ROWS_AT_A_TIME])
+        yield Frontier(frontier.database, frontier.context, frontier.crawl, frontier.now), list(part.values())
 
 
-def true_depths(pages: Frontier) -> dict[int, int]:
-    """Of the pages that are nearer than they seem, as a shorter way to one before them was found after its fetch."""
-    numbers, depths, steps = np.array(pages.database.run("depths", crawl=pages.crawl.number), np.int64).T
-    sources, targets = (numbers.searchsorted(ends) for ends in tables.links_of(pages.database, pages.crawl.number))
-    least = _relaxed(depths.copy(), sources, targets, steps[sources])
+def find_true_depths(frontier: Frontier) -> dict[int, int]:
+    """Return the depths of the pages that are nearer than their rows say.
+
+    That happens when a shorter way to an earlier page is found after it was fetched.
+    """
+    numbers, depths, steps = np.array(frontier.database.run("depths", crawl=frontier.crawl.number), np.int64).T
+    sources, targets = (
+        numbers.searchsorted(ends) for ends in tables.get_links(frontier.database, frontier.crawl.number)
+    )
+    least = _relax(depths.copy(), sources, targets, steps[sources])
     return dict(zip(numbers[least < depths].tolist(), least[least < depths].tolist(), strict=True))
 
 
-def _relaxed(depths: Array, sources: Array, targets: Array, steps: Array) -> Array:
+def _relax(depths: Array, sources: Array, targets: Array, steps: Array) -> Array:
     while (shorter := depths[sources] + steps < depths[targets]).any():
         np.minimum.at(depths, targets[shorter], (depths[sources] + steps)[shorter])
     return depths

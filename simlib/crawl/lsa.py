@@ -26,15 +26,15 @@ class Topic:
     """A direction in the space, spelled out in words, so that a text is scored without being projected."""
 
     vocabulary: Vocabulary
-    rarities: Array
+    idf: Array
     """By the word's number. The last, which `ABSENT` picks, is that of unknown words."""
     weights: Array
 
     def cosines(self, bags: Bags) -> Array:
-        """How near each text lies to the topic, from -1 to 1; 0 for one without words."""
+        """Return how near each text lies to the topic, from -1 to 1; 0 for one without words."""
         words, size = self.vocabulary.find(bags.hashes), len(bags.bounds) - 1
         texts = np.repeat(np.arange(size), np.diff(bags.bounds))
-        values = _unit(texts, _damped(bags.counts) * self.rarities[words])
+        values = _normalise(texts, _log_tf(bags.counts) * self.idf[words])
         return np.bincount(texts, values * self.weights[words], size).astype(np.float64)
 
 
@@ -45,14 +45,14 @@ class Space:
     """
 
     def __init__(self, documents: Sequence[Bag], votes: Array) -> None:
-        """`votes` says how much each document counts towards a word's frequency."""
+        """Decompose the documents. `votes` says how much each document counts towards a word's frequency."""
         self._vocabulary = Vocabulary()
         self._words = self._vocabulary.add(np.concatenate([bag.hashes for bag in documents]))
         self._texts = np.repeat(np.arange(len(documents)), [len(bag.hashes) for bag in documents])
         frequencies = np.bincount(self._words, votes[self._texts], len(self._vocabulary) + 1)
-        self._rarities = np.log((votes.sum() + 1) / (frequencies + 0.5))
+        self._idf = np.log((votes.sum() + 1) / (frequencies + 0.5))
         counts = np.concatenate([bag.counts for bag in documents])
-        self._values = _unit(self._texts, _damped(counts) * self._rarities[self._words])
+        self._values = _normalise(self._texts, _log_tf(counts) * self._idf[self._words])
 
         starts = np.append(0, np.bincount(self._words).cumsum())
         products = inner_products(self._texts, self._words, self._values, starts, len(documents))
@@ -62,12 +62,12 @@ class Space:
         self._variances, self._axes = variances[-DIMENSIONS:], axes[:, -DIMENSIONS:]
 
     def scores(self, labels: Array) -> Array:
-        """Each document's place along the direction in which `labels` rise, less what it adds to that itself."""
+        """Return each document's place along the direction in which `labels` rise, less what it adds to that itself."""
         shares = self._shares(labels)
         return np.asarray(self._products @ shares - self._products.diagonal() * shares)
 
     def topic(self, labels: Array, ordinary: Array) -> Topic:
-        """The direction in which the documents' labels, 0 to 1, rise.
+        """Return the direction in which the documents' labels, 0 to 1, rise.
 
         `ordinary` is a mixture of the documents that must not score below 0. Short examples among long pages would
         otherwise teach the difference of style, and every page would seem far from the topic.
@@ -75,10 +75,10 @@ class Space:
         weights, mixture = self._mixed(self._shares(labels)), self._mixed(ordinary)
         weights = np.where(weights > 0, 1, -AGAINST) * np.abs(weights) ** SHARPNESS
         weights -= np.minimum(weights @ mixture, 0) / (mixture @ mixture + TINY) * mixture
-        return Topic(self._vocabulary, self._rarities, weights / max(float(np.linalg.norm(weights)), TINY))
+        return Topic(self._vocabulary, self._idf, weights / max(float(np.linalg.norm(weights)), TINY))
 
     def _mixed(self, shares: Array) -> Array:
-        return np.bincount(self._words, self._values * shares[self._texts], len(self._rarities)).astype(np.float64)
+        return np.bincount(self._words, self._values * shares[self._texts], len(self._idf)).astype(np.float64)
 
     def _shares(self, labels: Array) -> Array:
         """Ridge regression within the space, as the share of each document in the direction found."""
@@ -87,7 +87,7 @@ class Space:
 
 @kernel
 def inner_products(texts: Array, words: Array, values: Array, starts: Array, size: int) -> Array:
-    """A sparse matrix times its transpose. `starts` gives each word room for as many cells as it has."""
+    """Multiply a sparse matrix by its transpose. `starts` gives each word room for as many cells as it has."""
     products, ends = np.zeros((size, size)), starts.copy()
     earlier_texts, earlier_values = np.empty(len(words), np.int32), np.empty(len(words))
     for at in range(len(words)):
@@ -103,9 +103,9 @@ def inner_products(texts: Array, words: Array, values: Array, starts: Array, siz
     return products
 
 
-def _damped(counts: Array) -> Array:
+def _log_tf(counts: Array) -> Array:
     return np.asarray(1 + np.log(counts))
 
 
-def _unit(texts: Array, values: Array) -> Array:
+def _normalise(texts: Array, values: Array) -> Array:
     return np.asarray(values / np.sqrt(np.bincount(texts, values * values) + TINY)[texts])

@@ -1,4 +1,4 @@
-"""What a crawl is asked to do, and what it answers."""
+"""The settings of a crawl, and its result."""
 
 from typing import Literal
 

@@ -1,13 +1,13 @@
-"""An answer → what it means for the crawl: an article, links, a redirect, or a reason why not."""
+"""Parses an HTTP response into a fetch result: an article, links, a redirect, or the reason for none."""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from simlib.crawl.context import CrawlContext
-from simlib.crawl.state import KnownUrl
-from simlib.crawl.threads import documents_of, without_records
-from simlib.crawl.visits import Found, Visit
+from simlib.crawl.fetch_results import FetchResult, Link
+from simlib.crawl.state import FrontierUrl
+from simlib.crawl.threads import convert_records, strip_records
 from simlib.document import Document
 from simlib.extract.page import Page
 from simlib.fetching.canonical import base_of, claim_of
@@ -18,112 +18,123 @@ from simlib.readers.sitemaps import SitemapEntry
 from simlib.readers.web import content_of, document_of_page
 from simlib.store.keys import hash_key
 
-FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
+MAX_FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
 NO_TEXT, OUTSIDE = "not a page or a document", "redirects outside the site"
 _FEED_ROOTS = (b"<rss", b"<feed", b":RDF")
 
 
-def visit_of(page: KnownUrl, answer: Response, course: CrawlContext) -> Visit:
-    if answer.location:
-        return _redirected(page, answer.location, course)
-    if answer.status == 304:
-        return Visit(page, "unchanged")
+def parse_response(page: FrontierUrl, response: Response, context: CrawlContext) -> FetchResult:
+    if response.location:
+        return _parse_redirect(page, response.location, context)
+    if response.status == 304:
+        return FetchResult(page, "unchanged")
     try:
-        return _read(page, answer, course)
+        return _parse_body(page, response, context)
     except UnreadableError as error:
-        return Visit(page, "skipped", NO_TEXT) if error.code == "not_article" else Visit(page, "failed", str(error))
+        return (
+            FetchResult(page, "skipped", NO_TEXT)
+            if error.code == "not_article"
+            else FetchResult(page, "failed", str(error))
+        )
     except Exception as error:  # Whatever a page does to a parser costs that page, and never the crawl.
-        return Visit(page, "failed", f"could not be read ({type(error).__name__})")
+        return FetchResult(page, "failed", f"could not be read ({type(error).__name__})")
 
 
-def _read(page: KnownUrl, answer: Response, course: CrawlContext) -> Visit:
-    content = content_of(answer, link_context=bool(course.examples))
-    visit = Visit(page, etag=answer.etag, modified=answer.modified)
+def _parse_body(page: FrontierUrl, response: Response, context: CrawlContext) -> FetchResult:
+    content = content_of(response, link_context=bool(context.examples))
+    result = FetchResult(page, etag=response.etag, modified=response.modified)
     if isinstance(content, list):
-        _take_listing(visit, content, answer, course)
+        _take_listing(result, content, response, context)
     elif page.kind == "guess":
-        return Visit(page, "failed", "no sitemap")
+        return FetchResult(page, "failed", "no sitemap")
     elif isinstance(content, Document):
-        _take_document(visit, content, answer.noindex)
-    elif not content.is_article and (target := _refresh(content, page.url)):
-        return _redirected(page, target, course)
+        _take_document(result, content, response.noindex)
+    elif not content.is_article and (target := _find_refresh(content, page.url)):
+        return _parse_redirect(page, target, context)
     else:
-        _take_page(visit, content, answer, course)
-    visit.digest = hash_key(visit.text) if visit.document else hash_key(*(x.url for x in visit.links))
-    return visit
+        _take_page(result, content, response, context)
+    result.digest = hash_key(result.text) if result.document else hash_key(*(x.url for x in result.links))
+    return result
 
 
-def _redirected(page: KnownUrl, target: str, course: CrawlContext) -> Visit:
-    if not course.scope.start_for(target):
-        return Visit(page, "skipped", OUTSIDE, target=target)
+def _parse_redirect(page: FrontierUrl, target: str, context: CrawlContext) -> FetchResult:
+    if not context.scope.start_for(target):
+        return FetchResult(page, "skipped", OUTSIDE, target=target)
     if is_asset(target):
-        return Visit(page, "skipped", NO_TEXT)
-    return Visit(page, "skipped", "redirect", target=target)
+        return FetchResult(page, "skipped", NO_TEXT)
+    return FetchResult(page, "skipped", "redirect", target=target)
 
 
-def _take_listing(visit: Visit, listed: list[SitemapEntry], answer: Response, course: CrawlContext) -> None:
-    vouched = not any(root in answer.body[:4096] for root in _FEED_ROOTS)
+def _take_listing(result: FetchResult, listed: list[SitemapEntry], response: Response, context: CrawlContext) -> None:
+    vouched = not any(root in response.body[:4096] for root in _FEED_ROOTS)
     found = (
-        Found(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
+        Link(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
         for url, modified, is_listing in listed
     )
-    visit.outcome, visit.reason, visit.links = "skipped", "a sitemap or a feed", _within(found, visit.page, course)
+    result.outcome, result.reason, result.links = (
+        "skipped",
+        "a sitemap or a feed",
+        _filter_links(found, result.page, context),
+    )
 
 
-def _take_document(visit: Visit, document: Document, noindex: bool) -> None:
-    visit.title, visit.text = document.title or "", document.text
+def _take_document(result: FetchResult, document: Document, noindex: bool) -> None:
+    result.title, result.text = document.title or "", document.text
     if noindex:
-        visit.outcome, visit.reason = "skipped", "marked noindex"
+        result.outcome, result.reason = "skipped", "marked noindex"
     elif not document.text.strip():
-        visit.outcome, visit.reason = "skipped", "not an article"
+        result.outcome, result.reason = "skipped", "not an article"
     else:
-        visit.document, visit.reason = document, document.missing
+        result.document, result.reason = document, document.missing
 
 
-def _take_page(visit: Visit, content: Page, answer: Response, course: CrawlContext) -> None:
-    url = visit.page.url
+def _take_page(result: FetchResult, content: Page, response: Response, context: CrawlContext) -> None:
+    url = result.page.url
     base = base_of(content, url)
-    _take_document(visit, document_of_page(content, url), answer.noindex or content.noindex)
+    _take_document(result, document_of_page(content, url), response.noindex or content.noindex)
     if not content.is_article:
-        visit.document, visit.outcome, visit.reason = None, "skipped", "not an article"
-    if course.plan.records and not (answer.noindex or content.noindex):
-        _take_records(visit, content)
-    visit.canonical = claim_of(content, url) if visit.document else None
-    if answer.nofollow or content.nofollow:
+        result.document, result.outcome, result.reason = None, "skipped", "not an article"
+    if context.plan.records and not (response.noindex or content.noindex):
+        _take_records(result, content)
+    result.canonical = claim_of(content, url) if result.document else None
+    if response.nofollow or content.nofollow:
         return
     followed = (link for link in content.links if not link.nofollow)
-    found = [Found(to, link.anchor, link.context) for link in followed if (to := normalise(link.href, base))]
-    found += [Found(to) for to in (visit.canonical, _refresh(content, url)) if to]
-    if visit.page.depth <= (0 if visit.document else FEED_DEPTH):
-        found[:0] = [Found(to, kind="listing") for feed in content.feeds if (to := normalise(feed, base))]
-    visit.links = _within(found, visit.page, course)
+    found = [Link(to, link.anchor, link.context) for link in followed if (to := normalise(link.href, base))]
+    found += [Link(to) for to in (result.canonical, _find_refresh(content, url)) if to]
+    if result.page.depth <= (0 if result.document else MAX_FEED_DEPTH):
+        found[:0] = [Link(to, kind="listing") for feed in content.feeds if (to := normalise(feed, base))]
+    result.links = _filter_links(found, result.page, context)
 
 
-def _take_records(visit: Visit, content: Page) -> None:
+def _take_records(result: FetchResult, content: Page) -> None:
     from simlib.extract.records import find_records
 
     try:
         records = find_records(content.tree)
     except ValueError as error:
-        visit.outcome, visit.reason = None if visit.document else "failed", f"its records were not read: it {error}"
+        result.outcome, result.reason = None if result.document else "failed", f"its records were not read: it {error}"
         return
-    visit.records = documents_of(records, visit.page.url, visit.title or None)
-    if visit.records and visit.document and (own := without_records(visit.text, records)):
-        visit.document, visit.text = replace(visit.document, text=own), own
-    elif visit.records:
-        visit.document, visit.outcome, visit.reason = None, "skipped", "nothing but its records"
+    result.records = convert_records(records, result.page.url, result.title or None)
+    if result.records and result.document and (own := strip_records(result.text, records)):
+        result.document, result.text = replace(result.document, text=own), own
+    elif result.records:
+        result.document, result.outcome, result.reason = None, "skipped", "nothing but its records"
 
 
-def _refresh(content: Page, url: str) -> str | None:
+def _find_refresh(content: Page, url: str) -> str | None:
     target = content.refresh and normalise(content.refresh, base_of(content, url))
     return target if target and target != url else None
 
 
-def _within(found: Iterable[Found], page: KnownUrl, course: CrawlContext) -> list[Found]:
-    """Each once. A picture's link often comes before the headline's, which says more."""
-    links: dict[str, Found] = {}
+def _filter_links(found: Iterable[Link], page: FrontierUrl, context: CrawlContext) -> list[Link]:
+    """Return the links that are in scope, each once.
+
+    A picture's link often comes before the headline's, which says more.
+    """
+    links: dict[str, Link] = {}
     for link in found:
         if link.url not in links or (not links[link.url].anchor and link.anchor and links[link.url].kind == "page"):
             links[link.url] = link
     links.pop(page.url, None)
-    return [link for url, link in links.items() if course.scope.start_for(url) and not is_asset(url)]
+    return [link for url, link in links.items() if context.scope.start_for(url) and not is_asset(url)]

@@ -1,4 +1,4 @@
-"""Which addresses belong to a crawl, and which are spellings of one page."""
+"""Decides which URLs belong to a crawl, and which are spellings of one page."""
 
 import re
 from fnmatch import fnmatchcase
@@ -9,15 +9,17 @@ from simlib.fetching.urls import path_of, site_at
 from simlib.identity import page_address
 
 
-def bare(url: str) -> str:
-    """Without what often varies among the addresses of one page: scheme, www, a last slash, index.html, the query."""
+def strip_url(url: str) -> str:
+    """Return the URL without what often varies among the addresses of one page: scheme, www, a last slash, index.html,
+    the query.
+    """
     return "".join(page_address(url)[:2])
 
 
 def may_be_one_page(a: str, b: str) -> bool:
-    """Whether they are alike but for further parameters. If they also show one text, they are."""
+    """Return whether they are alike but for further parameters. If they also show one text, they are."""
     first, second = (set(page_address(url)[2:]) for url in (a, b))
-    return bare(a) == bare(b) and (first <= second or second <= first)
+    return strip_url(a) == strip_url(b) and (first <= second or second <= first)
 
 
 class Scope:
@@ -26,14 +28,14 @@ class Scope:
         self._starts = {site_at(url): url for url in reversed(plan.urls)}
 
     def start_for(self, url: str) -> str | None:
-        """The start URL whose site it is on, if there is one."""
+        """Return the start URL whose site it is on, if there is one."""
         site = site_at(url)
         while site not in self._starts and self._plan.subdomains and "." in site:
             site = site.partition(".")[2]
         return self._starts.get(site)
 
     def admits(self, url: str) -> bool:
-        """Whether `include` and `exclude` let it through."""
+        """Return whether `include` and `exclude` let it through."""
         plan = self._plan
         return (not plan.include or _matches(url, plan.include)) and not _matches(url, plan.exclude)
 
@@ -45,6 +47,6 @@ def _matches(url: str, beginnings: list[str]) -> bool:
 
 
 def _glob(beginning: str) -> str:
-    """In an address, ? and [ stand for themselves."""
+    """Return a pattern for what starts with `beginning`. In a URL, ? and [ stand for themselves."""
     rooted = beginning if beginning.startswith(("/", "*")) or "://" in beginning else f"/{beginning}"
     return re.sub(r"[?\[]", r"[\g<0>]", unquote(rooted)) + "*"

@@ -1,4 +1,4 @@
-"""The sites and folders that are saved by name."""
+"""Queries on the table of sites and folders that are saved by name."""
 
 from collections.abc import Iterator, Sequence
 from itertools import starmap
@@ -12,7 +12,7 @@ from simlib.store.database import Database
 
 
 def save_source(database: Database, source: SavedSource, examples: Sequence[str], replace: bool) -> None:
-    """The caller holds the transaction, as for the next two."""
+    """Store a source. The caller holds the transaction, as for the next two functions."""
     if database.run("delete_source", name=source.name) and not replace:
         raise SimlibError(f"there is a source named {source.name!r} already; --replace changes it")
     row = {"name": source.name, "source": msgspec.json.encode(source).decode()}
@@ -21,11 +21,11 @@ def save_source(database: Database, source: SavedSource, examples: Sequence[str]
 
 def delete_source(database: Database, name: str) -> None:
     if not database.run("delete_source", name=name):
-        raise _unknown(name)
+        raise _unknown_source_error(name)
 
 
 def with_examples(database: Database) -> Iterator[tuple[SavedSource, list[str]]]:
-    return starmap(_decoded, database.run("sources_with_examples"))
+    return starmap(_decode, database.run("sources_with_examples"))
 
 
 def all_sources(database: Database) -> list[SavedSource]:
@@ -34,18 +34,18 @@ def all_sources(database: Database) -> list[SavedSource]:
 
 
 def source_named(database: Database, name: str) -> tuple[SavedSource, list[str]]:
-    """With the examples of its focus."""
+    """Return a source, and the examples of its focus."""
     with database.reading():
         for row in database.run("source", name=name):
-            return _decoded(*row)
-    raise _unknown(name)
+            return _decode(*row)
+    raise _unknown_source_error(name)
 
 
-def _decoded(source: str, examples: bytes) -> tuple[SavedSource, list[str]]:
+def _decode(source: str, examples: bytes) -> tuple[SavedSource, list[str]]:
     return msgspec.json.decode(source, type=SavedSource), msgspec.msgpack.decode(bytes(examples), type=list[str])
 
 
-def _unknown(name: str) -> SimlibError:
+def _unknown_source_error(name: str) -> SimlibError:
     return SimlibError(f"there is no source named {name!r}; `simlib sources list` shows them")
 
 

@@ -11,7 +11,9 @@ Queue = Literal["new", "again", "held", "done"]
 Outcome = Literal["added", "new version", "unchanged", "skipped", "failed"]
 
 
-class KnownUrl(Struct, gc=False):
+class FrontierUrl(Struct, gc=False):
+    """One URL of the frontier."""
+
     number: int
     crawl: int
     host: int
@@ -29,7 +31,7 @@ class KnownUrl(Struct, gc=False):
     """What the order has gathered for it: cash, rank, or how near the words around its links lie to a focus."""
     linkers: int = 0
     anchor: str = ""
-    """The first that it was linked by. This and the next three are a focus's."""
+    """The anchor text of the first link to it. This and the next three are a focus's."""
     merit: float = 0
     """What its anchor and URL promise; once it is read, what its text shows."""
     hubs: float = 0
@@ -52,7 +54,7 @@ class KnownUrl(Struct, gc=False):
     records: int = 0
     """How many it added to the corpus, in that run."""
     is_fruit: int = 0
-    """Whether its article makes the pages that lead to it worth following."""
+    """Whether it has had a new article, which makes the pages that lead to it worth following."""
     digest: int | None = None
     """Of its text, or for a page with no article, of its links."""
     etag: str | None = None
@@ -91,8 +93,11 @@ class Host(Struct):
     failures: int
 
 
-class Pattern(Struct):
+class UrlPattern(Struct):
+    """The counts of one URL pattern, by which crawler traps are detected."""
+
     number: int
     crawl: int
     barren: int = 0
+    """How many of its pages in a row led to no new article."""
     articles: int = 0

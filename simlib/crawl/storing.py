@@ -1,12 +1,12 @@
-"""A round's articles → the corpus."""
+"""Stores a round's articles and records in the corpus."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from simlib.crawl.context import CrawlContext
-from simlib.crawl.threads import thread_of
-from simlib.crawl.visits import Visit
+from simlib.crawl.fetch_results import FetchResult
+from simlib.crawl.threads import thread_key
 from simlib.document import Document
 from simlib.identity import site_of
 from simlib.ingest.ingest import ingest
@@ -21,12 +21,12 @@ from simlib.timestamps import DAY_US
 _CORRECTED = "title", "author", "published"
 
 
-def store(index: PassageIndex, course: CrawlContext, visits: Sequence[Visit]) -> None:
+def store_results(index: PassageIndex, context: CrawlContext, results: Sequence[FetchResult]) -> None:
     """Commit the articles, which have their ids, and the records. Give each visit its outcome."""
     database = index.database
-    filed = [(v, _filed(v.document, v.stored_as, course)) for v in visits if v.document and v.stored_as]
-    records = [(v, replace(r, collection=_collection(v.page.url, course))) for v in visits for r in v.records]
-    records = _apart_from_namesakes(database, records)
+    filed = [(v, _file_under(v.document, v.stored_as, context)) for v in results if v.document and v.stored_as]
+    records = [(v, replace(r, collection=_collection(v.page.url, context))) for v in results for r in v.records]
+    records = _scope_shared_ids(database, records)
     entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in (*filed, *records)]
     keys = [entry.name_key for entry in entries]
     with database.reading():
@@ -36,30 +36,34 @@ def store(index: PassageIndex, course: CrawlContext, visits: Sequence[Visit]) ->
     digests = {key: [version.digest for version in known[key]] for key in keys}
     fresh = []
     # Of two addresses for one document, its own comes first, so that the title and date are that page's.
-    for (visit, document), entry in sorted(zip(filed, entries, strict=False), key=lambda row: _is_alias(row[0][0])):
+    for (result, document), entry in sorted(zip(filed, entries, strict=False), key=lambda row: _is_alias(row[0][0])):
         stored = digests[entry.name_key]
-        if entry.digest in (stored if _is_alias(visit) else stored[-1:]):
-            if not _is_alias(visit) and (versions := known[entry.name_key]):
-                fresh += _corrections(document, entry, current[versions[-1].number])
-            is_repeat = _is_alias(visit) and visit.page.document != visit.stored_as
-            visit.outcome, visit.reason = ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
-        elif entry.name_key in deleted and not course.settings.restore_deleted:
-            visit.outcome, visit.reason = "skipped", "deleted from the corpus"
+        if entry.digest in (stored if _is_alias(result) else stored[-1:]):
+            if not _is_alias(result) and (versions := known[entry.name_key]):
+                fresh += _find_corrections(document, entry, current[versions[-1].number])
+            is_repeat = _is_alias(result) and result.page.document != result.stored_as
+            result.outcome, result.reason = (
+                ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
+            )
+        elif entry.name_key in deleted and not context.settings.restore_deleted:
+            result.outcome, result.reason = "skipped", "deleted from the corpus"
         else:
-            visit.outcome = "new version" if stored else "added"
+            result.outcome = "new version" if stored else "added"
             stored.append(entry.digest)
             fresh.append(document)
-    for (visit, document), entry in zip(records, entries[len(filed) :], strict=True):
+    for (result, document), entry in zip(records, entries[len(filed) :], strict=True):
         stored = digests[entry.name_key]
-        if entry.digest not in stored[-1:] and (entry.name_key not in deleted or course.settings.restore_deleted):
-            visit.new_records, visit.is_new_wording = visit.new_records + 1, True
+        if entry.digest not in stored[-1:] and (entry.name_key not in deleted or context.settings.restore_deleted):
+            result.new_records, result.is_new_wording = result.new_records + 1, True
             stored.append(entry.digest)
             fresh.append(document)
     if fresh:
         ingest(index, fresh, False, None, no_progress)
 
 
-def _apart_from_namesakes(database: Database, records: list[tuple[Visit, Document]]) -> list[tuple[Visit, Document]]:
+def _scope_shared_ids(
+    database: Database, records: list[tuple[FetchResult, Document]]
+) -> list[tuple[FetchResult, Document]]:
     """Scope a record's id to its thread if another author's record, in another thread, has that id.
 
     An anchor is taken to be unique on its site, but blogs that share a host each count their own comments.
@@ -68,16 +72,16 @@ def _apart_from_namesakes(database: Database, records: list[tuple[Visit, Documen
     with database.reading():
         firsts = {key: versions[0].number for key, versions in documents.versions_of(database, keys).items()}
         known = details.details_of(database, list(firsts.values()))
-    owners = {key: (known[number].author, thread_of(known[number].url or "")) for key, number in firsts.items()}
+    owners = {key: (known[number].author, thread_key(known[number].url or "")) for key, number in firsts.items()}
     scoped = []
-    for (visit, record), key in zip(records, keys, strict=True):
-        author, thread = owners.setdefault(key, (record.author, own := thread_of(record.url or "")))
+    for (result, record), key in zip(records, keys, strict=True):
+        author, thread = owners.setdefault(key, (record.author, own := thread_key(record.url or "")))
         is_another = thread != own and (author != record.author or not author)
-        scoped.append((visit, replace(record, id_scope=own) if is_another else record))
+        scoped.append((result, replace(record, id_scope=own) if is_another else record))
     return scoped
 
 
-def _corrections(page: Document, entry: Entry, old: Details) -> list[Document]:
+def _find_corrections(page: Document, entry: Entry, old: Details) -> list[Document]:
     """Return a page whose text is stored, if it has new details to store.
 
     A date that has only drifted is not one: some sites show the time of serving, or the same time in another zone.
@@ -87,13 +91,13 @@ def _corrections(page: Document, entry: Entry, old: Details) -> list[Document]:
     return [page] if any(getattr(page, name) not in (None, getattr(old, name)) for name in _CORRECTED) else []
 
 
-def _is_alias(visit: Visit) -> bool:
-    return visit.stored_as != visit.page.url
+def _is_alias(result: FetchResult) -> bool:
+    return result.stored_as != result.page.url
 
 
-def _filed(document: Document, id: str, course: CrawlContext) -> Document:
-    return replace(document, id=id, url=id, collection=_collection(id, course))
+def _file_under(document: Document, id: str, context: CrawlContext) -> Document:
+    return replace(document, id=id, url=id, collection=_collection(id, context))
 
 
-def _collection(url: str, course: CrawlContext) -> str:
-    return course.plan.collection or site_of(course.scope.start_for(url) or url) or url
+def _collection(url: str, context: CrawlContext) -> str:
+    return context.plan.collection or site_of(context.scope.start_for(url) or url) or url

@@ -1,4 +1,4 @@
-"""Threads and their records: which pages are one thread, and an id for a record that stays as it moves between them."""
+"""Finds which pages are one forum thread, and gives each record an id that stays as it moves between them."""
 
 import re
 from collections import Counter
@@ -24,45 +24,47 @@ _SITE_WIDE = re.compile(r"\d{4}|[0-9a-f]{12}")  # in an anchor; a shorter number
 _FIXED_TIME = re.compile(r"(?=.*\d{4})(?=.*\d:\d\d)")
 
 
-def thread_of(url: str) -> str:
-    """The address that all pages of its thread share, without its scheme."""
+def thread_key(url: str) -> str:
+    """Return the address that all pages of its thread share, without its scheme."""
     path, _, query = path_of(url).partition("#")[0].partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _VIEW.match(pair))
     first = _PAGE_IN_PATH.sub("", path)
-    return (
-        site_at(url) + (first if first != path else _NUMBER_AFTER_ID.sub("", path)).rstrip("/") + (kept and f"?{kept}")
-    )
+    path = first if first != path else _NUMBER_AFTER_ID.sub("", path)
+    return site_at(url) + path.rstrip("/") + (kept and f"?{kept}")
 
 
-def documents_of(records: Sequence[Record], url: str, title: str | None) -> list[Document]:
-    """Each with its own words only, less those that it quotes. The collection is the caller's to set."""
+def convert_records(records: Sequence[Record], url: str, title: str | None) -> list[Document]:
+    """Return a document for each record, without the words that it quotes. The caller sets the collection."""
     documents, seen = [], Counter[str]()
     for record in records:
         text = record.text
         for quoted in record.quoted:
             text = text.replace(quoted, "\n\n", 1)
         if text := re.sub(r"\s*\n\n\s*", "\n\n", text).strip():
-            seen[id := _id_of(record, text, url)] += 1
+            seen[id := _make_id(record, text, url)] += 1
             own = id if seen[id] == 1 else f"{id}-{seen[id]}"
             details = record.title or title, f"{url}#{record.anchor}" if record.anchor else url, _date(record)
             documents.append(Document(own, text, "", *details, author=record.author))
     return documents
 
 
-def without_records(article: str, records: Sequence[Record]) -> str:
-    """Less what the records hold, which would be a copy of them; and nothing, if that was most of it."""
+def strip_records(article: str, records: Sequence[Record]) -> str:
+    """Return the article less what the records hold, which would copy them; or "", if that was most of it."""
     held = "\0".join("".join(record.text.split()) for record in records)
     own = "\n\n".join(part for part in article.split("\n\n") if "".join(part.split()) not in held)
     return own if 2 * len(own) > len(article) else ""
 
 
-def _id_of(record: Record, text: str, url: str) -> str:
-    """An edit makes a further version, if the page gives the record an anchor or an exact time."""
+def _make_id(record: Record, text: str, url: str) -> str:
+    """Return a record's id.
+
+    An edit makes a further version, if the page gives the record an anchor or an exact time.
+    """
     if record.anchor and _SITE_WIDE.search(record.anchor):
         return f"{site_at(url)}#{record.anchor}"
     is_timed = record.author and _FIXED_TIME.match(record.published_text or "")
     mark = f"{record.author}\0{record.published_text if is_timed else ''.join(text.split())}"
-    return f"{thread_of(url)}#{blake2b(mark.encode(), digest_size=6).hexdigest()}"
+    return f"{thread_key(url)}#{blake2b(mark.encode(), digest_size=6).hexdigest()}"
 
 
 def _date(record: Record) -> str | None:

@@ -20,4 +20,4 @@ def local():
 
 @pytest.fixture
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("simlib.crawl.rounds.FIRST_PAUSE_S", 0.002)
+    monkeypatch.setattr("simlib.crawl.politeness.FIRST_PAUSE_S", 0.002)

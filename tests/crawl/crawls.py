@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from itertools import pairwise
 
-from simlib.crawl import crawl as jobs
+from simlib.crawl.crawl import crawl as crawl_one
 from simlib.crawl.requests import request_for
 from tests.samples import prose
 from tests.sites import Reply, page
@@ -56,7 +56,7 @@ def request(site, start="/", **settings):
 
 
 def crawl(corpus, site, start="/", **settings):
-    return jobs.crawl(corpus.database, request(site, start, **settings))
+    return crawl_one(corpus.database, request(site, start, **settings))
 
 
 def stored(corpus, site):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from simlib.crawl import crawl as jobs
-from simlib.crawl.revisits import due
-from simlib.crawl.state import KnownUrl
+from simlib.crawl.crawl import crawl_all
+from simlib.crawl.revisits import next_due
+from simlib.crawl.state import FrontierUrl
 from simlib.timestamps import DAY_S
 from tests.crawl.crawls import (
     article,
@@ -85,7 +85,7 @@ def test_a_deleted_document_comes_back_only_on_request(corpus, site):
     for start in ("/", "/a/0"):
         assert crawl(corpus, site, start).skipped_reasons["deleted from the corpus"] == 1
     assert stored(corpus, site) == ["/a/1"]
-    assert jobs.crawl(corpus.database, request(site), restore_deleted=True).stored == 1
+    assert crawl_all(corpus.database, [request(site)], restore_deleted=True)[0].stored == 1
 
 
 @pytest.mark.parametrize("links", [["/print/7", "/story"], ["/story", "/print/7"], ["/print/7"]])
@@ -130,8 +130,8 @@ def test_one_notice_on_one_path_is_one_document(local, site):
 
 def test_an_article_rests_longer_the_longer_it_has_stood_but_a_front_page_never():
     def rest(days, **details):
-        page = KnownUrl(1, 1, 1, "https://example.org/a", 1, 2, digest=1, checked=days * DAY_S, **details)
-        return max(due(page) / DAY_S - days, 0)
+        page = FrontierUrl(1, 1, 1, "https://example.org/a", 1, 2, digest=1, checked=days * DAY_S, **details)
+        return max(next_due(page) / DAY_S - days, 0)
 
     assert [rest(days, document="a") for days in (1, 10, 400)] == [0, 4, 30]
     assert rest(400) == 0 and rest(1, document="a", lastmod=0) == 7

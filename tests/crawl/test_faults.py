@@ -68,14 +68,14 @@ def test_linked_pdf_and_word_files_are_stored(local, site, tmp_path):
 
 
 def test_retries_back_off_and_a_passing_fault_loses_nothing(local, site, monkeypatch):
-    monkeypatch.setattr("simlib.crawl.rounds.FIRST_PAUSE_S", 0.05)
+    monkeypatch.setattr("simlib.crawl.politeness.FIRST_PAUSE_S", 0.05)
     site.routes["/"] = in_turn(Reply(status=502), Reply(status=502), article(1))
     assert crawl(local, site, max_depth=0).stored == 1
     assert gaps(site)[1] >= 0.05 and gaps(site)[2] >= 0.1
 
 
 def test_a_site_that_goes_down_is_left_for_the_next_run(local, site, monkeypatch):
-    monkeypatch.setattr("simlib.crawl.rounds.LONGEST_PAUSE_S", 0.002)
+    monkeypatch.setattr("simlib.crawl.politeness.MAX_PAUSE_S", 0.002)
     site.routes |= dict.fromkeys(paper(30), Reply(status=503)) | {"/": paper(30)["/"]}
     done = crawl(local, site)
     assert done.stopped_by == ["site"] and len(set(asked(site))) == 11 and "503" in done.errors[0]

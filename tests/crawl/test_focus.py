@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from simlib.crawl import lsa
-from simlib.crawl.focus import OFF_TOPIC_HOPS, Outlink, Seen
-from simlib.crawl.focus_examples import examples_in, focus_of
-from simlib.crawl.focus_learning import MOST_PAGES
-from simlib.crawl.orders.focused import DOUBT_OF_HUBS, UNREAD, Focused, hubs_of
-from simlib.crawl.state import KnownUrl
+from simlib.crawl.focus import MAX_OFF_TOPIC_HOPS, Outlink, Seen
+from simlib.crawl.focus_examples import focus_of, read_examples
+from simlib.crawl.focus_learning import MAX_PAGES
+from simlib.crawl.orders.focused import PRIOR_HUB_PAGES, UNREAD, Focused, score_hubs
+from simlib.crawl.state import FrontierUrl
 from simlib.errors import SimlibError
 from tests.crawl.crawls import asked, crawl, listing
 from tests.sites import page
@@ -55,7 +55,7 @@ def trade_focus(language="en", count=5):
 @both_languages
 @pytest.mark.parametrize("count", [1, 1000, "commerce"])
 def test_pages_on_the_topic_are_told_from_others(language, count):
-    focus = focus_of(examples_in(count)) if count == "commerce" else trade_focus(language, count)
+    focus = focus_of(read_examples(count)) if count == "commerce" else trade_focus(language, count)
     for seed in range(15):
         trade, *others = (focus.judge([seen(about(subject, seed, language))])[0] for subject in (TRADE, BIRDS, SKY))
         assert trade.on_topic and all(other.relevance < trade.relevance for other in others)
@@ -70,7 +70,7 @@ def test_a_link_gains_by_each_of_its_parts(language, part):
     [judged] = trade_focus(language).judge(
         [seen(about(SKY, 0, language), link(**{part: trade}), link(**{part: birds}))]
     )
-    near, far = judged.contexts if part == "context" else judged.names
+    near, far = judged.contexts if part == "context" else judged.anchors
     assert near > max(far, 0)
 
 
@@ -79,11 +79,15 @@ def test_a_hub_is_the_mean_merit_of_itself_and_its_targets(seed):
     chance = np.random.default_rng(seed)
     links, merits, are_read = chance.random((9, 9)) < 0.4, chance.normal(size=9), chance.random(9) < 0.5
     weights = (links + np.eye(9)) * np.where(are_read, 1, UNREAD)
-    assert np.allclose(hubs_of(*links.nonzero(), merits, are_read), weights @ merits / (weights.sum(1) + DOUBT_OF_HUBS))
+    assert np.allclose(
+        score_hubs(*links.nonzero(), merits, are_read), weights @ merits / (weights.sum(1) + PRIOR_HUB_PAGES)
+    )
 
 
 def test_several_good_links_beat_one_and_many_poor_ones_do_not():
-    pages = [KnownUrl(0, 0, 0, "", 0, 0, hubs=hubs, linkers=linkers) for hubs, linkers in [(3, 3), (1, 1), (20, 100)]]
+    pages = [
+        FrontierUrl(0, 0, 0, "", 0, 0, hubs=hubs, linkers=linkers) for hubs, linkers in [(3, 3), (1, 1), (20, 100)]
+    ]
     several, one, many = map(Focused(trade_focus()).priority, pages)
     assert several > one > many
 
@@ -117,10 +121,10 @@ def test_a_waiting_link_is_judged_again_by_a_word_that_was_learnt_since(corpus, 
 
 def test_a_word_that_no_example_has_is_learnt_from_the_pages_that_it_is_on():
     focus, asking = trade_focus(), seen("", link(anchor="zorvex"), link(anchor="quillet"))
-    assert len(set(focus.judge([asking])[0].names)) == 1
+    assert len(set(focus.judge([asking])[0].anchors)) == 1
     for seed in range(10):
         focus.judge([seen(f"{about(TRADE, seed)} zorvex"), seen(f"{about(BIRDS, seed)} quillet")])
-    near, far = focus.judge([asking])[0].names
+    near, far = focus.judge([asking])[0].anchors
     assert near > far
 
 
@@ -139,14 +143,15 @@ def test_pages_without_words_or_links_are_judged_too():
     assert focus.judge([]) == []
     for judged in focus.judge([*odd, seen("", Outlink("https://example.org/%ff%", "", ""))] * 3):
         assert (
-            not judged.on_topic and np.isfinite([judged.relevance, judged.merit, *judged.names, *judged.contexts]).all()
+            not judged.on_topic
+            and np.isfinite([judged.relevance, judged.merit, *judged.anchors, *judged.contexts]).all()
         )
 
 
 def test_memory_does_not_grow_with_the_crawl():
     focus, sizes = trade_focus(), []
     for stage in range(4):
-        for batch in range(MOST_PAGES // 10):
+        for batch in range(MAX_PAGES // 10):
             focus.judge([seen(" ".join(f"w{stage}x{batch}x{n}x{m}" for m in range(50))) for n in range(20)])
         sizes.append(len(pickle.dumps(focus._learner)))
     assert sizes[-1] < 1.1 * sizes[0]
@@ -161,7 +166,7 @@ def test_inner_products_are_those_of_the_dense_matrix(seed):
     assert np.allclose(lsa.inner_products(texts, words, matrix[texts, words], starts, 12), matrix @ matrix.T)
 
 
-@pytest.mark.parametrize(("gap", "is_reached"), [(OFF_TOPIC_HOPS, True), (OFF_TOPIC_HOPS + 1, False)])
+@pytest.mark.parametrize(("gap", "is_reached"), [(MAX_OFF_TOPIC_HOPS, True), (MAX_OFF_TOPIC_HOPS + 1, False)])
 def test_a_crawl_crosses_a_few_pages_off_the_topic_and_no_more(local, site, gap, is_reached):
     paths = ["/", *(f"/{name}" for name in "abcdefg"[:gap]), "/end"]
     for path, following in zip(paths, [*paths[1:], "/"], strict=True):
@@ -176,7 +181,7 @@ def test_examples_come_through_the_one_reader(tmp_path):
     (tmp_path / "a.txt").write_bytes(about(TRADE, 0, "zh").encode("gb18030"))
     (tmp_path / "b.jsonl").write_text(json.dumps({"text": about(TRADE, 1)}))
     (tmp_path / "c.xyz").write_bytes(b"\x89")
-    assert examples_in(tmp_path, (told := []).append) == [about(TRADE, 0, "zh"), about(TRADE, 1)]
+    assert read_examples(tmp_path, (told := []).append) == [about(TRADE, 0, "zh"), about(TRADE, 1)]
     assert [problem.file for problem in told] == [str(tmp_path / "c.xyz")]
 
 
@@ -184,7 +189,7 @@ def test_a_path_comes_before_the_built_in_focus_of_its_name(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     (tmp_path / "commerce").mkdir()
     (tmp_path / "commerce" / "own.txt").write_text("Our own example")
-    assert examples_in("commerce") == ["Our own example"]
+    assert read_examples("commerce") == ["Our own example"]
 
 
 @pytest.mark.parametrize(
@@ -200,12 +205,12 @@ def test_empty_or_unreadable_examples_are_refused_with_the_cause(tmp_path, files
     for name, text in files.items():
         (tmp_path / name).write_text(text, "utf-8")
     with pytest.raises(SimlibError, match=message):
-        examples_in(tmp_path)
+        read_examples(tmp_path)
 
 
 def test_a_misspelt_focus_is_told_the_built_in_names():
     with pytest.raises(SimlibError, match=r"comerce does not exist.*commerce"):
-        examples_in("comerce")
+        read_examples("comerce")
 
 
 @pytest.mark.parametrize("examples", [[], ["", "…"]])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.crawl.orders.pagerank import DAMPING, ranks_of
+from simlib.crawl.orders.pagerank import DAMPING, compute_pagerank
 from simlib.crawl.plan import STRATEGIES
 from tests.crawl.crawls import article, asked, crawl, listing, paper, sitemap, stored, twice
 from tests.samples import prose
@@ -19,7 +19,7 @@ def number_in(request):
 
 
 @pytest.mark.parametrize("notice", ["", "No events in month {}.", f"{prose(0, 150)} in month {{}}."], ids=len)
-def test_case_28_a_calendar_ends_soon_and_every_article_is_found(local, site, notice):
+def test_a_calendar_ends_soon_and_every_article_is_found(local, site, notice):
     site.routes |= paper(5) | {"/": listing("/events?month=1", *paper(5))}
     site.routes["/events"] = lambda r: page(notice.format(number_in(r)), ["/", f"/events?month={number_in(r) + 1}"])
     done = crawl(local, site)
@@ -79,7 +79,7 @@ def test_ranks_are_those_of_the_plain_equations(links):
         steps[target, source] = 1
     steps[:, ~steps.any(0)] = 1
     exact = np.linalg.solve(np.eye(6) - DAMPING * steps / steps.sum(0), np.full(6, 1 - DAMPING))
-    assert ranks_of(*np.array(links, np.int64).reshape(-1, 2).T, 6) == pytest.approx(exact, abs=0.01)
+    assert compute_pagerank(*np.array(links, np.int64).reshape(-1, 2).T, 6) == pytest.approx(exact, abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(2))

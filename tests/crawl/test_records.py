@@ -2,7 +2,7 @@ import pytest
 
 from simlib.crawl.requests import request_for
 from simlib.crawl.sources import add_site
-from simlib.crawl.threads import thread_of
+from simlib.crawl.threads import thread_key
 from tests.samples import EN, prose
 from tests.sites import page
 
@@ -75,8 +75,8 @@ def test_the_daily_job_finds_a_mass_posted_review_but_no_quotation_and_no_page(l
     ],
 )
 def test_a_threads_pages_share_an_address_that_other_threads_lack(first, later, other):
-    assert thread_of(f"http://example.org{first}") == thread_of(f"https://www.example.org{later}")
-    assert thread_of(f"http://example.org{first}") != thread_of(f"http://example.org{other}")
+    assert thread_key(f"http://example.org{first}") == thread_key(f"https://www.example.org{later}")
+    assert thread_key(f"http://example.org{first}") != thread_key(f"http://example.org{other}")
 
 
 def test_records_of_two_threads_that_share_an_anchor_are_separate_documents(corpus, site):

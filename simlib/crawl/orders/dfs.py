@@ -1,13 +1,16 @@
 """Depth-first: the first link of the deepest page."""
 
-from simlib.crawl.orders.order import LARGEST_ROUND, Order
-from simlib.crawl.state import KnownUrl
+from simlib.crawl.orders.order import MAX_ROUND, Order
+from simlib.crawl.state import FrontierUrl
 
 
 class DepthFirst(Order):
     def round_size(self, fetched: int) -> int:
-        """A round of several pages descends several branches at once, so a small crawl takes one at a time."""
-        return min(1 + fetched // LARGEST_ROUND, LARGEST_ROUND)
+        """Return the size of the next round.
 
-    def priority(self, page: KnownUrl) -> float:
+        A round of several pages descends several branches at once, so a small crawl takes one at a time.
+        """
+        return min(1 + fetched // MAX_ROUND, MAX_ROUND)
+
+    def priority(self, page: FrontierUrl) -> float:
         return page.depth

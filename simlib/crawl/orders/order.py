@@ -1,39 +1,49 @@
-"""What the frontier asks of an order."""
+"""The interface of a crawl order, which gives each waiting page its priority."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from simlib.crawl.state import KnownUrl
-from simlib.crawl.visits import Visit
+from simlib.crawl.fetch_results import FetchResult
+from simlib.crawl.state import FrontierUrl
 
-LARGEST_ROUND = 64
+MAX_ROUND = 64
 
 
-class Shares(NamedTuple):
+class LinkScores(NamedTuple):
+    """What a fetched page passes on to its links."""
+
     gains: Sequence[float]
     """One for each link, to be added to its target's score."""
     on_topic: bool = True
     merit: float = 0
     """Of the page, to a focus."""
-    names: Sequence[float] = ()
+    anchors: Sequence[float] = ()
     """To a focus, the merit that each link promises."""
 
 
 class Order:
     def round_size(self, fetched: int) -> int:
-        """How many pages to choose at once. The first few teach most about the rest, so early rounds are small."""
-        return min(1 + fetched // 8, LARGEST_ROUND)
+        """Return how many pages to choose at once.
 
-    def shares(self, visits: Sequence[Visit]) -> list[Shares]:
-        return [Shares([self.worth(visit.page) / max(len(visit.links), 1)] * len(visit.links)) for visit in visits]
+        The first few teach most about the rest, so early rounds are small.
+        """
+        return min(1 + fetched // 8, MAX_ROUND)
 
-    def weigh(self, visit: Visit, shares: Shares, targets: Sequence[KnownUrl], gainers: Sequence[int]) -> None:
-        """Add what takes the rows of all a page's links to tell. Only those at the places `gainers` may change."""
+    def shares(self, results: Sequence[FetchResult]) -> list[LinkScores]:
+        """Return, for each fetched page, what its links gain."""
+        return [
+            LinkScores([self.worth(result.page) / max(len(result.links), 1)] * len(result.links)) for result in results
+        ]
 
-    def worth(self, page: KnownUrl) -> float:
-        """What a fetched page's links share among them."""
+    def weigh(
+        self, result: FetchResult, shares: LinkScores, targets: Sequence[FrontierUrl], gainers: Sequence[int]
+    ) -> None:
+        """Update the targets of a page's links, given all their rows. Only those at the places `gainers` may change."""
+
+    def worth(self, page: FrontierUrl) -> float:
+        """Return what a fetched page's links share among them."""
         return 0
 
-    def priority(self, page: KnownUrl) -> float:
-        """Highest first; among equals, the first found."""
+    def priority(self, page: FrontierUrl) -> float:
+        """Return a waiting page's priority. The highest is fetched first; among equals, the first found."""
         return page.score

@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from simlib import SimlibError
-from simlib.crawl import crawl as jobs
+from simlib.crawl.crawl import crawl_all
 from simlib.crawl.plan import Plan
 from simlib.crawl.scope import Scope
 from tests.crawl.crawls import article, asked, crawl, gaps, in_turn, listing, paper, request, stored, text, twice
@@ -15,7 +15,7 @@ from tests.sites import Reply, Site, redirect
 NO_DRAFTS = text("\ufeffUser-agent: *\nDisallow: /drafts/\n")
 
 
-def test_case_26_robots_with_a_byte_order_mark_is_obeyed(corpus, site):
+def test_robots_with_a_byte_order_mark_is_obeyed(corpus, site):
     site.routes |= {
         "/robots.txt": NO_DRAFTS,
         "/": listing("/drafts/x", "/a"),
@@ -30,7 +30,7 @@ def test_case_26_robots_with_a_byte_order_mark_is_obeyed(corpus, site):
     assert stored(corpus, site) == ["/a", "/drafts/x"]
 
 
-def test_case_27_each_hop_of_a_redirect_is_checked(corpus, site):
+def test_each_hop_of_a_redirect_is_checked(corpus, site):
     with Site({"/": article(0)}) as other:
         site.routes |= {
             "/robots.txt": NO_DRAFTS,
@@ -50,7 +50,7 @@ def test_case_27_each_hop_of_a_redirect_is_checked(corpus, site):
 
 
 @pytest.mark.parametrize("wait", [lambda: 1, lambda: formatdate(time.time() + 2, usegmt=True)], ids=["seconds", "date"])
-def test_case_29_a_site_gets_no_request_until_retry_after_has_passed(local, site, wait):
+def test_a_site_gets_no_request_until_retry_after_has_passed(local, site, wait):
     replies = in_turn(lambda: Reply(article("busy"), 429, {"Retry-After": wait()}), lambda: article(1))
     site.routes |= paper(4) | {"/a/1": lambda asked: replies(asked)()}
     done = crawl(local, site)
@@ -77,7 +77,7 @@ def test_crawl_delay_overrules_a_shorter_delay(local, site):
 
 def test_two_crawls_of_one_host_share_its_delay(corpus, site):
     site.routes |= paper(2) | {"/b": listing("/b/1"), "/b/1": article(7)}
-    done = jobs.crawl_all(corpus.database, [request(site, start, delay=0.04) for start in ("/", "/b")])
+    done = crawl_all(corpus.database, [request(site, start, delay=0.04) for start in ("/", "/b")])
     assert [each.stored for each in done] == [2, 1] and min(gaps(site)) >= 0.04
 
 
@@ -85,7 +85,7 @@ def test_a_slow_host_does_not_hold_up_another(local, site):
     site.routes |= paper(1) | {"/robots.txt": text("User-agent: *\nCrawl-delay: 0.3")}
     with Site(paper(5)) as quick:
         crawl(local, quick, "/a/0")  # which loads the kernels
-        jobs.crawl_all(local.database, [request(site), request(quick)])
+        crawl_all(local.database, [request(site), request(quick)])
     assert quick.requests[-1].time < site.requests[-1].time and len(asked(quick)) == 7
 
 

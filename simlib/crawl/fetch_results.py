@@ -1,14 +1,14 @@
-"""What came of one address of the frontier."""
+"""The result of fetching one URL of the frontier."""
 
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from simlib.crawl.state import Kind, KnownUrl, Outcome
+from simlib.crawl.state import FrontierUrl, Kind, Outcome
 from simlib.document import Document
 
 
-class Found(NamedTuple):
+class Link(NamedTuple):
     """A link within the crawl's scope."""
 
     url: str
@@ -21,8 +21,8 @@ class Found(NamedTuple):
     """Whether it has not changed since, either. A feed's dates often stay as they are when an article is edited."""
 
 
-class Visit(Struct):
-    page: KnownUrl
+class FetchResult(Struct):
+    page: FrontierUrl
     outcome: Outcome | None = None
     """None while its document is not yet stored, or if it is to be tried again."""
     reason: str | None = None
@@ -40,7 +40,7 @@ class Visit(Struct):
     """Of a redirect."""
     title: str = ""
     text: str = ""
-    links: list[Found] = []
+    links: list[Link] = []
     digest: int | None = None
     """None unless its content was read."""
     is_new_text: bool = False
