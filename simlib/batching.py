@@ -16,11 +16,12 @@ LONG_BYTES = 4 << 20  # more than the longest novels
 
 
 def characters(item: Document | Problem) -> int:
+    """Return the characters that an item counts for in a batch."""
     return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
 
 
 def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], object]) -> Iterator[Item]:
-    """Each problem is told as its place in the stream is reached."""
+    """Yield the items that are not problems. Call `tell` with each problem as the stream reaches it."""
     for item in items:
         if isinstance(item, Problem):
             tell(item)
@@ -29,12 +30,12 @@ def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], 
 
 
 def in_flight(chunks: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
-    """Groups of chunks to work on at once. No group has two with a very long text, which takes much memory."""
+    """Group chunks to work on at once. No group has two with a very long text, which takes much memory."""
     return batches(chunks, lambda chunk: most if size(chunk) > LONG_BYTES else 1, most)
 
 
 def in_order(pool: "Executor", work: Callable[[Item], Result], items: Iterable[Item], most: int) -> Iterator[Result]:
-    """As `Executor.map`, but with only `most` items in memory at once."""
+    """Yield the results as `Executor.map` does, but with only `most` items in memory at once."""
     running: deque[Future[Result]] = deque()
     for item in items:
         running.append(pool.submit(work, item))
@@ -44,7 +45,7 @@ def in_order(pool: "Executor", work: Callable[[Item], Result], items: Iterable[I
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
-    """Each batch ends with the item that brings its size up to `limit`."""
+    """Group items into lists. Each ends with the item that brings its size up to `limit`."""
     batch, total = [], 0
     for item in items:
         batch.append(item)

@@ -20,26 +20,26 @@ DATA_PACKAGES = ("confusable-homoglyphs", "jieba", "opencc", "symspellpy")  # wh
 
 def cached_bytes(name: str, build: Callable[[], bytes]) -> bytes:
     """Return what `build` returns, from the cache if it is there. `name` must tell apart the inputs of `build`."""
-    path = _path_of(name, build)
+    path = _cache_path(name, build)
     with suppress(OSError):
         return path.read_bytes()
-    _keep(path, [content := build()])
+    _save(path, [content := build()])
     return content
 
 
 def cached_arrays(name: str, build: Callable[[], Sequence[Array]]) -> Sequence[Array]:
-    """Like `cached_bytes`, for arrays. They are mapped into memory, so that a short job reads only what it touches."""
-    path = _path_of(name, build)
+    """Return cached arrays, mapped into memory so that a short job reads only what it touches."""
+    path = _cache_path(name, build)
     with suppress(OSError):
-        return _mapped(path)
+        return _map_arrays(path)
     arrays = build()
     layout = msgspec.json.encode([(array.dtype.str, array.shape) for array in arrays]) + b"\n"
     parts = [layout, *(array.tobytes() for array in arrays)]
-    _keep(path, [piece for part in parts for piece in (part, bytes(-len(part) % ALIGNMENT))])
+    _save(path, [piece for part in parts for piece in (part, bytes(-len(part) % ALIGNMENT))])
     return arrays
 
 
-def _path_of(name: str, build: Callable[[], object]) -> Path:
+def _cache_path(name: str, build: Callable[[], object]) -> Path:
     """Name the file for the code and the data that go into it, so that an upgrade of either builds a new one."""
     return settings.cache_folder() / f"{code_hash(build)}-{_data_versions()}-{name}"
 
@@ -49,7 +49,7 @@ def _data_versions() -> str:
     return "-".join(found.version for package in DATA_PACKAGES for found in distributions(name=package))
 
 
-def _mapped(path: Path) -> list[Array]:
+def _map_arrays(path: Path) -> list[Array]:
     with path.open("rb") as file:
         layout = file.readline()
         # Copy on write: for a read-only array numba would compile each kernel a second time.
@@ -61,6 +61,6 @@ def _mapped(path: Path) -> list[Array]:
     return arrays
 
 
-def _keep(path: Path, parts: Sequence[bytes]) -> None:
+def _save(path: Path, parts: Sequence[bytes]) -> None:
     with suppress(OSError):
         write_whole(path, parts)

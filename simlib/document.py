@@ -1,4 +1,4 @@
-"""The types that every stage shares. Each job's answers have a module here; their fields are the commands' JSON."""
+"""Documents and problems: the types that pass through every stage."""
 
 from typing import Any
 
@@ -84,6 +84,8 @@ class DocumentVersion(Struct, frozen=True, gc=False):
     is_file: int | None = None
     has_guessed_zone: int | None = None
     """Whether release 0.1.0 stored its time, and so may have guessed the zone."""
+    why_missing: Message | None = None
+    """`missing` with its code and fields. None where release 0.1.0 stored the document."""
 
     @property
     def first_seen_date(self) -> str | None:
@@ -145,9 +147,11 @@ class Problem(Struct, frozen=True):
 
 
 def repeated_id(id: Id, collection: str, file: str | None, line: int | None) -> Problem:
+    """Make the warning for an id that the input has already used for another text."""
     cause = f"id {id!r} came earlier in the input with another text; neither replaces the other"
     return Problem(file or "rows", line, cause, lost=False, id=id, collection=collection, unread=False)
 
 
 def place(file: str, line: int | None) -> str:
+    """Return a file's name, with the line if there is one."""
     return file if line is None else f"{file}, line {line}"

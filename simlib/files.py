@@ -1,4 +1,4 @@
-"""Writing a file so that a reader, or a crash, never meets half of it; and saying where room ran out."""
+"""Writes files atomically, and says which disk is full when a write fails."""
 
 import errno
 import os
@@ -16,7 +16,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @contextmanager
 def needing_room(what: object) -> Iterator[None]:
-    """The system's own error names no file."""
+    """Turn a full disk's error, which names no file, into a SimlibError that names `what`."""
     try:
         yield
     except OSError as error:
@@ -29,7 +29,7 @@ def needing_room(what: object) -> Iterator[None]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """For files that have no names."""
+    """Give the folder for temporary files, and name it in the error if it fills up."""
     with needing_room(f"scratch files in {tempfile.gettempdir()} (TMPDIR chooses the folder)"):
         yield Path(tempfile.gettempdir())
 

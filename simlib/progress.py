@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, float, float | None], None]
-"""Told the name of a step, how much of it is done, and how much there is in all, if that is known."""
+"""Called with the name of a step, how much of it is done, and the total if that is known."""
 
 
 def no_progress(step: str, done: float, total: float | None) -> None:
-    """The `Progress` of a caller who doesn't watch."""
+    """Ignore progress. It is the default for callers who don't watch."""

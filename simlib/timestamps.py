@@ -14,6 +14,6 @@ def to_iso(moment: int) -> str:
 
 
 def to_timestamp(date: str) -> int:
-    """An ISO 8601 date or time, in UTC unless it says otherwise, as microseconds since 1970."""
+    """Return an ISO 8601 date or time, in UTC unless it says otherwise, as microseconds since 1970."""
     time = datetime.fromisoformat(date)
     return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // _TICK

@@ -27,8 +27,8 @@ from simlib.store.keys import hash_key
 
 STAGE = "folders"
 FILES_PER_PART, BYTES_PER_PART = 2000, 256 << 20  # a minute's work or so, for one task or one commit
-MOST_PARTS = 16  # each of which lists the whole folder again
-PROBLEMS_PER_FILE = 100  # that are kept; a file of broken rows may have millions
+MAX_PARTS = 16  # each of which lists the whole folder again
+MAX_PROBLEMS_PER_FILE = 100  # that are kept; a file of broken rows may have millions
 _MAYBE_DELETED = (
     "an older simlib deleted a document with its id, and kept no record of the text; `simlib ingest` stores it"
 )
@@ -42,23 +42,26 @@ class _File(NamedTuple):
     size: int
 
 
-def parts_of(database: Database, source: SavedSource) -> int:
-    """How many tasks its new files are worth. A folder that is gone is worth one, which reports it."""
+def count_parts(database: Database, source: SavedSource) -> int:
+    """Return how many tasks a folder's changed files need. A missing folder needs one, to report it."""
     with suppress(SimlibError):
-        files = _changed(database, source)
-        return min(ceil(sum(map(_cost, files)) / BYTES_PER_PART), len(files), MOST_PARTS)
+        files = _find_changed(database, source)
+        return min(ceil(sum(map(_cost, files)) / BYTES_PER_PART), len(files), MAX_PARTS)
     return 1
 
 
 def read_part(index: PassageIndex, source: SavedSource, part: int, parts: int) -> Iterator[dict[str, int]]:
-    """A file counts as read only once its documents are committed. What can't be read is set aside."""
-    files = [file for file in _changed(index.database, source) if file.key % parts == part]
+    """Ingest one part of a folder's changed files, and yield counts. What can't be read is set aside.
+
+    A file counts as read only once its documents are committed.
+    """
+    files = [file for file in _find_changed(index.database, source) if file.key % parts == part]
     _forget_removed(index.database)
-    return (_Reading(index, source).read(group) for group in batches(files, _cost, BYTES_PER_PART))
+    return (_FolderReader(index, source).read(group) for group in batches(files, _cost, BYTES_PER_PART))
 
 
 def _forget_removed(database: Database) -> None:
-    """Taking a bad file away is one way to mend it."""
+    """Forget the problems of files that are gone, since removing a bad file is one way to fix it."""
     with database.reading():
         gone = {origin for origin, _ in database.run("set_aside_origins", stage=STAGE)}
     present = (
@@ -78,11 +81,11 @@ def _cost(file: _File) -> int:
     return file.size + BYTES_PER_PART // FILES_PER_PART
 
 
-def _changed(database: Database, source: SavedSource) -> list[_File]:
+def _find_changed(database: Database, source: SavedSource) -> list[_File]:
     if not (root := Path(source.path or "")).is_dir():
         raise SimlibError(f"the folder of the source {source.name!r}, {root}, is missing")
     changed = []
-    listed = (_file(source, *found) for found in files_under(root, pass_over=None, confined=True))
+    listed = (_stat_file(source, *found) for found in files_under(root, pass_over=None, confined=True))
     for files in batches(listed, lambda _: 1, _KEYS_PER_READ):
         with database.reading():
             known = dict(database.run("dropped_files", numbers=[file.key for file in files]))
@@ -94,7 +97,7 @@ def _key(source: SavedSource, path: Path) -> int:
     return hash_key(source.collection, bytes(path).hex())
 
 
-def _file(source: SavedSource, path: Path, error: OSError | None) -> _File:
+def _stat_file(source: SavedSource, path: Path, error: OSError | None) -> _File:
     key = _key(source, path)
     with suppress(OSError):
         if not error:
@@ -104,7 +107,7 @@ def _file(source: SavedSource, path: Path, error: OSError | None) -> _File:
 
 
 @dataclass
-class _Reading:
+class _FolderReader:
     """One group of files on its way into the corpus."""
 
     index: PassageIndex
@@ -121,18 +124,17 @@ class _Reading:
 
         def items() -> Iterator[tuple[Document | Problem, bool]]:
             for file in files:
-                for item in self._items_in(file.path):
+                for item in self._read_file(file.path):
                     key_by_name[item.file] = file.key
                     yield item, file.key in legacy
 
         def note(problem: Problem) -> None:
-            if len(own := problems[key_by_name[problem.file]]) < PROBLEMS_PER_FILE:
+            if len(own := problems[key_by_name[problem.file]]) < MAX_PROBLEMS_PER_FILE:
                 own.append(problem)
 
         parts = batches(items(), lambda row: characters(row[0]), _CHARACTERS_PER_READ)
-        done = ingest(
-            self.index, (item for part in parts for item in self._less_deleted(part)), False, note, no_progress
-        )
+        wanted = (item for part in parts for item in self._skip_deleted(part))
+        done = ingest(self.index, wanted, False, note, no_progress)
         with database.writing():
             set_aside.clear(database, list(problems))
             for key, own in problems.items():
@@ -142,24 +144,21 @@ class _Reading:
         counts = {"stored": done.added + done.new_versions, "updated": done.updated, "unchanged": done.unchanged}
         return counts | {"deleted": self.deleted, "unread": done.unread}
 
-    def _items_in(self, path: Path) -> Iterator[Document | Problem]:
+    def _read_file(self, path: Path) -> Iterator[Document | Problem]:
         name = printable_path(str(path))
         try:
             require_inside(path, Path(self.source.path or ""))
             for item in read([path], ReadOptions(collection=self.source.collection)):
                 is_row = isinstance(item, Document) and item.has_own_id and not item.is_file
                 yield replace(item, id_scope=name) if is_row and not self.source.stable_ids else item
-        except (
-            Exception
-        ) as error:  # One file, gone since it was listed or breaking its parser, must not block the rest.
+        except Exception as error:  # A file that has gone, or that breaks its parser, must not block the rest.
             yield Problem(name, None, getattr(error, "strerror", None) or str(error) or repr(error))
 
-    def _less_deleted(self, items: list[tuple[Document | Problem, bool]]) -> Iterator[Document | Problem]:
+    def _skip_deleted(self, items: list[tuple[Document | Problem, bool]]) -> Iterator[Document | Problem]:
         """Leave out the texts that a user deleted. Each item comes with whether release 0.1.0 read its file."""
         keys = [_name_keys(item, is_legacy) if isinstance(item, Document) else [] for item, is_legacy in items]
         with self.index.database.reading():
-            rows = self.index.database.run("deleted_texts", name_keys=[key for own in keys for key in own])
-        deleted = {(key, digest and bytes(digest)) for key, digest in rows}
+            deleted = documents.deleted_texts(self.index.database, [key for own in keys for key in own])
         for (item, is_legacy), own in zip(items, keys, strict=True):
             if not deleted or not isinstance(item, Document):
                 yield item
@@ -174,7 +173,6 @@ class _Reading:
 def _name_keys(document: Document, is_legacy: bool) -> list[int]:
     keys = [documents.name_key(document.collection, document.id, document.id_scope)]
     if is_legacy:
-        keys.append(
-            documents.name_key(document.collection, document.id if document.has_own_id else content_id(document.text))
-        )
+        legacy_id = document.id if document.has_own_id else content_id(document.text)
+        keys.append(documents.name_key(document.collection, legacy_id))
     return keys

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from simlib.errors import SimlibError
 from simlib.progress import no_progress
-from simlib.store.work_queue import EVERYTHING
+from simlib.store.work_queue import EVERYTHING, split_pending
 from simlib.text.printable import one_line
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ INDEXED_PER_BATCH, MATCHED_PER_BATCH = 200_000, 10_000
 EMBEDDED_PER_BATCH = 500
 MAX_BATCHES = 256
 THRESHOLD = 0.8
+CRAWL_COUNTS = ("fetched", "stored", "records", "unchanged", "skipped", "failed")
 
 
 def plan_crawl(corpus: OpenCorpus) -> list[str]:
@@ -53,9 +54,7 @@ def crawl(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     database, counts, errors = corpus.database, Counter[str](), []
     jobs.work_on(database, *hosts)
     for done in jobs.summaries(database, hosts):
-        counts.update(
-            {name: getattr(done, name) for name in ("fetched", "stored", "records", "unchanged", "skipped", "failed")}
-        )
+        counts.update({name: getattr(done, name) for name in CRAWL_COUNTS})
         errors += [f"{done.source}: {error}" for error in done.errors]
         if done.stopped_by:
             limits = ", ".join(done.stopped_by)
@@ -72,7 +71,7 @@ def plan_folders(corpus: OpenCorpus) -> list[str]:
     from simlib.daily import drop_folders
 
     saved = [source for source in source_table.all_sources(corpus.database) if source.path]
-    parts = {source.name: drop_folders.parts_of(corpus.database, source) for source in saved}
+    parts = {source.name: drop_folders.count_parts(corpus.database, source) for source in saved}
     return [f"{part}/{count}/{name}" for name, count in parts.items() for part in range(count)]
 
 
@@ -84,9 +83,8 @@ def folders(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     for each in [batch] if batch else [f"0/1/{s.name}" for s in source_table.all_sources(database) if s.path]:
         part, parts, name = each.split("/", 2)
         try:
-            for done in drop_folders.read_part(
-                corpus.index, source_table.source_named(database, name)[0], int(part), int(parts)
-            ):
+            source = source_table.source_named(database, name)[0]
+            for done in drop_folders.read_part(corpus.index, source, int(part), int(parts)):
                 counts.update(done)
         except SimlibError as error:
             errors.append(str(error))
@@ -187,9 +185,7 @@ def _plan_ranges(index: Index, size: int) -> list[str]:
     """
     with index.database.reading():
         parts = min(ceil(index.pending() / size), MAX_BATCHES)
-        starts = (
-            [row[0] for row in index.database.run("pending_starts", stage=index.name, parts=parts)] if parts else []
-        )
+        starts = split_pending(index.database, index.name, parts) if parts else []
     edges = [EVERYTHING.start, *starts[1:], EVERYTHING.stop]
     return [f"{first}-{stop}" for first, stop in pairwise(edges)] if starts else []
 

@@ -12,16 +12,16 @@ from simlib.store.database import Database
 
 REPAIR, DROP = "run `simlib doctor --repair`", "`simlib doctor --drop-damaged`"
 RESTORE = "restore a backup"
-EXAMPLES = 10
+MAX_EXAMPLES = 10
 
-Mend = Callable[[Database, Progress], object]
+Repair = Callable[[Database, Progress], object]
 
 
 class WouldChangeError(SimlibError):
     """Opening an index would have begun it anew."""
 
 
-class ReadOnly:
+class ReadOnlyDatabase:
     """A database that refuses to be written, so that no check can change it."""
 
     def __init__(self, database: Database) -> None:
@@ -35,24 +35,29 @@ class ReadOnly:
 
 
 class Fault(NamedTuple):
+    """Something that a check found, with what to do about it."""
+
     problem: str
     remedy: str = REPAIR
-    mend: Mend | None = None
+    repair: Repair | None = None
     examples: Sequence[str] = ()
     is_fault: bool = True
     is_loss: bool = False
-    """Whether mending it gives up data that can't be made again."""
+    """Whether repairing it gives up data that can't be made again."""
 
     def finding(self, check: str) -> Finding:
         return Finding(check, self.is_fault, self.problem, self.remedy, list(self.examples))
 
 
 def note(problem: str, remedy: str) -> Fault:
+    """Make a finding that is no fault: something that waits or costs time, but gives no wrong answer."""
     return Fault(problem, remedy, is_fault=False)
 
 
 @dataclass
 class CheckupContext:
+    """What the checks of one examination share."""
+
     database: Database
     elasticsearch_url: str | None
     full: bool
@@ -65,13 +70,14 @@ class CheckupContext:
     """The indexes whose pages no kernel may be given."""
 
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
+        """Run a named query in a transaction of its own."""
         with self.database.reading():
             return self.database.run(query, **parameters)
 
     def names(self, numbers: Sequence[int]) -> list[str]:
-        """Of some of these documents, or with `full` of all."""
+        """Return the names of a few of these documents as examples, or with `full` of all."""
         with self.database.reading():
-            found = documents.get_documents(self.database, list(numbers if self.full else numbers[:EXAMPLES]))
+            found = documents.get_documents(self.database, list(numbers if self.full else numbers[:MAX_EXAMPLES]))
         return [f"{stored.id} (version {stored.version}, in {stored.collection})" for stored in found.values()]
 
 

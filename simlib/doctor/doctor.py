@@ -1,4 +1,4 @@
-"""Checking a store against its texts, and its services; and mending what can be made again.
+"""Checks a store against its texts, checks its services, and repairs what can be derived again.
 
 The checks read a little at a time, each in a snapshot, so a corpus may be in use meanwhile.
 """
@@ -7,25 +7,25 @@ from collections.abc import Iterator
 from typing import cast
 
 from simlib.doctor import indexes, postings, services, tables, texts
-from simlib.doctor.context import RESTORE, Check, CheckupContext, Fault, ReadOnly, note
+from simlib.doctor.context import RESTORE, Check, CheckupContext, Fault, ReadOnlyDatabase, note
 from simlib.doctor.results import Diagnosis
 from simlib.errors import SimlibError
 from simlib.progress import Progress
 from simlib.store import sql
-from simlib.store.database import Database, migrations_done
+from simlib.store.database import Database, count_migrations
 
-OF_STORE: dict[str, Check] = {
-    "database": tables.integrity,
-    "counts": tables.counts,
-    "texts": texts.digests,
-    "derived": tables.derived,
-    "segments": indexes.segments,
-    "postings": postings.postings,
-    "work": tables.work,
-    "search engine": services.engine,
-    "model": services.model,
+STORE_CHECKS: dict[str, Check] = {
+    "database": tables.check_integrity,
+    "counts": tables.check_counts,
+    "texts": texts.check_texts,
+    "derived": tables.check_derived,
+    "segments": indexes.check_segments,
+    "postings": postings.check_postings,
+    "work": tables.check_work,
+    "search engine": services.check_engine,
+    "model": services.check_model,
 }
-OF_MACHINE: dict[str, Check] = {"disk": services.disk, "kernels": services.kernels}
+MACHINE_CHECKS: dict[str, Check] = {"disk": services.check_disk, "kernels": services.check_kernels}
 FOUNDATIONS = ("database", "counts", "texts")  # Nothing is built again on one of these that is still at fault.
 
 
@@ -39,42 +39,42 @@ def diagnose(
     repair: bool = False,
     drop_damaged: bool = False,
 ) -> Diagnosis:
-    """After any repairs it checks again, so the findings are what is left."""
+    """Run all checks, and repair if asked to. After repairs it checks again, so the findings are what is left."""
 
-    def examined() -> tuple[dict[str, str], list[tuple[str, Fault]]]:
-        visit = CheckupContext(cast(Database, ReadOnly(database)), elasticsearch_url, full, seed, progress)
-        return visit.checked, list(_troubles(visit))
+    def examine() -> tuple[dict[str, str], list[tuple[str, Fault]]]:
+        context = CheckupContext(cast(Database, ReadOnlyDatabase(database)), elasticsearch_url, full, seed, progress)
+        return context.checked, list(_find_faults(context))
 
-    (checked, troubles), repaired = examined(), []
-    for check, trouble in troubles if repair or drop_damaged else ():
-        if trouble.mend and (drop_damaged or not trouble.is_loss):
-            trouble.mend(database, progress)
-            repaired.append(trouble.finding(check))
-        elif trouble.is_fault and check in FOUNDATIONS:
+    (checked, faults), repaired = examine(), []
+    for check, fault in faults if repair or drop_damaged else ():
+        if fault.repair and (drop_damaged or not fault.is_loss):
+            fault.repair(database, progress)
+            repaired.append(fault.finding(check))
+        elif fault.is_fault and check in FOUNDATIONS:
             break
     if repaired:
-        checked, troubles = examined()
-    findings = [trouble.finding(check) for check, trouble in troubles]
+        checked, faults = examine()
+    findings = [fault.finding(check) for check, fault in faults]
     return Diagnosis(database.location, not any(each.is_fault for each in findings), checked, findings, repaired)
 
 
-def _troubles(visit: CheckupContext) -> Iterator[tuple[str, Fault]]:
-    unready = list(_guarded(_schema, visit))
-    yield from (("database", trouble) for trouble in unready)
-    for name, check in (OF_MACHINE if unready else OF_STORE | OF_MACHINE).items():
-        yield from ((name, trouble) for trouble in _guarded(check, visit))
+def _find_faults(context: CheckupContext) -> Iterator[tuple[str, Fault]]:
+    unready = list(_run_check(_check_schema, context))
+    yield from (("database", fault) for fault in unready)
+    for name, check in (MACHINE_CHECKS if unready else STORE_CHECKS | MACHINE_CHECKS).items():
+        yield from ((name, fault) for fault in _run_check(check, context))
 
 
-def _guarded(check: Check, visit: CheckupContext) -> Iterator[Fault]:
+def _run_check(check: Check, context: CheckupContext) -> Iterator[Fault]:
     try:
-        yield from check(visit)
+        yield from check(context)
     except Exception as error:  # Damaged rows can hold anything, and the other checks must still have their say.
         cause = str(error) if isinstance(error, SimlibError) else repr(error)
         yield Fault(f"the check could not finish: {cause}", f"mend that, and what else is listed; or {RESTORE}")
 
 
-def _schema(visit: CheckupContext) -> Iterator[Fault]:
-    done, known = migrations_done(visit.database), len(sql.migrations())
+def _check_schema(context: CheckupContext) -> Iterator[Fault]:
+    done, known = count_migrations(context.database), len(sql.migrations())
     if not done:
         yield Fault("it holds no corpus", f"check SIMLIB_HOME and SIMLIB_DATABASE_URL; {RESTORE}; or `simlib ingest`")
     elif done > known:

@@ -1,4 +1,4 @@
-"""The form of every segment and page. Kernels trust it, so it is checked without them."""
+"""Checks the form of every segment and page. Kernels trust that form, so it is checked without them."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,45 +11,48 @@ from simlib.ingest.passage_index import PassageIndex
 from simlib.language.folding import packed_folding, unpacked
 from simlib.progress import Progress
 from simlib.store.database import Database
-from simlib.store.segments import PAGES_PER_READ, Segment, read_pages, segments_of
+from simlib.store.segments import PAGES_PER_READ, Segment, list_segments, read_pages
+from simlib.store.work_queue import index_scheme
 from simlib.text.printable import pluralise
 
 _PAGES_PER_SEGMENT = Segment(1, 0, 0, 0, 0, 0, 0).first_page(False)
 
 
-def segments(visit: CheckupContext) -> Iterator[Fault]:
-    database, total = visit.database, 0
-    for (index,) in visit.rows("index_names"):
+def check_segments(context: CheckupContext) -> Iterator[Fault]:
+    database, total = context.database, 0
+    for (index,) in context.rows("index_names"):
         with database.reading():
-            listed, has_folding = segments_of(database, index), _has_folding(database, index)
+            listed, has_folding = list_segments(database, index), _has_folding(database, index)
         flaws = [] if has_folding else ["its folding table can't be read"]
         for done, segment in enumerate(listed, 1):
             with database.reading():
-                if segment in segments_of(database, index) and (flaw := _flaw(database, segment)):
+                if segment in list_segments(database, index) and (flaw := _find_flaw(database, segment)):
                     flaws.append(f"segment {segment.number} {flaw}")
-            visit.progress(f"Reading the index of {index}", done, len(listed))
+            context.progress(f"Reading the index of {index}", done, len(listed))
         total += len(listed)
         if flaws:
-            visit.broken.add(index)
+            context.broken.add(index)
             yield Fault(f"the index of {index} is damaged", REPAIR, partial(rebuild, index), flaws)
     with database.reading():
         strays = _stray_segments(database)
     if strays:
         yield Fault(f"pages are left of {pluralise(len(strays), 'segment')} that no index has", REPAIR, _drop_strays)
-    visit.checked["segments"] = f"every page of {pluralise(total, 'segment')}"
+    context.checked["segments"] = f"every page of {pluralise(total, 'segment')}"
 
 
 def rebuild(index: str, database: Database, progress: Progress) -> None:
-    """Passages at once, since matches rest on them. The other indexes are filled when next used, as always."""
+    """Empty an index and queue all documents for it.
+
+    Passages are indexed at once, since matches rest on them. The other indexes are filled when next used.
+    """
     with database.writing("merging"):
         database.lock("documents")
-        database.run("delete_segments", numbers=[segment.number for segment in segments_of(database, index)])
+        database.run("delete_segments", numbers=[segment.number for segment in list_segments(database, index)])
         _delete_pages(database, _stray_segments(database))
         if not _has_folding(database, index):
-            [(scheme,)] = database.run("index_scheme_id", name=index)
-            database.run("set_index_scheme", name=index, scheme=scheme, folding=packed_folding())
+            database.run("set_index_scheme", name=index, scheme=index_scheme(database, index), folding=packed_folding())
         database.run("make_all_pending", stage=index)
-        if index == "passages" and database.run("index_scheme_id", name="matches"):
+        if index == "passages" and index_scheme(database, "matches"):
             database.run("make_all_pending", stage="matches")  # It may have missed sources meanwhile.
     if index == "passages":
         PassageIndex(database).catch_up(progress)
@@ -62,7 +65,7 @@ def _has_folding(database: Database, index: str) -> bool:
         return False
 
 
-def _flaw(database: Database, segment: Segment) -> str | None:
+def _find_flaw(database: Database, segment: Segment) -> str | None:
     layout, held = segment.layout, 0
     most_pages = max(segment.postings, segment.documents) * PAGES_PER_READ  # far more than any writer makes
     if not (0 <= layout.page_bits < layout.key_bits and 1 << layout.page_bits <= most_pages and segment.cap > 0):
@@ -83,7 +86,7 @@ def _flaw(database: Database, segment: Segment) -> str | None:
 
 
 def _stray_segments(database: Database) -> list[int]:
-    """By one look-up for each segment that has pages."""
+    """Return the segments that have pages but belong to no index, with one look-up for each segment."""
     known, found = {row[0] for row in database.run("segment_numbers")}, [-1]
     while (page := database.run("next_page", first=(found[-1] + 1) * _PAGES_PER_SEGMENT)[0][0]) is not None:
         found.append(page // _PAGES_PER_SEGMENT)

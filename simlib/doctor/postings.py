@@ -1,4 +1,4 @@
-"""The indexes against keys that are made again from the texts. A posting too many is harmless: the text decides."""
+"""Checks the indexes against keys made again from the texts. An extra posting is harmless: the text decides."""
 
 import random
 import sys
@@ -11,7 +11,7 @@ import numpy as np
 from simlib.batching import batches
 from simlib.doctor.context import REPAIR, CheckupContext, Fault, WouldChangeError, note
 from simlib.doctor.indexes import rebuild
-from simlib.doctor.results import SAMPLE
+from simlib.doctor.results import SAMPLE_SIZE
 from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED
 from simlib.fingerprint.postings import keyed, postings_of
 from simlib.ingest.passage_index import PassageIndex
@@ -28,77 +28,79 @@ DOCUMENTS_PER_READ = 5000
 BATCH_BYTES = 8 << 20
 
 
-def postings(visit: CheckupContext) -> Iterator[Fault]:
-    begun, compared = {name for (name,) in visit.rows("index_names")}, []
-    for name, (kind, lacking_in) in _INDEXES.items():
-        if name in visit.broken or not (name in begun or name == "passages"):
+def check_postings(context: CheckupContext) -> Iterator[Fault]:
+    begun, compared = {name for (name,) in context.rows("index_names")}, []
+    for name, (kind, find_missing) in _INDEXES.items():
+        if name in context.broken or not (name in begun or name == "passages"):
             continue
         try:
-            index = kind(visit.database)
+            index = kind(context.database)
         except WouldChangeError:
             yield note(f"this simlib has yet to build its index of {name}", "`simlib run` builds it")
             continue
-        count, lacking = _compared(visit, index, lacking_in)
+        count, lacking = _compare_index(context, index, find_missing)
         compared.append(f"{name} of {pluralise(count, 'document')}")
         if lacking:
             problem = (
                 f"the index of {name} lacks keys of {len(lacking):,} of the {pluralise(count, 'document')} checked"
             )
-            yield Fault(problem, REPAIR, partial(rebuild, name), visit.names(lacking))
-    visit.checked["postings"] = ", ".join(compared) or "none"
+            yield Fault(problem, REPAIR, partial(rebuild, name), context.names(lacking))
+    context.checked["postings"] = ", ".join(compared) or "none"
 
 
-def _compared(visit: CheckupContext, index: Index, lacking_in: Callable[..., Array]) -> tuple[int, list[int]]:
-    database, count, lacking = visit.database, 0, list[int]()
-    chosen = _chosen(visit)
+def _compare_index(context: CheckupContext, index: Index, find_missing: Callable[..., Array]) -> tuple[int, list[int]]:
+    database, count, lacking = context.database, 0, list[int]()
+    chosen = _sample_documents(context)
     for at in range(0, len(chosen), DOCUMENTS_PER_READ):
         with database.reading():
             rows = database.run("indexed_documents", stage=index.name, numbers=chosen[at : at + DOCUMENTS_PER_READ])
             stored = documents.get_documents(database, [row[0] for row in rows])
-            readable = {number: each for number, each in stored.items() if each.block not in visit.unreadable}
+            readable = {number: each for number, each in stored.items() if each.block not in context.unreadable}
             for batch in batches(texts.read_texts(database, readable), lambda row: len(row[1]), BATCH_BYTES):
                 numbers = np.array([each.number for each, _ in batch])
-                absent = lacking_in(index, numbers, [text for _, text in batch])
+                absent = find_missing(index, numbers, [text for _, text in batch])
                 lacking += numbers[np.unique(absent & PLACE_MASK)].tolist()
                 count += len(batch)
-        visit.progress(f"Checking {index.name}", min(at + DOCUMENTS_PER_READ, len(chosen)), len(chosen))
+        context.progress(f"Checking {index.name}", min(at + DOCUMENTS_PER_READ, len(chosen)), len(chosen))
     return count, lacking
 
 
-def _chosen(visit: CheckupContext) -> list[int]:
-    with visit.database.reading():
-        numbers = documents.numbers_after(visit.database, None, 0, sys.maxsize)
-    return numbers if visit.full else sorted(random.Random(visit.seed).sample(numbers, min(SAMPLE, len(numbers))))
+def _sample_documents(context: CheckupContext) -> list[int]:
+    with context.database.reading():
+        numbers = documents.numbers_after(context.database, None, 0, sys.maxsize)
+    return (
+        numbers if context.full else sorted(random.Random(context.seed).sample(numbers, min(SAMPLE_SIZE, len(numbers))))
+    )
 
 
-def _lacking_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
-    """A shingle may be held as a hot one, and then the keys of its windows must be held too."""
+def _find_missing_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
+    """Return the postings that the index lacks. A shingle may be held as hot, if its windows' keys are held too."""
     keys, places = keyed(joined(list(encoded)), index.language), np.arange(len(numbers))
 
     def made(hot: Array) -> Array:
         return postings_of([keys], places, hot, len(numbers), index.folding)
 
-    absent = _absent(index, numbers, made(np.empty(0, np.uint64)))
+    absent = _find_absent(index, numbers, made(np.empty(0, np.uint64)))
     is_shingle = absent & KIND_MASK == WINNOWED
     shingles, lacking = absent[is_shingle], [absent[~is_shingle]]
     if len(shingles):
-        lacking.append(_absent(index, numbers, shingles | HOT))
+        lacking.append(_find_absent(index, numbers, shingles | HOT))
         # A shingle's earliest holders came before it was hot, so each document goes by its own.
         owners, wanted = shingles & PLACE_MASK, []
         for place in np.unique(owners).tolist():
             own, hot = keyed(joined([encoded[place]]), index.language), shingles[owners == place] & ~PLACE_MASK
             wanted.append(postings_of([own], np.zeros(1), hot, 1, index.folding) | np.uint64(place))
-        lacking.append(_absent(index, numbers, np.sort(np.concatenate(wanted))))
+        lacking.append(_find_absent(index, numbers, np.sort(np.concatenate(wanted))))
     return np.concatenate(lacking)
 
 
-def _lacking_keywords(index: KeywordIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
+def _find_missing_keywords(index: KeywordIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
     keys, owners = stored_keys(index.keywords_of(list(encoded)))
-    return _absent(index, numbers, distinct(np.sort(keys | owners.astype(np.uint64))))
+    return _find_absent(index, numbers, distinct(np.sort(keys | owners.astype(np.uint64))))
 
 
-def _absent(index: Index, numbers: Array, wanted: Array) -> Array:
-    """Those of the sorted postings that the index lacks. Their places point into the sorted `numbers`."""
+def _find_absent(index: Index, numbers: Array, wanted: Array) -> Array:
+    """Return those of the sorted postings that the index lacks. Their places point into the sorted `numbers`."""
     near = [s for s in index.segments() if s.first_document <= numbers[-1] and numbers[0] <= s.last_document]
     for overflow in (False, True):
         keys = distinct(wanted & ~PLACE_MASK)
@@ -110,6 +112,6 @@ def _absent(index: Index, numbers: Array, wanted: Array) -> Array:
 
 
 _INDEXES: dict[str, tuple[Any, Callable[..., Array]]] = {
-    "passages": (PassageIndex, _lacking_passages),
-    "keywords": (KeywordIndex, _lacking_keywords),
+    "passages": (PassageIndex, _find_missing_passages),
+    "keywords": (KeywordIndex, _find_missing_keywords),
 }

@@ -2,7 +2,7 @@
 
 import msgspec
 
-SAMPLE = 1000  # documents whose keys are made again: damage to one in 200 is missed less than once in 100 times
+SAMPLE_SIZE = 1000  # documents whose keys are made again: damage to one in 200 is missed less than once in 100 times
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -21,5 +21,5 @@ class Diagnosis(msgspec.Struct, frozen=True):
     checked: dict[str, str]
     """What each check looked at."""
     findings: list[Finding]
-    """In the order in which to mend them."""
+    """In the order in which to repair them."""
     repaired: list[Finding]

@@ -1,4 +1,4 @@
-"""What the corpus needs besides its database: the search engine, the sentence model, room, and compiled kernels."""
+"""Checks what the corpus needs besides its database: the search engine, the model, disk space and kernels."""
 
 import shutil
 import tempfile
@@ -17,36 +17,42 @@ from simlib.search.client import PROBE_S, SearchClient
 from simlib.search.generations import Generations
 from simlib.search.indices import Indices
 from simlib.semantic import activation
+from simlib.store.counters import read_counter
 from simlib.store.database import is_postgresql
+from simlib.store.documents import collections
 from simlib.text.printable import pluralise
 
-LEAST_FREE = 256 << 20  # a batch with its postings, in the write-ahead log and again in the store
+MIN_FREE_BYTES = 256 << 20  # a batch with its postings, in the write-ahead log and again in the store
 
 
-def engine(visit: CheckupContext) -> Iterator[Fault]:
-    if not (url := visit.elasticsearch_url):
-        visit.checked["search engine"] = "none is set up"
-        if visit.rows("search_generations"):
+def check_engine(context: CheckupContext) -> Iterator[Fault]:
+    if not (url := context.elasticsearch_url):
+        context.checked["search engine"] = "none is set up"
+        if context.rows("search_generations"):
             yield note("the corpus has had an engine", "set SIMLIB_ELASTICSEARCH_URL, and run `simlib publish`")
         return
-    identity = visit.rows("search_identity")
+    identity = context.rows("search_identity")
     try:
         with SearchClient("Elasticsearch", url) as server:
             server.call("GET", "/", timeout=PROBE_S)
-            loss = _loss(visit, Generations(visit.database, Indices(server, identity[0][0]))) if identity else None
+            loss = (
+                _find_loss(context, Generations(context.database, Indices(server, identity[0][0])))
+                if identity
+                else None
+            )
     except SimlibError as error:
         yield Fault(str(error), "start the engine, or correct SIMLIB_ELASTICSEARCH_URL; then run `simlib publish`")
         return
-    visit.checked["search engine"] = f"{server.location}, against the store"
+    context.checked["search engine"] = f"{server.location}, against the store"
     if loss:
         yield loss
-    elif waiting := publish.waiting(visit.database):
+    elif waiting := publish.waiting(context.database):
         yield note(f"{pluralise(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
 
 
-def _loss(visit: CheckupContext, generations: Generations) -> Fault | None:
+def _find_loss(context: CheckupContext, generations: Generations) -> Fault | None:
     def rebuilt(problem: str) -> Fault:
-        url = str(visit.elasticsearch_url)
+        url = str(context.elasticsearch_url)
         return Fault(problem, REPAIR, lambda database, progress: publish.rebuild(database, url, progress))
 
     survey, indices = generations.survey(), generations.indices
@@ -59,54 +65,53 @@ def _loss(visit: CheckupContext, generations: Generations) -> Fault | None:
         return rebuilt("the engine has lost this corpus's indices, or their latest rows")
     if not survey.held[live := survey.sound[0].number].is_live:
         return None
-    before = _account(visit, live)
+    before = _read_counts(context, live)
     held = indices.server.call("GET", f"/{indices.alias('documents')}/_count")["count"]
     stored, unsettled, _ = before
-    if abs(held - stored) > unsettled and before == _account(visit, live):
+    if abs(held - stored) > unsettled and before == _read_counts(context, live):
         return rebuilt(f"the engine holds {pluralise(held, 'document')}, and the store {stored:,}")
     return None
 
 
-def _account(visit: CheckupContext, generation: int) -> tuple[int, int, int]:
-    """The stored documents; how many the engine may rightly differ by; and a number that any publishing raises."""
-    database = visit.database
+def _read_counts(context: CheckupContext, generation: int) -> tuple[int, int, int]:
+    """Return the stored count, how far the engine may rightly differ, and a number that any publishing raises."""
+    database = context.database
     with database.reading():
         [(waiting,)] = database.run("count_outbox", generation=generation)
         [(refused,)] = database.run("count_set_aside_in", stage="publish")
-        [(batch,)] = database.run("counter", name="search")
-        return sum(row[2] for row in database.run("collections")), waiting + refused, batch
+        return sum(collections(database).values()), waiting + refused, read_counter(database, "search")
 
 
-def model(visit: CheckupContext) -> Iterator[Fault]:
-    status = activation.status(visit.database)
-    visit.checked["model"] = status.model or "embeddings are off"
+def check_model(context: CheckupContext) -> Iterator[Fault]:
+    status = activation.status(context.database)
+    context.checked["model"] = status.model or "embeddings are off"
     if status.problem:
         yield Fault(status.problem, "do that; or go without, by `simlib semantic disable`")
 
 
-def disk(visit: CheckupContext) -> Iterator[Fault]:
-    """A full disk under the store stops every writer. Elsewhere it stops few jobs, or only slows them."""
+def check_disk(context: CheckupContext) -> Iterator[Fault]:
+    """Check the free space. Only a full disk under the store is a fault, since that stops every writer."""
     places = {"the cache": settings.cache_folder(), "scratch files": Path(tempfile.gettempdir())}
-    if not is_postgresql(location := visit.database.location):
+    if not is_postgresql(location := context.database.location):
         places = {"the store": Path(location).resolve().parent} | places
-    free = {use: shutil.disk_usage(_nearest(path)).free for use, path in places.items()}
-    visit.checked["disk"] = ", ".join(f"{room / 1e9:,.1f} GB for {use}" for use, room in free.items())
+    free = {use: shutil.disk_usage(_existing_parent(path)).free for use, path in places.items()}
+    context.checked["disk"] = ", ".join(f"{room / 1e9:,.1f} GB for {use}" for use, room in free.items())
     for use, room in free.items():
-        if room < LEAST_FREE:
+        if room < MIN_FREE_BYTES:
             problem = f"only {room / 1e6:,.0f} MB is free for {use}, in {places[use]}"
             yield Fault(problem, "make room there, and run again whatever failed", is_fault=use == "the store")
 
 
-def _nearest(path: Path) -> Path:
+def _existing_parent(path: Path) -> Path:
     return next(place for place in (path, *path.parents) if place.exists())
 
 
-def kernels(visit: CheckupContext) -> Iterator[Fault]:
+def check_kernels(context: CheckupContext) -> Iterator[Fault]:
     try:
         folder = Path(FunctionCache(cast(Any, winnow).py_func).cache_path)
     except RuntimeError:
         yield note("no folder can keep compiled kernels, so each command compiles", "set NUMBA_CACHE_DIR to one")
         return
-    visit.checked["kernels"] = f"kept in {folder.parent}"
+    context.checked["kernels"] = f"kept in {folder.parent}"
     if not any(folder.glob("*.nbc")):
         yield note("the kernels are not compiled yet, so first runs are slow", "`simlib demo` compiles them")

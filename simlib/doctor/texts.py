@@ -1,4 +1,4 @@
-"""Every document against its text, and every text against its document."""
+"""Checks every document against its text, and every text against its document."""
 
 import sys
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from simlib.store.texts import BLOCKS_PER_READ, Block
 from simlib.text.printable import pluralise
 
 
-class _Stretch(NamedTuple):
+class _BlockScan(NamedTuple):
     """Some blocks, and the documents up to the next one."""
 
     stop: int
@@ -27,30 +27,30 @@ class _Stretch(NamedTuple):
     """The blocks that hold, or should hold, any of those."""
 
 
-def digests(visit: CheckupContext) -> Iterator[Fault]:
-    database, lost, stray, starts = visit.database, list[int](), 0, []
-    total, first, done = sum(row[2] for row in visit.rows("collections")), 0, 0
+def check_texts(context: CheckupContext) -> Iterator[Fault]:
+    database, lost, stray, starts = context.database, list[int](), 0, []
+    total, first, done = sum(row[2] for row in context.rows("collections")), 0, 0
     while first < sys.maxsize:
         with database.reading():
-            stretch = _stretch(database, first)
-        if stretch.damaged:
+            scan = _scan_blocks(database, first)
+        if scan.damaged:
             starts.append(first)
-            visit.unreadable.update(stretch.damaged)
-        lost += stretch.lost
-        first, done, stray = stretch.stop, done + stretch.documents, stray + len(stretch.stray)
-        visit.progress("Reading texts", done, max(done, total))
-    visit.checked["texts"] = f"{pluralise(done, 'document')}, each against its digest"
+            context.unreadable.update(scan.damaged)
+        lost += scan.lost
+        first, done, stray = scan.stop, done + scan.documents, stray + len(scan.stray)
+        context.progress("Reading texts", done, max(done, total))
+    context.checked["texts"] = f"{pluralise(done, 'document')}, each against its digest"
     drop = partial(_drop, starts)
     if lost:
         remedy = f"{RESTORE}; or remove them with {DROP}, and ingest them again (--full names them all)"
         problem = f"the text of {pluralise(len(lost), 'document')} is missing or altered"
-        yield Fault(problem, remedy, drop, visit.names(lost), is_loss=True)
+        yield Fault(problem, remedy, drop, context.names(lost), is_loss=True)
     if stray:
         problem = f"the store holds {pluralise(stray, 'text')} of no known document"
         yield Fault(problem, f"{RESTORE}, or erase such text with {DROP}", drop, is_loss=True)
 
 
-def _stretch(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _Stretch:
+def _scan_blocks(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _BlockScan:
     blocks = [Block(*row) for row in database.blobs("blocks_from", first=first, limit=limit + 1)]
     stop = blocks.pop().first if len(blocks) > limit else sys.maxsize
     rows = database.run("digests_between", first=first, stop=stop)
@@ -64,18 +64,18 @@ def _stretch(database: Database, first: int, limit: int = BLOCKS_PER_READ) -> _S
     lost = sorted(number for number in wanted if found.get(number) != wanted[number])
     stray = sorted(found.keys() - wanted.keys())
     damaged |= {wanted[number][0] for number in lost} | {found[at][0] for at in (*lost, *stray) if at in found}
-    return _Stretch(stop, len(wanted), lost, stray, sorted(damaged))
+    return _BlockScan(stop, len(wanted), lost, stray, sorted(damaged))
 
 
 def _drop(starts: list[int], database: Database, progress: Progress) -> None:
-    """Judged again under the lock. They do not count as deleted by the user, so drop folders bring them back."""
+    """Remove what is still damaged under the lock. It does not count as deleted, so drop folders bring it back."""
     for first in starts:
         with database.erasing(), database.writing():
-            stretch = _stretch(database, first)
-            gone = stretch.lost + stretch.stray
-            for block in [Block(*row) for row in database.blobs("texts", numbers=stretch.damaged)]:
+            scan = _scan_blocks(database, first)
+            gone = scan.lost + scan.stray
+            for block in [Block(*row) for row in database.blobs("texts", numbers=scan.damaged)]:
                 try:
-                    left = list(texts.without([block], set(gone)))
+                    left = list(texts.remove_texts([block], set(gone)))
                 except SimlibError:
                     left = []
                 database.run("delete_texts", number=block.first)

@@ -1,0 +1,1 @@
+"""Adds documents to the corpus and deletes them. Read ingest.py first."""

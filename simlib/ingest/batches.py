@@ -1,4 +1,4 @@
-"""Texts → a batch that is ready to commit. It takes no database, so a cluster's workers can do it as well."""
+"""Makes texts into a batch that is ready to commit. It needs no database, so a cluster's workers can do it too."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -16,7 +16,7 @@ from simlib.text.terms import Language
 from simlib.text.tokens import joined
 
 
-class Prepared(NamedTuple):
+class PreparedTexts(NamedTuple):
     frames: list[tuple[int, bytes]]
     keys: Keyed
 
@@ -32,26 +32,26 @@ class Batch(NamedTuple):
 
 
 def weight(item: tuple[Document, bytes]) -> int:
+    """Return the bytes that a document counts for in a batch."""
     return len(item[1]) + DOCUMENT_BYTES
 
 
-def prepare(encoded: list[bytes], language: Language) -> Prepared:
-    return Prepared(texts.packed(encoded), keyed(joined(encoded), language))
+def prepare(encoded: list[bytes], language: Language) -> PreparedTexts:
+    """Compress and fingerprint texts."""
+    return PreparedTexts(texts.compress_texts(encoded), keyed(joined(encoded), language))
 
 
 def seal(
-    entries: list[Entry], fresh: list[Entry], parts: Sequence[Prepared], hot: Array, cap: int, folding: Array
+    entries: list[Entry], fresh: list[Entry], parts: Sequence[PreparedTexts], hot: Array, cap: int, folding: Array
 ) -> Batch:
-    """`parts` hold the texts of the `fresh` entries, in order."""
-    postings, order = earliest_first(
-        [part.keys for part in parts], [entry.moment for entry in fresh], hot, cap, folding
-    )
+    """Join prepared parts into a batch. `parts` hold the texts of the `fresh` entries, in order."""
+    postings, order = sort_postings([part.keys for part in parts], [entry.moment for entry in fresh], hot, cap, folding)
     return Batch(entries, fresh, list(chain(*(part.frames for part in parts))), postings, order)
 
 
-def earliest_first(
+def sort_postings(
     parts: Sequence[Keyed], moments: Sequence[int], hot: Array, cap: int, folding: Array
 ) -> tuple[Array, Array]:
-    """Sorted postings, and for each of their places the text that has it. The earliest text comes first."""
+    """Return sorted postings, and for each of their places the text that has it. The earliest text comes first."""
     order = np.argsort(np.array(moments, np.int64), kind="stable")
     return postings_of(parts, np.argsort(order), hot, cap, folding), order

@@ -9,7 +9,7 @@ from simlib.batching import batches
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.postings import keyed
-from simlib.ingest.batches import earliest_first
+from simlib.ingest.batches import sort_postings
 from simlib.jit import CORES, Array
 from simlib.language.terms import language_of
 from simlib.store.database import Database
@@ -32,6 +32,7 @@ class PassageIndex(Index):
         return language_of(self.packed_folding)
 
     def known_hot(self) -> Array:
+        """Return the keys of the hot shingles. They are read again only when the segments have changed."""
         with self.database.reading():
             if (segments := self.segments()) != self._hot[0]:
                 self._hot = segments, hot_keys(self.database, segments)
@@ -42,6 +43,6 @@ class PassageIndex(Index):
         with ThreadPoolExecutor(CORES) as pool:
             parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.language), chunks))
         moments = [stored.moment for stored, _ in batch]
-        postings, order = earliest_first(parts, moments, self.known_hot(), self.cap, self.folding)
+        postings, order = sort_postings(parts, moments, self.known_hot(), self.cap, self.folding)
         with self.database.writing():
             self.add(postings, np.where(np.isin(numbers, self.finish(numbers)), numbers, -1)[order])

@@ -18,6 +18,7 @@ MEASURES = {
 
 
 def facts(summary: Summary, grouping: bool) -> list[str]:
+    """Return the summary's opening sentences. With `grouping`, they say that nothing was removed."""
     share = percent(summary.removed / summary.read if summary.read else 0)
     read, groups = pluralise(summary.read, "document"), pluralise(summary.groups, "group")
     if grouping:

@@ -35,8 +35,11 @@ def source_spans(source: Source) -> list[Span]:
     return [Span(passage.source_start, passage.source_end) for passage in source.passages]
 
 
-def contexts_for(reports: Iterable[Report], both_sides: bool = False) -> Contexts:
-    """Size each text's context by all its passages in one file, or many reports together could show the whole of it."""
+def size_contexts(reports: Iterable[Report], both_sides: bool = False) -> Contexts:
+    """Return how much context to show of each text.
+
+    It goes by all of a text's passages in one file, or many reports together could show the whole of it.
+    """
     pooled: defaultdict[str, list[Span]] = defaultdict(list)
     for report in reports:
         if both_sides:
@@ -46,7 +49,7 @@ def contexts_for(reports: Iterable[Report], both_sides: bool = False) -> Context
     return {text: _context(text, list(_unmatched(text, spans))) for text, spans in pooled.items()}
 
 
-def omissions(text: str, spans: list[Span], context: int) -> list[Span]:
+def find_omissions(text: str, spans: list[Span], context: int) -> list[Span]:
     """Return the parts that lie further than `context` from any passage, widened to whole words."""
     found = []
     for gap in _unmatched(text, spans):

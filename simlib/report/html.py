@@ -14,17 +14,17 @@ from simlib.check.pair_results import Compared
 from simlib.check.results import Report, Source
 from simlib.chinese import is_chinese
 from simlib.report import wording
-from simlib.report.excerpts import Contexts, contexts_for, document_spans, omissions
-from simlib.report.reworded import InCommon, both_sides, reworded_marks
-from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, runs
+from simlib.report.excerpts import Contexts, document_spans, find_omissions, size_contexts
+from simlib.report.reworded import InCommon, reworded_marks, split_sides
+from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, group_runs
 from simlib.report.translation import current_language, gettext, listed, ngettext
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
 from simlib.text.printable import pluralise, printable
 
 # The server's own pages show a long feature article whole, on the screen only. A book would make them slow.
-WHOLE_SOURCE_LIMIT = 30_000
+MAX_WHOLE_SOURCE = 30_000
 # Of the texts in a page of pairs, for each of its two lists. With more, a browser takes many seconds to open it.
-PAIRED_CHARACTERS = 5_000_000
+MAX_PAIRED_CHARACTERS = 5_000_000
 PAIR_MARKUP = 3_000  # characters, however short the texts
 
 SIGNATURE = Markup('<meta name="generator" content="simlib">')
@@ -36,24 +36,24 @@ def render(reports: Sequence[Report | None], in_common: InCommon | None = None) 
     """Return the whole page: each document beside excerpts of its sources, under a summary if there are several."""
     left = sorted(filter(None, reports), key=wording.rank)
     removed = len(reports) - len(left)
-    return page("page.html", reports=left, removed=removed, contexts=contexts_for(left), in_common=in_common)
+    return page("page.html", reports=left, removed=removed, contexts=size_contexts(left), in_common=in_common)
 
 
 def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:
     """Return the page of ranked pairs. Each opens as excerpts side by side, since either text is someone else's."""
     from simlib.report.submissions import as_report
 
-    drawn, room = {}, dict.fromkeys((False, True), PAIRED_CHARACTERS)
+    drawn, room = {}, dict.fromkeys((False, True), MAX_PAIRED_CHARACTERS)
     for rank, pair in enumerate(compared.pairs):
         if room[pair.widely_shared] > 0:
             drawn[rank] = report = as_report(compared, pair)
             room[pair.widely_shared] -= len(report.text) + len(report.sources[0].text or "") + PAIR_MARKUP
-    contexts = contexts_for(drawn.values(), both_sides=True)
+    contexts = size_contexts(drawn.values(), both_sides=True)
     return page("submissions.html", compared=compared, drawn=drawn, contexts=contexts, in_common=in_common)
 
 
 def page(template: str, **values: object) -> str:
-    """A template that extends `frame.html`, filled in."""
+    """Render a template that extends `frame.html`."""
     style, script = asset("report.css"), asset("report.js")
     policy = (
         f"default-src 'none'; style-src {allowed_inline(style)}; script-src {allowed_inline(script)}; "
@@ -65,7 +65,7 @@ def page(template: str, **values: object) -> str:
 
 @cache
 def environment() -> Environment:
-    """Everything that the macros in `report.html` need, for any page that shows a report."""
+    """Return the Jinja environment, with all that the macros in `report.html` need."""
     templates = Environment(
         loader=PackageLoader("simlib.report"),
         autoescape=True,
@@ -82,30 +82,31 @@ def environment() -> Environment:
         spoken=current_language,
         listed=listed,
         counted=pluralise,
-        contexts_for=contexts_for,
-        whole_source_limit=WHOLE_SOURCE_LIMIT,
+        size_contexts=size_contexts,
+        whole_source_limit=MAX_WHOLE_SOURCE,
         document_runs=_document_runs,
         source_runs=_source_runs,
         passage_looks=_passage_looks,
         language=_language,
         reworded_marks=reworded_marks,
-        both_sides=both_sides,
+        split_sides=split_sides,
     )
     templates.tests["web_address"] = _is_web_address
     return templates
 
 
 def asset(name: str) -> Markup:
+    """Return a style sheet or script from `templates/`, to be put inline."""
     return Markup((files("simlib.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
 def allowed_inline(inline: str) -> str:
-    """Names one inline style or script by its hash, so that the browser runs no other."""
+    """Return the Content-Security-Policy source that allows one inline style or script, by its hash."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 
 
 def _displayable(value: object) -> object:
-    """Escaping leaves control characters alone, and a browser would drop a NUL or obey a bidi override."""
+    """Replace control characters. Escaping leaves them, and a browser would drop a NUL or obey a bidi override."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
@@ -114,16 +115,16 @@ def _is_web_address(url: str) -> bool:
 
 
 def _document_runs(report: Report, contexts: Contexts | None) -> list[list[Stretch]]:
-    omitted = omissions(report.text, document_spans(report), contexts[report.text]) if contexts else []
-    return runs(cut_document(report, omitted=omitted))
+    omitted = find_omissions(report.text, document_spans(report), contexts[report.text]) if contexts else []
+    return group_runs(cut_document(report, omitted=omitted))
 
 
 def _source_runs(source: Source, number: int, contexts: Contexts) -> list[list[Stretch]]:
-    return runs(cut_source(source, number, contexts[source.text or ""]))
+    return group_runs(cut_source(source, number, contexts[source.text or ""]))
 
 
 def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:
-    """Each passage's kind and label, with which the script redraws the document for a chosen source."""
+    """Return each passage's kind and label, with which the script redraws the document for a chosen source."""
     return {
         mark.key: (mark.passage.kind, passages.passage_label(mark.source, mark.passage))
         for mark in document_marks(report)
@@ -131,5 +132,5 @@ def _passage_looks(report: Report) -> dict[str, tuple[str, str]]:
 
 
 def _language(text: str) -> str:
-    """Untold, a browser may draw Han characters in their Japanese forms. Empty means unknown."""
+    """Return the `lang` attribute, or "" if unknown. Without it, Han characters may get their Japanese forms."""
     return "zh" if is_chinese(text) else ""

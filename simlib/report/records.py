@@ -31,16 +31,13 @@ def lines_of(page: PageRecords) -> Iterator[str]:
     yield one_line(f"{page.file}: {count or 'no'} record{'' if count == 1 else 's'}")
     for index, record in enumerate(page.records):
         yield ""
-        yield one_line(heading_of(index, record))
+        yield one_line(record_heading(index, record))
         yield from (f"    {one_line(line)}".rstrip() for line in record.text.split("\n"))
 
 
-def heading_of(index: int, record: Record) -> str:
-    rating = (
-        None
-        if record.rating is None
-        else f"{record.rating:g}" + (f"/{record.rating_scale:g}" if record.rating_scale else "")
-    )
+def record_heading(index: int, record: Record) -> str:
+    scale = f"/{record.rating_scale:g}" if record.rating_scale else ""
+    rating = None if record.rating is None else f"{record.rating:g}{scale}"
     reply = None if record.parent is None else f"reply to {record.parent + 1}"
     parts = (record.author, record.published_text, rating, record.title, reply)
     return f"{index + 1}. {' · '.join(filter(None, parts))}"

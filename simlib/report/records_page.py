@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from simlib.extract.records.record import PageRecords
 from simlib.report.html import SIGNATURE, environment
-from simlib.report.records import heading_of
+from simlib.report.records import record_heading
 
 COLOURS = {"record": "#d1242f", "title": "#8250df", "author": "#1a7f37", "date": "#0969da", "rating": "#bc4c00"}
 
 
 def render(pages: Sequence[PageRecords]) -> str:
     template = environment().get_template("records.html")
-    return template.render(pages=pages, signature=SIGNATURE, colours=COLOURS, heading_of=heading_of)
+    return template.render(pages=pages, signature=SIGNATURE, colours=COLOURS, record_heading=record_heading)

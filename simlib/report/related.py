@@ -9,7 +9,7 @@ from simlib.report.screen import QUIET, STRONG, WARNING, line
 from simlib.report.wording import titled
 from simlib.text.printable import pluralise
 
-PARAGRAPHS_SHOWN = 2  # a reprint has dozens; the JSON has them all
+MAX_PARAGRAPHS = 2  # a reprint has dozens; the JSON has them all
 EXCERPT = 60  # characters
 
 
@@ -39,8 +39,8 @@ def _details(relative: Relative) -> Iterator[str]:
     yield "; ".join(filter(None, [relative.published, version, level if relative.level else None, shared]))
     if relative.url:
         yield relative.url
-    yield from map(_paragraph, sorted(relative.paragraphs, key=lambda each: -each.level)[:PARAGRAPHS_SHOWN])
-    if (more := len(relative.paragraphs) - PARAGRAPHS_SHOWN) > 0:
+    yield from map(_paragraph, sorted(relative.paragraphs, key=lambda each: -each.level)[:MAX_PARAGRAPHS])
+    if (more := len(relative.paragraphs) - MAX_PARAGRAPHS) > 0:
         yield f"and {pluralise(more, 'more paragraph')}"
 
 

@@ -12,7 +12,7 @@ REWORDED: tuple[PassageKind, ...] = "paraphrased", "translated"
 
 Ranges = Sequence[tuple[int, int]]
 InCommon = Callable[[str, str], tuple[Ranges, Ranges]]
-"""Gives the sorted ranges of the words that two texts share. It needs the pipeline's tables, so it is handed in."""
+"""Returns the sorted ranges of the words that two texts share. It is passed in, since it loads word tables."""
 
 
 class Words(NamedTuple):
@@ -21,17 +21,18 @@ class Words(NamedTuple):
 
 
 def reworded_marks(report: Report) -> list[Mark]:
-    """In the document's order; at one place, the best source's first."""
+    """Return the reworded and translated passages in the document's order; at one place, the best source's first."""
     marks = [mark for mark in document_marks(report) if mark.passage.kind in REWORDED]
     return sorted(marks, key=lambda mark: mark.start)
 
 
-def both_sides(mark: Mark, in_common: InCommon | None) -> tuple[list[Words], list[Words]]:
+def split_sides(mark: Mark, in_common: InCommon | None) -> tuple[list[Words], list[Words]]:
+    """Split a passage and its counterpart into the words that they share and those that they don't."""
     text, source_text = mark.passage.text, mark.passage.source_text
     own, others = in_common(text, source_text) if in_common else ((), ())
-    return _parted(text, own), _parted(source_text, others)
+    return _split_words(text, own), _split_words(source_text, others)
 
 
-def _parted(text: str, ranges: Ranges) -> list[Words]:
+def _split_words(text: str, ranges: Ranges) -> list[Words]:
     edges = [0, *(edge for both in ranges for edge in both), len(text)]
     return [Words(text[start:end], at % 2 == 1) for at, (start, end) in enumerate(pairwise(edges)) if start < end]

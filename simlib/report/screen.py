@@ -9,13 +9,13 @@ from rich.style import Style
 from rich.text import Text
 
 from simlib.align.kinds import PassageKind
-from simlib.report.wording.passages import kind_share, ordered
+from simlib.report.wording.passages import kind_share, sort_shares
 from simlib.text.printable import one_line
 
 # Wrapping between words is rich's slowest step; past this many characters the terminal breaks the lines instead.
-WRAP_LIMIT = 50_000
+MAX_WRAPPED = 50_000
 # One very long id pushes its own row aside rather than widening every row.
-COLUMN_LIMIT = 60
+MAX_COLUMN_WIDTH = 60
 
 PLAIN = Style()
 STRONG = Style(bold=True)
@@ -34,14 +34,15 @@ Shares = Mapping[PassageKind, float]
 
 
 def line(text: str, style: Style = PLAIN) -> list[Segment]:
+    """Return a text as one line, with its line end."""
     return [Segment(one_line(text), style), Segment.line()]
 
 
 def table(heading: Sequence[str], rows: Sequence[tuple[list[str], Style, Shares]]) -> list[list[Segment]]:
-    """The heading's line, then each row's: its cells, the first in its own style, and last its kinds' shares."""
+    """Lay out a table, and return its lines. A row is its cells, the first one's style, and its kinds' shares."""
     # Laid out here because rich's Table measures every cell several times, which takes seconds for 10,000 rows.
     columns = zip(heading[:-1], *(cells for cells, _, _ in rows), strict=True)
-    widths = [min(max(map(cell_len, column)), COLUMN_LIMIT) for column in columns]
+    widths = [min(max(map(cell_len, column)), MAX_COLUMN_WIDTH) for column in columns]
     kinds = [Segment(heading[-1], STRONG)] if any(shares for _, _, shares in rows) else []
     lines = [_row(heading[:-1], widths, STRONG, STRONG, kinds)]
     return lines + [_row(cells, widths, style, PLAIN, _shares(shares)) for cells, style, shares in rows]
@@ -55,20 +56,20 @@ def _row(cells: Sequence[str], widths: Sequence[int], first: Style, style: Style
 
 
 def _shares(shares: Shares) -> list[Segment]:
-    parts = [Segment(kind_share(kind, share), KINDS[kind]) for kind, share in ordered(shares)]
+    parts = [Segment(kind_share(kind, share), KINDS[kind]) for kind, share in sort_shares(shares)]
     return [segment for part in parts for segment in (Segment(", "), part)][1:]
 
 
-def assembled(segments: Iterable[Segment]) -> Text:
+def join_segments(segments: Iterable[Segment]) -> Text:
     return Text.assemble(*((segment.text, segment.style or PLAIN) for segment in segments))
 
 
 def print_block(block: Iterable[Segment], console: Console) -> None:
-    """Prints a block and a blank line. Piped output is not wrapped, so that a search finds a phrase or a URL whole."""
+    """Print a block and a blank line. Piped output is not wrapped, so that a search finds a phrase or URL whole."""
     segments = list(block)
     if not segments:
         return
-    if console.is_terminal and sum(len(segment.text) for segment in segments) <= WRAP_LIMIT:
-        console.print(assembled(segments))
+    if console.is_terminal and sum(len(segment.text) for segment in segments) <= MAX_WRAPPED:
+        console.print(join_segments(segments))
     else:
         console.print(Segments([*segments, Segment.line()]), soft_wrap=True)

@@ -25,12 +25,12 @@ def _hit(hit: Hit) -> Iterator[Segment]:
     if line := ", ".join(detail for detail in details if detail):
         yield Segment(f"{one_line(line)}\n", QUIET)
     for highlight in hit.highlights:
-        yield from _marked(highlight)
+        yield from _bracket_matches(highlight)
     yield Segment.line()
 
 
-def _marked(highlight: Highlight) -> Iterator[Segment]:
-    """With brackets, which show in a pipe too."""
+def _bracket_matches(highlight: Highlight) -> Iterator[Segment]:
+    """Yield a highlight with its matches in brackets, which show in a pipe too."""
     text, at = highlight.text, 0
     yield Segment("  ")
     for start, end in highlight.marks:

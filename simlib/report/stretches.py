@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 from simlib.check.results import Exclusion, ExclusionKind, Passage, Report, Source
-from simlib.report.excerpts import Span, omissions, source_spans
+from simlib.report.excerpts import Span, find_omissions, source_spans
 from simlib.text.flags import Flag, FlagKind
 
 # These draw nothing, though Unicode files them as letters or symbols: the Hangul fillers and the blank Braille cell.
@@ -72,7 +72,7 @@ def document_marks(report: Report) -> list[Mark]:
 
 
 def cut_document(report: Report, context: int | None = None, omitted: Sequence[Span] = ()) -> list[Stretch]:
-    """The stretches tile the text. Given `context`, text about that far from any passage or flag is elided."""
+    """Cut a document into stretches that tile it. Given `context`, elide text that far from any passage or flag."""
     return _cut(report.text, document_marks(report), report.excluded, report.flags, context, omitted)
 
 
@@ -86,16 +86,16 @@ def cut_source(source: Source, number: int, context: int = 0) -> list[Stretch]:
     marks.sort(key=lambda mark: mark.end - mark.start)
     if source.text is None:
         return _cut(_known_text(source.passages), marks, [], [], context=0)
-    return _cut(source.text, marks, [], [], None, omissions(source.text, source_spans(source), context))
+    return _cut(source.text, marks, [], [], None, find_omissions(source.text, source_spans(source), context))
 
 
-def runs(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
-    """Groups the neighbours that share one label."""
+def group_runs(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
+    """Group the neighbouring stretches that share one label."""
     return [list(run) for _, run in groupby(stretches, lambda stretch: stretch.shown_as)]
 
 
-def covered(spans: Sequence[Exclusion]) -> int:
-    """How many characters lie in at least one span."""
+def count_covered(spans: Sequence[Exclusion]) -> int:
+    """Return how many characters lie in at least one span."""
     length = max((span.end for span in spans), default=0)
     return sum(end - start for start, end, active in _layers(spans, length) if active)
 
@@ -108,7 +108,9 @@ def _cut(
     context: int | None,
     omitted: Sequence[Span] = (),
 ) -> list[Stretch]:
-    flagged = [Flag(active[0].kind, start, end) for start, end, active in _layers(_ranked(flags), len(text)) if active]
+    flagged = [
+        Flag(active[0].kind, start, end) for start, end, active in _layers(_sort_flags(flags), len(text)) if active
+    ]
     spans: list[Mark | Exclusion | Span] = [*marks, *excluded, *omitted]
     stretches = []
     for start, end, active in _layers(spans, len(text)):
@@ -126,13 +128,13 @@ def _cut(
     return stretches
 
 
-def _ranked(flags: Sequence[Flag]) -> list[Flag]:
-    """Hidden characters first, so that one inside a word of look-alike letters is still revealed."""
+def _sort_flags(flags: Sequence[Flag]) -> list[Flag]:
+    """Put hidden characters first, so that one inside a word of look-alike letters is still revealed."""
     return sorted(flags, key=lambda flag: flag.kind != "hidden-characters")
 
 
 def _layers(spans: Sequence[Layer], length: int) -> Iterator[tuple[int, int, list[Layer]]]:
-    """Splits 0..length at every span's ends, and gives each part with the spans that cover it, in the order given."""
+    """Split 0..length at every span's ends, and yield each part with the spans that cover it, in the order given."""
     toggled: defaultdict[int, set[int]] = defaultdict(set)
     for rank, span in enumerate(spans):
         if span.start < min(span.end, length):
@@ -145,14 +147,14 @@ def _layers(spans: Sequence[Layer], length: int) -> Iterator[tuple[int, int, lis
 
 
 def _flags_within(flags: Sequence[Flag], start: int, end: int) -> list[Flag]:
-    """The parts of sorted, disjoint flags that lie between start and end."""
+    """Return the parts of sorted, disjoint flags that lie between start and end."""
     first = bisect_right(flags, start, key=lambda flag: flag.end)
     last = bisect_right(flags, end - 1, key=lambda flag: flag.start)
     return [Flag(flag.kind, max(flag.start, start), min(flag.end, end)) for flag in flags[first:last]]
 
 
 def _gaps(text: str, start: int, end: int, flags: Sequence[Flag], context: int) -> list[tuple[int, int]]:
-    """What to elide from unmatched text. No gap is shorter than `context`: the notice would save nothing."""
+    """Return what to elide from unmatched text. No gap is shorter than `context`: its notice would save nothing."""
     edges = [start, *(edge for flag in flags for edge in (flag.start, flag.end)), end]
     reach = min(WORD_REACH, context)
     gaps = []
@@ -187,7 +189,7 @@ def _is_invisible(character: str) -> bool:
 
 
 def _known_text(passages: Sequence[Passage]) -> str:
-    """The passages' source text at its true offsets, with spaces standing in for the rest."""
+    """Return the passages' source text at its true offsets, with spaces standing in for the rest."""
     parts, length = [], 0
     for passage in sorted(passages, key=lambda passage: passage.source_start):
         ahead = passage.source_start - length

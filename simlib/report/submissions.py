@@ -14,11 +14,12 @@ from simlib.report.terminal import searching_lines
 from simlib.report.wording.pairs import ONLY_EACH_OTHER, WHO_COPIED, WIDELY_SHARED, WIDELY_SHARED_MEANING, pair_tally
 from simlib.text.printable import one_line, pluralise
 
-WIDELY_SHARED_ROWS = 20  # The rest are only named, or one question that all have copied would fill the screen.
+MAX_WIDELY_SHARED_ROWS = 20  # The rest are only named, or one question that all have copied would fill the screen.
 RARE_MEANING = "Pairs are ranked by Rare: the larger share, less the text that many submissions hold."
 
 
 def as_report(compared: Compared, pair: Pair) -> Report:
+    """Return a pair as a report on its first submission, with the second as the only source."""
     own, other = (compared.submissions[side.number].report for side in (pair.a, pair.b))
     b = pair.b
     source = Source(b.id, b.collection or "", 1, b.name, None, None, None, pair.a.score, pair.passages, other.text)
@@ -30,14 +31,14 @@ def print_pairs(compared: Compared, console: Console) -> None:
 
 
 def _segments(compared: Compared) -> Iterator[Segment]:
-    telling, widely = ([pair for pair in compared.pairs if pair.widely_shared == each] for each in (False, True))
-    if telling:
-        yield from _table(telling, 1, any(pair.rare_score < pair.score for pair in telling))
+    rare_pairs, widely = ([pair for pair in compared.pairs if pair.widely_shared == each] for each in (False, True))
+    if rare_pairs:
+        yield from _table(rare_pairs, 1, any(pair.rare_score < pair.score for pair in rare_pairs))
     if widely:
         yield from line(WIDELY_SHARED, STRONG)
         yield from line(WIDELY_SHARED_MEANING, QUIET)
-        yield from _table(widely[:WIDELY_SHARED_ROWS], len(telling) + 1, False)
-    if rest := widely[WIDELY_SHARED_ROWS:]:
+        yield from _table(widely[:MAX_WIDELY_SHARED_ROWS], len(rare_pairs) + 1, False)
+    if rest := widely[MAX_WIDELY_SHARED_ROWS:]:
         yield from [*line(_further(rest)), Segment.line()]
     yield from line(pair_tally(compared), STRONG)
     for each in compared.submissions:

@@ -10,7 +10,7 @@ from simlib.check.results import Report, Source
 from simlib.report import wording
 from simlib.report.reworded import InCommon
 from simlib.report.screen import FLAGGED, KINDS, LABEL, PLAIN, QUIET, STRONG, WARNING, line, print_block, table
-from simlib.report.stretches import Stretch, cut_document, runs
+from simlib.report.stretches import Stretch, cut_document, group_runs
 from simlib.report.terminal_reworded import print_reworded
 from simlib.report.wording.findings import facts
 from simlib.report.wording.passages import (
@@ -20,8 +20,8 @@ from simlib.report.wording.passages import (
     exclusion_label,
     hidden_characters,
     kinds_in,
-    ordered,
     passage_label,
+    sort_shares,
 )
 from simlib.report.wording.searching import joint_methods, method_troubles, no_translations
 from simlib.report.wording.sources import ORDER_UNCERTAIN, SHARES_OVERLAP, shares_overlap, source_details
@@ -32,7 +32,7 @@ CONTEXT = 100
 
 
 def print_report(report: Report, console: Console, in_common: InCommon | None = None) -> None:
-    """Prints one document's score, its sources, and its text with the passages marked."""
+    """Print one document's score, its sources, and its text with the passages marked."""
     print_block(_overview(report), console)
     print_block(_sources(report), console)
     if report.text and (report.sources or report.flags or report.excluded):
@@ -42,7 +42,7 @@ def print_report(report: Report, console: Console, in_common: InCommon | None = 
 
 
 def print_summary(reports: Sequence[Report], console: Console) -> None:
-    """Prints a row for each document, highest score first. Reads no text, passages or source but the first."""
+    """Print a row for each document, highest score first. It reads no text, no passages and only the best source."""
     ranked = sorted(reports, key=wording.rank)
     collection = _shared(report.collection for report in ranked)
     source_collection = _shared(report.sources[0].collection for report in ranked if report.sources)
@@ -63,7 +63,7 @@ def print_summary(reports: Sequence[Report], console: Console) -> None:
 
 
 def searching_lines(reports: Sequence[Report]) -> Iterator[Segment]:
-    """For a summary: which methods ran, and which did not."""
+    """Yield a summary's lines on which methods ran, and which did not."""
     if methods := joint_methods(reports):
         yield from line(methods)
     yield from _unsearched(reports)
@@ -77,7 +77,7 @@ def _unsearched(reports: Sequence[Report]) -> Iterator[Segment]:
 
 
 def _shared(collections: Iterable[str | None]) -> str | None:
-    """The one collection that all belong to. It is often a long path, so it is said once, under the table."""
+    """Return the collection that all belong to, if any. It is often a long path, so it is said once."""
     distinct = set(collections)
     return distinct.pop() if len(distinct) == 1 else None
 
@@ -104,7 +104,7 @@ def _overview(report: Report) -> Iterator[Segment]:
     yield from line(_titled(report), STRONG)
     yield Segment(wording.score(report), _score_style(report))
     yield from line(f" {wording.score_meaning(report)}")
-    for kind, share in ordered(report.shares):
+    for kind, share in sort_shares(report.shares):
         yield Segment(f"{wording.percent(share):>6} {KIND_NAMES[kind]:<13}", KINDS[kind] + STRONG)
         yield from line(KIND_MEANINGS[kind], QUIET)
     yield from line(wording.status(report), PLAIN if report.status == "checked" else WARNING)
@@ -147,7 +147,7 @@ def _legend(report: Report) -> Iterator[Segment]:
 
 
 def _marked_text(report: Report) -> Iterator[Segment]:
-    for run in runs(cut_document(report, CONTEXT)):
+    for run in group_runs(cut_document(report, CONTEXT)):
         first = run[0]
         if first.marks:
             mark, style = first.marks[0], KINDS[first.marks[0].passage.kind]

@@ -8,22 +8,14 @@ from rich.style import Style
 from rich.table import Table
 
 from simlib.check.results import Report
-from simlib.report.reworded import InCommon, Words, both_sides, reworded_marks
-from simlib.report.screen import (
-    KINDS,
-    QUIET,
-    STRONG,
-    WRAP_LIMIT,
-    assembled,
-    line,
-    print_block,
-)
+from simlib.report.reworded import InCommon, Words, reworded_marks, split_sides
+from simlib.report.screen import KINDS, MAX_WRAPPED, QUIET, STRONG, join_segments, line, print_block
 from simlib.report.wording.passages import HERE, JUDGE_REWORDING, MODEL_FOUND, REWORDED, passage_label
 from simlib.text.printable import one_line
 
 # Narrower than this, two columns of text are harder to read than one text under the other.
 TWO_COLUMNS = 80
-MOST_REWORDED = 50  # passages shown beside their counterparts; a rewritten book has thousands
+MAX_REWORDED = 50  # passages shown beside their counterparts; a rewritten book has thousands
 
 
 def print_reworded(report: Report, console: Console, in_common: InCommon | None) -> None:
@@ -31,28 +23,28 @@ def print_reworded(report: Report, console: Console, in_common: InCommon | None)
         return
     about = [JUDGE_REWORDING, *["Words that both have are *starred*."] * bool(in_common)]
     print_block([*line(REWORDED, STRONG), *line(" ".join(about), QUIET)], console)
-    for mark in marks[:MOST_REWORDED]:
+    for mark in marks[:MAX_REWORDED]:
         passage, style = mark.passage, KINDS[mark.passage.kind]
         head = line(passage_label(mark.source, passage), style + STRONG)
         head += line(MODEL_FOUND, QUIET) if passage.kind == "translated" else []
         names = HERE, f"Source {mark.source}"
-        sides = [_starred(side, style) for side in both_sides(mark, in_common)]
-        if console.is_terminal and console.width >= TWO_COLUMNS and mark.end - mark.start <= WRAP_LIMIT:
+        sides = [_star_shared_words(side, style) for side in split_sides(mark, in_common)]
+        if console.is_terminal and console.width >= TWO_COLUMNS and mark.end - mark.start <= MAX_WRAPPED:
             columns = Table(box=None, expand=True, pad_edge=False, padding=(0, 2))
             for name in names:
                 columns.add_column(name, ratio=1, overflow="fold")
-            columns.add_row(*map(assembled, sides))
-            console.print(assembled(head[:-1]), columns, "")
+            columns.add_row(*map(join_segments, sides))
+            console.print(join_segments(head[:-1]), columns, "")
         else:
             for name, side in zip(names, sides, strict=True):
                 head += [Segment(f"  {name}: ", STRONG), *side, Segment.line()]
             print_block(head, console)
-    if len(marks) > MOST_REWORDED:
-        more = f"The report that --html writes has the other {len(marks) - MOST_REWORDED:,}."
+    if len(marks) > MAX_REWORDED:
+        more = f"The report that --html writes has the other {len(marks) - MAX_REWORDED:,}."
         print_block(line(more, QUIET), console)
 
 
-def _starred(side: Sequence[Words], style: Style) -> list[Segment]:
+def _star_shared_words(side: Sequence[Words], style: Style) -> list[Segment]:
     return [
         Segment(f"*{one_line(text)}*", style + STRONG) if in_common else Segment(one_line(text))
         for text, in_common in side

@@ -1,4 +1,4 @@
-"""Reports as pages, with what drawing them needs of the language."""
+"""`simlib.to_html`, which renders reports as a page in the reader's language."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from simlib.report.translation import ENGLISH, use_language
 
 
 def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
+    """Return the ranges, in each of two texts, of the words that they share."""
     from simlib.align.shared_terms import in_common  # Here, so that a report with nothing reworded loads no table.
     from simlib.language.terms import language_of
 

@@ -23,7 +23,7 @@ _language = ContextVar("language", default=ENGLISH)
 
 @contextmanager
 def use_language(language: str) -> Iterator[None]:
-    """Holds for this thread or task alone, so that a server answers each reader in their own."""
+    """Translate into `language` in this thread or task alone, so that a server answers each reader in their own."""
     if language not in LANGUAGES:
         raise SimlibError(f"there is no translation into {language!r}; choose among {', '.join(LANGUAGES)}")
     token = _language.set(language)
@@ -38,13 +38,14 @@ def current_language() -> str:
 
 
 def gettext(message: str, /, **values: object) -> str:
+    """Translate a message, and fill in its placeholders."""
     if current_language() != ENGLISH:
         message = _catalogue(current_language()).gettext(message)
     return message % values if values else message
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
-    """`%(count)s` is filled in."""
+    """Translate a message in the form that suits `count`, and fill in `%(count)s` and the other placeholders."""
     if current_language() == ENGLISH:
         message = singular if count == 1 else plural
     else:
@@ -57,12 +58,12 @@ def figure(count: int) -> str:
 
 
 def N_(message: str) -> str:
-    """Puts a constant in the catalogue. It is translated where it is shown."""
+    """Mark a constant for the catalogue. It is translated where it is shown."""
     return message
 
 
 def listed(*parts: str) -> str:
-    """Those that are not empty, with the language's commas between them."""
+    """Join the parts that are not empty with the language's comma."""
     return gettext(", ").join(filter(None, parts))
 
 

@@ -3,11 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from simlib.errors import SimlibError
 from simlib.progress import Progress, no_progress
-from simlib.store import documents, tables
-from simlib.store.database import Database, existing_database, insert_rows, is_postgresql, open_database
+from simlib.store import documents
+from simlib.store.counters import read_counter
+from simlib.store.database import (
+    Database,
+    existing_database,
+    expected_tables,
+    insert_rows,
+    is_postgresql,
+    open_database,
+)
 
 BATCH_BYTES = 4 << 20
 FIELD_BYTES = 64  # what a value takes in memory besides its characters
@@ -19,15 +28,15 @@ BOOKKEEPING = {"migrations", "counters", "indexes", "keyword_dictionary", "keywo
 
 def copy_corpus(source: Database, url: str, progress: Progress = no_progress) -> int:
     """Copy one snapshot of a corpus to an empty database, in one transaction. Return the number of documents."""
-    schema = {table: columns for table, columns in tables.schema().items() if not table.startswith(ENGINE_PREFIX)}
+    schema = {table: columns for table, columns in expected_tables().items() if not table.startswith(ENGINE_PREFIX)}
     if is_postgresql(url) or Path(url.removeprefix("sqlite:///")).exists():
         with closing(existing_database(url)) as found, found.reading():  # Opening it would upgrade it first.
             _require_other(source, found)
             _require_empty(found, list(schema))
     with closing(open_database(url)) as target, source.reading(), target.writing():
         _require_empty(target, list(schema))
-        [(engine_counter,)] = target.run("counter", name="search")
-        total = sum(tables.execute(source, f"SELECT count(*) FROM {table}").fetchone()[0] for table in schema)
+        engine_counter = read_counter(target, "search")
+        total = sum(source.execute(f"SELECT count(*) FROM {table}")[0][0] for table in schema)
         done = 0
 
         def advance(rows: int) -> None:
@@ -40,7 +49,7 @@ def copy_corpus(source: Database, url: str, progress: Progress = no_progress) ->
         target.run("raise_search_counter", value=engine_counter)
         for generation, *_ in target.run("search_generations"):
             target.run("fill_outbox", generation=generation)
-        if target.run("counter", name="titles_indexed"):
+        if read_counter(target, "titles_indexed"):
             target.run("index_titles")
         return sum(documents.collections(target).values())
 
@@ -48,7 +57,7 @@ def copy_corpus(source: Database, url: str, progress: Progress = no_progress) ->
 def _copy_table(
     source: Database, target: Database, table: str, columns: Sequence[str], advance: Callable[[int], None]
 ) -> None:
-    rows: list[tables.Row] = []
+    rows: list[Sequence[Any]] = []
     size = 0
 
     def flush() -> None:
@@ -58,15 +67,15 @@ def _copy_table(
         rows.clear()
         size = 0
 
-    def take(row: tables.Row) -> None:
+    def take(row: Sequence[Any]) -> None:
         nonlocal size
         rows.append(row)
         size += FIELD_BYTES * len(row) + sum(len(value) for value in row if isinstance(value, (str, bytes)))
         if size >= BATCH_BYTES:
             flush()
 
-    tables.execute(target, f"DELETE FROM {table}")
-    tables.scan(source, table, columns, take)
+    target.execute(f"DELETE FROM {table}")
+    source.scan(f"SELECT {', '.join(columns)} FROM {table}", take)
     flush()
 
 
@@ -81,12 +90,8 @@ def _require_other(source: Database, target: Database) -> None:
 
 def _require_empty(target: Database, copied: list[str]) -> None:
     """Other programs' tables may share a PostgreSQL schema, but not a SQLite file."""
-    for table in tables.names(target):
+    for table in target.table_names():
         is_data = table in copied if is_postgresql(target.location) else not table.startswith(ENGINE_PREFIX)
         quoted = table.replace('"', '""')
-        if (
-            is_data
-            and table not in BOOKKEEPING
-            and tables.execute(target, f'SELECT 1 FROM "{quoted}" LIMIT 1').fetchall()
-        ):
+        if is_data and table not in BOOKKEEPING and target.execute(f'SELECT 1 FROM "{quoted}" LIMIT 1'):
             raise SimlibError(f"{target.location} already holds data, in its table {table}; copy to an empty database")

@@ -1,7 +1,7 @@
 """A connection to the corpus's database, whichever kind it is, with its schema up to date."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
 from typing import Any, Literal, Protocol
 
 from simlib.errors import SimlibError
@@ -17,10 +17,10 @@ class Database(Protocol):
     """Which corpus it is, of those that share a location."""
 
     def reading(self) -> AbstractContextManager[None]:
-        """A transaction that sees the store as it was at one moment."""
+        """Open a transaction that sees the store as it was at one moment."""
 
     def writing(self, lock: Lock = "documents") -> AbstractContextManager[None]:
-        """A transaction that waits for others under the same lock, and is stored whole or not at all."""
+        """Open a transaction that waits for others under the same lock, and is stored whole or not at all."""
 
     def lock(self, lock: Lock) -> None:
         """Take "documents" as well, in a transaction that holds "merging"."""
@@ -29,7 +29,16 @@ class Database(Protocol):
         """Run a query of `sql/queries`, and return its rows."""
 
     def blobs(self, query: str, /, **parameters: Any) -> list[tuple[int, bytes]]:
-        """`run` for a query whose rows are a number and a blob, by the quickest way that the database has."""
+        """Run a query whose rows are a number and a blob, by the quickest way that the database has."""
+
+    def execute(self, statement: str) -> list[Any]:
+        """Run SQL that names a table or column at run time, which a named query can't do. Return its rows."""
+
+    def scan(self, query: str, take: Callable[[Sequence[Any]], None]) -> None:
+        """Call `take` with each row of a query, with one row in memory at a time."""
+
+    def table_names(self) -> list[str]:
+        """Return the names of all tables, which may include other programs'."""
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         """Add rows, given column by column."""
@@ -38,25 +47,25 @@ class Database(Protocol):
         """Add whole rows, or replace those with the same integer key, which is the first column."""
 
     def now(self) -> float:
-        """Seconds since 1970, by the one clock that all users of the store share."""
+        """Return the seconds since 1970, by the one clock that all users of the store share."""
 
     def announce(self, worker: int) -> None:
-        """Make `worker` present, until it withdraws or this connection's process ends, however it does."""
+        """Mark `worker` as alive until it withdraws, or until this connection's process ends in any way."""
 
     def withdraw(self, worker: int) -> None: ...
 
     def is_present(self, worker: int) -> bool:
-        """Asked of a worker that another connection announced."""
+        """Return whether a worker that another connection announced is still alive."""
 
     def has_schema(self) -> bool: ...
 
     def migrate(self, script: str) -> None: ...
 
     def erasing(self) -> AbstractContextManager[None]:
-        """Around transactions that delete text: leave as little of it on disk as the database allows."""
+        """Wrap transactions that delete text, to leave as little of it on disk as the database allows."""
 
     def size(self) -> int:
-        """Bytes on disk."""
+        """Return the number of bytes on disk."""
 
     def close(self) -> None: ...
 
@@ -70,12 +79,8 @@ def is_postgresql(url: str) -> bool:
     return url.startswith(("postgresql://", "postgres://"))
 
 
-def existing_database(url: str) -> Database:
-    """As it is: nothing is made or upgraded."""
-    return _connected(url, create=False)
-
-
-def _connected(url: str, create: bool) -> Database:
+def existing_database(url: str, create: bool = False) -> Database:
+    """Connect to a database as it is, without upgrading its schema."""
     if url.startswith("sqlite:///"):
         from simlib.store.sqlite import SQLite
 
@@ -88,22 +93,30 @@ def _connected(url: str, create: bool) -> Database:
 
 
 def open_database(url: str) -> Database:
-    database = _connected(url, create=True)
+    """Connect to a database, and create or upgrade its schema."""
+    database = existing_database(url, create=True)
     try:
-        _bring_up_to_date(database)
+        _upgrade(database)
     except BaseException:
         database.close()
         raise
     return database
 
 
-def migrations_done(database: Database) -> int:
+def expected_tables() -> dict[str, list[str]]:
+    """Return the tables that the migrations make, each with its columns."""
+    with closing(open_database("sqlite:///:memory:")) as model:
+        return {name: [row[1] for row in model.execute(f"PRAGMA table_info({name})")] for name in model.table_names()}
+
+
+def count_migrations(database: Database) -> int:
+    """Return how many migrations the database has had."""
     with database.reading():
         return int(database.run("last_migration")[0][0]) if database.has_schema() else 0
 
 
-def _bring_up_to_date(database: Database) -> None:
-    scripts, done = sql.migrations(), migrations_done(database)
+def _upgrade(database: Database) -> None:
+    scripts, done = sql.migrations(), count_migrations(database)
     if done > len(scripts):
         raise SimlibError(f"{database.location} was written by a newer simlib; upgrade to open it")
     if done == len(scripts):

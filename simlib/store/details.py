@@ -1,17 +1,20 @@
 """A stored document's title, dates and other details, and correcting them. Callers hold the transaction."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from simlib.errors import Message, coded
 from simlib.identity import site_of
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.documents import Entry, without_nul
+from simlib.store.work_queue import make_pending
 from simlib.timestamps import NO_ZONE, to_timestamp
 
 
-class Details(NamedTuple):
+class Details(Struct, frozen=True, gc=False):
     title: str | None
     url: str | None
     published: str | None
@@ -26,15 +29,17 @@ class Details(NamedTuple):
 
 
 def details_of(database: Database, numbers: list[int]) -> dict[int, Details]:
-    return {row[0]: Details._make(row[1:]) for row in database.run("details", numbers=numbers)} if numbers else {}
+    """Return the details of those of the documents that exist, by number."""
+    return {row[0]: Details(*row[1:]) for row in database.run("details", numbers=numbers)} if numbers else {}
 
 
-def corrected(old: Details, entry: Entry, erase: bool) -> Details:
+def merge_details(old: Details, entry: Entry, erase: bool) -> Details:
     """Return the details with what the entry gives. What it leaves out stays, unless `erase` is true."""
     given = entry.title, entry.url, entry.published, entry.label, entry.author
-    if given == old[:5] and entry.first_seen is None:
+    stored = old.title, old.url, old.published, old.label, old.author
+    if given == stored and entry.first_seen is None:
         return old
-    pairs = zip(given, old[:5], strict=True)
+    pairs = zip(given, stored, strict=True)
     title, url, published, label, author = (without_nul(new) if new or erase else kept for new, kept in pairs)
     if old.has_guessed_zone and published and old.published == published.replace(NO_ZONE, "+00:00"):
         published = old.published
@@ -49,8 +54,8 @@ def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int
     """Correct stored documents from their entries, and return how many changed. It needs the lock "merging" too."""
     changed, redated = [], []
     for number, old in details_of(database, list(entries)).items():
-        if (new := corrected(old, entries[number], erase)) != old:
-            database.run("update_details", number=number, moment=new.moment, site=site_of(new.url), **new._asdict())
+        if (new := merge_details(old, entries[number], erase)) != old:
+            database.run("update_details", number=number, moment=new.moment, site=site_of(new.url), **asdict(new))
             changed.append(number)
             if (new.url, new.published, new.first_seen) != (old.url, old.published, old.first_seen):
                 documents.match_again(database, [number])
@@ -58,7 +63,7 @@ def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int
                 redated.append(number)
     documents.propagate_change(database, changed)
     if redated:
-        database.run("make_pending", stage="duplicates", numbers=redated)
+        make_pending(database, "duplicates", redated)
         database.run("mark_segments_unsorted", first=min(redated), last=max(redated))
     return len(changed)
 

@@ -5,19 +5,21 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 
 from simlib.document import Document, DocumentVersion, Id
+from simlib.errors import Message
 from simlib.identity import site_of
 from simlib.store import counters, sql, texts
 from simlib.store.database import Database
+from simlib.store.work_queue import make_pending
 from simlib.timestamps import to_timestamp
 
 
 class Entry(msgspec.Struct, gc=False):
-    """A document on its way into the store, less its text."""
+    """A document on its way into the store, without its text."""
 
     id: Id
     collection: str
@@ -32,16 +34,18 @@ class Entry(msgspec.Struct, gc=False):
     name_key: int
     digest: bytes
     moment: int
-    number: int = -1
-    block: int = -1
-    version: int = 1
     id_scope: str | None = None
     first_seen: int | None = None
     has_own_id: bool = True
     is_file: bool = False
+    why_missing: Message | None = None
+    number: int = -1
+    """-1 until it is committed, and again if its text turns out to be stored already."""
+    block: int = -1
+    version: int = 1
 
 
-class Version(NamedTuple):
+class Version(msgspec.Struct, frozen=True, gc=False):
     number: int
     version: int
     digest: bytes
@@ -68,27 +72,13 @@ def digest_of(text: bytes) -> bytes:
 
 
 def entry_of(document: Document, text: bytes, now: int) -> Entry:
+    """Make a document's entry. `now` is the time at which it is first seen, unless it gives another."""
     d = document
     key, seen = name_key(d.collection, d.id, d.id_scope), to_timestamp(d.first_seen) if d.first_seen else None
     moment = to_timestamp(d.published) if d.published else now if seen is None else seen
     details = d.title, d.url, d.published, d.label, d.author, d.missing
-    return Entry(
-        d.id,
-        d.collection,
-        *details,
-        d.file,
-        d.line,
-        key,
-        digest_of(text),
-        moment,
-        -1,
-        -1,
-        1,
-        d.id_scope,
-        seen,
-        d.has_own_id,
-        d.is_file,
-    )
+    origin = d.id_scope, seen, d.has_own_id, d.is_file, d.why_missing
+    return Entry(d.id, d.collection, *details, d.file, d.line, key, digest_of(text), moment, *origin)
 
 
 def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:
@@ -110,12 +100,8 @@ def newest_number(database: Database) -> int:
     return counters.read_counter(database, "document")
 
 
-def take_numbers(database: Database, count: int) -> int:
-    """The first of `count` new document numbers."""
-    return int(database.run("take_numbers", name="document", count=count)[0][0])
-
-
 def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
+    """Store consecutively numbered entries, and queue them for every index but that of passages."""
     if not entries:
         return
     names = _column(entries, "collection")
@@ -125,6 +111,7 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
         "collection": list(map(collection_key, names)),
         "first_seen": [first_seen if entry.first_seen is None else entry.first_seen for entry in entries],
         "missing": _column(entries, "missing"),
+        "why_missing": [why and msgspec.json.encode(why).decode() for why in _column(entries, "why_missing")],
         "id_scope": _column(entries, "id_scope"),
         "id_key": [name_key(entry.collection, entry.id) if entry.id_scope else None for entry in entries],
         "is_file": [1 if entry.is_file else None for entry in entries],
@@ -142,12 +129,13 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
 
 def match_again(database: Database, numbers: list[int]) -> None:
     """Have these documents matched again, with all that share text with them, after a change of date, name or watch."""
-    database.run("take_numbers", name="revision", count=1)
+    counters.take_numbers(database, "revision")
     database.run("mark_changed", numbers=numbers)
-    database.run("make_pending", stage="matches", numbers=numbers)
+    make_pending(database, "matches", numbers)
 
 
 def remove(database: Database, numbers: list[int]) -> int:
+    """Delete documents with their texts and all that derives from them. Return how many existed."""
     found = get_documents(database, numbers)
     texts.erase(database, found)
     database.run("make_fellow_members_pending", numbers=numbers)
@@ -171,30 +159,39 @@ def propagate(database: Database, event: Literal["add", "change", "delete"], **p
 
 
 def propagate_change(database: Database, numbers: list[int]) -> None:
-    """Of details, which the matches that cite these documents show too."""
+    """Announce that these documents' details have changed, also to the matches that cite them."""
     if numbers:
         citing = (row[0] for row in database.run("copies_citing", numbers=numbers))
         propagate(database, "change", numbers=sorted({*numbers, *citing}))
 
 
+def deleted_texts(database: Database, name_keys: list[int]) -> set[tuple[int, bytes | None]]:
+    """Return the name key and digest of each text that a user deleted. Release 0.1.0 recorded no digest."""
+    return {(key, digest and bytes(digest)) for key, digest in database.run("deleted_texts", name_keys=name_keys)}
+
+
 def deleted_names(database: Database, name_keys: list[int]) -> set[int]:
-    """Those that a user deleted, and has not added again since. Crawls leave them out."""
+    """Return the names that a user deleted and has not added again since. Crawls leave them out."""
     deleted = [row[0] for row in database.run("deleted_names", name_keys=name_keys)]
     return set(deleted) - versions_of(database, deleted).keys()
 
 
 def collections(database: Database) -> dict[str, int]:
+    """Return the number of documents in each collection, by name."""
     return {name: count for _, name, count in database.run("collections")}
 
 
 def get_documents(database: Database, numbers: list[int]) -> dict[int, DocumentVersion]:
-    """Those that still exist."""
-    rows = database.run("documents", numbers=numbers)
-    return {number: DocumentVersion(number, msgspec.json.decode(id), *rest) for number, id, *rest in rows}
+    """Return those of the documents that still exist, by number."""
+    found = {}
+    for number, id, *rest, why in database.run("documents", numbers=numbers):
+        rest.append(why and msgspec.json.decode(why, type=Message))
+        found[number] = DocumentVersion(number, msgspec.json.decode(id), *rest)
+    return found
 
 
 def numbers_after(database: Database, collection: str | None, after: int, limit: int) -> list[int]:
-    """The next documents of the corpus, or of one collection."""
+    """Return the numbers of the next documents in the corpus, or in one collection."""
     key = None if collection is None else collection_key(collection)
     return [row[0] for row in database.run("numbers_after", after=after, limit=limit, collection=key)]
 

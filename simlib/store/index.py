@@ -1,6 +1,6 @@
-"""What every index of the corpus has: the scheme that its keys are made by, and the documents that it lacks."""
+"""The base class of the corpus's indexes: passages, keywords, categories, embeddings, matches and duplicates."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 
 from simlib.batching import batches
 from simlib.document import DocumentVersion
@@ -11,30 +11,52 @@ from simlib.progress import Progress
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
 from simlib.store.merging import drop_segments, merge_due
-from simlib.store.segments import Segment, add_segment, segments_of
+from simlib.store.segments import Segment, add_segment, list_segments
 from simlib.store.work_queue import EVERYTHING as EVERYTHING
+from simlib.store.work_queue import count_pending, first_pending, index_scheme
 
 BATCH_BYTES = 32 << 20  # of text, for one transaction and one segment
 DOCUMENT_BYTES = 600  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
-MOST_SET_ASIDE = 20  # in one run; more than that is no fault of the documents
+MAX_SET_ASIDE = 20  # in one run; if more fail, the fault is not in the documents
 
 
-@dataclass
-class Index:
-    """Opening one that another scheme made drops it, and makes all documents pending."""
+class Index(ABC):
+    """Something that is derived from the stored texts, and kept up to date through a queue of pending documents.
 
-    database: Database
-    name: str
-    scheme: str
-    cap: int
-    """Holders of one key that a look-up reads from a segment, unless none of them will do."""
-    batch_bytes: int = BATCH_BYTES
-    is_essential: bool = False
-    """Whether a document that fails must stay pending, so that every report says that it was not searched."""
-    set_aside: int = 0
-    """How many documents this object has set aside."""
+    Storing a document queues it for every index. `catch_up` works through the queue, and hands each batch to `take`,
+    the one method that a subclass must write. ingest/passage_index.py is a short example.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        name: str,
+        scheme: str,
+        cap: int,
+        batch_bytes: int = BATCH_BYTES,
+        is_essential: bool = False,
+    ) -> None:
+        """Open the index. If another scheme built it, that empties it and makes all documents pending.
+
+        `scheme` identifies how its keys are made. `cap` is how many postings of a key a look-up reads from a segment
+        before it turns to the overflow. If `is_essential`, a document that fails stays pending instead of being set
+        aside, so that every report says that it was not searched.
+        """
+        self.database, self.name, self.scheme, self.cap = database, name, scheme, cap
+        self.batch_bytes, self.is_essential = batch_bytes, is_essential
+        self.set_aside = 0  # how many documents this object has set aside
+        self.__post_init__()
+
+    @abstractmethod
+    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
+        """Index a batch of documents with their texts.
+
+        Compute outside any transaction. Then, in one, call `finish` and store the results of the documents that it
+        returns: another process may have indexed the others meanwhile.
+        """
 
     def __post_init__(self) -> None:
+        """Start the stored index over if another scheme built it, and load its folding table."""
         database, name = self.database, self.name
         with database.reading():
             found = database.run("index_scheme", name=name)
@@ -42,17 +64,17 @@ class Index:
             folding = packed_folding()
             with database.writing("merging"):
                 database.lock("documents")
-                if database.run("index_scheme_id", name=name) != [(self.scheme,)]:
-                    drop_segments(database, segments_of(database, name))
+                if index_scheme(database, name) != self.scheme:  # Another process may have got here first.
+                    drop_segments(database, list_segments(database, name))
                     database.run("make_all_pending", stage=name)
                     database.run("set_index_scheme", name=name, scheme=self.scheme, folding=folding)
                 found = database.run("index_scheme", name=name)
-        # The table that the index was begun with, so that an upgrade of Unicode or OpenCC can't split it.
+        # An index keeps the table that it began with, so that an upgrade of Unicode or OpenCC can't split it.
         self.packed_folding = bytes(found[0][1])
         self.folding: Array = unpacked(self.packed_folding)
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
-        """Index and count what is pending. Several processes may do so at once, and each document is indexed by one."""
+        """Index the pending documents, and return their count. Several processes may do so at once."""
         with self.database.reading():
             total, done, unsorted = self.pending(), 0, self.database.run("unsorted_segments", index=self.name)
         if unsorted:
@@ -69,13 +91,13 @@ class Index:
         return done
 
     def take_or_set_aside(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
-        """A batch that fails is halved until the document at fault is found."""
+        """Index a batch. If that fails, halve it until the document at fault is found, and set that one aside."""
         try:
             self.take(batch)
         except SimlibError:
             raise
         except Exception as error:
-            if self.is_essential or self.set_aside >= MOST_SET_ASIDE:
+            if self.is_essential or self.set_aside >= MAX_SET_ASIDE:
                 raise
             if len(batch) > 1:
                 self.take_or_set_aside(batch[: len(batch) // 2])
@@ -84,19 +106,15 @@ class Index:
             stored, self.set_aside = batch[0][0], self.set_aside + 1
             with self.database.writing():
                 if self.finish([stored.number]):
-                    set_aside.put(
-                        self.database, self.name, f"{stored.id} ({stored.collection})", repr(error), stored.number
-                    )
-
-    def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
-        """Work on a batch outside any transaction; then, in one, `finish` it and store what was still pending."""
-        raise NotImplementedError
+                    name = f"{stored.id} ({stored.collection})"
+                    set_aside.put(self.database, self.name, name, repr(error), stored.number)
 
     def segments(self) -> list[Segment]:
         self.confirm_scheme()
-        return segments_of(self.database, self.name)
+        return list_segments(self.database, self.name)
 
     def add(self, postings: Array, numbers: Array) -> None:
+        """Store sorted postings as a new segment. Their places point into `numbers`."""
         self.confirm_scheme()
         add_segment(self.database, self.name, postings, numbers, self.cap)
 
@@ -104,13 +122,13 @@ class Index:
         merge_due(self.database, self.name, progress)
 
     def pending(self) -> int:
-        return int(self.database.run("count_pending", stage=self.name)[0][0])
+        """Return how many documents wait for this index."""
+        return count_pending(self.database, self.name)
 
     def next_pending(self, within: range) -> list[tuple[DocumentVersion, bytes]]:
-        """A batch, with its texts."""
-        most = self.batch_bytes // DOCUMENT_BYTES + 1
-        rows = self.database.run("first_pending", stage=self.name, first=within.start, stop=within.stop, limit=most)
-        stored = documents.get_documents(self.database, [row[0] for row in rows])
+        """Return the next batch of pending documents, with their texts."""
+        numbers = first_pending(self.database, self.name, self.batch_bytes // DOCUMENT_BYTES + 1, within)
+        stored = documents.get_documents(self.database, numbers)
         return next(batches(texts.read_texts(self.database, stored), lambda row: len(row[1]), self.batch_bytes), [])
 
     def finish(self, numbers: list[int]) -> list[int]:
@@ -118,6 +136,7 @@ class Index:
         return [row[0] for row in self.database.run("finish_pending", stage=self.name, numbers=numbers)]
 
     def confirm_scheme(self) -> None:
-        if self.database.run("index_scheme_id", name=self.name) != [(self.scheme,)]:
+        """Raise SimlibError if the stored index has been rebuilt by another scheme since this one was opened."""
+        if index_scheme(self.database, self.name) != self.scheme:
             cause = "another version of simlib, or a run with other settings, has rebuilt it"
             raise SimlibError(f"can't use the index of {self.name}: {cause}")

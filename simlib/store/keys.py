@@ -4,7 +4,7 @@ from hashlib import blake2b
 
 
 def hash_key(*parts: object) -> int:
-    """The number of a row, from what tells it apart."""
+    """Return a 64-bit primary key, made from the values that tell a row from others."""
     return int.from_bytes(blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest(), signed=True)
 
 

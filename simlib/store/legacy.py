@@ -6,6 +6,7 @@ It knew a row with no id by its text alone, and it let the files of a drop folde
 from collections.abc import Sequence
 
 from simlib.store import details, documents
+from simlib.store.counters import read_counter
 from simlib.store.database import Database
 from simlib.store.documents import Entry, name_key
 
@@ -13,7 +14,7 @@ from simlib.store.documents import Entry, name_key
 def adopt_stored_names(database: Database, entries: Sequence[Entry]) -> None:
     """Rename each entry that equals one of that release's documents in its text and in all its details."""
     renamed = [entry for entry in entries if entry.id_scope or not entry.has_own_id]
-    if not renamed or not (last := database.run("counter", name="legacy_document")[0][0]):
+    if not renamed or not (last := read_counter(database, "legacy_document")):
         return
     keys = [name_key(entry.collection, entry.id if entry.has_own_id else entry.digest.hex()) for entry in renamed]
     found = {
@@ -23,6 +24,6 @@ def adopt_stored_names(database: Database, entries: Sequence[Entry]) -> None:
     stored, known = documents.get_documents(database, numbers), details.details_of(database, numbers)
     for entry, key in zip(renamed, keys, strict=True):
         number = found.get((key, entry.digest))
-        if number and details.corrected(known[number], entry, erase=True) == known[number]:
+        if number and details.merge_details(known[number], entry, erase=True) == known[number]:
             entry.id, entry.id_scope = stored[number].id, stored[number].id_scope
             entry.name_key = name_key(entry.collection, entry.id, entry.id_scope)

@@ -17,18 +17,18 @@ from simlib.store.segments import (
     Segment,
     delete_pages,
     hot_keys,
+    list_segments,
     new_segment,
-    packed,
+    pack_part,
     read_pages,
     save_segment,
-    segments_of,
     write_pages,
 )
 
 FAN_IN = 4  # a posting is written again for each fourfold growth of the corpus; a look-up reads every segment
 SLICE_POSTINGS = 1 << 20  # merged in memory at a time
 # Larger segments are left alone, which bounds a merge's time and memory. The largest hold a million documents or so.
-MOST_POSTINGS, MOST_DOCUMENTS = 1 << 27, 1 << 19
+MAX_POSTINGS, MAX_DOCUMENTS = 1 << 27, 1 << 19
 LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
 
 
@@ -36,23 +36,23 @@ def merge_due(database: Database, index: str, progress: Progress) -> None:
     """Merge the segments that have piled up, and sort those again in which a date has been corrected."""
     while True:
         with database.reading():  # Most calls find nothing to do, and need not wait for the lock.
-            if not _due(database, index):
+            if not _find_due(database, index):
                 return
         with database.writing("merging"):
-            if segments := _due(database, index):
+            if segments := _find_due(database, index):
                 _merge(database, index, segments, progress)
 
 
-def _due(database: Database, index: str) -> list[Segment]:
-    segments, unsorted = segments_of(database, index), database.run("unsorted_segments", index=index)
-    return _piled_up(segments) or [segment for segment in segments if (segment.number,) in unsorted][:1]
+def _find_due(database: Database, index: str) -> list[Segment]:
+    segments, unsorted = list_segments(database, index), database.run("unsorted_segments", index=index)
+    return _choose_by_tier(segments) or [segment for segment in segments if (segment.number,) in unsorted][:1]
 
 
 def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress) -> None:
     """Write again those segments that hold some of `numbers`, and have lost much."""
     with database.writing("merging"):
         for (index,) in database.run("index_names"):
-            for segment in segments_of(database, index):
+            for segment in list_segments(database, index):
                 first, last = segment.first_document, segment.last_document
                 if any(first <= number <= last for number in numbers):
                     [(left,)] = database.run("count_between", first=first, last=last)
@@ -62,12 +62,12 @@ def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress
 
 
 def merge_all(database: Database, progress: Progress) -> None:
-    """Merge each index into one segment; less its largest, if the others would add under a quarter to that."""
+    """Merge each index into one segment. Its largest is left out if the others would add under a quarter to it."""
     with database.reading():
         names = [name for (name,) in database.run("index_names")]
     for index in names:
         with database.writing("merging"):
-            segments = sorted(filter(_may_grow, segments_of(database, index)), key=lambda segment: segment.postings)
+            segments = sorted(filter(_may_grow, list_segments(database, index)), key=lambda segment: segment.postings)
             if segments and sum(segment.postings for segment in segments[:-1]) * FAN_IN < segments[-1].postings:
                 segments.pop()
             if len(segments) > 1:
@@ -75,7 +75,7 @@ def merge_all(database: Database, progress: Progress) -> None:
 
 
 def _may_grow(segment: Segment) -> bool:
-    return segment.postings < MOST_POSTINGS and segment.documents < MOST_DOCUMENTS
+    return segment.postings < MAX_POSTINGS and segment.documents < MAX_DOCUMENTS
 
 
 def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
@@ -84,10 +84,10 @@ def drop_segments(database: Database, segments: Sequence[Segment]) -> None:
     database.run("delete_segments", numbers=[segment.number for segment in segments])
 
 
-def _piled_up(segments: Sequence[Segment]) -> list[Segment]:
-    """Once there are enough segments of about one size: those, and all smaller ones.
+def _choose_by_tier(segments: Sequence[Segment]) -> list[Segment]:
+    """Return the segments to merge: once enough are of about one size, those and all smaller ones.
 
-    If what they make would be merged again at once, that merge's other segments are taken too.
+    If the result would be merged again at once, that merge's other segments are taken too.
     """
     tiers = {segment: _tier(segment.postings) for segment in segments if _may_grow(segment)}
     chosen: list[Segment] = []
@@ -109,7 +109,7 @@ def _merge(database: Database, index: str, old: Sequence[Segment], progress: Pro
 
 
 def _write_merged(database: Database, index: str, old: Sequence[Segment], progress: Progress) -> None:
-    """One slice of the keys at a time, so that memory is bounded and the new pages take the old ones' space.
+    """Merge one slice of the keys at a time, so that memory is bounded and new pages take the old ones' space.
 
     Each slice is merged in another thread, while the one before it is written and the next is read.
     """
@@ -128,7 +128,7 @@ def _write_merged(database: Database, index: str, old: Sequence[Segment], progre
         prefix, taken = numbered
         postings = np.concatenate([unpack(pages, of.layout, places, first, prefix, bits) for of, pages in taken])
         postings.sort(kind="stable")  # which merges the runs, as each is in order
-        return packed(new, postings, documents, prefix, bits)
+        return pack_part(new, postings, documents, prefix, bits)
 
     hot, kept = [hot_keys(database, old)], 0
     slices = ((prefix, _take_slice(database, old, prefix, bits)) for prefix in range(1 << bits))

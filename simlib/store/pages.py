@@ -58,7 +58,7 @@ def _write(words: Array, bit: int, value: np.uint64) -> None:
 
 @kernel
 def split_overflow(postings: Array, place_bits: int, cap: int) -> tuple[Array, Array]:
-    """Part sorted postings into each key's first `cap`, and the rest. The first part takes their place in memory."""
+    """Split sorted postings into each key's first `cap`, and the rest. The first part overwrites the input."""
     heads, tails = postings, np.empty(len(postings), np.uint64)
     head = tail = np.uint64(0)
     for at in range(len(postings)):
@@ -99,7 +99,7 @@ def pack(postings: Array, documents: Array, prefix: int, prefix_bits: int, layou
 
 @kernel
 def unpack(pages: Pages, layout: Layout, places: Array, first_document: int, prefix: int, prefix_bits: int) -> Array:
-    """The postings whose keys start with `prefix`, as `pack` takes them.
+    """Return the postings whose keys start with `prefix`, in the form that `pack` takes.
 
     Document `first_document + n` has `places[n]`, and is dropped where that is negative.
     """
@@ -121,7 +121,7 @@ def unpack(pages: Pages, layout: Layout, places: Array, first_document: int, pre
 
 @kernel
 def find(pages: Pages, layout: Layout, keys: Array) -> tuple[Array, Array]:
-    """For each posting of one of the sorted `keys`: that key's place, and the document."""
+    """Look up sorted `keys`. For each posting found, return its key's index and its document."""
     words, key_bits = pages.words, layout.key_bits - layout.page_bits
     width = key_bits + layout.document_bits
     most = len(words) * 64 // width

@@ -23,7 +23,7 @@ from simlib.store.database import insert_rows
 # Either side notices in two minutes that the other's machine is gone. By the system's default, a client would wait for
 # its answer, and the server would hold a writer's lock, for two hours.
 KEEPALIVES = {"idle": 60, "interval": 10, "count": 6}
-CONNECTING = {"connect_timeout": 10, "fallback_application_name": "simlib"}
+CONNECTION_DEFAULTS = {"connect_timeout": 10, "fallback_application_name": "simlib"}
 # For each transaction, since a pooler may give the session to another program afterwards.
 SETTINGS = {
     # Every query here is a look-up by key. Right after a load, the planner has no statistics to tell it so.
@@ -60,13 +60,12 @@ class PostgreSQL:
         if "@" in parts.get("host", "") + parts.get("port", "") + parts.get("dbname", ""):
             raise SimlibError("write @ and / in the database URL's password as %40 and %2F")
         self.location = f"postgresql://{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
-        usual = CONNECTING | {f"keepalives_{name}": value for name, value in KEEPALIVES.items()}
+        usual = CONNECTION_DEFAULTS | {f"keepalives_{name}": value for name, value in KEEPALIVES.items()}
         self._parts: dict[str, Any] = usual | parts | {"client_encoding": "UTF8"}
-        self._queries = {name: _with_parameters(query) for name, query in sql.queries().items()}
+        self._queries = {name: _convert_placeholders(query) for name, query in sql.queries().items()}
         with self._errors():
             self._connect()
-            self._cursor.execute("SELECT coalesce(current_schema(), '')")
-            self.schema: str = self._cursor.fetchall()[0][0]
+            self.schema: str = self.execute("SELECT coalesce(current_schema(), '')")[0][0]
 
     def _connect(self) -> None:
         self._connection = psycopg2.connect(**self._parts)
@@ -87,25 +86,31 @@ class PostgreSQL:
         self._cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(f"simlib {lock}".encode())])
 
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
-        self._cursor.execute(self._filled(query, parameters))
+        return self.execute(self._bind_parameters(query, parameters))
+
+    def execute(self, statement: str | bytes) -> list[Any]:
+        self._cursor.execute(statement)
         return self._cursor.fetchall() if self._cursor.description else []
 
+    def table_names(self) -> list[str]:
+        return [name for (name,) in self.run("postgresql_tables")]
+
     def blobs(self, query: str, /, **parameters: Any) -> list[tuple[int, bytes]]:
-        """A plain query would send them in hexadecimal, which takes three times as long."""
+        """Read with binary `COPY`. A plain query sends blobs in hexadecimal, which takes three times as long."""
         rows: list[bytes] = []  # The server sends a row at a time, after the header and before the trailer.
-        statement = b"COPY (%b) TO STDOUT (FORMAT binary)" % self._filled(query, parameters).rstrip(b";\n")
+        statement = b"COPY (%b) TO STDOUT (FORMAT binary)" % self._bind_parameters(query, parameters).rstrip(b";\n")
         self._cursor.copy_expert(statement, SimpleNamespace(write=rows.append))
         rows[0] = rows[0].removeprefix(_COPY_HEADER)
         return [(_KEYED.unpack_from(row)[0], row[_KEYED.size :]) for row in rows[:-1]]
 
-    def scan(self, query: str, take: Callable[[list[Any]], None]) -> None:
+    def scan(self, query: str, take: Callable[[Sequence[Any]], None]) -> None:
         """Call `take` with each row of a query as it arrives. A cursor would send blobs in hexadecimal."""
         self._cursor.execute(f"{query} LIMIT 0")
         decoders = [_DECODERS[column.type_code] for column in self._cursor.description or ()]
 
         def write(message: bytes) -> None:
             if (row := message.removeprefix(_COPY_HEADER)) != _COPY_TRAILER:
-                take(_fields(row, decoders))
+                take(_parse_row(row, decoders))
 
         try:
             self._cursor.copy_expert(f"COPY ({query}) TO STDOUT (FORMAT binary)", SimpleNamespace(write=write))
@@ -114,7 +119,7 @@ class PostgreSQL:
                 self._connection.cancel()  # Or the rollback would wait for all the remaining rows.
             raise
 
-    def _filled(self, query: str, parameters: dict[str, Any]) -> bytes:
+    def _bind_parameters(self, query: str, parameters: dict[str, Any]) -> bytes:
         values = {
             name: f"{{{msgspec.json.encode(value).decode()[1:-1]}}}" if isinstance(value, list) else value
             for name, value in parameters.items()
@@ -126,7 +131,7 @@ class PostgreSQL:
             return
         self._cursor.execute(f"SELECT {', '.join(columns)} FROM {table} LIMIT 0")
         types = [column.type_code for column in self._cursor.description or ()]
-        fields = chain.from_iterable(map(_binary, columns.values(), types))
+        fields = chain.from_iterable(map(_encode_column, columns.values(), types))
         tuples = zip(repeat(struct.pack(">h", len(columns))), *fields, strict=False)
         data = b"".join(chain([_COPY_HEADER], chain.from_iterable(tuples), [_COPY_TRAILER]))
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
@@ -139,11 +144,10 @@ class PostgreSQL:
             insert_rows(self, table, columns, rows)
 
     def now(self) -> float:
-        self._cursor.execute("SELECT extract(epoch FROM clock_timestamp())")
-        return float(self._cursor.fetchall()[0][0])
+        return float(self.execute("SELECT extract(epoch FROM clock_timestamp())")[0][0])
 
     def announce(self, worker: int) -> None:
-        """By a lock that lasts as long as the session."""
+        """Take an advisory lock, which lasts as long as the session."""
         if worker not in self._present:
             self._cursor.execute("SELECT pg_advisory_lock(%s)", [worker])
             self._present.add(worker)
@@ -154,12 +158,10 @@ class PostgreSQL:
             self._present.remove(worker)
 
     def is_present(self, worker: int) -> bool:
-        self._cursor.execute("SELECT pg_try_advisory_xact_lock_shared(%s)", [worker])
-        return not self._cursor.fetchall()[0][0]
+        return not self.execute(f"SELECT pg_try_advisory_xact_lock_shared({worker:d})")[0][0]
 
     def has_schema(self) -> bool:
-        self._cursor.execute("SELECT 1 WHERE to_regclass('migrations') IS NOT NULL")
-        return bool(self._cursor.fetchall())
+        return bool(self.execute("SELECT 1 WHERE to_regclass('migrations') IS NOT NULL"))
 
     def migrate(self, script: str) -> None:
         if self._connection.get_parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
@@ -171,11 +173,11 @@ class PostgreSQL:
         return nullcontext()  # The server's own vacuum reclaims deleted rows.
 
     def size(self) -> int:
-        self._cursor.execute(
+        [(size,)] = self.execute(
             "SELECT coalesce(sum(pg_total_relation_size(oid)), 0) FROM pg_class "
             "WHERE relkind = 'r' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
         )
-        return int(self._cursor.fetchall()[0][0])
+        return int(size)
 
     def close(self) -> None:
         self._connection.close()
@@ -193,7 +195,7 @@ class PostgreSQL:
             self._cursor.execute("COMMIT")
 
     def _begin(self, statement: str) -> None:
-        """Only a statement shows that a restart, a time-out or a firewall has ended an idle connection."""
+        """Begin, and reconnect if need be: only a statement shows that an idle connection has been cut."""
         try:
             self._cursor.execute(statement)
         except psycopg2.Error:
@@ -211,11 +213,11 @@ class PostgreSQL:
             raise SimlibError(f"can't use the corpus at {self.location}: {cause}", "store_down") from error
 
 
-def _with_parameters(query: str) -> str:
+def _convert_placeholders(query: str) -> str:
     return re.sub(r"\bIN (%\(\w+\)s)", r"= ANY(\1::bigint[])", re.sub(r":(\w+)", r"%(\1)s", query))
 
 
-def _fields(row: bytes, decoders: Sequence[Callable[[bytes], Any]]) -> list[Any]:
+def _parse_row(row: bytes, decoders: Sequence[Callable[[bytes], Any]]) -> list[Any]:
     """Parse one row of `COPY`'s binary form: a count of fields, then each one's length and bytes."""
     values: list[Any] = []
     at = 2
@@ -225,8 +227,8 @@ def _fields(row: bytes, decoders: Sequence[Callable[[bytes], Any]]) -> list[Any]
     return values
 
 
-def _binary(values: Sequence[Any], type_code: int) -> list[Iterable[bytes]]:
-    """One column's fields in `COPY`'s binary form, as one or two pieces a row."""
+def _encode_column(values: Sequence[Any], type_code: int) -> list[Iterable[bytes]]:
+    """Encode one column's fields in `COPY`'s binary form, as one or two pieces a row."""
     if number := _NUMBERS.get(type_code):
         return [[_NULL if value is None else number.pack(number.size - 4, value) for value in values]]
     encoded = [value.encode() if type(value) is str else value for value in values]

@@ -19,7 +19,7 @@ COPY_BYTES = 1 << 20
 
 
 def allocator(folder: Path) -> Callable[[Any, Any], Array]:
-    """`np.empty`, except that a large array is a nameless file in `folder`, which the system pages as it needs."""
+    """Return a function like `np.empty` that keeps a large array in a nameless file, paged in as needed."""
 
     def allocate(shape: tuple[int, ...], dtype: Any) -> Array:
         if (size := int(np.prod(shape)) * np.dtype(dtype).itemsize) < SPILL_BYTES:
@@ -45,7 +45,7 @@ class Column:
         self.size += len(values)
 
     def mapped(self) -> Array:
-        """What is read of it counts as the process's memory for as long as the result is held."""
+        """Map the array into memory. What is read counts as the process's memory while the result is held."""
         self._file.flush()
         if not self.size:
             return np.empty((0, *self._row), self._dtype)
@@ -60,7 +60,7 @@ class Lines:
     """A file of lines, read back by number from any thread."""
 
     def __init__(self, folder: Path, name: str | None = None) -> None:
-        """With a `name`, the file stays."""
+        """Create the file in `folder`. It is temporary unless it is given a `name`."""
         self._file = (folder / name).open("w+b", 0) if name else tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
         self._ends, self._size = Column(folder, np.int64), 0
         self._ends.append([0])
@@ -76,7 +76,7 @@ class Lines:
         self._write(b"\n".join([*lines, b""]), place)
 
     def bounds(self) -> Array:
-        """Line `n` lies between bounds `n` and `n + 1`, with its line end."""
+        """Return the lines' offsets. Line `n`, with its line end, lies between offsets `n` and `n + 1`."""
         return self._ends.mapped()
 
     def read(self, bounds: Array, numbers: Array) -> Iterator[bytes]:
@@ -84,7 +84,7 @@ class Lines:
         return (os.pread(handle, end - start - 1, start) for start, end in places)
 
     def keep_only(self, kept: Array) -> None:
-        """Close up the file over the lines that are not `kept`, in place. They can't be read by number afterwards."""
+        """Remove the lines that are not `kept`, in place. Lines can't be read by number afterwards."""
         bounds, handle, place, first = self.bounds(), self._file.fileno(), 0, 0
         while first < len(kept):
             last = max(int(bounds.searchsorted(bounds[first] + COPY_BYTES)) - 1, first + 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS, PLACE_MASK, hot_shingles
 from simlib.jit import Array, distinct
+from simlib.store.counters import take_numbers
 from simlib.store.database import Database
 from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.store.pages import Layout, Pages, find, pack, split_overflow
@@ -38,7 +39,7 @@ class Segment(NamedTuple):
 
 
 class Part(NamedTuple):
-    """Of a segment, the postings whose keys have one prefix."""
+    """The postings of a segment whose keys have one prefix."""
 
     heads: Pages
     overflow: Pages
@@ -48,7 +49,7 @@ class Part(NamedTuple):
 
 
 class Hits(NamedTuple):
-    """Postings that a look-up found: the place of each one's key among those asked for, and its document."""
+    """The postings that a look-up found: for each, the index of its key among those asked for, and its document."""
 
     keys: Array
     documents: Array
@@ -58,13 +59,13 @@ class Hits(NamedTuple):
     """For each key asked for, whether it may have further holders in the overflow."""
 
 
-def segments_of(database: Database, index: str) -> list[Segment]:
+def list_segments(database: Database, index: str) -> list[Segment]:
     return [Segment._make((*row, _NARROW_KEYS.get(index, KEY_BITS))) for row in database.run("segments", index=index)]
 
 
-def new_segment(database: Database, documents: Array, postings: int, cap: int, least_page_bits: int = 0) -> Segment:
-    [(number,)] = database.run("take_numbers", name="segment", count=1)
-    page_bits = max((postings // PAGE_POSTINGS).bit_length(), least_page_bits)
+def new_segment(database: Database, documents: Array, postings: int, cap: int, min_page_bits: int = 0) -> Segment:
+    number = take_numbers(database, "segment")
+    page_bits = max((postings // PAGE_POSTINGS).bit_length(), min_page_bits)
     return Segment(number, int(documents.min()), int(documents.max()), len(documents), postings, page_bits, cap)
 
 
@@ -75,7 +76,7 @@ def add_segment(database: Database, index: str, postings: Array, documents: Arra
     if len(postings):
         segment = new_segment(database, documents[documents >= 0], len(postings), cap)
         segment = segment._replace(key_bits=_NARROW_KEYS.get(index, KEY_BITS))
-        part = packed(segment, postings, documents, 0, 0)
+        part = pack_part(segment, postings, documents, 0, 0)
         write_pages(database, segment, part)
         save_segment(database, index, segment, part.hot)
 
@@ -85,7 +86,8 @@ def save_segment(database: Database, index: str, segment: Segment, hot: Array) -
     database.insert("segments", {name: [value] for name, value in row.items() if name != "key_bits"})
 
 
-def packed(segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int) -> Part:
+def pack_part(segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int) -> Part:
+    """Pack sorted postings into pages and overflow pages, and find the hot shingles among them."""
     heads, tails = split_overflow(postings, PLACE_BITS + prefix_bits, segment.cap)
     crowded = distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits)
     pages, overflow = (pack(each, documents, prefix, prefix_bits, segment.layout) for each in (heads, tails))
@@ -105,11 +107,13 @@ def delete_pages(database: Database, segment: Segment, first: int, last: int) ->
 
 
 def read_pages(database: Database, segment: Segment, first: int, last: int) -> Iterator[Pages]:
+    """Yield a range of a segment's pages, and then the overflow pages of that range."""
     for start in (segment.first_page(False), segment.first_page(True)):
-        yield _pages(database.blobs("pages_between", first=start + first, last=start + last), start)
+        yield _join_pages(database.blobs("pages_between", first=start + first, last=start + last), start)
 
 
 def hot_keys(database: Database, segments: Sequence[Segment]) -> Array:
+    """Return the sorted keys of the shingles that are hot in any of the segments."""
     rows = database.run("hot_keys", numbers=[segment.number for segment in segments])
     return distinct(np.sort(np.frombuffer(b"".join(row[0] for row in rows), "<u8")))
 
@@ -121,7 +125,7 @@ def look_up(
     overflow: bool = False,
     dispensable: Array | None = None,
 ) -> Hits:
-    """The earliest holders in each segment of distinct, sorted keys; or, with `overflow`, all the others.
+    """Return each segment's earliest postings of distinct, sorted keys; or, with `overflow`, all the others.
 
     A `dispensable` key that is crowded in one segment is not looked up in smaller ones.
     """
@@ -135,7 +139,7 @@ def look_up(
         for at in range(0, len(wanted), PAGES_PER_READ):
             part = wanted[at : at + PAGES_PER_READ]
             first, last = page_of_key.searchsorted([part[0], part[-1] + 1])
-            pages = _pages(database.blobs("pages", numbers=(part + start).tolist()), start)
+            pages = _join_pages(database.blobs("pages", numbers=(part + start).tolist()), start)
             found, holders = find(pages, segment.layout, own[first:last])
             counts = np.bincount(found, minlength=last - first)
             crowded[asked[first:last]] |= counts >= segment.cap
@@ -145,7 +149,7 @@ def look_up(
     return Hits(np.concatenate(places), np.concatenate(documents), np.concatenate(ranks), crowded)
 
 
-def _pages(rows: list[Any], start: int) -> Pages:
+def _join_pages(rows: list[Any], start: int) -> Pages:
     blobs = [row[1] for row in rows]
     numbers = np.array([row[0] for row in rows], np.int64) - start
     return Pages(numbers, np.frombuffer(b"".join(blobs), "<u8"), np.cumsum([0, *map(len, blobs)]) // 8)

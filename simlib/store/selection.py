@@ -23,11 +23,11 @@ def selected(database: Database, ids: Sequence[Id], collection: str | None, id_s
         names = [known_collection(names, collection)]
     if not ids:
         return documents.numbers_after(database, next(iter(names)), 0, sys.maxsize)
-    return sorted({each.number for id in ids for each in _versions_of(database, names, id, id_scope)})
+    return sorted({each.number for id in ids for each in _find_versions(database, names, id, id_scope)})
 
 
 def known_collection(names: Collection[str], name: str) -> str:
-    """A file of rows may be named as it was ingested, by a relative path."""
+    """Return the stored name of a collection. A file of rows may be given by a relative path."""
     for candidate in spellings(name):
         if candidate in names:
             return candidate
@@ -50,6 +50,7 @@ def source_names(names: Iterable[Id]) -> set[str]:
 
 
 def is_named(source: Document | DocumentVersion, names: set[str]) -> bool:
+    """Return whether `names` holds the source's id, URL or qualified name."""
     return bool(names) and not names.isdisjoint(
         (str(source.id), source.url, qualified_name(source.id, source.collection, source.id_scope))
     )
@@ -64,7 +65,7 @@ def require_unambiguous(names: set[str], sources: Iterable[DocumentVersion]) -> 
             raise SimlibError(f"the source {source.id!r} is ambiguous; name it in full, such as {both}")
 
 
-def _versions_of(
+def _find_versions(
     database: Database, collections: Collection[str], id: Id, id_scope: str | None
 ) -> list[DocumentVersion]:
     scopes = None if id_scope is None else spellings(id_scope)

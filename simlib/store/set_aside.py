@@ -8,7 +8,7 @@ from simlib.store.documents import without_nul
 from simlib.store.keys import hash_key
 from simlib.timestamps import to_iso
 
-LONGEST = 2000  # characters of a name or a reason
+MAX_CHARACTERS = 2000  # characters of a name or a reason
 _COLUMNS = ("number", "stage", "origin", "document", "name", "reason", "since")
 
 
@@ -22,24 +22,25 @@ class SetAside(Struct, frozen=True):
 
 
 def put(database: Database, stage: str, name: str, reason: str, document: int | None = None, origin: int = 0) -> None:
-    """`origin` stands for the file or source that it came from, for `clear`."""
-    name, reason = (str(without_nul(text[:LONGEST])) for text in (name, reason))
+    """Set something aside. `origin` is the key of the file or source that it came from, for `clear`."""
+    name, reason = (str(without_nul(text[:MAX_CHARACTERS])) for text in (name, reason))
     row = hash_key(stage, name, document, origin), stage, origin, document, name, reason, int(database.now()) * 10**6
     database.put("set_aside", _COLUMNS, [row])
 
 
 def clear(database: Database, origins: list[int]) -> None:
+    """Forget what was set aside from these files or sources."""
     database.run("clear_set_aside", origins=origins)
 
 
 def listed(database: Database, limit: int) -> list[SetAside]:
-    """The newest first."""
+    """Return what is set aside, the newest first."""
     return [
         SetAside(stage, name, why, to_iso(since)) for stage, name, why, since in database.run("set_aside", limit=limit)
     ]
 
 
 def retry(database: Database) -> None:
-    """Hand all of it back to its stages."""
+    """Hand all that is set aside back to its stages."""
     for query in sql.named("retry_"):
         database.run(query)

@@ -10,6 +10,7 @@ FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / 
 
 @cache
 def queries() -> dict[str, str]:
+    """Return the SQL of every named query, by name."""
     named: dict[str, str] = {}
     for path in sorted((FOLDER / "queries").glob("*.sql")):
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
@@ -19,7 +20,7 @@ def queries() -> dict[str, str]:
 
 @cache
 def named(prefix: str) -> list[str]:
-    """The queries whose names start so, in order of name."""
+    """Return the sorted names of the queries that start with `prefix`."""
     return sorted(name for name in queries() if name.startswith(prefix))
 
 

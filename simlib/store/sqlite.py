@@ -4,7 +4,7 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -46,7 +46,7 @@ class SQLite:
             self._connection = sqlite3.connect(path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
             of_file = (f"page_size = {PAGE_SIZE}", "journal_mode = WAL") if create else ()
             for pragma in (*of_file, f"cache_size = -{CACHE_KB}", "secure_delete = FAST"):
-                self._when_free(f"PRAGMA {pragma}")
+                self._execute_when_free(f"PRAGMA {pragma}")
 
     def reading(self) -> AbstractContextManager[None]:
         return self._transaction("BEGIN")
@@ -55,7 +55,7 @@ class SQLite:
         return self._transaction("BEGIN IMMEDIATE")
 
     def lock(self, lock: str) -> None:
-        """SQLite has one lock for all writers."""
+        """Do nothing, since SQLite has one lock for all writers."""
 
     def run(self, query: str, /, **parameters: Any) -> list[Any]:
         values = {
@@ -65,6 +65,16 @@ class SQLite:
         return self._connection.execute(self._queries[query], values).fetchall()
 
     blobs = run
+
+    def execute(self, statement: str) -> list[Any]:
+        return self._connection.execute(statement).fetchall()
+
+    def scan(self, query: str, take: Callable[[Sequence[Any]], None]) -> None:
+        for row in self._connection.execute(query):
+            take(row)
+
+    def table_names(self) -> list[str]:
+        return [name for (name,) in self.run("sqlite_tables")]
 
     def insert(self, table: str, columns: Mapping[str, Sequence[Any]]) -> None:
         values, row = list(chain.from_iterable(zip(*columns.values(), strict=True))), ", ".join("?" * len(columns))
@@ -81,39 +91,38 @@ class SQLite:
         return time.time()
 
     def announce(self, worker: int) -> None:
-        """By locking an empty database of its own: a lock that the system frees, on every platform."""
+        """Lock an empty database of the worker's own. On every platform, the system frees that lock."""
         if worker not in self._present:
-            sign = self._sign_of(worker)
-            for other in sign.parent.glob("*-worker-*"):  # Asking clears away the signs of the dead.
+            path = self._lock_file(worker)
+            for other in path.parent.glob("*-worker-*"):  # Asking deletes the files of dead workers.
                 if number := re.fullmatch(r".*-worker-([0-9a-f]+)", other.name):
                     self.is_present(int(number[1], 16))
-            self._present[worker] = sqlite3.connect(sign, check_same_thread=False)
+            self._present[worker] = sqlite3.connect(path, check_same_thread=False)
             self._present[worker].executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
 
     def withdraw(self, worker: int) -> None:
-        if sign := self._present.pop(worker, None):
-            sign.close()
-        self._sign_of(worker).unlink(missing_ok=True)
+        if connection := self._present.pop(worker, None):
+            connection.close()
+        self._lock_file(worker).unlink(missing_ok=True)
 
     def is_present(self, worker: int) -> bool:
-        with closing(sqlite3.connect(self._sign_of(worker), timeout=0)) as sign:
+        with closing(sqlite3.connect(self._lock_file(worker), timeout=0)) as connection:
             try:
-                sign.execute("PRAGMA schema_version")
+                connection.execute("PRAGMA schema_version")
             except sqlite3.OperationalError:
                 return True
         self.withdraw(worker)
         return False
 
-    def _sign_of(self, worker: int) -> Path:
+    def _lock_file(self, worker: int) -> Path:
         return Path(f"{Path(self.location).resolve()}-worker-{worker:x}")
 
     def has_schema(self) -> bool:
-        return bool(self._connection.execute("PRAGMA table_info(migrations)").fetchall())
+        return "migrations" in self.table_names()
 
     def migrate(self, script: str) -> None:
-        for statement in sql.statements(
-            script.replace("$key", "INTEGER PRIMARY KEY").replace("$by_key", "WITHOUT ROWID")
-        ):
+        script = script.replace("$key", "INTEGER PRIMARY KEY").replace("$by_key", "WITHOUT ROWID")
+        for statement in sql.statements(script):
             self._connection.execute(statement)
 
     @contextmanager
@@ -127,11 +136,7 @@ class SQLite:
                 self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
-        return int(
-            self._connection.execute(
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            ).fetchone()[0]
-        )
+        return int(self.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0])
 
     def close(self) -> None:
         self._connection.close()
@@ -139,11 +144,11 @@ class SQLite:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         with self._errors():
-            self._when_free(begin)
+            self._execute_when_free(begin)
             with self._connection:
                 yield
 
-    def _when_free(self, statement: str) -> None:
+    def _execute_when_free(self, statement: str) -> None:
         while True:
             try:
                 self._connection.execute(statement)

@@ -31,8 +31,8 @@ class Block(NamedTuple):
         return zstandard.frame_content_size(self.frame)
 
 
-def packed(texts: Sequence[bytes]) -> list[tuple[int, bytes]]:
-    """Frames, each with its number of texts."""
+def compress_texts(texts: Sequence[bytes]) -> list[tuple[int, bytes]]:
+    """Compress texts in groups. Return each group's number of texts and its frame."""
     groups: list[list[bytes]] = []
     room = 0
     for text in texts:
@@ -41,36 +41,36 @@ def packed(texts: Sequence[bytes]) -> list[tuple[int, bytes]]:
             room = BLOCK_BYTES
         groups[-1].append(text)
         room -= len(text) + 1
-    return list(zip(map(len, groups), _compressed(groups), strict=True))
+    return list(zip(map(len, groups), _compress(groups), strict=True))
 
 
 def unpacked(blocks: Sequence[Block]) -> dict[int, bytes]:
-    """The texts in the blocks, by document number."""
+    """Return the texts in the blocks, by document number."""
     return {
         number: text
-        for block, texts in zip(blocks, _decompressed(blocks), strict=True)
+        for block, texts in zip(blocks, _decompress(blocks), strict=True)
         for number, text in enumerate(texts, block.first)
         if text is not None
     }
 
 
-def without(blocks: Iterable[Block], numbers: Collection[int]) -> Iterator[Block]:
-    """The blocks less some documents' texts. One that would be empty is left out."""
+def remove_texts(blocks: Iterable[Block], numbers: Collection[int]) -> Iterator[Block]:
+    """Yield the blocks with some documents' texts removed. A block that would be empty is left out."""
     for block in blocks:
-        left = [None if at in numbers else text for at, text in enumerate(_decompressed([block])[0], block.first)]
+        left = [None if at in numbers else text for at, text in enumerate(_decompress([block])[0], block.first)]
         if any(text is not None for text in left):
-            yield Block(block.first, _compressed([left])[0])
+            yield Block(block.first, _compress([left])[0])
 
 
 def blocks_of(database: Database, documents: Iterable[DocumentVersion]) -> Iterator[Block]:
-    """In order of number, a few in memory at a time."""
+    """Yield the blocks that hold these documents' texts, in order of number, reading a few at a time."""
     numbers = sorted({document.block for document in documents})
     for at in range(0, len(numbers), BLOCKS_PER_READ):
         yield from starmap(Block, database.blobs("texts", numbers=numbers[at : at + BLOCKS_PER_READ]))
 
 
 def read_texts(database: Database, documents: dict[int, DocumentVersion]) -> Iterator[tuple[DocumentVersion, bytes]]:
-    """In order of number."""
+    """Yield each document with its text, in order of number."""
     for blocks in batches(blocks_of(database, documents.values()), lambda block: block.size, UNPACKED_BYTES):
         yield from ((documents[number], text) for number, text in unpacked(blocks).items() if number in documents)
 
@@ -82,11 +82,11 @@ def save(database: Database, blocks: Sequence[Block]) -> None:
 def erase(database: Database, documents: dict[int, DocumentVersion]) -> None:
     for block in blocks_of(database, documents.values()):
         database.run("delete_texts", number=block.first)
-        save(database, list(without([block], documents)))
+        save(database, list(remove_texts([block], documents)))
 
 
 # These two take many frames to a call, which lets go of the GIL once for all of them.
-def _compressed(groups: Sequence[Sequence[bytes | None]]) -> list[bytes]:
+def _compress(groups: Sequence[Sequence[bytes | None]]) -> list[bytes]:
     if not groups:
         return []
     compressor = zstandard.ZstdCompressor(compression_params=_PARAMETERS)
@@ -94,7 +94,7 @@ def _compressed(groups: Sequence[Sequence[bytes | None]]) -> list[bytes]:
     return [frames[at].tobytes() for at in range(len(groups))]
 
 
-def _decompressed(blocks: Sequence[Block]) -> list[list[bytes | None]]:
+def _decompress(blocks: Sequence[Block]) -> list[list[bytes | None]]:
     if not blocks:
         return []
     try:

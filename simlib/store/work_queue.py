@@ -20,5 +20,10 @@ def first_pending(database: Database, index: str, limit: int, within: range = EV
     return [number for (number,) in rows]
 
 
+def split_pending(database: Database, index: str, parts: int) -> list[int]:
+    """Divide the waiting documents into equal parts, and return the first number of each."""
+    return [number for (number,) in database.run("pending_starts", stage=index, parts=parts)]
+
+
 def make_pending(database: Database, index: str, numbers: list[int]) -> None:
     database.run("make_pending", stage=index, numbers=numbers)

@@ -6,6 +6,9 @@ CREATE INDEX documents_by_id ON documents (id_key) WHERE id_key IS NOT NULL;
 ALTER TABLE documents ADD COLUMN is_file INTEGER;  -- 1 where the id is the path of the file that it was read from
 UPDATE documents SET is_file = 1 WHERE id LIKE '"/%.%' OR id LIKE '"_:%.%';
 
+-- The code and fields of `missing`, as JSON. Release 0.1.0 stored only the English sentence.
+ALTER TABLE documents ADD COLUMN why_missing TEXT;
+
 -- Release 0.1.0 gave every time a zone, and kept no record of which ones it had guessed.
 ALTER TABLE documents ADD COLUMN has_guessed_zone INTEGER;
 UPDATE documents SET has_guessed_zone = 1 WHERE length(published) > 10;

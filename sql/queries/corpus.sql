@@ -51,7 +51,7 @@ SELECT number, title, url, published, label, author, first_seen, has_guessed_zon
 
 -- name: documents
 SELECT d.number, d.id, c.name, d.version, d.first_seen, d.moment, d.title, d.url, d.published, d.label, d.missing,
-    d.block, k.category, d.author, d.id_scope, d.is_file, d.has_guessed_zone
+    d.block, k.category, d.author, d.id_scope, d.is_file, d.has_guessed_zone, d.why_missing
 FROM documents d JOIN collections c ON c.number = d.collection LEFT JOIN categories k ON k.document = d.number
 WHERE d.number IN :numbers;
 

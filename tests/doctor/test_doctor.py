@@ -114,7 +114,7 @@ def test_one_changed_bit_of_a_posting_is_found(damaged):
 
 @on_sqlite
 def test_a_sample_goes_by_its_seed_and_full_takes_all(damaged, monkeypatch):
-    monkeypatch.setattr("simlib.doctor.postings.SAMPLE", 5)
+    monkeypatch.setattr("simlib.doctor.postings.SAMPLE_SIZE", 5)
     with Corpus.open(damaged("DELETE FROM pages; DELETE FROM segments")) as corpus:
         named = [corpus.doctor(**how).findings[0].examples for how in ({}, {}, {"seed": 1}, {"full": True})]
     assert named[0] == named[1] != named[2]
@@ -145,7 +145,7 @@ def test_lost_text_is_given_up_only_when_asked_and_can_be_ingested_again(damaged
 
 def test_a_torn_block_gets_a_message_that_names_the_doctor():
     with pytest.raises(SimlibError, match="simlib doctor"):
-        texts.unpacked([texts.Block(1, texts.packed([b"one two three"])[0][1][:-3])])
+        texts.unpacked([texts.Block(1, texts.compress_texts([b"one two three"])[0][1][:-3])])
 
 
 def test_documents_whose_collection_is_lost_come_back_under_a_new_name(damaged):
@@ -219,7 +219,7 @@ def test_waiting_work_is_a_note_and_another_scheme_is_left_alone(damaged):
 
 @on_sqlite
 def test_a_nearly_full_disk_is_a_fault(damaged, monkeypatch, tmp_path):
-    monkeypatch.setattr("simlib.doctor.services.LEAST_FREE", shutil.disk_usage(tmp_path).total + 1)
+    monkeypatch.setattr("simlib.doctor.services.MIN_FREE_BYTES", shutil.disk_usage(tmp_path).total + 1)
     with Corpus.open(damaged()) as corpus:
         assert [each.check for each in corpus.doctor().findings if each.is_fault] == ["disk"]
 

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.store import texts
+from simlib.document import Document
+from simlib.errors import coded
+from simlib.store import documents, texts
 from tests.samples import EN, ZH, ids, prose
 
 ROWS = [{"id": n, "text": prose(n)} for n in range(100)]
@@ -163,3 +165,14 @@ def test_a_corpus_that_is_not_fully_indexed_gives_a_partial_report(corpus):
         corpus.database.insert("pending", {"stage": ["passages"], "document": [1]})
     [report] = reports
     assert (report.status, report.searched, report.reason) == ("partial", 99, "1 stored documents are not indexed yet")
+
+
+@pytest.mark.parametrize(
+    "why", [coded("scanned_page", pages="2"), coded("scanned_pages", pages="2, 5-9"), coded("embedded_parts"), None]
+)
+def test_what_a_document_lacks_is_stored_with_its_code_if_it_has_one(corpus, why):
+    missing = why.text if why else "has damaged content on page 2"
+    corpus.ingest([Document("a", EN, missing=missing, why_missing=why)])
+    with corpus.database.reading():
+        [stored] = documents.with_id(corpus.database, ["default"], "a")
+    assert (stored.missing, stored.why_missing) == (missing, why)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import simlib
 from simlib.check import kept_reports
 from simlib.cli.main import main
-from simlib.report.excerpts import contexts_for, omissions, source_spans
+from simlib.report.excerpts import find_omissions, size_contexts, source_spans
 from simlib.web import backlog
 from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import check_submitted
@@ -89,10 +89,12 @@ def test_the_reports_of_a_batch_do_not_add_up_to_a_whole_source(corpus):
 @given(st.text("ab 图", min_size=LENGTH, max_size=LENGTH), st.lists(spans, max_size=3))
 def test_passages_are_never_omitted_and_two_thirds_of_the_rest_is(text, batch):
     sources = [source([at(text, *span) for span in copied], text) for copied in batch]
-    contexts, matched, shown = contexts_for(report("", [each]) for each in sources), set(), set()
+    contexts, matched, shown = size_contexts(report("", [each]) for each in sources), set(), set()
     for each in sources:
         own = {offset for span in source_spans(each) for offset in range(*span)}
-        hidden = {offset for span in omissions(text, source_spans(each), contexts[text]) for offset in range(*span)}
+        hidden = {
+            offset for span in find_omissions(text, source_spans(each), contexts[text]) for offset in range(*span)
+        }
         assert not own & hidden
         matched, shown = matched | own, shown | set(range(LENGTH)) - hidden
     assert 3 * sum(text[offset] != " " for offset in shown - matched) <= LENGTH - len(matched)

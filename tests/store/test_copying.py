@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from simlib import Corpus
 from simlib.search import without_engine
-from simlib.store import tables
 from simlib.store.copying import copy_corpus
 from simlib.store.database import is_postgresql
 from tests.conftest import _new_schema
@@ -112,7 +111,7 @@ def test_an_interrupted_scan_leaves_its_connection_usable(corpus):
 
     corpus.ingest(ROWS)
     with pytest.raises(KeyboardInterrupt), corpus.database.reading():
-        tables.scan(corpus.database, "documents", ["number"], interrupt)
+        corpus.database.scan("SELECT number FROM documents", interrupt)
     assert corpus.status().documents == len(ROWS)
 
 

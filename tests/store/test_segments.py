@@ -9,7 +9,7 @@ from simlib import Corpus, SimlibError
 from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
 from simlib.progress import no_progress
 from simlib.store import merging
-from simlib.store.segments import add_segment, look_up, segments_of
+from simlib.store.segments import add_segment, list_segments, look_up
 from tests.samples import ids, prose
 
 
@@ -28,7 +28,7 @@ def test_a_segment_gives_back_each_keys_holders_the_first_few_apart(corpus, seed
         holders[posting >> PLACE_BITS << PLACE_BITS].append(documents[posting % 2**PLACE_BITS])
     with database.writing():
         add_segment(database, "test", postings, documents, cap)
-        segments = segments_of(database, "test")
+        segments = list_segments(database, "test")
         for overflow, part in ((False, slice(cap)), (True, slice(cap, None))):
             hits = look_up(database, segments, keys, overflow)
             expected = [(key, document) for key in keys.tolist() for document in holders[key][part]]
@@ -60,7 +60,7 @@ def test_no_merge_makes_a_segment_that_the_next_would_merge_again(corpus, monkey
             add_segment(database, "test", keys, np.array([1]), 16)
         merging.merge_due(database, "test", no_progress)
     with database.reading():
-        assert (merged, [segment.postings for segment in segments_of(database, "test")]) == ([4, 4, 4, 7], [16_000])
+        assert (merged, [segment.postings for segment in list_segments(database, "test")]) == ([4, 4, 4, 7], [16_000])
 
 
 def test_a_store_from_a_newer_release_is_refused(url, corpus):

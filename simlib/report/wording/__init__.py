@@ -16,7 +16,7 @@ NO_SOURCE = N_("none found")
 
 
 def percent(share: float) -> str:
-    """Only nothing is 0%, and only everything is 100%."""
+    """Format a share. Only nothing is 0%, and only everything is 100%."""
     if 0 < share < 0.01:
         return "<1%"
     if 0.99 < share < 1:
@@ -29,7 +29,7 @@ def score(report: Report) -> str:
 
 
 def score_meaning(report: Report) -> str:
-    """Finishes the sentence that `score` begins, so a translation too must put the score first."""
+    """Return the rest of the sentence that `score` begins. A translation too must put the score first."""
     if report.score is None:
         return _("for reuse, so this text may or may not be copied.")
     if report.status == "partial" and report.scope == "corpus":
@@ -66,7 +66,7 @@ def coverage(report: Report) -> str:
 
 
 def joint_coverage(reports: Sequence[Report]) -> str:
-    """The widest coverage among the reports, which differ a little when a document is itself in the corpus."""
+    """Return the widest coverage among the reports, which differ a little when a document is itself stored."""
     return coverage(max(reports, key=lambda report: report.searched)) if reports else ""
 
 
@@ -91,7 +91,7 @@ def words(count: int) -> str:
 
 
 def rank(report: Report) -> float:
-    """Sorts the highest score first, and reports with no score last."""
+    """Return a sort key that puts the highest score first, and reports with no score last."""
     return 1 if report.score is None else -report.score
 
 

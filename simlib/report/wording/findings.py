@@ -3,7 +3,7 @@
 from collections import Counter
 
 from simlib.check.results import Report
-from simlib.report.stretches import covered
+from simlib.report.stretches import count_covered
 from simlib.report.translation import figure, listed, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording.passages import EXCLUSIONS, FLAGS
@@ -11,7 +11,7 @@ from simlib.report.wording.searching import methods_used
 
 
 def facts(report: Report) -> list[tuple[str, str]]:
-    """Headings and their statements. What was not measured is not mentioned."""
+    """Return headings with their statements. What was not measured is not mentioned."""
     statements = [
         (_("Shared whole") if report.order_uncertain else _("Copied whole"), _copied_whole(report)),
         (_("Flags"), _flags(report)),
@@ -56,7 +56,7 @@ def _left_out(report: Report) -> str:
     amounts = []
     for kind, label in EXCLUSIONS.items():
         if spans := [span for span in report.excluded if span.kind == kind]:
-            characters = ngettext("%(count)s character", "%(count)s characters", covered(spans))
+            characters = ngettext("%(count)s character", "%(count)s characters", count_covered(spans))
             amount = ngettext(
                 "%(kind)s (%(characters)s in %(count)s place)",
                 "%(kind)s (%(characters)s in %(count)s places)",

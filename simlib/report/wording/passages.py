@@ -50,17 +50,17 @@ def kind_share(kind: PassageKind, share: float) -> str:
 
 
 def kinds_in(report: Report) -> list[PassageKind]:
-    """Those that are marked anywhere. One that closer passages cover has no share of the score."""
+    """Return the kinds that are marked anywhere, even one that closer passages cover and that has no share."""
     found = {passage.kind for source in report.sources for passage in source.passages}
     return [kind for kind in KIND_NAMES if kind in found]
 
 
-def ordered(shares: Mapping[PassageKind, float]) -> list[tuple[PassageKind, float]]:
+def sort_shares(shares: Mapping[PassageKind, float]) -> list[tuple[PassageKind, float]]:
     return [(kind, shares[kind]) for kind in KIND_NAMES if kind in shares]
 
 
 def passage_label(number: int, passage: Passage) -> str:
-    """The source's number, and whatever makes this less than a plain verbatim copy."""
+    """Return the source's number, and whatever makes the passage less than a plain verbatim copy."""
     notes: list[str] = [] if passage.kind == "verbatim" else [_(KIND_NAMES[passage.kind])]
     if passage.boilerplate:
         notes.append(_(EXCLUSIONS["boilerplate"]))

@@ -17,7 +17,7 @@ def source_details(source: Source) -> str:
 
 
 def shares_overlap(report: Report) -> bool:
-    """Whether the sources' shares add up to visibly more than the score."""
+    """Return whether the sources' shares add up to visibly more than the score."""
     return round(sum(source.score for source in report.sources) - (report.score or 0), 2) > 0
 
 
@@ -32,7 +32,7 @@ def dated(published: str | None, first_seen: str | None = None) -> str:
 
 
 def moment(iso: str) -> str:
-    """Keeps the time of day, which decides who was first among stories of the same date."""
+    """Format a date or time. The time of day is kept, since it decides who was first on the same date."""
     try:
         time = datetime.fromisoformat(iso)
         return f"{time.astimezone(UTC):%Y-%m-%d %H:%M}{'' if iso.endswith(NO_ZONE) else ' UTC'}" if time.tzinfo else iso
