@@ -2,7 +2,6 @@
 
 import io
 import lzma
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -21,6 +20,8 @@ ZSTD_STARTS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 LINE_BYTES = 500
 # zstd's own limit, and twice what `xz -9` uses. The decompressor needs a little more than its window.
 MAX_WINDOW_BYTES = 128 << 20
+# zstandard takes no limit on its output, so it is given little at a time: this much unpacks to 64 MB at most.
+ZSTD_INPUT_BYTES = 2 << 10
 WINDOW_TOO_LARGE = coded("large_window", limit=MAX_WINDOW_BYTES >> 20)
 
 
@@ -82,12 +83,9 @@ def _decompressed(stream: "io.BufferedReader[CountingReader]") -> tuple[Iterator
     if head.startswith(XZ_START):
         return _xz_parts(stream), (EOFError, lzma.LZMAError)
     if head.startswith(ZSTD_STARTS):
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
+        import zstandard
 
-        return _parts(zstd.ZstdFile(stream)), (EOFError, zstd.ZstdError)
+        return _zstd_parts(stream), (EOFError, zstandard.ZstdError)
     return _parts(stream), ()
 
 
@@ -109,6 +107,22 @@ def _xz_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
             elif member.needs_input:
                 break
     if member:
+        raise EOFError
+
+
+def _zstd_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """The library's stream reader would take a file that is cut short for a whole one."""
+    import zstandard
+
+    decompressor, frame = zstandard.ZstdDecompressor(max_window_size=MAX_WINDOW_BYTES), None
+    while packed := stream.read1(ZSTD_INPUT_BYTES):
+        while packed:
+            frame = frame or decompressor.decompressobj()
+            content = frame.decompress(packed)
+            for start in range(0, len(content), BLOCK_BYTES):
+                yield content[start : start + BLOCK_BYTES]
+            packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+    if frame:
         raise EOFError
 
 

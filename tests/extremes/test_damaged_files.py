@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import zstandard
 
 from simlib import extract_records
 from simlib.dates import find_date, moment_of
@@ -21,7 +22,6 @@ from simlib.readers.dates import parse_date
 from tests import files
 from tests.extremes.mutating import SEEDS, mutated
 from tests.readers.reading import items, saved
-from tests.readers.test_streams import zstd
 from tests.samples import EN, ZH
 
 ROWS = [{"id": "a", "text": EN, "published": "2021-03-04"}, {"id": "b", "text": ZH, "published": "4 March 2021"}] * 3
@@ -54,7 +54,7 @@ def sample(suffix, path):
         return path.read_bytes()
     packed = {"jsonl.gz": gzip.compress(JSONL, mtime=0), "jsonl.xz": lzma.compress(JSONL, preset=0)}
     texts = {"csv": CSV.encode("gbk"), "tsv": CSV.replace(";", "\t").encode("utf-16"), "txt": (ZH + EN).encode()}
-    return {"jsonl": JSONL, "jsonl.zst": zstd.compress(JSONL), **packed, **texts}[suffix]
+    return {"jsonl": JSONL, "jsonl.zst": zstandard.compress(JSONL), **packed, **texts}[suffix]
 
 
 def flipped(content, chance):

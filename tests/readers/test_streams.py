@@ -1,10 +1,10 @@
 import gzip
 import lzma
 import random
-import sys
 import tracemalloc
 
 import pytest
+import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,12 +13,7 @@ from simlib.readers.paths import read
 from simlib.readers.streams import lines
 from tests.readers.reading import refusal, saved, split, texts
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-COMPRESSORS = {"gz": gzip.compress, "xz": lzma.compress, "zst": zstd.compress}
+COMPRESSORS = {"gz": gzip.compress, "xz": lzma.compress, "zst": zstandard.compress}
 TEXTS = [random.Random(n).randbytes(100).hex() for n in range(2000)]
 ROWS = "".join(f'{{"text": "{text}"}}\n' for text in TEXTS).encode()
 
@@ -42,6 +37,11 @@ def test_a_file_cut_short_is_reported_after_the_rows_that_could_be_read(tmp_path
     assert ("cut short" in problem.cause, problem.line) == (True, len(found) + 1)
 
 
+def test_a_skippable_zstd_frame_is_passed_over(tmp_path):
+    skippable = b"\x50\x2a\x4d\x18\x04\0\0\0size"
+    assert texts(saved(tmp_path / "a.jsonl.zst", (skippable + zstandard.compress(ROWS)) * 2)) == TEXTS * 2
+
+
 def test_a_giant_row_is_skipped_without_being_held(tmp_path):
     megabyte = gzip.compress(b"a" * 2**20)
     path = saved(tmp_path / "a.jsonl.gz", megabyte * 200 + gzip.compress(b'\n{"text": "next"}'))
@@ -55,7 +55,7 @@ def test_a_giant_row_is_skipped_without_being_held(tmp_path):
 
 
 def test_a_compression_bomb_is_refused(tmp_path):
-    bomb = zstd.compress(b"a" * 2**24) * 10_000
+    bomb = zstandard.compress(b"a" * 2**24) * 10_000
     assert "times its size" in refusal(saved(tmp_path / "a.jsonl.zst", bomb)).cause
     assert "64 MB" in refusal(saved(tmp_path / "a.txt.zst", bomb)).cause
 
