@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import re
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,7 +17,7 @@ from simlib.fetching.client import Fetcher, FetchError, Response
 from simlib.fetching.urls import normalise
 from simlib.identity import site_of
 from simlib.readers.content import OpenFile, read_document
-from simlib.readers.encoding import LIKELY, as_utf8, codec
+from simlib.readers.encoding import as_utf8, declared_encoding, meta_encoding
 from simlib.readers.formats import BY_MEDIA_TYPE, sniff_format
 from simlib.readers.html import article_document, parse_page
 from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
@@ -28,9 +27,6 @@ from simlib.readers.streams import CountingReader, blocks, is_compressed
 
 Result = TypeVar("Result")
 DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
-# What servers declare by default, whatever the page is in.
-_DEFAULTS = ("ascii", "iso8859-1", "cp950", *LIKELY)
-_META_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 
 
 def content_of(answer: Response, link_context: bool = False) -> Page | Document | list[SitemapEntry]:
@@ -40,7 +36,9 @@ def content_of(answer: Response, link_context: bool = False) -> Page | Document 
         return listed
     kind = _kind(answer, body)
     if kind != "html":
-        document = read_document(OpenFile(io.BytesIO(body), lambda _: None, _encoding(answer.charset)), kind, DEFAULTS)
+        document = read_document(
+            OpenFile(io.BytesIO(body), lambda _: None, declared_encoding(answer.charset)), kind, DEFAULTS
+        )
         return _addressed(document, answer.url)
     page = parse_page(_html(body, answer.charset), answer.url, link_context)
     if exceeds_limit(page.article.text):
@@ -146,17 +144,8 @@ def _body_of(answer: Response) -> bytes:
     return bytes(content)
 
 
-def _encoding(declared: str | None) -> str | None:
-    """Those that the reader can tell by itself are left to it, since pages often declare the wrong one of them."""
-    with suppress(LookupError, ValueError):
-        if declared and (name := codec(declared)) not in _DEFAULTS:
-            return name
-    return None
-
-
 def _html(body: bytes, charset: str | None) -> str:
-    in_page = _META_CHARSET.search(body, 0, 4096)
-    encoding = _encoding(charset) or _encoding(in_page and in_page[1].decode())
+    encoding = declared_encoding(charset) or meta_encoding(body)
     html = b"".join(as_utf8([body], encoding)).decode(errors="replace")
     if html.count("\ufffd") > DAMAGED_SHARE * len(html) + 2:
         raise UnreadableError("it has many bytes that are not valid in its encoding")

@@ -7,6 +7,7 @@ from tests.readers.reading import refusal, saved, split, texts
 from tests.samples import EN, TRADITIONAL, ZH
 
 RARE = ZH + "这本书由喆堃书屋捐赠。"
+RUSSIAN = "Пекарь дважды взвешивает муку, потому что сырой мешок портит хлеб."
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,7 @@ RARE = ZH + "这本书由喆堃书屋捐赠。"
     [
         *((RARE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "gbk")),
         (TRADITIONAL, "big5"),
+        (f"{TRADITIONAL}€20{TRADITIONAL}", "cp950"),
         (TRADITIONAL, "gbk"),
         (f"{EN * 20} {ZH[:3]} {EN}", "gbk"),
         (f"{EN * 20} {TRADITIONAL} {EN}", "big5"),
@@ -35,6 +37,29 @@ def test_gb2312_is_read_as_its_superset(tmp_path):
     page = f'<html><head><meta charset="gb2312"></head><body><p>{RARE}</p></body></html>'
     assert texts(saved(tmp_path / "a.html", page.encode("gbk"))) == [RARE]
     assert texts(saved(tmp_path / "a.txt", RARE.encode("gbk")), encoding="gb2312") == [RARE]
+
+
+def test_the_euro_sign_of_windows_is_read_in_gbk(tmp_path):
+    assert texts(saved(tmp_path / "a.txt", ZH.encode("gbk") + b"\x8020"), encoding="gbk") == [f"{ZH}€20"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "encoding"),
+    [
+        (RUSSIAN, "windows-1251", "cp1251"),
+        (RUSSIAN, "koi8-r", "koi8-r"),
+        (RUSSIAN, "windows-1251", "utf-8"),
+        ("Fırıncı “unu” iki kez tartar.", "iso-8859-9", "cp1254"),
+        (TRADITIONAL, "gb2312", "big5"),
+        (RARE, "iso-8859-1", "gbk"),
+        (RARE, "no-such-label", "gbk"),
+    ],
+)
+def test_a_saved_page_is_read_whether_it_declares_the_right_encoding_or_a_usual_wrong_one(
+    tmp_path, text, label, encoding
+):
+    page = f'<html><head><meta charset="{label}"></head><body><p>{text}</p></body></html>'
+    assert texts(saved(tmp_path / "a.html", page.encode(encoding))) == [text]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
