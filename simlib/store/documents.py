@@ -89,9 +89,9 @@ def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Vers
     return versions
 
 
-def with_id(database: Database, collections: Iterable[str], id: Id) -> list[DocumentVersion]:
+def with_id(database: Database, among: Iterable[str], id: Id) -> list[DocumentVersion]:
     """Return the versions that have this id in any of the collections, whatever their scope. The current come last."""
-    numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in collections])
+    numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in among])
     return sorted(get_documents(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
 
 
