@@ -1,42 +1,30 @@
-"""What commands write: results to standard output, messages and progress to standard error."""
+"""Writing to the terminal: results go to standard output, and messages and progress to standard error."""
 
-import logging
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from math import inf
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from simlib.document import Document, Problem
 from simlib.text.printable import one_line
 
 if TYPE_CHECKING:
     import rich.progress
 
-QUIET_S = 0.5  # shorter work shows no bar
+BAR_DELAY_S = 0.5  # Shorter work shows no bar.
 # Line ends that JSON allows in a string, and that many programs split lines at.
 _LINE_ENDS = [(end.encode(), f"\\u{ord(end):04x}".encode()) for end in "\x85\u2028\u2029"]
 
 
 def say(message: object) -> None:
+    """Write a message to standard error, as one line that is safe to show."""
     print(one_line(str(message)), file=sys.stderr)
 
 
-class _LogHandler(logging.Handler):
-    """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
-        if record.exc_info:
-            sys.excepthook(*record.exc_info)  # type: ignore[arg-type]
-
-
-LOG_HANDLER = _LogHandler()
-
-
 def write_json(value: object) -> None:
+    """Write a value to standard output as one line of JSON."""
+    import msgspec
+
     line = msgspec.json.encode(value)
     if not line.isascii():
         for end, escaped in _LINE_ENDS:
@@ -44,35 +32,20 @@ def write_json(value: object) -> None:
     sys.stdout.buffer.write(line + b"\n")
 
 
-def print_counts(heading: str, counts: Mapping[str, int]) -> None:
-    print(f"{heading}:", *(f"{count:>12,}  {one_line(name)}" for name, count in counts.items()), sep="\n")
+def format_counts(heading: str, counts: Mapping[str, int]) -> list[str]:
+    return [f"{heading}:", *(f"{count:>12,}  {name}" for name, count in counts.items())]
 
 
-class Problems:
-    """Names each problem as it passes, and counts them."""
+class ProgressBars:
+    """A `Progress` callback that draws a bar for each step, if standard error is a terminal."""
 
     def __init__(self) -> None:
-        self.count = 0
-
-    def watch(self, items: Iterable[Document | Problem]) -> Iterator[Document | Problem]:
-        for item in items:
-            if isinstance(item, Problem):
-                self.tell(item)
-            yield item
-
-    def tell(self, problem: Problem) -> None:
-        self.count += problem.unread
-        say(problem)
-
-
-class _Bars:
-    def __init__(self, wanted: bool) -> None:
-        self._from = time.monotonic() + QUIET_S if wanted and sys.stderr.isatty() else float("inf")
+        self._shown_from = time.monotonic() + BAR_DELAY_S if sys.stderr.isatty() else inf
         self._display: rich.progress.Progress | None = None
         self._tasks: dict[str, rich.progress.TaskID] = {}
 
     def __call__(self, step: str, done: float, total: float | None) -> None:
-        if time.monotonic() < self._from:
+        if time.monotonic() < self._shown_from:
             return
         if self._display is None:
             from rich.console import Console
@@ -85,15 +58,12 @@ class _Bars:
         self._display.update(self._tasks[step], completed=done, total=total, visible=done != total or not done)
 
     def stop(self) -> None:
+        """Remove the bars for good."""
         if self._display:
             self._display.stop()
+        self._display, self._shown_from = None, inf
 
-
-@contextmanager
-def progress_bars(streaming: bool = False) -> Iterator[_Bars]:
-    """Bars on a terminal, unless results are `streaming` to the same one."""
-    bars = _Bars(not (streaming and sys.stdout.isatty()))
-    try:
-        yield bars
-    finally:
-        bars.stop()
+    def stop_for_streaming(self) -> None:
+        """Remove the bars if results are about to be written to the terminal while the work goes on."""
+        if self._shown_from < inf and sys.stdout.isatty():
+            self.stop()

@@ -1,32 +1,24 @@
-"""The `copy` command."""
+"""Copy the whole corpus to another database.
 
-from argparse import SUPPRESS, Namespace
+Marks, watches, sources, first-seen times and indexes go with it. The corpus itself does not change.
+"""
+
+from argparse import SUPPRESS
 
 import simlib
-from simlib.cli.arguments import DONE, Commands, add_command, add_json
+from simlib.cli.command import Context, Parser
+from simlib.text.printable import pluralise
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, copy)
+def add_arguments(parser: Parser) -> None:
     parser.add_argument("url", metavar="URL", help="an empty database: postgresql://... or sqlite:///PATH")
     parser.add_argument("surplus", nargs="*", help=SUPPRESS)  # argparse's own refusal would quote their passwords.
-    add_json(parser)
+    parser.add_json()
 
 
-def copy(options: Namespace) -> int:
-    """Copy the whole corpus to another database.
-
-    Marks, watches, sources, first-seen times and indexes go with it. The corpus itself does not change.
-    """
-    from simlib.cli.console import progress_bars, write_json
-    from simlib.text.printable import pluralise
-
-    if options.surplus:
+def run(context: Context) -> None:
+    if context.surplus:
         raise simlib.SimlibError("give only the target's URL; SIMLIB_DATABASE_URL or SIMLIB_HOME names the source")
-    with progress_bars() as progress, simlib.Corpus.open() as corpus:
-        copied = corpus.copy(options.url, progress)
-    if options.json:
-        write_json({"copied": copied})
-    else:
-        print(f"Copied {pluralise(copied, 'document')}. To use the copy, set SIMLIB_DATABASE_URL to its URL.")
-    return DONE
+    count = context.corpus.copy(context.url, context.progress)
+    line = f"Copied {pluralise(count, 'document')}. To use the copy, set SIMLIB_DATABASE_URL to its URL."
+    context.show({"copied": count}, line)

@@ -1,165 +1,98 @@
-"""The command that removes or groups near-duplicates."""
+"""Remove near-duplicates from files, or group those of the corpus.
 
-from argparse import Namespace
+With paths, DIR gets kept.jsonl, removed.jsonl and summary.html. With none, nothing is removed.
+"""
+
+import logging
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import simlib
-from simlib.cli.arguments import (
-    DONE,
-    INCOMPLETE,
-    PATHS_HELP,
-    Commands,
-    add_command,
-    add_json,
-    add_reading,
-    reading,
-    share,
-)
-from simlib.cli.runners import CLUSTERS, add_runner, chosen_cluster
+from simlib.cli.clusters import CLUSTERS, add_cluster_flags, use_cluster
+from simlib.cli.command import Context, Parser, parse_share
 
 if TYPE_CHECKING:
     from simlib.duplicates.method import Method
     from simlib.duplicates.results import Summary
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, dedup)
-    parser.add_argument("paths", nargs="*", metavar="PATH", help=PATHS_HELP)
+def add_arguments(parser: Parser) -> None:
     parser.add_argument("--out", metavar="DIR", help="where the results go; needed with paths")
-    parser.add_argument(
-        "--threshold", type=share, default=0.8, help="the least similarity of a duplicate (default: 0.8)"
-    )
-    parser.add_argument(
-        "--method",
-        choices=["jaccard", "paragraphs"],
-        default="jaccard",
-        help="jaccard compares whole documents; paragraphs finds reprints and excerpts (default: jaccard)",
-    )
-    parser.add_argument(
-        "--features",
-        nargs="?",
-        const="",
-        metavar="MODEL",
-        help="with paragraphs: give more weight to the words that a classifier selected (default: the current model)",
-    )
+    about = "the least similarity of a duplicate (default: 0.8)"
+    parser.add_argument("--threshold", type=parse_share, default=0.8, help=about)
+    about = "jaccard compares whole documents; paragraphs finds reprints and excerpts (default: jaccard)"
+    parser.add_argument("--method", choices=["jaccard", "paragraphs"], default="jaccard", help=about)
+    about = "with paragraphs: give more weight to the words that a classifier selected (default: the current model)"
+    parser.add_argument("--features", nargs="?", const="", metavar="MODEL", help=about)
     parser.add_argument("--category", metavar="NAME", help="compare only documents of this category; the others stay")
-    parser.add_argument("--against-corpus", action="store_true", help="also remove what the corpus holds already")
+    parser.add_switch("--against-corpus", "also remove what the corpus holds already")
     parser.add_argument("--format", choices=["jsonl", "parquet", "csv"], default="jsonl", help="of the kept rows")
-    parser.add_argument("--overwrite", action="store_true", help="replace the results of an earlier run in DIR")
-    add_json(parser)
-    add_reading(parser)
-    add_runner(parser, ("local", *CLUSTERS))
+    parser.add_switch("--overwrite", "replace the results of an earlier run in DIR")
+    parser.add_input(nargs="*")
+    add_cluster_flags(parser, ("local", *CLUSTERS))
 
 
-def dedup(options: Namespace) -> int:
-    """Remove near-duplicates from files, or group those of the corpus.
-
-    With paths, DIR gets kept.jsonl, removed.jsonl and summary.html. With none, nothing is removed.
-    """
+def run(context: Context) -> None:
     from simlib.duplicates.classifier_options import chosen_method
 
-    method = chosen_method(options.method, options.threshold, options.features)
-    if options.runner in CLUSTERS and (options.against_corpus or not options.paths):
-        wanted = "--against-corpus" if options.against_corpus else "grouping the corpus"
+    method = chosen_method(context.method, context.threshold, context.features)
+    if context.runner in CLUSTERS and (context.against_corpus or not context.paths):
+        wanted = "--against-corpus" if context.against_corpus else "grouping the corpus"
         raise simlib.SimlibError(f"{wanted} needs the store, which workers don't reach; use --runner local")
-    if not options.paths:
-        return _group_corpus(options, method)
-    if not options.out:
+    if not context.paths:
+        _group_corpus(context, method)
+    elif not context.out:
         raise simlib.SimlibError("say where the results go, with --out DIR")
-    if options.runner in CLUSTERS:
-        return _clean_on_cluster(options, method)
-    if remote := [path for path in (*options.paths, options.out) if path.startswith("hdfs://")]:
-        raise simlib.SimlibError(f"{remote[0]} needs --runner hadoop or --runner spark")
-    return _clean_files(options, method)
+    else:
+        _show_summary(context, (_clean_on_cluster if context.runner in CLUSTERS else _clean_files)(context, method))
 
 
-def _clean_on_cluster(options: Namespace, method: "Method") -> int:
-    from simlib.cli.console import Problems, say
+def _clean_on_cluster(context: Context, method: "Method") -> "Summary":
     from simlib.mapreduce.dedup import dedup_on
 
-    problems = Problems()
-    with chosen_cluster(options) as cluster:
-        summary = dedup_on(
-            cluster,
-            options.paths,
-            options.out,
-            method,
-            reading(options),
-            category=options.category,
-            output_format=options.format,
-            overwrite=options.overwrite,
-            on_problem=problems.tell,
-            log=say,
-        )
-    _show(summary, options, grouping=False)
-    return INCOMPLETE if problems.count else DONE
+    options = context.pick("category", "overwrite", "on_problem")
+    options |= {"output_format": context.format, "log": logging.getLogger(__name__).info}
+    return dedup_on(use_cluster(context), context.paths, context.out, method, context.reading, **options)
 
 
-def _clean_files(options: Namespace, method: "Method") -> int:
-    from simlib.cli.console import Problems, progress_bars
+def _clean_files(context: Context, method: "Method") -> "Summary":
     from simlib.duplicates.dedup import dedup_into
     from simlib.duplicates.output import unfinished
-    from simlib.readers.paths import read
     from simlib.report.duplicates import write_summary
 
-    problems = Problems()
-    with progress_bars() as progress:
-        items = read(options.paths, reading(options), progress)
-        with (
-            simlib.Corpus.open() if options.against_corpus else nullcontext() as corpus,
-            unfinished(Path(options.out), options.paths, options.overwrite) as folder,
-        ):
-            summary, pairs = dedup_into(
-                folder,
-                items,
-                method,
-                reading(options),
-                output_format=options.format,
-                corpus=corpus,
-                category=options.category,
-                on_problem=problems.tell,
-                progress=progress,
-            )
-            write_summary(folder, summary, pairs)
-    _show(summary, options, grouping=False)
-    return INCOMPLETE if problems.count else DONE
+    if remote := [path for path in (*context.paths, context.out) if path.startswith("hdfs://")]:
+        raise simlib.SimlibError(f"{remote[0]} needs --runner hadoop or --runner spark")
+    items, corpus = context.read(), context.corpus if context.against_corpus else None
+    options = context.pick("category", "progress", "on_problem") | {"output_format": context.format}
+    with unfinished(Path(context.out), context.paths, context.overwrite) as folder:
+        summary, pairs = dedup_into(folder, items, method, context.reading, corpus=corpus, **options)
+        write_summary(folder, summary, pairs)
+    return summary
 
 
-def _group_corpus(options: Namespace, method: "Method") -> int:
-    from simlib.cli.console import progress_bars, write_json
+def _group_corpus(context: Context, method: "Method") -> None:
     from simlib.duplicates.duplicate_index import DuplicateIndex
     from simlib.duplicates.output import unfinished
     from simlib.report.duplicates import write_summary
 
-    if options.against_corpus or options.format != "jsonl":
+    if context.against_corpus or context.format != "jsonl":
         raise simlib.SimlibError("--against-corpus and --format need the paths of the files to clean")
-    with (
-        progress_bars() as progress,
-        simlib.Corpus.open() as corpus,
-        unfinished(Path(options.out), [], options.overwrite) if options.out else nullcontext() as folder,
-    ):
-        duplicates = DuplicateIndex(corpus.database, method, progress, options.category)
-        if options.json and not folder:
+    with unfinished(Path(context.out), [], context.overwrite) if context.out else nullcontext() as folder:
+        duplicates = DuplicateIndex(context.corpus.database, method, context.progress, context.category)
+        if context.json and not folder:
             for group in duplicates.groups():
-                write_json(group)
-            return DONE
+                context.show(group)
+            return
         summary, pairs = duplicates.summary(folder)
         if folder:
             write_summary(folder, summary, pairs, grouping=True)
-    _show(summary, options, grouping=True)
-    return DONE
+    _show_summary(context, summary)
 
 
-def _show(summary: "Summary", options: Namespace, grouping: bool) -> None:
-    from simlib.cli.console import write_json
+def _show_summary(context: Context, summary: "Summary") -> None:
     from simlib.report.duplicates import summary_lines
-    from simlib.text.printable import one_line
 
-    if options.json:
-        write_json(summary)
-        return
-    print(*summary_lines(summary, grouping), sep="\n")
-    if options.out:
-        print(f"\nThe results are in {one_line(options.out)}; summary.html shows sample pairs.")
+    lines = "\n".join(summary_lines(summary, not context.paths)).split("\n")  # Some begin with a blank line.
+    where = ["", f"The results are in {context.out}; summary.html shows sample pairs."] if context.out else []
+    context.show(summary, *lines, *where)

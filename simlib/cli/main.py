@@ -1,37 +1,25 @@
-"""The `simlib` command. Each subcommand imports what it needs only when it runs."""
+"""The entry point: it parses the arguments, sets up logging, runs one command and gives the exit status."""
 
 import argparse
 import gc
 import io
+import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
-from simlib.cli import (
-    backfill,
-    check,
-    classify,
-    copy,
-    corpus,
-    crawl,
-    dedup,
-    demo,
-    doctor,
-    extract,
-    matches,
-    related,
-    search,
-    semantic,
-    serve,
-    sources,
-    watch,
-)
-from simlib.cli import run as daily
 from simlib.cli.arguments import WRONG_CALL
+from simlib.cli.command import Context, Parser
+from simlib.cli.console import say
 
+COMMANDS = """
+    demo check compare dedup related search publish kibana semantic classify ingest delete split status export copy
+    crawl sources extract run set-aside upkeep matches watch doctor serve backfill load pack-workers
+""".split()  # noqa: SIM905
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 EPILOG = """\
 exit status:
@@ -55,55 +43,50 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(
-        prog="simlib",
-        description="Find reused text in Chinese and English. Start with `simlib demo`.",
-        epilog=EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+class _LogHandler(logging.Handler):
+    """Writes each record as one safe line, to whatever `sys.stderr` is at the time: progress bars replace it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+        if record.exc_info:
+            print(logging.Formatter().formatException(record.exc_info), file=sys.stderr)
+
+
+_LOG_HANDLER = _LogHandler()
+
+
+def parser(names: Sequence[str] = COMMANDS) -> Parser:
+    """Build the parser of the named commands. Given none, it lists all without their flags, as `--help` needs."""
+    about = "Find reused text in Chinese and English. Start with `simlib demo`."
+    root = Parser("simlib", description=about, epilog=EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter)
     root.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (
-        demo,
-        check,
-        dedup,
-        related,
-        search,
-        semantic,
-        classify,
-        corpus,
-        copy,
-        crawl,
-        sources,
-        extract,
-        daily,
-        matches,
-        watch,
-        doctor,
-        serve,
-        backfill,
-    ):
-        module.add_commands(commands)
+    for name in names or COMMANDS:
+        module = import_module(f"simlib.cli.{name.replace('-', '_')}")
+        about = module.__doc__ or ""
+        command = commands.add_parser(name, help=about.partition("\n")[0], description=about)
+        command.set_defaults(run=vars(module).get("run"))  # In a group of commands, each verb sets its own.
+        if names:
+            module.add_arguments(command)
     return root
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parser().parse_args(arguments)
-    import logging
-
-    from simlib.cli.console import LOG_HANDLER, say
+    """Run the command that the arguments name, importing no other, and return its exit status."""
+    first = [word for word in (sys.argv[1:] if arguments is None else arguments) if word != "--"][:1]
+    context = Context(parser([name for name in first if name in COMMANDS]).parse_args(arguments))
     from simlib.errors import SimlibError
     from simlib.files import needing_room
 
     logger = logging.getLogger("simlib")
     logger.setLevel(logging.INFO)
-    logger.addHandler(LOG_HANDLER)
+    logger.addHandler(_LOG_HANDLER)
     try:
         with needing_room("the output"):
-            status = int(options.command(options))
+            with context.resources:
+                context.run(context)
             sys.stdout.flush()
-        return status
+        return context.exit_status
     except BrokenPipeError:
         raise
     except (SimlibError, OSError) as error:
@@ -114,7 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _reuse_freed_memory() -> None:
-    """glibc gives each batch's arrays back to the system, and a tenth of an ingest goes on getting them again."""
+    """Have glibc keep freed arrays. Otherwise a tenth of an ingest goes on getting them back from the system."""
     if sys.platform == "linux":
         import ctypes
         import resource
@@ -127,7 +110,7 @@ def _reuse_freed_memory() -> None:
 
 
 def run() -> NoReturn:
-    """`main` as a process, which saves a third of a second of start-up and shut-down."""
+    """Run `main` as a process, with settings that save a third of a second of start-up and shut-down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and nothing here uses them.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own starts by taking 1 GB of address space.
     gc.set_threshold(200_000, 20, 100)  # Importing numba makes many objects, and no garbage.

@@ -1,14 +1,16 @@
 """The flags that say what a crawl fetches, which `crawl` and `sources add` share."""
 
-import argparse
 import re
+from argparse import ArgumentTypeError
 from typing import Any
+
+from simlib.cli.command import Context, Parser
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-def add_plan(parser: argparse.ArgumentParser) -> None:
-    """None of these has a default here, so that only what is typed overrules a saved source."""
+def add_plan_flags(parser: Parser) -> None:
+    """Add the flags of a crawl's plan. None has a default here, so that only what is typed overrules a saved source."""
     add = parser.add_argument_group("what to fetch").add_argument
     add("--collection", metavar="NAME", help="where the documents go (default: the site's host)")
     add("--strategy", metavar="NAME", help="which pages come first: bfs, dfs, pagerank or opic (default: opic)")
@@ -28,13 +30,14 @@ def add_plan(parser: argparse.ArgumentParser) -> None:
 
 
 def seconds(text: str) -> float:
+    """Return the seconds in a duration such as 0.5, 90s, 20m or 6h."""
     if not (parts := re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([smhd]?)", text.strip().lower())):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a time; write 0.5, 90s, 20m or 6h")
+        raise ArgumentTypeError(f"{text!r} is not a time; write 0.5, 90s, 20m or 6h")
     return float(parts[1]) * _SECONDS[parts[2]]
 
 
-def plan_settings(options: argparse.Namespace) -> dict[str, Any]:
+def read_plan_settings(context: Context) -> dict[str, Any]:
+    """Return the fields of `Plan` that were given as flags."""
     from simlib.crawl.plan import Plan
 
-    given = {name: getattr(options, name, None) for name in Plan.__struct_fields__ if name != "urls"}
-    return {name: value for name, value in given.items() if value is not None}
+    return context.pick(*(name for name in Plan.__struct_fields__ if name != "urls"))

@@ -1,4 +1,4 @@
-"""Compiling ahead of time the kernels that the demo's own job does not call for."""
+"""Compiles ahead of time the kernels that the demo's own check does not use."""
 
 from simlib.classify.classifier import Classifier
 from simlib.corpus import Corpus

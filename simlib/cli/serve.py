@@ -1,43 +1,35 @@
-"""The command `serve`."""
+"""Serve the web pages and the REST API.
 
-from argparse import Namespace
+They ask for a token: SIMLIB_TOKEN, or else one that is made, kept in SIMLIB_HOME and printed in a link.
+"""
 
-import simlib
-from simlib.cli.arguments import DONE, Commands, add_command
+from urllib.parse import urlencode
 
-PORT = 8000
+from simlib.cli.command import Context, Parser
 
 
-def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, serve)
-    parser.add_argument("--port", type=int, default=PORT, metavar="N", help=f"(default: {PORT}; 0 takes a free one)")
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("--port", type=int, default=8000, metavar="N", help="(default: 8000; 0 takes a free one)")
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="(default: 127.0.0.1, this machine)")
 
 
-def serve(options: Namespace) -> int:
-    """Serve the web pages and the REST API.
-
-    They ask for a token: SIMLIB_TOKEN, or else one that is made, kept in SIMLIB_HOME and printed in a link.
-    """
-    from urllib.parse import urlencode
-
-    from simlib.cli.console import progress_bars, say
+def run(context: Context) -> None:
     from simlib.web.config import Config
     from simlib.web.tokens import configured_token
 
-    config = Config.from_environment(options.host)
+    config = Config.from_environment(context.host)
     from simlib.web.server import listening, server_for, url_of
 
-    with listening(options.host, options.port) as listener:
+    with listening(context.host, context.port) as listener:
         from simlib.web.warm_up import warm_kernels
 
-        with progress_bars() as progress, simlib.Corpus.open() as corpus:
-            progress("Loading kernels, or the first time compiling them", 0, None)
+        with context.resources:  # The server's workers open the corpus for themselves.
+            corpus = context.corpus
+            context.progress("Loading kernels, or the first time compiling them", 0, None)
             warm_kernels()
-            corpus.index.catch_up(progress)
-        say(f"Serving on {url_of(listener)}; the API's docs are at /api/docs. Ctrl-C stops it.")
+            corpus.index.catch_up(context.progress)
+        context.say(f"Serving on {url_of(listener)}; the API's docs are at /api/docs. Ctrl-C stops it.")
         if not configured_token():  # Whoever set one knows it, and would not want it in a log.
             link = f"{url_of(listener)}/sign-in?{urlencode({'token': config.token})}"
-            say(f"Sign in with this link, and keep it private: {link}")
+            context.say(f"Sign in with this link, and keep it private: {link}")
         server_for(config).run([listener])
-    return DONE

@@ -24,7 +24,7 @@ def folders(tmp_path, saved):
 
 
 @pytest.mark.parametrize("method", ["linear", "bayes", "rules", "combined"])
-def test_case_31_nothing_to_go_on_gets_no_label_in_a_row_of_its_own(simlib, saved, examples, method):
+def test_nothing_to_go_on_gets_no_label_in_a_row_of_its_own(simlib, saved, examples, method):
     assert simlib("classify", "train", examples, "--method", method).status == 0
     texts = ["", "...", "unheard of 生词", rows({"ships": 1}, seed=1)[0]["text"]]
     given = saved("new.jsonl", [{"id": number, "text": text} for number, text in enumerate(texts)])

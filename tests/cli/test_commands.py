@@ -1,3 +1,4 @@
+import logging
 import os
 import socket
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from simlib.cli.main import COMMANDS
 from tests.samples import EN, ZH, prose
 
 
@@ -18,6 +20,22 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "ingest" in done.stdout
     assert not imported & {"numpy", "numba", "rich", "jinja2", "msgspec", "sqlite3"}
+
+
+@pytest.mark.parametrize("name", ["check", "compare", "dedup", "crawl", "serve"])
+def test_a_commands_help_imports_neither_the_engine_nor_other_commands(name):
+    code = "import sys, simlib.cli.main as m\ntry: m.main()\nfinally: print(*sys.modules, file=sys.stderr)"
+    done = process("-c", code, name, "--help")
+    imported = set(done.stderr.split())
+    assert f"usage: simlib {name}" in done.stdout
+    assert [command for command in COMMANDS if f"simlib.cli.{command}" in imported] == [name]
+    assert not imported & {"numpy", "numba", "rich", "jinja2", "sqlite3"}
+
+
+def test_the_log_goes_to_standard_error_once_and_is_safe_to_show(simlib, capsys):
+    simlib("status"), simlib("status")
+    logging.getLogger("simlib.daily").info("%s: stopped", "a\nb\x1b")
+    assert capsys.readouterr() == ("", "a b<U+001B>: stopped\n")
 
 
 def test_demo_finds_copies_in_both_languages_and_leaves_the_corpus_alone(simlib, tmp_path):

@@ -89,7 +89,7 @@ main(["run"])
 """
 
 
-def test_case_30_a_load_that_dies_after_60_of_100_ends_as_a_clean_one(simlib, saved, drop, tmp_path, monkeypatch):
+def test_a_load_that_dies_after_60_of_100_ends_as_a_clean_one(simlib, saved, drop, tmp_path, monkeypatch):
     for number in range(99):
         saved(f"drop/{number:02}.txt", prose(number % 90))
     subprocess.run([sys.executable, "-c", KILLED_AFTER_60], check=False)

@@ -29,11 +29,11 @@ def removed(simlib, saved, written):
     return run
 
 
-def test_case_1_very_short_texts_are_duplicates_only_if_equal(removed):
+def test_very_short_texts_are_duplicates_only_if_equal(removed):
     assert removed(["Sold out", "Back soon", "谢谢", "再见", "Sold out", "", "?!", "C++", "C#"]) == {4: 0}
 
 
-def test_case_2_one_copy_survives_over_several_files(simlib, saved, written):
+def test_one_copy_survives_over_several_files(simlib, saved, written):
     one, other = saved("1.jsonl", [{"id": id, "text": EN} for id in "ab"]), saved("2.csv", f'ID;Text\nc;"{EN}"\n')
     assert simlib("dedup", one, other, "--out", "out", "--json").rows[0]["read"] == 3
     assert [row["id"] for row in written("kept.jsonl")] == ["a"]
@@ -41,30 +41,30 @@ def test_case_2_one_copy_survives_over_several_files(simlib, saved, written):
     assert found == [("b", str(one), "a", str(one)), ("c", str(other), "a", str(one))]
 
 
-def test_case_3_a_chain_removes_nothing_for_an_unlike_document(removed):
+def test_a_chain_removes_nothing_for_an_unlike_document(removed):
     a, b, c = (" ".join(words(1, 116)[start : start + 100]) for start in (0, 8, 16))
     assert (removed([a, b, c]), removed([b, a, c]), removed([a, c, b])) == ({1: 0}, {1: 0, 2: 0}, {2: 0})
 
 
-def test_case_4_numbers_are_content(removed):
+def test_numbers_are_content(removed):
     form = "Depot {} shipped {} crates on {} May, {} damaged, {} returned"
     assert removed([form.format(4, 310, 2, 12, 7), form.format(9, 875, 6, 40, 3), "5|17|40", "51|7|40"]) == {}
 
 
-def test_cases_5_and_6_chinese_needs_no_spaces_and_either_script_will_do(removed):
+def test_chinese_needs_no_spaces_and_either_script_will_do(removed):
     assert removed([ZH, f"{ZH}欢迎", "渡轮的时刻表随着潮水变化，码头每周都会贴出新的一张。", TRADITIONAL]) == {
         1: 0,
         3: 0,
     }
 
 
-def test_case_22_a_repeated_id_is_told_and_removes_nothing(simlib, saved, written):
+def test_a_repeated_id_is_told_and_removes_nothing(simlib, saved, written):
     rows = [{"id": "p7", "text": EN}, {"id": "p7", "text": ZH}]
     outcome = simlib("dedup", saved("rows.jsonl", rows), "--out", "out")
     assert (outcome.status, "rows.jsonl, line 2: id 'p7'" in outcome.err, written("kept.jsonl")) == (0, True, rows)
 
 
-def test_case_23_ids_come_out_as_they_went_in(simlib, saved, written):
+def test_ids_come_out_as_they_went_in(simlib, saved, written):
     rows = [{"id": id, "text": prose(id)} for id in (0, 2**53, 2**53 + 1)]
     simlib(
         "dedup",

@@ -76,7 +76,7 @@ def test_every_part_of_a_word_file_is_found_once(checked, tmp_path, build, found
 @pytest.mark.parametrize(
     ("name", "form"), [("a.txt", "{}"), ("a.html", '<html><meta charset="gb2312"><body><p>{}</p></body></html>')]
 )
-def test_case_9_gbk_scores_1_against_its_utf8_twin(simlib, saved, name, form):
+def test_gbk_scores_1_against_its_utf8_twin(simlib, saved, name, form):
     text = ZH + "这本书由喆堃书屋捐赠。"
     [report] = simlib("compare", saved(name, form.format(text), "gbk"), saved("b.txt", text), "--json").rows
     assert (report["text"], report["score"]) == (text, 1)
@@ -89,14 +89,14 @@ def test_case_9_gbk_scores_1_against_its_utf8_twin(simlib, saved, name, form):
         (EN.translate(str.maketrans("aeo", "аео")), "look-alike-letters", "аео"),
     ],
 )
-def test_case_10_disguises_are_seen_through_and_flagged_at_their_places(checked, saved, text, kind, characters):
+def test_disguises_are_seen_through_and_flagged_at_their_places(checked, saved, text, kind, characters):
     report = checked(saved("draft.txt", text))
     assert (report["score"], {flag["kind"] for flag in report["flags"]}) == (1, {kind})
     flagged = [at for flag in report["flags"] for at in range(flag["start"], flag["end"])]
     assert flagged == [at for at, character in enumerate(text) if character in characters]
 
 
-def test_case_11_offsets_count_code_points(checked, saved, simlib):
+def test_offsets_count_code_points(checked, saved, simlib):
     draft = saved("draft.txt", f"🎉🎉 𠮷 Notes. {EN}")
     assert [passage["start"] for passage in passages(checked(draft))] == [12]
     assert f"Notes. [[1: {EN[:-1]}]]." in simlib("check", draft).out
@@ -110,13 +110,13 @@ def test_case_11_offsets_count_code_points(checked, saved, simlib):
         (files.pdf_of_glyph_numbers, "font"),
     ],
 )
-def test_cases_19_and_20_a_pdf_without_readable_text_is_unchecked(checked, tmp_path, build, reason):
+def test_a_pdf_without_readable_text_is_unchecked(checked, tmp_path, build, reason):
     report = checked(build(tmp_path / "draft.pdf"), status=3)
     assert (report["id"], report["status"], report["score"]) == (str(tmp_path / "draft.pdf"), "unchecked", None)
     assert reason in report["reason"]
 
 
-def test_case_19_two_scans_are_not_copies_of_each_other(simlib, tmp_path):
+def test_two_scans_are_not_copies_of_each_other(simlib, tmp_path):
     scans = files.scanned_pdf(tmp_path / "a.pdf"), files.scanned_pdf(tmp_path / "b.pdf", "Other words")
     outcome = simlib("compare", *scans, "--json")
     assert (outcome.status, outcome.rows[0]["score"]) == (3, None)
@@ -127,7 +127,7 @@ def test_a_partly_scanned_pdf_is_partial_and_says_which_pages_were_missed(checke
     assert (report["status"], "page" in report["reason"], report["score"] is None) == ("partial", True, False)
 
 
-def test_case_21_nul_is_stored_and_shifts_no_highlight(checked, simlib, saved):
+def test_nul_is_stored_and_shifts_no_highlight(checked, simlib, saved):
     texts = [prose(1), f"{prose(2, 5)}\0{prose(3)}", prose(4)]
     assert simlib("ingest", saved("rows.jsonl", [{"id": n, "text": text} for n, text in enumerate(texts)])).status == 0
     assert [checked(saved("draft.txt", prose(seed)))["sources"][0]["id"] for seed in (1, 3, 4)] == [0, 1, 2]
@@ -135,20 +135,20 @@ def test_case_21_nul_is_stored_and_shifts_no_highlight(checked, simlib, saved):
     assert texts[1][passage["source_start"] : passage["source_end"]] == prose(3)
 
 
-def test_case_22_a_repeated_id_is_told_with_file_and_line_and_both_texts_stay(simlib, saved):
+def test_a_repeated_id_is_told_with_file_and_line_and_both_texts_stay(simlib, saved):
     outcome = simlib("ingest", saved("rows.jsonl", [{"id": "p7", "text": EN}, {"id": "p7", "text": ZH}]))
     assert "rows.jsonl, line 2: id 'p7'" in outcome.err
     assert [row["text"] for row in simlib("export").rows] == [EN, ZH]
 
 
-def test_case_23_ids_come_out_as_they_went_in(simlib, saved):
+def test_ids_come_out_as_they_went_in(simlib, saved):
     numbers = [0, 9007199254740992, 9007199254740993]
     simlib("ingest", saved("a.jsonl", [{"id": n, "text": prose(n)} for n in numbers]))
     simlib("ingest", saved("b.csv", f"id,text\n007,{prose('x')}\n7,{prose('y')}\n"))
     assert json.dumps([row["id"] for row in simlib("export").rows]) == json.dumps([*numbers, "007", "7"])
 
 
-def test_case_24_long_cells_are_read_in_full_and_an_unreadable_file_is_no_success(simlib, saved, tmp_path):
+def test_long_cells_are_read_in_full_and_an_unreadable_file_is_no_success(simlib, saved, tmp_path):
     texts = [EN, f'"{prose(1, 33_333)}"\n', ZH]
     with (tmp_path / "rows.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([["text"], *([text] for text in texts)])
