@@ -37,10 +37,10 @@ FORMS = [
     )
 ]
 HAS_YEAR = re.compile(FULL_YEAR)
-SEARCHED = 300  # characters; a dateline is shorter
+MAX_SEARCHED_CHARS = 300  # characters; a dateline is shorter
 
 
-def in_iso(moment: date) -> str:
+def format_iso(moment: date) -> str:
     """Return `YYYY-MM-DD`, or `YYYY-MM-DDTHH:MM:SS+00:00` if there is a time. One without a zone ends in -00:00."""
     if not isinstance(moment, datetime):
         return moment.isoformat()
@@ -50,36 +50,42 @@ def in_iso(moment: date) -> str:
 
 
 def named_zone(name: str | None) -> timezone | None:
+    """Return the time zone that an abbreviation names, or None if it is unknown or ambiguous."""
     return timezone(timedelta(hours=ZONE_HOURS[name])) if name in ZONE_HOURS else None
 
 
-def day_and_month(first: int, second: int) -> tuple[int, int] | None:
-    """Of the two numbers before a year; None if either could be the month."""
+def order_day_month(first: int, second: int) -> tuple[int, int] | None:
+    """Return the day and the month among the two numbers before a year, or None if either could be the month."""
     day, month = max(first, second), min(first, second)
     return (day, month) if day == month or day > len(MONTHS) else None
 
 
 def find_date(text: str) -> re.Match[str] | None:
-    """The first date with a year, and its time, in English or Chinese. `moment_of` reads it."""
+    """Find the first date with a year, and its time, in English or Chinese text."""
     if not HAS_YEAR.search(text):
         return None
-    return min(filter(None, (form.search(text[:SEARCHED]) for form in FORMS)), key=re.Match.start, default=None)
+    return min(
+        filter(None, (form.search(text[:MAX_SEARCHED_CHARS]) for form in FORMS)), key=re.Match.start, default=None
+    )
 
 
-def moment_of(found: re.Match[str]) -> date | None:
-    """A date, or a time whose zone is set only if it was written. None if it is impossible or unclear."""
+def parse_match(found: re.Match[str]) -> date | None:
+    """Convert a match of `find_date` to a date or a time.
+
+    A time has a zone only if one was written. Returns None if the date is impossible or unclear.
+    """
     year, day = int(found["year"]), int(found["day"])
     month = int(found["month"]) if found["month"].isdigit() else MONTHS.index(found["month"][:3].casefold()) + 1
     # With the year last, the day and the month may be in either order.
     if "last" in found.re.groupindex:
-        if not (settled := day_and_month(day, month)):
+        if not (settled := order_day_month(day, month)):
             return None
         day, month = settled
-    return moment_on(year, month, day, found)
+    return combine_time(year, month, day, found)
 
 
-def moment_on(year: int, month: int, day: int, found: re.Match[str]) -> date | None:
-    """That day, at the time that a pattern with `TIME` in it found. None if it is impossible."""
+def combine_time(year: int, month: int, day: int, found: re.Match[str]) -> date | None:
+    """Return that day, at the time that a pattern with `TIME` in it matched, or None if it is impossible."""
     try:
         if not found["hour"]:
             return date(year, month, day)

@@ -1,4 +1,4 @@
-"""turbohtml picks the box that holds a page's article. What is here corrects the ways in which it goes wrong."""
+"""Finds the box that holds a page's article. turbohtml picks one, and this corrects the ways in which it goes wrong."""
 
 from collections import Counter
 from html import escape
@@ -7,7 +7,7 @@ from itertools import accumulate
 import turbohtml
 from msgspec import Struct
 
-from simlib.extract.furniture import BODY
+from simlib.extract.boilerplate import BODY
 from simlib.extract.layout import Box, Layout, Line
 from simlib.extract.pruning import PASSAGE, Pruned, prune
 
@@ -20,27 +20,28 @@ class Body(Struct, frozen=True):
     core: Box
     """The library's choice."""
     lines: list[int]
-    """The numbers of the article's lines, but for furniture."""
+    """The numbers of the article's lines, but for boilerplate."""
     doubtful: bool
-    """Whether the page's best text is itself in furniture or teasers."""
+    """Whether the page's best text is itself in boilerplate or teasers."""
 
 
 def find_body(layout: Layout, headline: int | None) -> Body:
+    """Return the lines of the page's article, given the number of the headline's line."""
     lines = layout.lines
     pruned = prune(layout, headline)
-    prose = [0, *accumulate(pruned.worths)]
-    core = _main_content(layout, [number for number in _searched(prose, headline) if pruned.kept[number]])
+    prose = [0, *accumulate(pruned.scores)]
+    core = _main_content(layout, [number for number in _search_range(prose, headline) if pruned.kept[number]])
     # A page with no menus is a document that was saved as a page, and all of it counts.
-    body = _widened(core, lines, pruned, prose, headline) if any(line.is_link for line in lines) else layout.boxes[-1]
+    body = _widen(core, lines, pruned, prose, headline) if any(line.is_link for line in lines) else layout.boxes[-1]
     # Opening paragraphs often stand outside the box of the rest.
     lead = [] if headline is None else [n for n in range(headline + 1, body.start) if lines[n].is_sentence]
-    if len(lead) < 2 or sum(pruned.worths[n] for n in lead) < PASSAGE:
+    if len(lead) < 2 or sum(pruned.scores[n] for n in lead) < PASSAGE:
         lead = []
     numbers = [n for n in (*lead, *range(body.start, body.end)) if pruned.kept[n]]
     return Body(core, numbers, pruned.restored is not None and pruned.restored.holds(core.start))
 
 
-def _searched(prose: list[float], headline: int | None) -> range:
+def _search_range(prose: list[float], headline: int | None) -> range:
     """The lines to look in. The library ignores the headline, and so prefers a long footer to a short article."""
     page = range(len(prose) - 1)
     if headline is not None:
@@ -71,12 +72,12 @@ def _main_content(layout: Layout, numbers: list[int]) -> Box:
             outline.append(f"<div data-box={len(boxes)}>")
             boxes.append(box)
             inside.append(box)
-        outline.append(_outlined(layout.lines[number]))
+        outline.append(_outline_line(layout.lines[number]))
     found = turbohtml.parse("".join(outline), positions=False).main_content()
     return boxes[0 if found is None else int(str(found.attrs.get("data-box", 0)))]
 
 
-def _outlined(line: Line) -> str:
+def _outline_line(line: Line) -> str:
     text = line.text
     # The library counts characters and Latin commas, and would pass over Chinese paragraphs as too short.
     if not text.isascii():
@@ -85,33 +86,33 @@ def _outlined(line: Line) -> str:
     return f"<a href=x>{text}</a>" if line.linked and line.is_link else f"<p>{text}</p>"
 
 
-def _widened(core: Box, lines: list[Line], pruned: Pruned, prose: list[float], headline: int | None) -> Box:
+def _widen(core: Box, lines: list[Line], pruned: Pruned, prose: list[float], headline: int | None) -> Box:
     """The library picks one box, where an article may be in several."""
-    alike = _alike(lines, pruned.worths, core)
+    alike = _sum_similar_prose(lines, pruned.scores, core)
     links_kept = (line.linked * (keep and line.is_link) for line, keep in zip(lines, pruned.kept, strict=True))
     linked = [0.0, *accumulate(links_kept)]
     body = inner = core
     while box := inner.parent:
         if inner is pruned.restored or inner.tag == "main" or (inner.tag == "article" and inner.holds(headline)):
             break
-        gain, links, same = (_held(totals, box) - _held(totals, body) for totals in (prose, linked, alike))
+        gain, links, same = (_sum_in_box(totals, box) - _sum_in_box(totals, body) for totals in (prose, linked, alike))
         is_whole = body.purpose == BODY or inner.holds(headline)
-        if same > max(links, gain / 2) or (not is_whole and gain - links > GAIN * _held(prose, body)):
+        if same > max(links, gain / 2) or (not is_whole and gain - links > GAIN * _sum_in_box(prose, body)):
             body = box
         inner = box
     return body
 
 
-def _held(totals: list[float], box: Box) -> float:
+def _sum_in_box(totals: list[float], box: Box) -> float:
     return totals[box.end] - totals[box.start]
 
 
-def _alike(lines: list[Line], worths: list[float], core: Box) -> list[float]:
+def _sum_similar_prose(lines: list[Line], scores: list[float], core: Box) -> list[float]:
     """Running totals of the prose that is marked up like most of the core's: the rest of an article in parts."""
-    styles = [_style(line.box) if worth and line.is_prose else None for line, worth in zip(lines, worths, strict=True)]
+    styles = [_style(line.box) if score and line.is_prose else None for line, score in zip(lines, scores, strict=True)]
     inside = Counter(filter(None, styles[core.start : core.end]))
     usual = max(inside, key=inside.__getitem__, default=())
-    return [0, *accumulate(worth * (style == usual) for worth, style in zip(worths, styles, strict=True))]
+    return [0, *accumulate(score * (style == usual) for score, style in zip(scores, styles, strict=True))]
 
 
 def _style(box: Box) -> tuple[str | None, ...]:

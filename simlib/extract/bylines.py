@@ -1,16 +1,17 @@
-"""The short lines around a headline and an article's ends, and the author that they or the page's tags name."""
+"""Finds the short lines around a headline and an article's ends, and the author that they or the page's tags name."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
-from simlib.extract.declared import Declared
-from simlib.extract.furniture import FOREIGN, FURNITURE
+from simlib.extract.boilerplate import BOILERPLATE, FOREIGN
 from simlib.extract.layout import Box, Line
-from simlib.extract.parsing import Element, spaced
+from simlib.extract.metadata import Metadata
+from simlib.extract.parsing import Element, collapse_spaces
 
-LONGEST_BYLINE = 300  # bytes
+MAX_BYLINE = 300  # bytes
 BELOW_HEADLINE, ABOVE_TEXT, BELOW_TEXT = 14, 5, 4  # lines; share buttons often come before the byline
 ELSEWHERE = re.compile(r"related|recommend|popular|trending|teaser|promo", re.IGNORECASE)
 MARKED_ELEMENTS = 60  # a byline's box has fewer
@@ -48,7 +49,7 @@ NOBODY = re.compile(
 OTHER_ROLE = re.compile(r"[编編辑輯源]\W*$")
 OUTLET = re.compile(r"(?:[网網报報社]|新[闻聞]|[财財][经經]|科技|整理|[综綜]合)$")
 AUTHOR_CLASS = re.compile(r"author|byline", re.IGNORECASE)
-LONGEST_AUTHOR = 100
+MAX_AUTHOR = 100
 
 
 class Byline(Struct, frozen=True):
@@ -56,20 +57,21 @@ class Byline(Struct, frozen=True):
     is_below: bool
     """Whether it comes after the text."""
 
-    def marked(self) -> Iterator[Element]:
-        """The elements that the line may be written in, innermost last."""
+    def elements(self) -> Iterator[Element]:
+        """Yield the elements that the line may be written in, innermost last."""
         box = self.line.box
         if box.end - box.start <= ABOVE_TEXT:
-            yield from (element for element, _ in zip(box.element.iter(), range(MARKED_ELEMENTS), strict=False))
+            yield from islice(box.element.iter(), MARKED_ELEMENTS)
 
 
 def find_bylines(lines: list[Line], text: list[int], headline: int | None) -> list[Byline]:
-    """Likeliest first. Dates and names further away are the site's clock, or belong to comments and other articles."""
+    """Return the lines that may be bylines, likeliest first.
+
+    Dates and names further away are the site's clock, or belong to comments and other articles.
+    """
     if not text:
         return []
-    first = next(
-        (number for number in text if lines[number].is_sentence or lines[number].size > LONGEST_BYLINE), text[0]
-    )
+    first = next((n for n in text if lines[n].is_sentence or lines[n].size > MAX_BYLINE), text[0])
     if headline is None:
         above = [*range(first - 1, max(first - ABOVE_TEXT, 0) - 1, -1)]
     else:
@@ -85,23 +87,21 @@ def find_bylines(lines: list[Line], text: list[int], headline: int | None) -> li
 
 
 def _is_beside(lines: list[Line], number: int, headline: int) -> bool:
-    """Whether a line above the headline shares a box with it that is not the whole page."""
+    """Return whether a line above the headline shares a box with it that is not the whole page."""
     box: Box | None = lines[headline].box
     while box and not box.holds(number):
         box = box.parent
-    return box is not None and (
-        box.tag == "article" or (box.start > 0 and box.tag != "body" and box.start >= number - 2)
-    )
+    return box is not None and (box.tag == "article" or (box.tag != "body" and box.start >= max(1, number - 2)))
 
 
 def _may_be_byline(line: Line, headline: int | None, first: int) -> bool:
-    if line.size > LONGEST_BYLINE:
+    if line.size > MAX_BYLINE:
         return False
     box: Box | None = line.box
     while box and not box.holds(headline) and not box.holds(first):
         if box.purpose == FOREIGN and box.end - box.start > 1:
             return False
-        if box.purpose == FURNITURE and (box.tag == "nav" or ELSEWHERE.search(box.element.get("class") or "")):
+        if box.purpose == BOILERPLATE and (box.tag == "nav" or ELSEWHERE.search(box.element.get("class") or "")):
             return False
         if box.tag in ("header", "footer") and box.parent and box.parent.tag == "body":
             return False
@@ -109,28 +109,29 @@ def _may_be_byline(line: Line, headline: int | None, first: int) -> bool:
     return True
 
 
-def find_author(declared: Declared, bylines: list[Byline], opening: str) -> str | None:
-    """Editors and sources are not authors. Several authors are parted by commas."""
-    return next(filter(None, map(_name, _candidates(declared, bylines, opening))), None)
+def find_author(metadata: Metadata, bylines: list[Byline], opening: str) -> str | None:
+    """Return the article's author, if the page names one.
+
+    Editors and sources are not authors. Several authors are parted by commas.
+    """
+    return next(filter(None, map(_clean_name, _candidates(metadata, bylines, opening))), None)
 
 
-def _candidates(declared: Declared, bylines: list[Byline], opening: str) -> Iterator[str]:
+def _candidates(metadata: Metadata, bylines: list[Byline], opening: str) -> Iterator[str]:
     # Chinese sites put their own name or the editor's in the author tag, so what the page shows comes first.
     texts = [byline.line.text for byline in bylines]
     for pattern, places in ((WRITER, texts), (REPORTER, [opening[:60], *texts])):
         for text in places:
             if found := pattern.search(text):
                 names = ROLES.sub("", found[found.lastindex or 1])
-                yield (
-                    ", ".join("".join(name.split()) for name in re.findall(HAN_NAME, names))
-                    if re.fullmatch(HAN_NAMES, names)
-                    else names
-                )
-    yield ", ".join(dict.fromkeys(filter(None, map(_name, declared.stated("author")))))
-    site = [name.lower() for name in declared.tagged("og:site_name", "application-name", "sitename")]
-    for name in declared.tagged(*AUTHOR_TAGS):
+                if re.fullmatch(HAN_NAMES, names):
+                    names = ", ".join("".join(name.split()) for name in re.findall(HAN_NAME, names))
+                yield names
+    yield ", ".join(dict.fromkeys(filter(None, map(_clean_name, metadata.json_ld("author")))))
+    site = [name.lower() for name in metadata.meta_tags("og:site_name", "application-name", "sitename")]
+    for name in metadata.meta_tags(*AUTHOR_TAGS):
         is_other = any(name in text and OTHER_ROLE.search(text.partition(name)[0]) for text in texts)
-        is_site = name.lower() in site or OUTLET.search(name) or (not name.isascii() and name in declared.title[-12:])
+        is_site = name.lower() in site or OUTLET.search(name) or (not name.isascii() and name in metadata.title[-12:])
         if not is_other and not is_site:
             yield name
     for byline in bylines:
@@ -139,16 +140,15 @@ def _candidates(declared: Declared, bylines: list[Byline], opening: str) -> Iter
         if not (line.is_sentence and line.text.startswith("By ")) and (found := BY.search(DAY.sub("|", line.text))):
             yield found[1]
     for byline in bylines:
-        marked = [
-            e for e in byline.marked() if AUTHOR_CLASS.search(f"{e.get('class')}{e.get('rel')}{e.get('itemprop')}")
-        ]
-        for element in reversed(marked):
-            if re.fullmatch(rf"{NAME}|[\w.-]{{2,20}}", name := spaced("".join(map(str, element.itertext())))):
+        for element in reversed([*byline.elements()]):
+            if not AUTHOR_CLASS.search(f"{element.get('class')}{element.get('rel')}{element.get('itemprop')}"):
+                continue
+            if re.fullmatch(rf"{NAME}|[\w.-]{{2,20}}", name := collapse_spaces("".join(map(str, element.itertext())))):
                 yield name
 
 
-def _name(written: str) -> str | None:
-    if len(written) > 2 * LONGEST_AUTHOR or NOBODY.search(written):
+def _clean_name(written: str) -> str | None:
+    if len(written) > 2 * MAX_AUTHOR or NOBODY.search(written):
         return None
     name = AFTER_NAME.sub("", re.sub(r"(?i)^by:? ", "", written)).strip(" ,;")
-    return name if name and len(name) <= LONGEST_AUTHOR else None
+    return name if name and len(name) <= MAX_AUTHOR else None

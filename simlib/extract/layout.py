@@ -1,10 +1,10 @@
-"""A page as a browser lays it out: lines of text, in boxes within boxes."""
+"""Lays a page out as a browser does: lines of text, in nested boxes."""
 
 from lxml import etree
 from msgspec import Struct
 
-from simlib.extract.furniture import FURNITURE, HIDDEN, PLAIN, purpose_of
-from simlib.extract.parsing import BLOCKS, NEVER_SHOWN, Element, spaced
+from simlib.extract.boilerplate import BOILERPLATE, HIDDEN, PLAIN, classify_element
+from simlib.extract.parsing import BLOCKS, NEVER_SHOWN, Element, collapse_spaces
 
 SENTENCE_ENDS = tuple(".!?。！？；…")
 CLOSERS = "\"'”’」』)）"
@@ -33,7 +33,7 @@ class Line(Struct, gc=False):
     size: int
     linked: int
     aside: bool
-    """Whether most of it is in inline furniture, such as a caption's span."""
+    """Whether most of it is in inline boilerplate, such as a caption's span."""
     box: Box
 
     @property
@@ -59,18 +59,19 @@ class Layout(Struct, frozen=True):
 
 
 def lay_out(tree: Element) -> Layout:
+    """Split a page's visible text into lines, and record the block elements that hold them."""
     lines: list[Line] = []
     boxes: list[Box] = []
     box = page = Box(tree, "", None, PLAIN, 0)
     pieces: list[str] = []
     linked: list[str] = []
     aside: list[str] = []
-    link = furniture = None
+    link = boilerplate = None
     preformatted = 0
 
     def end_line() -> None:
         text = "".join(pieces)
-        if text := text.strip() if preformatted else spaced(text):
+        if text := text.strip() if preformatted else collapse_spaces(text):
             size = len(text.encode())
             is_aside = bool(aside) and not preformatted and _size(aside) > 0.8 * size
             lines.append(Line(text, size, min(size, _size(linked)) if linked else 0, is_aside, box))
@@ -85,20 +86,20 @@ def lay_out(tree: Element) -> Layout:
             if tag in BLOCKS:
                 if pieces:
                     end_line()
-                box = Box(element, tag, box, purpose_of(element, tag), len(lines))
+                box = Box(element, tag, box, classify_element(element, tag), len(lines))
                 preformatted += tag == "pre"
                 if tag != "br":
-                    furniture = None
+                    boilerplate = None
             elif tag in NEVER_SHOWN:
                 walk.skip_subtree()
                 continue
             elif tag == "a" and element.get("href") is not None:
                 link = element
-            elif furniture is None and (purpose := purpose_of(element, tag)) >= FURNITURE:
+            elif boilerplate is None and (purpose := classify_element(element, tag)) >= BOILERPLATE:
                 # Some sites scatter such text through their sentences, to spoil copies.
                 if purpose == HIDDEN and not len(element):
                     continue
-                furniture = element
+                boilerplate = element
             text = element.text
         else:
             if tag in BLOCKS:
@@ -111,18 +112,18 @@ def lay_out(tree: Element) -> Layout:
                 preformatted -= tag == "pre"
             elif element is link:
                 link = None
-            elif element is furniture:
-                furniture = None
+            elif element is boilerplate:
+                boilerplate = None
             text = element.tail
         if text and (pieces or not text.isspace()):
             pieces.append(text)
             if link is not None:
                 linked.append(text)
-            if furniture is not None:
+            if boilerplate is not None:
                 aside.append(text)
     page.end = len(lines)
     return Layout(lines, [*boxes, page])
 
 
 def _size(pieces: list[str]) -> int:
-    return len(spaced("".join(pieces)).encode())
+    return len(collapse_spaces("".join(pieces)).encode())

@@ -1,4 +1,4 @@
-"""Every link of a page, menus included, in order."""
+"""Finds every link of a page, menus included, in order."""
 
 from lxml import etree
 from msgspec import Struct
@@ -6,8 +6,8 @@ from msgspec import Struct
 from simlib.extract.parsing import BLOCKS, NEVER_SHOWN, Element
 
 ADDRESSES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-EACH_SIDE = 75  # characters of context; about a sentence in all
-LONGEST_ANCHOR = 300  # an unclosed link runs on to the end of the page
+CONTEXT_CHARS = 75  # characters of context; about a sentence in all
+MAX_ANCHOR_CHARS = 300  # an unclosed link runs on to the end of the page
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -28,17 +28,17 @@ def find_links(tree: Element, with_context: bool) -> list[Link]:
         anchor = context = ""
         if element in spans:
             start, end = spans[element]
-            end = min(end, start + LONGEST_ANCHOR)
-            anchor = " ".join(text[start:end].split()) or _described(element)
-            context = " ".join(text[max(0, start - EACH_SIDE) : end + EACH_SIDE].split())
+            end = min(end, start + MAX_ANCHOR_CHARS)
+            anchor = " ".join(text[start:end].split()) or _alt_text(element)
+            context = " ".join(text[max(0, start - CONTEXT_CHARS) : end + CONTEXT_CHARS].split())
         links.append(Link(href, anchor, context, "nofollow" in (element.get("rel") or "").lower()))
     return links
 
 
-def _described(element: Element) -> str:
+def _alt_text(element: Element) -> str:
     picture = element.find("img")
     described = element.get("title") or element.get("alt") or (picture is not None and picture.get("alt")) or ""
-    return described[:LONGEST_ANCHOR]
+    return described[:MAX_ANCHOR_CHARS]
 
 
 def _text_and_spans(tree: Element) -> tuple[str, dict[Element, tuple[int, int]]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import accumulate
 
 from simlib.extract.body import Body
-from simlib.extract.furniture import FURNITURE
+from simlib.extract.boilerplate import BOILERPLATE
 from simlib.extract.layout import Box, Layout
 from simlib.extract.pruning import TEASERS, opens_with_link
 
@@ -14,15 +14,16 @@ LIST_LINKS, PORTAL_LINKS = 2, 10  # bytes of links for each byte of that text
 
 
 def is_listing(layout: Layout, body: Body, text: list[int], headline: int | None, is_dated: bool) -> bool:
+    """Return whether a page is a list of links to articles. `text` has the numbers of its main text's lines."""
     lines = layout.lines
     own = [number for number in text if not lines[number].is_link]
     size = sum(lines[number].size for number in own)
-    furniture: set[Box] = set()
+    boilerplate: set[Box] = set()
     for box in reversed(layout.boxes):
         is_around = box.holds(headline) or (box.holds(text[0]) and not body.doubtful)
-        if box.parent in furniture or (box.purpose >= FURNITURE and not is_around):
-            furniture.add(box)
-    entries = _entries(layout, furniture, headline)
+        if box.parent in boilerplate or (box.purpose >= BOILERPLATE and not is_around):
+            boilerplate.add(box)
+    entries = _find_teasers(layout, boilerplate, headline)
     prose = sum(lines[number].size for number in own if number not in entries and lines[number].is_prose)
     if not size or (prose < INTRODUCTION and not entries.isdisjoint(text)):
         return True
@@ -35,16 +36,16 @@ def is_listing(layout: Layout, body: Body, text: list[int], headline: int | None
     links = sum(
         line.size
         for number, line in enumerate(lines[region.start : region.end], region.start)
-        if (line.is_link or number in entries) and line.box not in furniture
+        if (line.is_link or number in entries) and line.box not in boilerplate
     )
     return links > size * (PORTAL_LINKS if prose >= INTRODUCTION else LIST_LINKS if prose else 0.5)
 
 
-def _entries(layout: Layout, furniture: set[Box], headline: int | None) -> set[int]:
+def _find_teasers(layout: Layout, boilerplate: set[Box], headline: int | None) -> set[int]:
     """The lines of runs of like boxes that each open with a linked title, as on a blog's front page."""
     runs: dict[tuple[object, ...], list[Box]] = defaultdict(list)
     for box in layout.boxes:
-        if box not in furniture and not box.holds(headline) and opens_with_link(box, layout.lines):
+        if box not in boilerplate and not box.holds(headline) and opens_with_link(box, layout.lines):
             runs[box.parent, box.tag, *(box.element.get("class") or "").split()[:1]].append(box)
     entries: set[int] = set()
     before = [0, *accumulate(line.size - line.linked for line in layout.lines)]

@@ -1,4 +1,4 @@
-"""Everything that the reader and the crawler want from a web page, from one parse."""
+"""Extracts everything that the readers and the crawler want from a web page, in one parse."""
 
 import re
 from contextlib import suppress
@@ -7,8 +7,8 @@ from urllib.parse import urljoin, urlsplit
 from msgspec import Struct
 
 from simlib.extract.article import Article, find_article
-from simlib.extract.declared import declared_in
 from simlib.extract.links import Link, find_links
+from simlib.extract.metadata import read_metadata
 from simlib.extract.parsing import Element, parse
 
 __all__ = ["Article", "Link", "Page", "read_page"]
@@ -18,7 +18,10 @@ REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.
 
 
 class Page(Struct, frozen=True):
-    """Addresses are as written, but for the article's."""
+    """A parsed web page: its article, its links and its instructions to robots.
+
+    Addresses are as written, but for the article's.
+    """
 
     article: Article
     is_article: bool
@@ -36,7 +39,9 @@ class Page(Struct, frozen=True):
 
 
 def read_page(html: str, url: str | None = None, *, link_context: bool = False) -> Page:
-    """`url` is where the page came from, if known; nothing is fetched.
+    """Parse a page, and extract its article, links and metadata.
+
+    `url` is where the page came from, if known; nothing is fetched.
 
     Raises ValueError, with a cause for the user, for a page past the limit of nesting or of one tag's attributes.
     """
@@ -59,9 +64,9 @@ def read_page(html: str, url: str | None = None, *, link_context: bool = False) 
                 canonical = canonical or href
             elif "alternate" in relations and (element.get("type") or "").lower().startswith(FEED_TYPES):
                 feeds.append(href)
-    declared = declared_in(tree)
-    own = _own_address(url, base, canonical or declared.meta.get("og:url"))
-    article, is_article = find_article(tree, declared, own)
+    metadata = read_metadata(tree)
+    own = _own_address(url, base, canonical or metadata.meta.get("og:url"))
+    article, is_article = find_article(tree, metadata, own)
     noindex, nofollow = (not robots.isdisjoint((word, "none")) for word in ("noindex", "nofollow"))
     links = find_links(tree, link_context)
     return Page(article, is_article, links, base, canonical, feeds, refresh, noindex, nofollow, tree)

@@ -1,4 +1,4 @@
-"""HTML, however broken, into one tree that every extractor reads and none changes."""
+"""Parses HTML, however broken, into one tree that every extractor reads and none changes."""
 
 import re
 from typing import TypeAlias
@@ -42,7 +42,10 @@ HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 
 
 def parse(html: str) -> Element:
-    """Raises ValueError, with a cause for the user, for a page that is past a limit of the parser's."""
+    """Parse a page into a tree.
+
+    Raises ValueError, with a cause for the user, for a page that is past a limit of the parser's.
+    """
     markup = PAGE_END.sub(b"", html.encode(errors="replace").replace(b"\0", b""))
     if len(markup) > MAX_TAGS and markup.count(b"<") - markup.count(b"</") > MAX_TAGS:
         raise ValueError(f"has more than the limit of {MAX_TAGS:,} tags; save its text as .txt")
@@ -58,8 +61,11 @@ def parse(html: str) -> Element:
     return etree.Element("html") if tree is None else tree
 
 
-def spaced(text: str) -> str:
-    """Spaced as a browser shows it. Other spaces and invisible characters are evidence of a disguise, and stay."""
+def collapse_spaces(text: str) -> str:
+    """Collapse white space as a browser does.
+
+    Other spaces and invisible characters are evidence of a disguise, and stay.
+    """
     text = text.strip()
     # These searches together take a tenth of the time of the substitution.
     if "\n" in text or "  " in text or "\t" in text or "\r" in text or "\f" in text:

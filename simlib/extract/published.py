@@ -1,12 +1,12 @@
-"""When a page was first published. A wrong date accuses the wrong author, so a doubtful one is left out."""
+"""Finds when a page was first published. A wrong date accuses the wrong author, so a doubtful one is left out."""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from simlib.dates import find_date, in_iso, moment_of
+from simlib.dates import find_date, format_iso, parse_match
 from simlib.extract.bylines import Byline
-from simlib.extract.declared import Declared
+from simlib.extract.metadata import Metadata
 
 PUBLISHED_TAGS = (
     *("article:published_time", "datepublished", "og:article:published_time", "og:published_time", "article:published"),
@@ -33,22 +33,22 @@ BARE = re.compile(r"(?:\W|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+|星期.|\d+ min
 FIRST_YEAR = 1991  # a shown date from before the web is the subject's, and a tag's is a placeholder
 
 
-def find_published(declared: Declared, bylines: list[Byline], url: str | None) -> str | None:
-    """Return the date or time, as `in_iso` writes it."""
-    stated = (*declared.stated("datePublished"), *declared.tagged(*PUBLISHED_TAGS))
-    written = (*stated, *_shown(bylines), *declared.stated("dateCreated"), *declared.tagged(*VAGUE_TAGS))
+def find_published(metadata: Metadata, bylines: list[Byline], url: str | None) -> str | None:
+    """Return the date or time of publication in ISO 8601, or None if the page gives none that is sure."""
+    stated = (*metadata.json_ld("datePublished"), *metadata.meta_tags(*PUBLISHED_TAGS))
+    written = (*stated, *_find_shown_dates(bylines), *metadata.json_ld("dateCreated"), *metadata.meta_tags(*VAGUE_TAGS))
     texts = (*written, *IN_ADDRESS.findall(url or ""))
-    read = (moment_of(found) for found in map(find_date, texts) if found)
+    read = (parse_match(found) for found in map(find_date, texts) if found)
     moments = [moment for moment in read if moment and moment.year >= FIRST_YEAR]
     if not moments:
         return None
     # Another place may give the same day more exactly.
     same_day = [moment for moment in moments if moment.timetuple()[:3] == moments[0].timetuple()[:3]]
     best = max(same_day, key=lambda moment: 1 + bool(moment.tzinfo) if isinstance(moment, datetime) else 0)
-    return in_iso(best)
+    return format_iso(best)
 
 
-def _shown(bylines: list[Byline]) -> Iterator[str]:
+def _find_shown_dates(bylines: list[Byline]) -> Iterator[str]:
     for byline in bylines:
         line = byline.line
         found = find_date(line.text)
@@ -58,7 +58,7 @@ def _shown(bylines: list[Byline]) -> Iterator[str]:
                 yield found[0]
             continue
         names = ""
-        for element in byline.marked():
+        for element in byline.elements():
             name = f"{element.get('class')} {element.get('itemprop')}".lower()
             names += name
             is_change = re.search("updat|modif", f"{name} {line.text[:20].lower()}") and "publish" not in name
@@ -69,7 +69,7 @@ def _shown(bylines: list[Byline]) -> Iterator[str]:
 
 
 def _is_dateline(byline: Byline, found: re.Match[str], classes: str) -> bool:
-    """Whether the date is the page's own, and not one that a caption, a table or a sentence mentions."""
+    """Return whether the date is the page's own, and not one that a caption, a table or a sentence mentions."""
     line = byline.line
     if line.is_sentence and not found["hour"] and not re.match("(?i)posted|published|this entry", line.text):
         return False

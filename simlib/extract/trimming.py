@@ -21,22 +21,23 @@ NOTICE = re.compile(
     re.IGNORECASE,
 )
 ADVERT = re.compile(r"\W*(?:advertisement|advert|ad|sponsored|广告|廣告)\W*", re.IGNORECASE)
-WRITTEN = ("p", "li", "dt", "dd", "td", "th", "pre", "blockquote", *HEADINGS)  # tags of authors, not of templates
-LONGEST_CREDIT, LONGEST_NOTICE = 200, 400  # bytes
-LONGEST_KICKER = 300  # more text than this above the headline is the article's own
+CONTENT_TAGS = ("p", "li", "dt", "dd", "td", "th", "pre", "blockquote", *HEADINGS)  # tags of authors, not of templates
+MAX_CREDIT, MAX_NOTICE = 200, 400  # bytes
+MAX_KICKER = 300  # more text than this above the headline is the article's own
 
 
-def trimmed(lines: list[Line], body: Body, headline: int | None) -> list[int]:
+def trim_body(lines: list[Line], body: Body, headline: int | None) -> list[int]:
+    """Return the numbers of the body's lines, without the headline, credits, adverts and links to other pages."""
     numbers = [n for n in body.lines if not _is_pointer(lines, n) and not ADVERT.fullmatch(lines[n].text[:30])]
-    if headline is not None and sum(lines[n].size for n in numbers if n < headline) < LONGEST_KICKER:
+    if headline is not None and sum(lines[n].size for n in numbers if n < headline) < MAX_KICKER:
         numbers = [n for n in numbers if n > headline or (lines[n].is_sentence and lines[n].box.tag not in HEADINGS)]
 
     def is_edge(number: int) -> bool:
         line = lines[number]
-        if line.size < LONGEST_CREDIT and not line.is_sentence and CREDIT.search(line.text):
+        if line.size < MAX_CREDIT and not line.is_sentence and CREDIT.search(line.text):
             return True
         is_verse = line.text.endswith((",", "，"))
-        return not (line.is_prose or is_verse or body.core.holds(number) or line.box.tag in WRITTEN)
+        return not (line.is_prose or is_verse or body.core.holds(number) or line.box.tag in CONTENT_TAGS)
 
     first, last = 0, len(numbers)
     while first < last and is_edge(numbers[first]):
@@ -54,11 +55,11 @@ def _is_pointer(lines: list[Line], number: int) -> bool:
     if line.box.tag == "td" or line.text.startswith(("http", "www.")):
         return False
     alone = not any(other.is_link for other in lines[number - 1 : number] + lines[number + 1 : number + 2])
-    is_paragraph = line.box.tag == "p" and line.size > LONGEST_CREDIT
+    is_paragraph = line.box.tag == "p" and line.size > MAX_CREDIT
     return not (is_paragraph or (alone and line.box.tag in (*HEADINGS, "li")))
 
 
 def _is_closing(line: Line) -> bool:
     if line.box.tag in HEADINGS and not line.is_prose:
         return True
-    return line.size < LONGEST_NOTICE and NOTICE.search(line.text) is not None
+    return line.size < MAX_NOTICE and NOTICE.search(line.text) is not None

@@ -12,15 +12,19 @@ _SPECIAL = [ip_network(name) for name in ("192.0.0.0/24", "192.88.99.0/24", "200
 
 
 def is_public(text: str) -> bool:
+    """Return whether an IP address is on the public internet."""
     address = ip_address(text)
     if isinstance(address, IPv6Address) and address not in _GLOBAL_UNICAST:
         return False
     return address.is_global and not address.is_multicast and not any(address in each for each in _SPECIAL)
 
 
-def public_socket(target: tuple[Any, ...]) -> socket.socket:
-    """Opens the socket for a row of `getaddrinfo`. It sees the very address that is then connected to, however the
-    host was spelled, and whatever its name resolved to a moment ago."""
+def open_public_socket(target: tuple[Any, ...]) -> socket.socket:
+    """Open the socket for a row of `getaddrinfo`, or refuse a private address.
+
+    This sees the very address that is then connected to, however the host was spelled, and whatever its name resolved
+    to a moment ago.
+    """
     family, kind, protocol, _, (address, *_) = target
     if not is_public(address):
         raise PermissionError(errno.EACCES, PRIVATE)

@@ -1,4 +1,4 @@
-"""A page as headless Chromium shows it. It has no network: what the page asks for comes through a `Fetcher`."""
+"""Renders a page in headless Chromium. The browser has no network: its requests go through a `Fetcher`."""
 
 import asyncio
 import os
@@ -15,12 +15,12 @@ from simlib.fetching.client import Fetcher, FetchError
 from simlib.fetching.urls import normalise
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
-NOWHERE = "http://saved.invalid/"  # the address of a page that came from a file
+SAVED_PAGE_URL = "http://saved.invalid/"  # the address of a page that came from a file
 WIDTH, HEIGHT = 1280, 1000
 SETTLING_S = 10  # at most, for scripts to fill it in; many pages never fall silent
 QUIET_S = 0.25  # with no request open, after which it counts as filled in
-MOST_REQUESTS, AT_ONCE = 200, 4
-LOADED = ("stylesheet", "script", "xhr", "fetch")  # Pictures, fonts and frames add no text to the page itself.
+MAX_REQUESTS, MAX_CONCURRENT = 200, 4
+RESOURCE_TYPES = ("stylesheet", "script", "xhr", "fetch")  # Pictures, fonts and frames add no text to the page itself.
 # In a page that was saved as XHTML, a browser would take all that follows one of these for its content.
 SELF_CLOSED = re.compile(r"<(iframe|textarea|script|title|style|noscript)(\s[^<>]*)?/>", re.IGNORECASE)
 _FLAGS = [
@@ -66,7 +66,7 @@ class Browser:
         await self._open.aclose()
 
     async def render(self, html: str, url: str | None, timeout_s: float) -> str:
-        """Its HTML once scripts have run, with each element's box. With no `url`, it may load nothing.
+        """Return the page's HTML once scripts have run, with each element's box. With no `url`, it may load nothing.
 
         Raises ValueError, with a cause for the user.
         """
@@ -84,7 +84,7 @@ class Browser:
             await context.close()
 
     async def _measured(self, context: BrowserContext, html: str, url: str | None) -> str:
-        requests, turn, unanswered = count(), asyncio.Semaphore(AT_ONCE), set[int]()
+        requests, turn, unanswered = count(), asyncio.Semaphore(MAX_CONCURRENT), set[int]()
 
         async def answer(route: Route) -> None:
             number, request = next(requests), route.request
@@ -92,7 +92,7 @@ class Browser:
                 await route.fulfill(body=html.encode(errors="replace"), content_type="text/html; charset=utf-8")
             elif request.is_navigation_request():
                 await route.fulfill(status=204)  # which leaves the page where it is
-            elif url and number <= MOST_REQUESTS and request.method == "GET" and request.resource_type in LOADED:
+            elif url and number <= MAX_REQUESTS and request.method == "GET" and request.resource_type in RESOURCE_TYPES:
                 unanswered.add(number)
                 async with turn:
                     await self._pass_on(route)
@@ -102,7 +102,7 @@ class Browser:
 
         await context.route("**/*", answer)
         page = await context.new_page()
-        await page.goto(url or NOWHERE, wait_until="commit")
+        await page.goto(url or SAVED_PAGE_URL, wait_until="commit")
         with suppress(TimeoutError):
             async with asyncio.timeout(SETTLING_S):
                 await page.wait_for_function("document.readyState === 'complete'", polling=20)

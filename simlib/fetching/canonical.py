@@ -1,7 +1,7 @@
-"""The one rule by which a page goes under another address than its own.
+"""Decides when a page is stored under its canonical address.
 
-A page's word that it is another is taken only if that other shows the same text. So a wrong or hostile canonical link
-can neither hide an article nor add to another's versions.
+A canonical link is believed only if the page that it names shows the same text. So a wrong or hostile one can neither
+hide an article nor add to another's versions.
 """
 
 from simlib.extract.page import Page
@@ -9,21 +9,21 @@ from simlib.fetching.urls import normalise, path_of, site_at
 
 
 def base_of(page: Page, url: str) -> str:
-    """What its links are relative to."""
+    """Return the address that a page's links are relative to."""
     return (page.base and normalise(page.base, url)) or url
 
 
 def claim_of(page: Page, url: str) -> str | None:
-    """The other page of its site that an article claims to be."""
+    """Return the other address on its site that an article's canonical link names, if any."""
     claim = page.is_article and page.canonical and normalise(page.canonical, base_of(page, url))
     return claim if claim and claim != url and site_at(claim) == site_at(url) else None
 
 
 def needs_proof(url: str, claim: str | None) -> bool:
-    """A claim that only respells the address with https or www needs none."""
+    """Return whether a canonical address must be fetched to be believed. One that only adds https or www need not."""
     return claim is not None and path_of(claim) != path_of(url)
 
 
 def own_id(url: str, claim: str | None) -> str:
-    """Of a page that is not proven to be another."""
+    """Return the id of a page whose canonical address has not been verified by fetching it."""
     return url if needs_proof(url, claim) else claim or url

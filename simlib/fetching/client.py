@@ -1,29 +1,29 @@
-"""One request at a time, within limits of size and time. Redirects are the caller's to follow."""
+"""The HTTP client, which makes each request within limits of size and time."""
 
 import re
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from simlib.errors import Message, SimlibError, coded
-from simlib.fetching.addresses import PRIVATE, public_socket
+from simlib.fetching.addresses import PRIVATE, open_public_socket
 from simlib.fetching.urls import host_of, normalise
 
 AGENT = "simlib"
 USER_AGENT = f"{AGENT}/0.1 (a self-hosted crawler that finds reused text)"
 TIMEOUT_S = 60  # for the whole answer
-SILENCE_S = 20  # for a connection, or for the next bytes
+IDLE_TIMEOUT_S = 20  # for a connection, or for the next bytes
 MAX_BYTES = 64 << 20  # after decompression; a sitemap may have 50 MB
 MAX_PAGE_BYTES = 16 << 20  # of HTML, whose tree takes many times as much memory
 REDIRECTS = (301, 302, 303, 307, 308)
 MOST_REDIRECTS = 10
-LONGEST_HEADER = 64 << 10  # aiohttp's own 8 KB is less than some sites' security policies
+MAX_HEADER_BYTES = 64 << 10  # aiohttp's own 8 KB is less than some sites' security policies
 _SHORT_BODY = 64 << 10  # worth reading though unwanted, to keep the connection
 _NOT_TEXT = ("image/", "video/", "audio/", "font/")
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -32,7 +32,10 @@ _FOR_OTHERS = re.compile(rf"\s*(?!{AGENT}\b|max-|unavailable_after)[\w-]+\s*:")
 
 
 class FetchError(SimlibError):
-    """`reason` is short, and the same for all pages that fail alike. A `transient` fault is worth another try."""
+    """A request failed.
+
+    `reason` is short, and the same for all pages that fail alike. A `transient` fault is worth another try.
+    """
 
     def __init__(self, reason: str | Message, transient: bool = False, retry_after: float | None = None) -> None:
         super().__init__(reason, "fetch_failed")
@@ -57,7 +60,9 @@ class Response(NamedTuple):
 
 
 class Fetcher:
-    """Only the hosts of the `trusted` URLs, on the same ports, may be private. Each of those is resolved once.
+    """An HTTP client that refuses private addresses.
+
+    Only the hosts of the `trusted` URLs, on the same ports, may be private. Each of those is resolved once.
 
     It keeps no cookies, and uses no proxy, behind which the guard would be blind.
     """
@@ -70,13 +75,13 @@ class Fetcher:
         resolver: AbstractResolver | None = None,
     ) -> None:
         self._trusted = {host_of(url) for url in map(normalise, trusted) if url}
-        self._timeout = aiohttp.ClientTimeout(timeout_s, sock_connect=SILENCE_S, sock_read=SILENCE_S)
+        self._timeout = aiohttp.ClientTimeout(timeout_s, sock_connect=IDLE_TIMEOUT_S, sock_read=IDLE_TIMEOUT_S)
         self._max_bytes, self._resolver = max_bytes, resolver
 
     async def __aenter__(self) -> Self:
         self._open = self._session(aiohttp.TCPConnector(limit=0, resolver=self._resolver, ttl_dns_cache=None))
         self._guarded = self._session(
-            aiohttp.TCPConnector(limit=0, resolver=self._resolver, socket_factory=public_socket)
+            aiohttp.TCPConnector(limit=0, resolver=self._resolver, socket_factory=open_public_socket)
         )
         return self
 
@@ -87,18 +92,16 @@ class Fetcher:
     async def get(
         self, url: str, etag: str | None = None, modified: str | None = None, first_bytes: int | None = None
     ) -> Response:
-        """`url` is normalised. With `first_bytes`, a longer body is cut there instead of refused."""
+        """Request one address, without following redirects.
+
+        `url` is normalised. With `first_bytes`, a longer body is cut there instead of refused.
+        """
         headers = {name: value for name, value in (("If-None-Match", etag), ("If-Modified-Since", modified)) if value}
-        try:
-            async with self._session_for(url).get(
-                URL(url, encoded=True), headers=headers, allow_redirects=False
-            ) as response:
-                return _answer(url, response, await self._body(response, first_bytes))
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _explained(error) from error
+        async with self._request("GET", url, headers) as response:
+            return _to_response(url, response, await self._body(response, first_bytes))
 
     async def follow(self, url: str, most: int = MOST_REDIRECTS, first_bytes: int | None = None) -> Response:
-        """`get`, and then wherever it redirects to. Past the `most`, the answer is still a redirect."""
+        """Request an address and follow its redirects. After `most` of them, the response is still a redirect."""
         answer = await self.get(url, first_bytes=first_bytes)
         for _ in range(most):
             if answer.location:
@@ -106,16 +109,21 @@ class Fetcher:
         return answer
 
     async def post(self, url: str, json: bytes) -> int:
-        """Return the answer's status."""
-        how: dict[str, Any] = {"data": json, "headers": {"Content-Type": "application/json"}, "allow_redirects": False}
-        try:
-            async with self._session_for(url).post(URL(url, encoded=True), **how) as response:
-                return response.status
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _explained(error) from error
+        """Send JSON, and return the response's status."""
+        async with self._request("POST", url, {"Content-Type": "application/json"}, json) as response:
+            return response.status
 
-    def _session_for(self, url: str) -> aiohttp.ClientSession:
-        return self._open if host_of(url) in self._trusted else self._guarded
+    @asynccontextmanager
+    async def _request(
+        self, method: str, url: str, headers: dict[str, str], data: bytes | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        session = self._open if host_of(url) in self._trusted else self._guarded
+        try:
+            address = URL(url, encoded=True)
+            async with session.request(method, address, headers=headers, data=data, allow_redirects=False) as response:
+                yield response
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _to_fetch_error(error) from error
 
     def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
@@ -123,7 +131,7 @@ class Fetcher:
             headers=_HEADERS,
             timeout=self._timeout,
             cookie_jar=aiohttp.DummyCookieJar(),
-            max_field_size=LONGEST_HEADER,
+            max_field_size=MAX_HEADER_BYTES,
         )
 
     async def _body(self, response: aiohttp.ClientResponse, first_bytes: int | None) -> bytes:
@@ -141,7 +149,7 @@ class Fetcher:
         return bytes(body[:enough]) if wanted else b""
 
 
-def _answer(url: str, response: aiohttp.ClientResponse, body: bytes) -> Response:
+def _to_response(url: str, response: aiohttp.ClientResponse, body: bytes) -> Response:
     headers = response.headers
     location = headers.get("Location") if response.status in REDIRECTS else None
     tags = [tag.lower() for tag in headers.getall("X-Robots-Tag", [])]
@@ -159,13 +167,13 @@ def _answer(url: str, response: aiohttp.ClientResponse, body: bytes) -> Response
         normalise(_SURROGATE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", location), url) if location else None,
         etag,
         modified,
-        _seconds(headers.get("Retry-After", "").strip(), headers.get("Date", "")),
+        _parse_retry_after(headers.get("Retry-After", "").strip(), headers.get("Date", "")),
         not told.isdisjoint(("noindex", "none")),
         not told.isdisjoint(("nofollow", "none")),
     )
 
 
-def _seconds(retry_after: str, date: str) -> float | None:
+def _parse_retry_after(retry_after: str, date: str) -> float | None:
     """A date is taken by the server's own clock, where it gives one."""
     with suppress(ValueError, OverflowError):
         if retry_after.isdecimal():
@@ -176,7 +184,7 @@ def _seconds(retry_after: str, date: str) -> float | None:
     return None
 
 
-def _explained(error: Exception) -> FetchError:
+def _to_fetch_error(error: Exception) -> FetchError:
     match error:
         case _ if PRIVATE in str(error):  # Of the faults of a host's several addresses, aiohttp keeps only the texts.
             return FetchError(coded("private_address"))

@@ -1,4 +1,4 @@
-"""Pages through headless Chromium, for callers that have no event loop."""
+"""Renders pages in headless Chromium, for callers that have no event loop."""
 
 from collections.abc import Collection
 from contextlib import ExitStack
@@ -35,5 +35,8 @@ class Renderer:
         self._open.close()
 
     def render(self, html: str, url: str | None = None, timeout_s: float = TIMEOUT_S) -> str:
-        """For `find_records(…, measured=True)`. With no `url` it loads nothing. Raises ValueError with a cause."""
+        """Return a page's HTML as rendered, for `find_records(…, measured=True)`.
+
+        With no `url` it loads nothing. Raises ValueError with a cause for the user.
+        """
         return self._network.start(self._browser.render(html, url, timeout_s)).result()

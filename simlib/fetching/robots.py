@@ -1,4 +1,4 @@
-"""robots.txt, as RFC 9309 has it."""
+"""Fetches and applies robots.txt, following RFC 9309."""
 
 from math import isfinite
 
@@ -7,20 +7,20 @@ from protego import Protego
 from simlib.fetching.client import AGENT, Fetcher, FetchError
 from simlib.fetching.urls import normalise
 
-FIRST_BYTES = 512 << 10
-MOST_REDIRECTS = 5
+MAX_ROBOTS_BYTES = 512 << 10
+MAX_REDIRECTS = 5
 
 
 async def fetch_robots(fetcher: Fetcher, origin: str) -> str:
-    """Its text; empty, which allows everything, if the site has none.
+    """Return a site's robots.txt. If it has none, the text is empty, which allows everything.
 
     Raises FetchError if the site fails to answer. Until it does, everything is forbidden.
     """
-    answer = await fetcher.follow(f"{origin}/robots.txt", MOST_REDIRECTS, FIRST_BYTES)
-    if answer.status >= 500 or answer.status == 429:
-        raise FetchError(f"robots.txt answered {answer.status}", transient=True, retry_after=answer.retry_after)
+    response = await fetcher.follow(f"{origin}/robots.txt", MAX_REDIRECTS, MAX_ROBOTS_BYTES)
+    if response.status >= 500 or response.status == 429:
+        raise FetchError(f"robots.txt answered {response.status}", transient=True, retry_after=response.retry_after)
     # Half a rule could allow what the whole one does not.
-    body = answer.body.rpartition(b"\n")[0] if len(answer.body) == FIRST_BYTES else answer.body
+    body = response.body.rpartition(b"\n")[0] if len(response.body) == MAX_ROBOTS_BYTES else response.body
     return body.decode("utf-16" if body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").replace("\0", "")
 
 

@@ -26,9 +26,11 @@ class NetworkThread:
         self._loop.close()
 
     def start(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+        """Run a coroutine on the thread, and return its future."""
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def opened(self, fetcher: Fetcher) -> Fetcher:
+        """Open a fetcher on the thread, and return it. It is closed with the thread."""
         return self.start(self._fetchers.enter_async_context(fetcher)).result()
 
     async def _close(self) -> None:

@@ -1,11 +1,11 @@
-"""One spelling for each address, so that no page is fetched twice."""
+"""Normalises URLs to one spelling each, so that no page is fetched twice."""
 
 import re
 from functools import lru_cache
 
 from ada_url import join_url, normalize_url
 
-LONGEST_URL = 4096  # servers refuse twice this; a longer one is a trap's
+MAX_URL_CHARS = 4096  # servers refuse twice this; a longer one is a trap's
 # Parameters that say where a visitor came from, or who it is, and never what the page shows.
 TRACKING = re.compile(
     r"(?:utm_\w+|[fg]clid|fbclid|[dy]clid|msclkid|[gw]braid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok|spm|scm"
@@ -24,18 +24,19 @@ _ASSET = re.compile(
 
 
 def normalise(href: str, base: str | None = None) -> str | None:
-    """The address as a browser resolves it, less its fragment, credentials and tracking; None unless it is HTTP(S).
+    """Return the address as a browser resolves it, less its fragment, credentials and tracking; None unless it is
+    HTTP(S).
 
     `base` is normalised already.
     """
-    if len(href) > LONGEST_URL:
+    if len(href) > MAX_URL_CHARS:
         return None
     # A site's menus are on every page, and resolve alike from all of them.
-    return _normalised(href, origin_of(base) if base and href[:1] == "/" else base)
+    return _normalise(href, origin_of(base) if base and href[:1] == "/" else base)
 
 
 @lru_cache(1 << 16)
-def _normalised(href: str, base: str | None) -> str | None:
+def _normalise(href: str, base: str | None) -> str | None:
     try:
         parts = _PARTS.match(join_url(base, href) if base else normalize_url(href))
     except ValueError:
@@ -44,36 +45,36 @@ def _normalised(href: str, base: str | None) -> str | None:
         return None
     scheme, host, path, query = parts.groups()
     kept = "&".join(pair for pair in query.split("&") if pair and not TRACKING.match(pair)) if query else ""
-    url = scheme + host + _ESCAPE.sub(_plain, _SESSION.sub("", path) + (kept and f"?{kept}"))
-    return url if len(url) <= LONGEST_URL else None
+    url = scheme + host + _ESCAPE.sub(_unescape, _SESSION.sub("", path) + (kept and f"?{kept}"))
+    return url if len(url) <= MAX_URL_CHARS else None
 
 
-def _plain(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
 def origin_of(url: str) -> str:
-    """The scheme, host and port of a normalised address, with no slash after them."""
+    """Return the scheme, host and port of a normalised address, with no slash after them."""
     end = url.find("/", len("https://"))
     return url if end < 0 else url[:end]
 
 
 def host_of(url: str) -> str:
-    """Of a normalised address, with its port unless that is the scheme's own."""
+    """Return the host of a normalised address, with its port unless that is the scheme's own."""
     return origin_of(url).partition("://")[2]
 
 
 def is_asset(url: str) -> bool:
-    """Whether its name says that it is a picture, script, archive or the like, which holds no article."""
+    """Return whether an address says that it is a picture, script, archive or the like, which holds no article."""
     return bool(_ASSET.search(url.partition("?")[0], len(origin_of(url))))
 
 
 def site_at(url: str) -> str:
-    """Its host and port, without www. One delay holds for all of a site's spellings."""
+    """Return an address's host and port, without www. One crawl delay holds for all of a site's spellings."""
     return host_of(url).removeprefix("www.")
 
 
 def path_of(url: str) -> str:
-    """With its query."""
+    """Return the path and query of a normalised address."""
     return url[len(origin_of(url)) :]

@@ -24,36 +24,39 @@ Found = TypeVar("Found")
 
 
 def articles_in(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
-    """A wrong path or encoding raises SimlibError before any page is read."""
+    """Yield the article of each saved page in `paths`.
+
+    A wrong path or encoding raises SimlibError before any page is read.
+    """
     options = ReadOptions(encoding=encoding, input_format="html")
     read(paths, options)
-    yield from read_each(files_in(paths), partial(read_page_file, options=options), progress)
+    yield from read_each(list_files(paths), partial(read_page_file, options=options), progress)
 
 
 def read_each(
     files: list[str | Problem], reader: Callable[[str | Problem], list[Found]], progress: Progress, spread: bool = True
 ) -> Iterator[Found]:
-    """With `spread`, many files go to other processes, and `reader` with them."""
+    """Yield what `reader` returns for each file, in order.
+
+    With `spread`, many files go to other processes, and `reader` with them.
+    """
     is_many = spread and len(files) >= MANY_FILES and STDIN not in files
     for done, items in enumerate(_read_many(files, reader) if is_many else map(reader, files), 1):
         yield from items
         progress("Reading", done, len(files))
 
 
-def files_in(paths: Sequence[str]) -> list[str | Problem]:
-    return [file for path in paths for file in _files(path)]
-
-
-def _files(path: str) -> list[str | Problem]:
-    if path == STDIN or not Path(path).is_dir():
-        return [path]
+def list_files(paths: Sequence[str]) -> list[str | Problem]:
+    """Return the paths, with each folder replaced by its files, or by a problem for any that can't be reached."""
     return [
         Problem(str(file), None, f"can't be read ({error.strerror})") if error else str(file)
-        for file, error in files_under(Path(path))
+        for path in paths
+        for file, error in (files_under(Path(path)) if path != STDIN and Path(path).is_dir() else [(path, None)])
     ]
 
 
 def read_page_file(file: str | Problem, options: ReadOptions) -> list[Document | Problem]:
+    """Read one saved page, and refuse a file whose suffix names another format."""
     if isinstance(file, Problem):
         return [file]
     if (kind := format_of(Path(file).name)) in NOT_PAGES:

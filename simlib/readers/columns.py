@@ -1,4 +1,4 @@
-"""Which of a row's columns holds what."""
+"""Finds which of a row's columns holds each field of a document."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from simlib.readers.limits import UnreadableError
 from simlib.readers.options import ReadOptions
 
 # Enough to recognise the file by, on one line of a terminal or two.
-LISTED_COLUMNS = 20
+MAX_LISTED_COLUMNS = 20
 
 
 class Columns(NamedTuple):
@@ -26,35 +26,38 @@ class Columns(NamedTuple):
 
 
 def named_columns(options: ReadOptions) -> dict[str, str]:
-    """The columns that the user named, by field."""
+    """Return the columns that the user named, by field."""
     return {field: name for field in Columns._fields if (name := getattr(options, f"{field}_column")) is not None}
 
 
 def find_columns(names: Sequence[Any], options: ReadOptions) -> Columns:
-    """An exact name wins; failing that, the first that differs only in case or surrounding spaces."""
+    """Match column names to a document's fields.
+
+    An exact name wins; failing that, the first that differs only in case or surrounding spaces.
+    """
     wanted = {field: field for field in Columns._fields if field != "collection"} | named_columns(options)
-    loosely = {_folded(name): name for name in reversed(names)}
-    found = {field: name if name in names else loosely.get(_folded(name)) for field, name in wanted.items()}
+    loosely = {_fold(name): name for name in reversed(names)}
+    found = {field: name if name in names else loosely.get(_fold(name)) for field, name in wanted.items()}
     return Columns(*map(found.get, Columns._fields))
 
 
 def require_columns(names: Sequence[str], options: ReadOptions) -> None:
-    """Refuses a table that lacks the text or a column that the user named, or has two columns for one field."""
+    """Refuse a table that lacks the text or a column that the user named, or has two columns for one field."""
     columns = find_columns(names, options)
     for field, name in columns._asdict().items():
         if name is None and (field == "text" or field in named_columns(options)):
-            raise UnreadableError(f"has no {absent(field, names, options)}")
+            raise UnreadableError(f"has no {describe_missing(field, names, options)}")
         if names.count(name) > 1:
             raise UnreadableError(f"has several columns named {name!r}; rename all but one")
 
 
-def absent(field: str, names: Iterable[Any], options: ReadOptions) -> str:
-    """Continues the sentence "it has no …"."""
+def describe_missing(field: str, names: Iterable[Any], options: ReadOptions) -> str:
+    """Describe a missing column, in words that continue the sentence "it has no …"."""
     shown = [repr(str(name)[:40]) for name in names]
-    listed = ", ".join(shown[:LISTED_COLUMNS] + ["…"] * (len(shown) > LISTED_COLUMNS)) or "none"
+    listed = ", ".join(shown[:MAX_LISTED_COLUMNS] + ["…"] * (len(shown) > MAX_LISTED_COLUMNS)) or "none"
     wanted = named_columns(options).get(field, field)
     return f"column {wanted!r} (its columns: {listed}); name the right one with --{field.replace('_', '-')}-column"
 
 
-def _folded(name: Any) -> str:
+def _fold(name: Any) -> str:
     return str(name).strip().casefold()

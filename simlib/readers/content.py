@@ -7,11 +7,11 @@ from itertools import chain
 from typing import IO, cast
 
 from simlib.document import Document
-from simlib.readers.encoding import as_utf8
+from simlib.readers.encoding import to_utf8
 from simlib.readers.formats import FORMATS
 from simlib.readers.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.readers.options import ReadOptions
-from simlib.readers.streams import CountingReader, blocks, is_compressed, lines
+from simlib.readers.streams import CountingReader, is_compressed, read_blocks, split_lines
 
 
 class OpenFile:
@@ -20,8 +20,8 @@ class OpenFile:
     def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None], encoding: str | None) -> None:
         self.stream = stream
         self.advance = advance
-        self.content = blocks(CountingReader(stream, advance))
-        self.utf8 = as_utf8(self.content, encoding)
+        self.content = read_blocks(CountingReader(stream, advance))
+        self.utf8 = to_utf8(self.content, encoding)
 
     def first_line(self) -> bytes:
         """Return the first line that is not blank, which stays in `utf8` to be read."""
@@ -34,7 +34,7 @@ class OpenFile:
                 head.append(block)
                 yield block
 
-        first = next((line for line in lines(remembered()) if line is None or line.strip()), None)
+        first = next((line for line in split_lines(remembered()) if line is None or line.strip()), None)
         self.utf8 = chain(head, self.utf8)
         return first or b""
 

@@ -1,4 +1,4 @@
-"""CSV and TSV, as spreadsheets and people save them."""
+"""Reads CSV and TSV, as spreadsheets and people save them."""
 
 import csv
 import re
@@ -14,7 +14,7 @@ from simlib.readers.encoding import UNDECODABLE
 from simlib.readers.limits import MAX_BYTES, MAX_VALUES, ROW_TOO_LARGE, UnreadableError, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
-from simlib.readers.streams import lines
+from simlib.readers.streams import split_lines as lines
 
 DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -22,7 +22,7 @@ DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 HEADER_WITHIN_LINES = 30
 MAX_HEADER_BYTES = 1 << 20  # Excel's 16,384 columns, with 64 bytes to a name
 # The lines that an unclosed quote swallowed are read again. Unchecked, that could take quadratic time.
-REREAD_LINES = 2_000_000
+MAX_REREAD_LINES = 2_000_000
 BAD_QUOTE = 'has a quote that is not closed where its cell ends; write a quote inside a cell as ""'
 
 
@@ -50,11 +50,11 @@ def read_csv(file: OpenFile, options: ReadOptions, delimiter: str = ",") -> Iter
     if header is None:
         return
     require_columns(header.names, options)
-    names = _distinct(header.names)
+    names = _number_repeats(header.names)
     width = len(names)
     # Spreadsheets pad rows with empty cells, and other programs trim them.
     needed = max(place for place, name in enumerate(header.names, 1) if name.strip())
-    for record in _records(_Feed(chain(below, remaining), header), header):
+    for record in _parse_rows(_LineFeed(chain(below, remaining), header), header):
         if isinstance(record, BrokenRow):
             yield record
             continue
@@ -99,23 +99,23 @@ def _find_header(
             if columns.text is None:
                 continue
             # One telling name is not enough below a line that is as wide: that was the header, and this is data.
-            widest = max(map(_filled, above), default=0)
-            if len(set(columns) - {None}) > 1 or (not lone and _filled(reading) > max(1, widest)):
+            widest = max(map(_count_names, above), default=0)
+            if len(set(columns) - {None}) > 1 or (not lone and _count_names(reading) > max(1, widest)):
                 return reading, []
             # The name alone on its line may yet prove to be a title.
             if not lone and widest <= 1:
                 lone = reading
         if text.strip():
-            above.append(max(readings, key=_filled))
-    likeliest = lone or max(above, key=_filled, default=None)
+            above.append(max(readings, key=_count_names))
+    likeliest = lone or max(above, key=_count_names, default=None)
     return likeliest, seen[likeliest.line :] if likeliest else []
 
 
-def _filled(header: _Header) -> int:
+def _count_names(header: _Header) -> int:
     return sum(bool(name.strip()) for name in header.names)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _number_repeats(names: list[str]) -> list[str]:
     """Numbers repeated names, so that no cell hides another."""
     taken: dict[str, None] = {}
     for place, name in enumerate(names, 1):
@@ -127,7 +127,7 @@ class _OversizeError(SimlibError):
     pass
 
 
-class _Feed:
+class _LineFeed:
     """Lines for the CSV parser. It remembers those of the row being read, so that they can be read again."""
 
     def __init__(self, lines: Iterable[bytes | None], header: _Header) -> None:
@@ -137,9 +137,9 @@ class _Feed:
         self.row: list[bytes | None] = []
         self.size = self.breaks = 0
         self.first_line = header.line + 1
-        self.allowance = REREAD_LINES
+        self.allowance = MAX_REREAD_LINES
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> "_LineFeed":
         return self
 
     def __next__(self) -> str:
@@ -169,7 +169,7 @@ class _Feed:
         return b"".join(filter(None, self.row)).rstrip(b"\r\n")
 
 
-def _records(feed: _Feed, header: _Header) -> Iterator[tuple[int, list[str], bytes] | BrokenRow]:
+def _parse_rows(feed: _LineFeed, header: _Header) -> Iterator[tuple[int, list[str], bytes] | BrokenRow]:
     """Each row's first line, cells and bytes."""
     parser = csv.reader(feed, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
     while True:
@@ -190,7 +190,7 @@ def _records(feed: _Feed, header: _Header) -> Iterator[tuple[int, list[str], byt
             values = None
         if values is None or _swallowed_rows(feed, header):
             feed.keep_first_line()
-            values = _unquoted(feed.raw(), header)
+            values = _split_unquoted(feed.raw(), header)
         raw = feed.raw()
         if values is None:
             yield BrokenRow(feed.first_line, BAD_QUOTE, raw, _leading_cells(raw, header))
@@ -200,13 +200,13 @@ def _records(feed: _Feed, header: _Header) -> Iterator[tuple[int, list[str], byt
             yield feed.first_line, values, raw
 
 
-def _swallowed_rows(feed: _Feed, header: _Header) -> bool:
-    """Whether two stray quotes in a TSV file have joined lines that are each a whole row."""
+def _swallowed_rows(feed: _LineFeed, header: _Header) -> bool:
+    """Return whether two stray quotes in a TSV file have joined lines that are each a whole row."""
     many = len(feed.row) > 1 and len(header.names) > 1
-    return many and all(line and _unquoted(line, header) for line in feed.row)
+    return many and all(line and _split_unquoted(line, header) for line in feed.row)
 
 
-def _unquoted(line: bytes, header: _Header) -> list[str] | None:
+def _split_unquoted(line: bytes, header: _Header) -> list[str] | None:
     """Many TSV files quote nothing, and a quote in them is just text."""
     if header.delimiter != "\t" or line.count(b"\t") + 1 != len(header.names):
         return None

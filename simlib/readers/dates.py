@@ -1,11 +1,11 @@
-"""Dates as people and programs write them, into ISO 8601. Nothing is guessed."""
+"""Parses the dates that people and programs write in a column into ISO 8601. Nothing is guessed."""
 
 import re
 import unicodedata
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 
-from simlib.dates import AFTERNOON, DAY_MARK, FULL_YEAR, MORNING, WEEKDAY, day_and_month, in_iso, named_zone
+from simlib.dates import AFTERNOON, DAY_MARK, FULL_YEAR, MORNING, WEEKDAY, format_iso, named_zone, order_day_month
 from simlib.readers.options import DateOrder
 
 # Rows share few dates, and the general parser takes 100 µs for each.
@@ -16,7 +16,7 @@ FIRST_UNIX_TIME = 10**8
 LAST_UNIX_TIME = 10**11
 # As in POSIX: 69 is 1969, and 68 is 2068.
 CENTURY_PIVOT = 69
-LONGEST = 200  # characters. No date has as many, and the patterns below are quadratic in a run of digits.
+MAX_DATE_CHARS = 200  # characters. No date has as many, and the patterns below are quadratic in a run of digits.
 
 NUMBER = re.compile(r"\d+(\.\d+)?")
 COMPACT = re.compile(rf"({FULL_YEAR}[01]\d[0-3]\d)(\d{{4}}|\d{{6}})?(?:\.0)?")
@@ -44,11 +44,11 @@ REWRITES = [
 
 
 def parse_date(value: object, order: DateOrder | None = None) -> str:
-    """Return the date or time, as `in_iso` writes it.
+    """Return the date or time, in ISO 8601.
 
     Raises ValueError with a message for the user.
     """
-    if len(written := str(value)) > LONGEST:
+    if len(written := str(value)) > MAX_DATE_CHARS:
         raise _no_date(written)
     return _parse(written, order)
 
@@ -60,7 +60,7 @@ def _no_date(written: str) -> ValueError:
 @lru_cache(CACHED_DATES)
 def _parse(written: str, order: DateOrder | None) -> str:
     try:
-        return in_iso(_moment(UNKNOWN_ZONE.sub("", unicodedata.normalize("NFKC", written).strip()), order))
+        return format_iso(_parse_datetime(UNKNOWN_ZONE.sub("", unicodedata.normalize("NFKC", written).strip()), order))
     except _UnclearError as error:
         raise ValueError(f"the date {written!r} {error}") from None
     except (ValueError, ArithmeticError, OSError):
@@ -71,7 +71,7 @@ class _UnclearError(Exception):
     """A date that could mean several things. The message continues the sentence "the date … "."""
 
 
-def _moment(text: str, order: DateOrder | None) -> date:
+def _parse_datetime(text: str, order: DateOrder | None) -> date:
     if compact := COMPACT.fullmatch(text):
         text = "T".join(filter(None, compact.groups()))
     elif NUMBER.fullmatch(text):
@@ -84,7 +84,7 @@ def _moment(text: str, order: DateOrder | None) -> date:
     for pattern, replacement in REWRITES:
         text = pattern.sub(replacement, text)
     text = YEAR_LAST.sub(lambda found: _year_first(found, order), text)
-    return _free_form(SHORT_YEAR.sub(lambda found: found[1] + _full_year(found[2]), text))
+    return _parse_free_form(SHORT_YEAR.sub(lambda found: found[1] + _full_year(found[2]), text))
 
 
 def _unix_time(count: float) -> datetime:
@@ -98,7 +98,7 @@ def _unix_time(count: float) -> datetime:
 
 def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
     first, second = int(found[1]), int(found[3])
-    settled = {"dmy": (first, second), "mdy": (second, first), None: day_and_month(first, second)}[order]
+    settled = {"dmy": (first, second), "mdy": (second, first), None: order_day_month(first, second)}[order]
     if settled is None:
         raise _UnclearError("may have the day or the month first; say which with --date-order dmy or --date-order mdy")
     day, month = settled
@@ -111,7 +111,7 @@ def _full_year(digits: str) -> str:
     return digits if len(digits) == 4 else ("19" if int(digits) >= CENTURY_PIVOT else "20") + digits
 
 
-def _free_form(text: str) -> date:
+def _parse_free_form(text: str) -> date:
     from dateutil import parser
 
     # Whatever differs under two defaults was not in the text. Both are leap years and long months, so any day fits.

@@ -1,4 +1,4 @@
-"""The text of a .docx file as it reads with all changes accepted: the body, then footnotes, then endnotes."""
+"""Reads a .docx file as it shows with all changes accepted: the body, then footnotes, then endnotes."""
 
 import lzma
 import posixpath
@@ -42,7 +42,7 @@ def _read_package(stream: IO[bytes]) -> Document:
         raise UnreadableError(coded("locked" if locked else "locked_or_old"))
     try:
         with zipfile.ZipFile(stream) as archive:
-            return _document(archive)
+            return _read_parts(archive)
     except (*DAMAGE, etree.XMLSyntaxError) as error:
         if "depth" in str(error):  # libxml2 has one code for all of its limits.
             cause = "is nested too deeply, past the limit of 256 levels; open it in Word and save it again as .docx"
@@ -50,19 +50,17 @@ def _read_package(stream: IO[bytes]) -> Document:
         raise UnreadableError(coded("bad_word")) from error
 
 
-def _document(archive: zipfile.ZipFile) -> Document:
-    package = _related(archive, "")
+def _read_parts(archive: zipfile.ZipFile) -> Document:
+    package = _read_relationships(archive, "")
     main = package.get("officeDocument", "word/document.xml")
     body = _parse(archive, main)
     if _name(body) != "document":
         raise UnreadableError(coded("not_word"))
-    related = _related(archive, main)
+    related = _read_relationships(archive, main)
     notes = [related.get(kind, f"word/{kind}.xml") for kind in ("footnotes", "endnotes")]
-    walk = _Walk()
+    walk = _TextCollector()
     walk.story(body)
-    missing = None
-    if body.find(".//{*}altChunk") is not None:
-        missing = coded("embedded_parts")
+    missing = None if body.find(".//{*}altChunk") is None else coded("embedded_parts")
     del body  # One part at a time is in memory.
     for name in filter(archive.namelist().__contains__, notes):
         walk.story(_parse(archive, name))
@@ -73,7 +71,7 @@ def _document(archive: zipfile.ZipFile) -> Document:
     return partly_read("\n\n".join(walk.paragraphs), title.strip() or None, missing)
 
 
-def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+def _read_relationships(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
     """The parts that a part refers to, by kind. Word for the web does not use the usual names."""
     folder, name = posixpath.split(part)
     listing = posixpath.join(folder, "_rels", f"{name}.rels")
@@ -104,7 +102,7 @@ def _parse(archive: zipfile.ZipFile, name: str) -> Element:
 
 
 @dataclass
-class _Walk:
+class _TextCollector:
     """Gathers paragraphs in reading order. Tables and content controls need no rule: they just hold paragraphs."""
 
     paragraphs: list[str] = field(default_factory=list)
@@ -133,7 +131,7 @@ class _Walk:
         elif name == "AlternateContent":
             # Each child is the same content for another version of Word.
             self._children(next((each for each in element if each.find(".//{*}t") is not None), element))
-        elif name not in NOT_TEXT and not _is_unseen(element, name):
+        elif name not in NOT_TEXT and not _is_hidden(element, name):
             self._children(element)
             # Deleting a paragraph's mark joins it to the next.
             if name == "tc" or (name == "p" and not _has(element, "pPr/rPr/del", "pPr/rPr/moveFrom")):
@@ -155,8 +153,8 @@ class _Walk:
             self.story(box)
 
 
-def _is_unseen(element: Element, name: str) -> bool:
-    """Whether Word leaves it off the page."""
+def _is_hidden(element: Element, name: str) -> bool:
+    """Return whether Word leaves it off the page."""
     if name == "r":
         return _has(element, "rPr/vanish") and not _has(element, "fldChar")
     if name == "tr":

@@ -25,19 +25,8 @@ WEB_MEANINGS = {
     "euc_kr": "cp949",
 }
 # What Chinese and English are saved in, and their neighbours. Rarer code pages fit even damaged UTF-8.
-LIKELY = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "gb18030",
-    "big5hkscs",
-    "cp1252",
-    "cp932",
-    "cp949",
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+DETECTED_ENCODINGS = (*UNICODE, "gb18030", "big5hkscs", "cp1252", "cp932", "cp949")
 # A tenth of random bytes are control characters; a text may have a stray few.
 BINARY_CONTROL_SHARE = 0.05
 STRAY_CONTROLS = 4
@@ -66,8 +55,8 @@ def _mark_error(error: Any) -> tuple[str, int]:
 codecs.register_error(MARK_ERRORS, _mark_error)
 
 
-def codec(name: str) -> str:
-    """Python's name for an encoding, widened to its usual superset. Raises LookupError if there is none."""
+def lookup_codec(name: str) -> str:
+    """Return Python's name for an encoding, widened to its usual superset. Raises LookupError if there is none."""
     "".encode(name)  # Refuses codecs that are not for text, such as hex.
     found = codecs.lookup(name).name
     return SUPERSETS.get(found, found)
@@ -79,8 +68,8 @@ def declared_encoding(label: str | None) -> str | None:
     Return None for one that the detector can tell by itself, since pages often declare the wrong one of those.
     """
     with suppress(LookupError, ValueError):
-        name = codec(label or "utf-8")
-        if (name := WEB_MEANINGS.get(name, name)) not in (*LIKELY, "cp950"):
+        name = lookup_codec(label or "utf-8")
+        if (name := WEB_MEANINGS.get(name, name)) not in (*DETECTED_ENCODINGS, "cp950"):
             return name
     return None
 
@@ -91,7 +80,7 @@ def meta_encoding(html: bytes) -> str | None:
     return declared_encoding(found[1].decode()) if found else None
 
 
-def as_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
+def to_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
     """Yield the same text as UTF-8, with no byte-order mark. With no `encoding`, it is detected."""
     blocks = iter(content)
     at_start, declared = True, None
@@ -108,21 +97,22 @@ def as_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
     if len(head) >= BLOCK_BYTES:
         # What is not ASCII may start at the very end of the block.
         head += next(blocks, b"")
-    name = codec(encoding or _detect(head, declared))
+    name = lookup_codec(encoding or _detect(head, declared))
     rest: Iterator[bytes] = chain([head], blocks)
     if name not in ("utf-8", "utf-8-sig"):
-        rest = _transcoded(rest, name)
+        rest = _transcode(rest, name)
     first = next(rest)
     yield first.removeprefix(codecs.BOM_UTF8) if at_start else first
     yield from rest
 
 
 def decode(content: Iterable[bytes], encoding: str | None = None) -> str:
-    """One whole text, exactly, or UnreadableError."""
-    return whole_text(as_utf8(content, encoding))
+    """Decode one whole text exactly, or raise UnreadableError."""
+    return join_text(to_utf8(content, encoding))
 
 
-def whole_text(utf8: Iterable[bytes]) -> str:
+def join_text(utf8: Iterable[bytes]) -> str:
+    """Join UTF-8 blocks into one text. Raises UnreadableError if it is too large, binary or not valid."""
     data = bytearray()
     for block in utf8:
         data += block
@@ -136,16 +126,16 @@ def whole_text(utf8: Iterable[bytes]) -> str:
         raise UnreadableError(UNDECODABLE, data.count(b"\n", 0, error.start) + 1) from error
 
 
-def well_formed(value: Any) -> Any:
-    """A string, or nested lists and dicts, with U+FFFD for each lone surrogate, so that it can be written as UTF-8."""
+def replace_surrogates(value: Any) -> Any:
+    """Replace each lone surrogate in a string, or in nested lists and dicts, so that it can be written as UTF-8."""
     if isinstance(value, str):
         if value.isascii() or not SURROGATE.search(value):
             return value
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
-        return {well_formed(key): well_formed(item) for key, item in value.items()}
+        return {replace_surrogates(key): replace_surrogates(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [well_formed(item) for item in value]
+        return [replace_surrogates(item) for item in value]
     return value
 
 
@@ -159,11 +149,11 @@ def _detect(sample: bytes, declared: str | None) -> str:
     from chardet import detect
 
     telling = sample if b"\0" in sample else LONG_ASCII.sub(rb"\1\2", sample).replace(EURO_SIGNS["big5hkscs"], b"")
-    name = detect(telling, include_encodings=LIKELY, no_match_encoding=None)["encoding"]
+    name = detect(telling, include_encodings=DETECTED_ENCODINGS, no_match_encoding=None)["encoding"]
     return "utf-8" if name in (None, "ascii") else str(name)  # What then fails to decode is reported, row by row.
 
 
-def _transcoded(content: Iterable[bytes], name: str) -> Iterator[bytes]:
+def _transcode(content: Iterable[bytes], name: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(name)(MARK_ERRORS)
     try:
         for block in content:

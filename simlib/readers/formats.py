@@ -56,15 +56,11 @@ COMPRESSED_SUFFIXES = ("gz", "xz", "zst")
 
 # Only these are passed over in a folder. Anything unknown might be someone's essay, so it is reported.
 NOT_DOCUMENTS = frozenset(
-    suffix
-    for group in (
-        "png jpg jpeg gif webp avif bmp ico svg heic psd emf wmf",
-        "mp3 wav flac ogg m4a mp4 m4v mov avi mkv webm",
-        "css scss less js mjs ts map wasm woff woff2 ttf otf eot",
-        "py pyc sh bat ps1 c h cpp java class jar go rs o so dll dylib exe",
-        "ini cfg toml yaml yml lock db sqlite crc tmp swp lnk",
-    )
-    for suffix in group.split()
+    "png jpg jpeg gif webp avif bmp ico svg heic psd emf wmf"  # noqa: SIM905 - As a list, each would take a line.
+    " mp3 wav flac ogg m4a mp4 m4v mov avi mkv webm"
+    " css scss less js mjs ts map wasm woff woff2 ttf otf eot"
+    " py pyc sh bat ps1 c h cpp java class jar go rs o so dll dylib exe"
+    " ini cfg toml yaml yml lock db sqlite crc tmp swp lnk".split()
 ).difference(BY_SUFFIX)
 # What Hadoop, Spark and Windows leave in folders.
 MARKER_FILES = ("_SUCCESS", "_metadata", "_common_metadata", "Thumbs.db", "desktop.ini")
@@ -105,7 +101,7 @@ def is_clutter(path: PurePath) -> bool:
     return path.name in MARKER_FILES or format_of(path.name) in NOT_DOCUMENTS
 
 
-def unsupported(suffix: str) -> Message:
+def explain_unsupported(suffix: str) -> Message:
     """Return the message for a file of no known format, with advice on converting it."""
     advice = ADVICE.get(suffix, coded("convert", formats=", ".join(FORMATS)))
     return coded("unknown_suffix", suffix=f".{suffix}", advice=advice) if suffix else coded("no_suffix", advice=advice)

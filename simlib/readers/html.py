@@ -3,13 +3,13 @@
 from simlib.document import Document
 from simlib.extract.page import Page, read_page
 from simlib.readers.content import OpenFile
-from simlib.readers.encoding import whole_text
+from simlib.readers.encoding import join_text
 from simlib.readers.limits import UnreadableError
 from simlib.readers.options import ReadOptions
 
 
 def read_html(file: OpenFile, options: ReadOptions) -> Document:
-    return article_document(parse_page(whole_text(file.utf8)))
+    return article_document(parse_page(join_text(file.utf8)))
 
 
 def parse_page(html: str, url: str | None = None, link_context: bool = False) -> Page:

@@ -1,4 +1,4 @@
-"""What callers in Python give as documents: a `str` is a text, a `Path` a file or folder, a mapping a row."""
+"""Reads what Python callers give as documents: a `str` is a text, a `Path` a file or folder, and a mapping a row."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,13 +14,14 @@ from simlib.readers.rows import from_mappings
 
 Input = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
 Inputs = Input | Iterable[Input]
-LONGEST_PATH = 4096
+MAX_PATH_CHARS = 4096
 _READ = Document, Problem
 
 
 def read_inputs(
     given: Inputs, options: ReadOptions = DEFAULTS, progress: Progress | None = None, every_file: bool = False
 ) -> Iterator[Document | Problem]:
+    """Yield the documents and problems of one input or of many, in order."""
     items: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document | Problem) else given
     for kind, group in groupby(items, _kind):
         if kind == "files":
@@ -28,7 +29,7 @@ def read_inputs(
         elif kind == "read":
             yield from group
         else:
-            yield from from_mappings(map(_row, group), options)
+            yield from from_mappings(map(_to_row, group), options)
 
 
 def read_arguments(
@@ -54,10 +55,10 @@ def _kind(item: object) -> str:
     return "read" if type(item) in _READ else "files" if isinstance(item, os.PathLike) else "rows"
 
 
-def _row(item: Any) -> Any:
+def _to_row(item: Any) -> Any:
     if not isinstance(item, str):
         return item
     # Checking a file's name instead of the file would call it original.
-    if len(item) < LONGEST_PATH and ("." in item[1:-1] or os.sep in item[1:]) and os.path.exists(item):  # noqa: PTH110
+    if len(item) < MAX_PATH_CHARS and ("." in item[1:-1] or os.sep in item[1:]) and os.path.exists(item):  # noqa: PTH110
         raise SimlibError(f"{item!r} is the name of a file: pass Path({item!r}) to read it, or a row to use it as text")
     return {"text": item}

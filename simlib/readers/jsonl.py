@@ -1,4 +1,4 @@
-"""JSON Lines."""
+"""Reads JSON Lines."""
 
 import codecs
 import json
@@ -7,22 +7,22 @@ from collections.abc import Iterator
 import msgspec
 
 from simlib.readers.content import OpenFile
-from simlib.readers.encoding import UNDECODABLE, well_formed
+from simlib.readers.encoding import UNDECODABLE, replace_surrogates
 from simlib.readers.limits import MAX_VALUES, ROW_TOO_LARGE, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
-from simlib.readers.streams import lines
+from simlib.readers.streams import split_lines
 
 ONE_A_LINE = 'each line must be one object, such as {"text": "…"}'
 
 
 def read_jsonl(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
     decode = msgspec.json.Decoder(dict).decode
-    for number, line in enumerate(lines(file.utf8), 1):
+    for number, line in enumerate(split_lines(file.utf8), 1):
         if line is None:
             yield BrokenRow(number, ROW_TOO_LARGE)
             continue
-        if len(line) > MAX_VALUES and _is_crowded(line):
+        if len(line) > MAX_VALUES and _has_too_many_values(line):
             yield BrokenRow(number, f"{too_many('commas and brackets')}; leave out its longest lists")
             continue
         raw = line.rstrip(b"\r\n")
@@ -31,25 +31,26 @@ def read_jsonl(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow
         except (msgspec.DecodeError, ValueError, RecursionError):
             # Files joined end to end keep their byte-order marks, and DOS tools end a file with Ctrl-Z.
             if raw.removeprefix(codecs.BOM_UTF8).strip(b" \t\x0b\x0c\x1a"):
-                yield _lenient_row(number, raw)
+                yield _parse_leniently(number, raw)
         else:
             yield number, cells, raw
 
 
 def is_row(line: bytes) -> bool:
-    if _is_crowded(line):
+    """Return whether a line is a JSON object, and so may be a row of JSON Lines."""
+    if _has_too_many_values(line):
         return line.lstrip().startswith(b"{")
-    return not isinstance(_lenient_row(1, line), BrokenRow)
+    return not isinstance(_parse_leniently(1, line), BrokenRow)
 
 
-def _is_crowded(line: bytes) -> bool:
+def _has_too_many_values(line: bytes) -> bool:
     return sum(map(line.count, b",[{")) > MAX_VALUES
 
 
-def _lenient_row(number: int, raw: bytes) -> Row | BrokenRow:
+def _parse_leniently(number: int, raw: bytes) -> Row | BrokenRow:
     """Reads what Python writes though JSON forbids it: NaN, Infinity and lone surrogates."""
     try:
-        cells = well_formed(json.loads(raw.decode("utf-8-sig"), strict=False))
+        cells = replace_surrogates(json.loads(raw.decode("utf-8-sig"), strict=False))
     except UnicodeDecodeError:
         return BrokenRow(number, UNDECODABLE, raw)
     except json.JSONDecodeError as error:

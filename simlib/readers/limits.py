@@ -1,4 +1,4 @@
-"""How much the reader accepts, and how it refuses."""
+"""The limits on the size of input, and the error for input that can't be read."""
 
 import unicodedata
 
@@ -11,7 +11,7 @@ MAX_VALUES = 4_000_000  # in a row, or nodes in an XML part. Parsed, each takes 
 MAX_EXPANSION = 1000
 # Anything smaller unpacks in a second or two, however well it is compressed.
 HARMLESS_BYTES = 8 * MAX_BYTES
-MOST_SPELLED_OUT = 33  # the bytes that one character may stand for: ﷺ is four words
+MAX_NFKC_BYTES = 33  # the bytes that one character may stand for: ﷺ is four words
 
 
 class UnreadableError(SimlibError):
@@ -23,23 +23,28 @@ class UnreadableError(SimlibError):
 
 
 def too_many(what: str, limit: int = MAX_VALUES) -> str:
+    """Return the cause for input that has more of something than its limit."""
     return f"has more than the limit of {limit:,} {what}"
 
 
 TEXT_TOO_LARGE = coded("large_text", limit=MAX_TEXT_BYTES >> 20)
 FILE_TOO_LARGE = coded("large_file", limit=MAX_BYTES >> 20)
 ROW_TOO_LARGE = coded("large_row", limit=MAX_BYTES >> 20)
-TOO_WELL_PACKED = f"unpacks to over {MAX_EXPANSION} times its size, which is the limit"
+EXPANSION_TOO_LARGE = f"unpacks to over {MAX_EXPANSION} times its size, which is the limit"
 OUT_OF_MEMORY = "takes more memory to read than this process is allowed; split it"
 
 
 def is_bomb(unpacked: int, packed: int, harmless: int = HARMLESS_BYTES) -> bool:
+    """Return whether data has unpacked to too many times its size, as a decompression bomb does."""
     return unpacked > max(harmless, MAX_EXPANSION * packed)
 
 
 def exceeds_limit(text: str) -> bool:
-    """A character such as ㌖ counts as the several that it is matched as."""
-    if text.isascii() or not MAX_TEXT_BYTES // MOST_SPELLED_OUT < len(text) <= MAX_TEXT_BYTES:
+    """Return whether a text is too large to be a document.
+
+    A character such as ㌖ counts as the several that it is matched as.
+    """
+    if text.isascii() or not MAX_TEXT_BYTES // MAX_NFKC_BYTES < len(text) <= MAX_TEXT_BYTES:
         return len(text) > MAX_TEXT_BYTES
     import numpy as np
 

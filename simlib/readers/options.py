@@ -8,7 +8,10 @@ DateOrder = Literal["dmy", "mdy"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the command-line flag of the same name. None leaves the choice to the reader."""
+    """The options for reading input.
+
+    Each field is the command-line flag of the same name. None leaves the choice to the reader.
+    """
 
     collection: str | None = None
     encoding: str | None = None

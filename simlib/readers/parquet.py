@@ -1,4 +1,4 @@
-"""Parquet, a few rows at a time. A row's line is its position from 1."""
+"""Reads Parquet, a few rows at a time. A row's line is its position from 1."""
 
 from collections.abc import Callable, Iterator
 from typing import IO, Any
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from simlib.errors import coded
 from simlib.readers.columns import find_columns, require_columns
 from simlib.readers.content import OpenFile
-from simlib.readers.limits import MAX_BYTES, MAX_VALUES, TOO_WELL_PACKED, UnreadableError, is_bomb, too_many
+from simlib.readers.limits import EXPANSION_TOO_LARGE, MAX_BYTES, MAX_VALUES, UnreadableError, is_bomb, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
 
@@ -20,7 +20,7 @@ BATCH_ROWS = 256
 REPEATED_BYTES = 128 << 20
 # Without a buffer, Arrow loads a whole row group, which may be the whole file.
 BUFFER_BYTES = 1 << 20
-BOMB = f"{TOO_WELL_PACKED}; if that is intended, export it as JSON Lines"
+BOMB = f"{EXPANSION_TOO_LARGE}; if that is intended, export it as JSON Lines"
 UNCONVERTIBLE = (ValueError, OverflowError, pa.ArrowException)
 
 
@@ -35,8 +35,8 @@ def _read_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int],
         file = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)
         require_columns(file.schema_arrow.names, options)
         schema = _python_schema(file.schema_arrow, options)
-        for batch in _batches(file, advance):
-            for row in _rows(batch.cast(schema, safe=False), line + 1):
+        for batch in _read_batches(file, advance):
+            for row in _convert_batch(batch.cast(schema, safe=False), line + 1):
                 line += 1
                 yield row
     except UnreadableError as error:
@@ -59,7 +59,7 @@ def _python_schema(schema: Any, options: ReadOptions) -> Any:
     return schema
 
 
-def _batches(file: Any, advance: Callable[[int], None]) -> Iterator[Any]:
+def _read_batches(file: Any, advance: Callable[[int], None]) -> Iterator[Any]:
     unpacked = packed = 0
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
@@ -92,14 +92,14 @@ def _batch_rows(rows: int, columns: list[Any]) -> int:
     return max(1, min(BATCH_ROWS, BATCH_BYTES * rows // max(size, values, 1), REPEATED_BYTES // max(dictionaries, 1)))
 
 
-def _rows(batch: Any, first: int) -> list[Row | BrokenRow]:
+def _convert_batch(batch: Any, first: int) -> list[Row | BrokenRow]:
     try:
         return [(line, cells, None) for line, cells in enumerate(batch.to_pylist(), first)]
     except UNCONVERTIBLE:
-        return [_row(batch, place, first + place) for place in range(batch.num_rows)]
+        return [_convert_row(batch, place, first + place) for place in range(batch.num_rows)]
 
 
-def _row(batch: Any, place: int, line: int) -> Row | BrokenRow:
+def _convert_row(batch: Any, place: int, line: int) -> Row | BrokenRow:
     cells: dict[str, Any] = {}
     cause = None
     for name, column in zip(batch.schema.names, batch.columns, strict=True):

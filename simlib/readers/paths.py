@@ -1,4 +1,4 @@
-"""The one reader: files, folders and standard input, as a stream of documents and problems."""
+"""Reads files, folders and standard input as a stream of documents and problems. Every command reads through this."""
 
 import io
 import os
@@ -16,13 +16,13 @@ from simlib.errors import Message, SimlibError
 from simlib.identity import content_id
 from simlib.progress import Progress
 from simlib.readers.content import OpenFile, read_document
-from simlib.readers.encoding import codec
+from simlib.readers.encoding import lookup_codec
 from simlib.readers.folders import files_under
-from simlib.readers.formats import FORMATS, ROW_FORMATS, format_of, unsupported
+from simlib.readers.formats import FORMATS, ROW_FORMATS, explain_unsupported, format_of
 from simlib.readers.jsonl import is_row
 from simlib.readers.limits import OUT_OF_MEMORY, UnreadableError
 from simlib.readers.options import DEFAULTS, ReadOptions
-from simlib.readers.rows import documents
+from simlib.readers.rows import rows_to_documents
 
 # A few reports a second for the slow formats, and no measurable cost for the fast ones.
 PROGRESS_BYTES = 1 << 20
@@ -34,10 +34,10 @@ def read(
     progress: Progress | None = None,
     every_file: bool = False,
 ) -> Iterator[Document | Problem]:
-    """Every document in `paths`, and a problem for whatever could not be read in full.
+    """Yield every document in `paths`, and a problem for whatever could not be read in full.
 
-    A wrong path or option raises SimlibError at the call. Memory does not grow with the size of a file of rows.
-    A folder's pictures, media and code are named in one warning; with `every_file`, each is an unread document.
+    A wrong path or option raises SimlibError at the call. Memory does not grow with the size of a file of rows. A
+    folder's pictures, media and code are named in one warning; with `every_file`, each is an unread document.
     """
     names = [os.fspath(path) for path in paths]
     _check_options(options)
@@ -52,7 +52,7 @@ def _check_options(options: ReadOptions) -> None:
     if options.date_order not in (None, "dmy", "mdy"):
         raise SimlibError(f"--date-order must be dmy or mdy, not {options.date_order!r}")
     try:
-        codec(options.encoding or "utf-8")
+        lookup_codec(options.encoding or "utf-8")
     except (LookupError, ValueError):
         raise SimlibError(f"--encoding {options.encoding!r} is unknown; try utf-8, gb18030 or big5") from None
 
@@ -64,18 +64,18 @@ def _check_path(name: str) -> None:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise SimlibError(f"{printable_path(name) or repr(name)} does not exist") from None
     except OSError as error:
-        raise SimlibError(f"{printable_path(name)}: {_cause(error)}") from None
+        raise SimlibError(f"{printable_path(name)}: {_describe_error(error)}") from None
 
 
 def _read_all(
     names: list[str], options: ReadOptions, progress: Progress | None, every_file: bool
 ) -> Iterator[Document | Problem]:
-    meter = _Meter(progress, _total_bytes(names) if progress else None)
+    meter = _ProgressMeter(progress, _total_bytes(names) if progress else None)
     meter.report()
     passed_over: list[str] = []
-    for name, error in _files(names, None if every_file else passed_over.append):
+    for name, error in _expand_folders(names, None if every_file else passed_over.append):
         if error:
-            yield Problem.of(printable_path(name), None, _cause(error), collection=options.collection)
+            yield Problem.of(printable_path(name), None, _describe_error(error), collection=options.collection)
         else:
             yield from _read_file(name, options, meter.advance)
     if passed_over:
@@ -85,7 +85,9 @@ def _read_all(
     meter.finish()
 
 
-def _files(names: list[str], pass_over: Callable[[str], object] | None) -> Iterator[tuple[str, OSError | None]]:
+def _expand_folders(
+    names: list[str], pass_over: Callable[[str], object] | None
+) -> Iterator[tuple[str, OSError | None]]:
     for name in names:
         if name != STDIN and Path(name).is_dir():
             # A file named "-" in "." must not be taken for standard input.
@@ -105,10 +107,10 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
             if not path and not kind:
                 kind = "jsonl" if is_row(opened.first_line()) else "txt"
             if kind not in FORMATS:
-                raise UnreadableError(unsupported(kind))
+                raise UnreadableError(explain_unsupported(kind))
             collection = _collection(path, kind, options)
             if kind in ROW_FORMATS:
-                yield from documents(FORMATS[kind].load_reader()(opened, options), file, collection, options)
+                yield from rows_to_documents(FORMATS[kind].load_reader()(opened, options), file, collection, options)
                 return
             found = read_document(opened, kind, options)
         identifier = path or content_id(found.text, found.url, found.title, found.author, found.published)
@@ -121,7 +123,7 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
     except (UnreadableError, OSError, MemoryError) as error:
         line = error.line if isinstance(error, UnreadableError) else None
         named = None if kind in ROW_FORMATS else path or STDIN
-        yield Problem.of(file, line, _cause(error), id=named, collection=_collection(path, kind, options))
+        yield Problem.of(file, line, _describe_error(error), id=named, collection=_collection(path, kind, options))
 
 
 def _open(name: str) -> AbstractContextManager[io.BufferedIOBase]:
@@ -141,11 +143,14 @@ def _collection(path: str | None, kind: str, options: ReadOptions) -> str:
 
 
 def printable_path(name: str) -> str:
-    """Bytes that are not UTF-8 are spelled out, as in \\xb5, so that different names stay different."""
+    """Return a path as text that can be printed and stored.
+
+    Bytes that are not UTF-8 are spelled out, as in \xb5, so that different names stay different.
+    """
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _cause(error: UnreadableError | OSError | MemoryError) -> Message | str:
+def _describe_error(error: UnreadableError | OSError | MemoryError) -> Message | str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
     return f"can't be read ({error.strerror or error})" if isinstance(error, OSError) else error.message
@@ -153,7 +158,7 @@ def _cause(error: UnreadableError | OSError | MemoryError) -> Message | str:
 
 def _total_bytes(names: list[str]) -> int | None:
     total = 0
-    for name, _ in _files(names, lambda _: None):
+    for name, _ in _expand_folders(names, lambda _: None):
         with suppress(OSError):
             if name == STDIN or Path(name).is_fifo():
                 return None
@@ -162,7 +167,7 @@ def _total_bytes(names: list[str]) -> int | None:
 
 
 @dataclass
-class _Meter:
+class _ProgressMeter:
     progress: Progress | None
     total: int | None
     done: int = 0

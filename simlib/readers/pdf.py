@@ -1,4 +1,4 @@
-"""The text layer of a PDF, and an account of the pages that have none."""
+"""Reads the text layer of a PDF, and reports the pages that have none."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 
 from simlib.document import Document, partly_read
 from simlib.errors import BAD_INPUT, Message, coded
-from simlib.readers.encoding import well_formed
+from simlib.readers.encoding import replace_surrogates
 from simlib.readers.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, UnreadableError
 
 SCANNED = "no text layer"
@@ -49,38 +49,39 @@ class _Page:
     fault: str | None = None
 
 
-def pdf_document(stream: IO[bytes]) -> Document:
-    """Only for `pdf_process`: PDFium takes one thread at a time, and no limit on what it unpacks."""
+def parse_pdf(stream: IO[bytes]) -> Document:
+    """Read a PDF in this process.
+
+    Only for `pdf_process`: PDFium takes one thread at a time, and no limit on what it unpacks.
+    """
     try:
         with closing(pdfium.PdfDocument(stream)) as pdf:
-            pages, title = _pages(pdf), _title(pdf)
+            pages, title = _read_pages(pdf), _read_title(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableError(coded("locked")) from error
         raise UnreadableError(coded("bad_pdf")) from error
-    stamps = _repeated_lines(pages)
+    stamps = _find_stamps(pages)
     faults = [page.fault or (SCANNED if _is_scan(page, stamps) else None) for page in pages]
-    text = "\n".join(
-        _unwrapped(page.text) for page, fault in zip(pages, faults, strict=True) if page.text and not fault
-    )
+    sound = [page for page, fault in zip(pages, faults, strict=True) if page.text and not fault]
+    text = "\n".join(_unwrap_lines(page.text) for page in sound)
     kinds = list(dict.fromkeys(filter(None, faults)))
     if not text or (kinds and not any(map(str.isalpha, text))):
         if set(kinds) <= {SCANNED}:
             raise UnreadableError(coded("scanned"))
         raise UnreadableError(f"has {' and '.join(kinds)}; run OCR on it first")
-    return partly_read(text, title, _missing(faults, kinds) if kinds else None)
+    return partly_read(text, title, _describe_gaps(faults, kinds) if kinds else None)
 
 
-def _missing(faults: list[str | None], kinds: list[str]) -> Message:
+def _describe_gaps(faults: list[str | None], kinds: list[str]) -> Message:
     if kinds == [SCANNED]:
-        return coded(
-            "scanned_pages" if faults.count(SCANNED) > 1 else "scanned_page", pages=_page_list(faults, SCANNED)
-        )
+        code = "scanned_pages" if faults.count(SCANNED) > 1 else "scanned_page"
+        return coded(code, pages=_page_list(faults, SCANNED))
     where = (f"{kind} on {'pages' if faults.count(kind) > 1 else 'page'} {_page_list(faults, kind)}" for kind in kinds)
     return Message(BAD_INPUT, f"has {' and '.join(where)}; run OCR on it first")
 
 
-def _title(pdf: Any) -> str | None:
+def _read_title(pdf: Any) -> str | None:
     try:
         title: str = pdf.get_metadata_value("Title").strip()
     except UnicodeError:
@@ -88,7 +89,7 @@ def _title(pdf: Any) -> str | None:
     return title if title and title.lower() not in NO_TITLES else None
 
 
-def _pages(pdf: Any) -> list[_Page]:
+def _read_pages(pdf: Any) -> list[_Page]:
     pages = []
     size = 0
     for number in range(len(pdf)):
@@ -105,7 +106,7 @@ def _pages(pdf: Any) -> list[_Page]:
 
 def _read_page(page: Any) -> _Page:
     with closing(page.get_textpage()) as layer:
-        text = well_formed(layer.get_text_range(errors="replace")).replace("\r\n", "\n").strip()
+        text = replace_surrogates(layer.get_text_range(errors="replace")).replace("\r\n", "\n").strip()
         text = LINE_END_HYPHEN.sub("-\n", text)
         if _is_garbled(text, layer):
             return _Page(fault=GARBLED)
@@ -141,7 +142,7 @@ def _lines_of_letters(text: str) -> list[str]:
     return ["".join(filter(str.isalpha, line)) for line in text.splitlines()]
 
 
-def _repeated_lines(pages: list[_Page]) -> set[str]:
+def _find_stamps(pages: list[_Page]) -> set[str]:
     """Lines, such as a library's download notice, that are printed over most of the full-page pictures."""
     pictures = [page for page in pages if page.pictured >= FULL_PICTURE_SHARE]
     counts = Counter(line for page in pictures for line in set(_lines_of_letters(page.text)))
@@ -154,7 +155,7 @@ def _is_scan(page: _Page, stamps: set[str]) -> bool:
     return sum(len(line.encode()) for line in _lines_of_letters(page.text) if line not in stamps) < STAMP_LETTERS
 
 
-def _unwrapped(text: str) -> str:
+def _unwrap_lines(text: str) -> str:
     """Joins Chinese lines that were broken only by the margin: with no spaces, such a break may fall inside a word."""
     lines = text.split("\n")
     full = FULL_LINE_SHARE * max((len(line) for line in lines if CHINESE.match(line[-1:])), default=0)

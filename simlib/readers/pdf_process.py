@@ -32,13 +32,14 @@ _readers: dict[int, subprocess.Popen[bytes]] = {}  # by the process that started
 
 
 def read_pdf(file: OpenFile, options: ReadOptions) -> Document:
+    """Read a PDF in the child process, which is started if it is not running."""
     with file.seekable() as stream, _ONE_AT_A_TIME:
         reader = _readers.get(os.getpid())
         if reader is None or reader.poll() is not None:
             _stop()
-            reader = _readers[os.getpid()] = _started()
+            reader = _readers[os.getpid()] = _start()
         try:
-            answer = _asked(reader, stream)
+            answer = _ask(reader, stream)
         except (EOFError, BrokenPipeError):
             status = reader.wait()
             _stop()
@@ -51,17 +52,13 @@ def read_pdf(file: OpenFile, options: ReadOptions) -> Document:
     return answer
 
 
-def _started() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-    )
+def _start() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", __name__]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env)
 
 
-def _asked(reader: subprocess.Popen[bytes], stream: IO[bytes]) -> Document | Message:
+def _ask(reader: subprocess.Popen[bytes], stream: IO[bytes]) -> Document | Message:
     while _send(cast(IO[bytes], reader.stdin), stream.read(BLOCK_BYTES)):
         pass
     content = _receive(cast(IO[bytes], reader.stdout))
@@ -76,13 +73,13 @@ def _stop() -> None:
             reader.kill()
 
 
-def _seconds(size: int) -> int:
+def _time_limit(size: int) -> int:
     return SECONDS + SECONDS_PER_MB * size // 2**20
 
 
 def _why_it_ended(status: int, size: int) -> str:
     if sys.platform == "linux" and status == -signal.SIGPROF:
-        return f"takes longer to read than the limit of {_seconds(size)} seconds for its size; save its text as .txt"
+        return f"takes longer to read than the limit of {_time_limit(size)} seconds for its size; save its text as .txt"
     return f"is damaged, or takes more than the limit of {MAX_MEMORY_BYTES >> 20} MB to read; save its text as .txt"
 
 
@@ -101,23 +98,23 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 def _serve() -> None:
     """Answer each file with its text, title and what is missing, or with the cause. End when the asker does."""
-    from simlib.readers.pdf import pdf_document
+    from simlib.readers.pdf import parse_pdf
 
     while True:
         with tempfile.TemporaryFile() as copy:
             copy.writelines(iter(lambda: _receive(sys.stdin.buffer), b""))
-            _limit(_seconds(copy.tell()))
+            _set_limits(_time_limit(copy.tell()))
             copy.seek(0)
             try:
-                document = pdf_document(copy)
+                document = parse_pdf(copy)
                 answer: _Answer = document.text, document.title, document.gap
             except UnreadableError as error:
                 answer = error.message
-        _limit(0)
+        _set_limits(0)
         _send(sys.stdout.buffer, msgspec.msgpack.encode(answer))
 
 
-def _limit(seconds: int) -> None:
+def _set_limits(seconds: int) -> None:
     if sys.platform == "linux":
         import resource
 

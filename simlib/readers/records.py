@@ -1,4 +1,4 @@
-"""The comments and reviews of saved pages and of URLs."""
+"""Reads the comments and reviews of saved pages and of URLs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -8,11 +8,11 @@ from pathlib import Path
 
 from simlib.document import STDIN, Problem
 from simlib.errors import SimlibError, coded
-from simlib.extract.records import find_records, outlined_records
-from simlib.extract.records.inert import inert_html
+from simlib.extract.records import find_records, outline_records
 from simlib.extract.records.record import PageRecords, Record
+from simlib.extract.records.sanitising import sanitise_html
 from simlib.progress import Progress
-from simlib.readers.articles import files_in, read_each, read_page_file
+from simlib.readers.articles import list_files, read_each, read_page_file
 from simlib.readers.inputs import is_url
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
@@ -21,7 +21,7 @@ Render = Callable[[str, str | None], str]
 
 
 def extract_records(html: str, *, now: datetime | None = None) -> list[Record]:
-    """A page's comments, reviews or forum posts. `now` is when it was served, for dates such as "3 days ago"."""
+    """Return a page's comments, reviews or forum posts. `now` is when it was served, for dates such as "3 days ago"."""
     try:
         return find_records(html, now=now)
     except ValueError as error:
@@ -31,11 +31,14 @@ def extract_records(html: str, *, now: datetime | None = None) -> list[Record]:
 def records_in(
     names: Sequence[str], encoding: str | None, progress: Progress, render: bool = False, outline: bool = False
 ) -> Iterator[PageRecords | Problem]:
-    """A wrong path or encoding raises SimlibError at the call. A URL, being typed by the user, may be private."""
+    """Yield the records of each saved page or URL.
+
+    A wrong path or encoding raises SimlibError at the call. A URL, being typed by the user, may be private.
+    """
     options = ReadOptions(encoding=encoding, input_format="txt")  # The markup is wanted, and not its article.
     urls = list(filter(is_url, names))
     read([name for name in names if not is_url(name)], options)
-    files = [file for name in names for file in ([name] if is_url(name) else files_in([name]))]
+    files = [file for name in names for file in ([name] if is_url(name) else list_files([name]))]
 
     def pages() -> Iterator[PageRecords | Problem]:
         with ExitStack() as stack:
@@ -58,17 +61,17 @@ def _read_one(
     if is_url(name):
         from simlib.fetching.client import FetchError
         from simlib.readers.limits import UnreadableError
-        from simlib.readers.web import html_at
+        from simlib.readers.web import fetch_html
 
         try:
-            url, html = html_at(name, allow_private=True)
+            url, html = fetch_html(name, allow_private=True)
         except (FetchError, UnreadableError) as error:
             return [Problem.of(name, None, coded("not_fetched", cause=error.message))]
-        return [_page(name, html, url, None, render, outline)]
+        return [_extract_page(name, html, url, None, render, outline)]
     return [
         item
         if isinstance(item, Problem)
-        else _page(item.file or name, item.text, None, _saved_at(name), render, outline)
+        else _extract_page(item.file or name, item.text, None, _saved_at(name), render, outline)
         for item in read_page_file(name, options)
     ]
 
@@ -80,14 +83,14 @@ def _saved_at(path: str) -> datetime | None:
     return None
 
 
-def _page(
+def _extract_page(
     name: str, html: str, url: str | None, now: datetime | None, render: Render | None, outline: bool
 ) -> PageRecords | Problem:
     try:
         html = render(html, url) if render else html
         if not outline:
             return PageRecords(name, find_records(html, now=now, measured=bool(render)))
-        records, tree = outlined_records(html, now=now, measured=bool(render))
+        records, tree = outline_records(html, now=now, measured=bool(render))
     except ValueError as error:
         return Problem(name, None, str(error))
-    return PageRecords(name, records, inert_html(tree))
+    return PageRecords(name, records, sanitise_html(tree))

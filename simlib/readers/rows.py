@@ -10,16 +10,16 @@ import msgspec
 from simlib.document import DEFAULT, Document, Id, Problem
 from simlib.errors import Message
 from simlib.identity import content_id
-from simlib.readers.columns import Columns, absent, find_columns, named_columns
+from simlib.readers.columns import Columns, describe_missing, find_columns, named_columns
 from simlib.readers.dates import parse_date
-from simlib.readers.encoding import well_formed
+from simlib.readers.encoding import replace_surrogates
 from simlib.readers.limits import TEXT_TOO_LARGE, exceeds_limit
 from simlib.readers.options import DEFAULTS, ReadOptions
 
 # A file has a few sets of keys, unless its keys are data; then remembering them all would be a leak.
-REMEMBERED_LAYOUTS = 256
+MAX_CACHED_LAYOUTS = 256
 # When a file starts with more rows than this that have no text column, the fault is the file's and is told once.
-LISTED_TEXTLESS_ROWS = 20
+MAX_TEXTLESS_ROWS = 20
 
 Row = tuple[int, dict[str, Any], bytes | None]
 """Its first line, its cells, and the JSON that they came from if that is fit to write out again."""
@@ -27,6 +27,8 @@ Row = tuple[int, dict[str, Any], bytes | None]
 
 @dataclass(frozen=True)
 class BrokenRow:
+    """A row that could not be read in full, and why."""
+
     line: int
     cause: str | Message
     raw: bytes | None = None
@@ -36,15 +38,15 @@ class BrokenRow:
 
 
 def from_mappings(rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULTS) -> Iterator[Document | Problem]:
-    """Reads rows that are already in Python. Their file is "rows", and their line is their position from 1."""
+    """Read rows that are already in Python. Their file is "rows", and their line is their position from 1."""
     numbered = (_python_row(line, row) for line, row in enumerate(rows, 1))
-    return documents(numbered, "rows", options.collection or DEFAULT, options)
+    return rows_to_documents(numbered, "rows", options.collection or DEFAULT, options)
 
 
-def documents(
+def rows_to_documents(
     rows: Iterable[Row | BrokenRow], file: str, collection: str, options: ReadOptions
 ) -> Iterator[Document | Problem]:
-    """A document or a problem for every row, except that a file with no text column is one problem."""
+    """Yield a document or a problem for every row, except that a file with no text column is one problem."""
     layouts: dict[tuple[str, ...], Columns] = {}
     unseen = named_columns(options)
     names: tuple[str, ...] = ()
@@ -59,7 +61,7 @@ def documents(
         names = tuple(cells)
         columns = layouts.get(names)
         if columns is None:
-            if len(layouts) == REMEMBERED_LAYOUTS:
+            if len(layouts) == MAX_CACHED_LAYOUTS:
                 layouts.clear()
             columns = layouts[names] = find_columns(names, options)
             unseen = {field: name for field, name in unseen.items() if getattr(columns, field) is None}
@@ -68,7 +70,9 @@ def documents(
         )
 
         if text_key is None:
-            broken = BrokenRow(line, f"has no {absent('text', names, options)}", raw or _json(cells), cells)
+            broken = BrokenRow(
+                line, f"has no {describe_missing('text', names, options)}", raw or _to_json(cells), cells
+            )
             if started:
                 yield _problem(broken, file, collection, options)
             else:
@@ -86,8 +90,8 @@ def documents(
         title = None if title_key is None else _string(cells[title_key])
         url = None if url_key is None else _string(cells[url_key])
         author = None if author_key is None else _string(cells[author_key])
-        published = None if published_key is None else _date(cells[published_key], options, bad_dates)
-        first_seen = None if seen_key is None else _date(cells[seen_key], options, bad_dates)
+        published = None if published_key is None else _parse_date_cell(cells[published_key], options, bad_dates)
+        first_seen = None if seen_key is None else _parse_date_cell(cells[seen_key], options, bad_dates)
         own_id = None if id_key is None else _id(cells[id_key])
         identifier = content_id(text, url, title, author, published) if own_id is None else own_id
         while bad_dates:
@@ -101,7 +105,7 @@ def documents(
         yield from textless.problems(collection, whole_file=True)
         return
     for name in unseen:
-        yield Problem(file, None, f"has no {absent(name, names, options)}", lost=False, collection=collection)
+        yield Problem(file, None, f"has no {describe_missing(name, names, options)}", lost=False, collection=collection)
 
 
 @dataclass
@@ -113,11 +117,11 @@ class _Textless:
 
     def add(self, problem: Problem) -> None:
         self.count += 1
-        if self.count <= LISTED_TEXTLESS_ROWS:
+        if self.count <= MAX_TEXTLESS_ROWS:
             self.first.append(problem)
 
     def problems(self, collection: str, whole_file: bool) -> list[Problem]:
-        if self.count <= (1 if whole_file else LISTED_TEXTLESS_ROWS):
+        if self.count <= (1 if whole_file else MAX_TEXTLESS_ROWS):
             return self.first
         example = self.first[0]
         cause = f"each of {'its' if whole_file else 'its first'} {self.count:,} rows {example.cause}"
@@ -128,7 +132,7 @@ def _python_row(line: int, row: object) -> Row | BrokenRow:
     if not isinstance(row, Mapping):
         return BrokenRow(line, f"is a {type(row).__name__}, not a mapping such as {{'text': …}}")
     try:
-        return line, well_formed(dict(row)), None
+        return line, replace_surrogates(dict(row)), None
     except RecursionError:
         return BrokenRow(line, "is nested too deeply")
 
@@ -139,16 +143,14 @@ def _without_text(row: Row, column: str) -> BrokenRow:
     if isinstance(value, str):
         return BrokenRow(line, TEXT_TOO_LARGE, None, cells)
     held = "null" if _is_null(value) else f"of type {type(value).__name__}"
-    return BrokenRow(line, f"has no text: its {column!r} is {held}, not a string", raw or _json(cells), cells)
+    return BrokenRow(line, f"has no text: its {column!r} is {held}, not a string", raw or _to_json(cells), cells)
 
 
 def _problem(row: BrokenRow, file: str, collection: str, options: ReadOptions) -> Problem:
     columns = find_columns(list(row.cells), options)
-    identifier = None if columns.id is None else _id(row.cells[columns.id])
+    own_id = None if columns.id is None else _id(row.cells[columns.id])
     home = None if columns.collection is None else _string(row.cells[columns.collection])
-    return Problem.of(
-        file, row.line, row.cause, lost=row.lost, id=identifier, collection=home or collection, raw=row.raw
-    )
+    return Problem.of(file, row.line, row.cause, lost=row.lost, id=own_id, collection=home or collection, raw=row.raw)
 
 
 def _id(value: Any) -> Id | None:
@@ -162,7 +164,7 @@ def _id(value: Any) -> Id | None:
     return _string(value)
 
 
-def _date(value: Any, options: ReadOptions, errors: list[str]) -> str | None:
+def _parse_date_cell(value: Any, options: ReadOptions, errors: list[str]) -> str | None:
     """Return a cell's date. One that can't be read counts as none, and its cause is added to `errors`."""
     written = _string(value)
     try:
@@ -183,7 +185,7 @@ def _string(value: Any) -> str | None:
     if _is_null(value):
         return None
     if isinstance(value, bool | list | dict):
-        return _json(value).decode()
+        return _to_json(value).decode()
     return value.hex() if isinstance(value, bytes) else str(value)
 
 
@@ -192,7 +194,7 @@ def _is_null(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value)) or repr(value) in ("NaT", "<NA>")
 
 
-def _json(value: Any) -> bytes:
+def _to_json(value: Any) -> bytes:
     try:
         return msgspec.json.encode(value, enc_hook=str)
     except (TypeError, ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Sitemaps, RSS and Atom: lists of addresses, with when each last changed."""
+"""Parses sitemaps, RSS and Atom, which list addresses and when each last changed."""
 
 import calendar
 import io
@@ -25,36 +25,36 @@ class SitemapEntry(NamedTuple):
 
 
 def parse_sitemap(body: bytes, base: str) -> list[SitemapEntry] | None:
-    """None unless it is a sitemap or a feed. A damaged one gives what can be made out."""
+    """Return the entries of a sitemap or feed, or None if it is neither. A damaged one gives what can be read."""
     root = _ROOT.match(body, 0, _HEAD_BYTES)
     if root and root[1] in (b"urlset", b"sitemapindex"):
-        entries = _sitemap(body.lstrip())
+        entries = _parse_urlset(body.lstrip())
     elif root and root[1] in (b"rss", b"feed", b"RDF"):
-        entries = _feed(body)
+        entries = _parse_feed(body)
     else:
         return None
     return [entry._replace(url=url) for entry in entries if entry.url and (url := normalise(entry.url, base))]
 
 
-def _sitemap(body: bytes) -> Iterator[SitemapEntry]:
+def _parse_urlset(body: bytes) -> Iterator[SitemapEntry]:
     # A bare & is the commonest fault, and the parser's recovery would drop it from the address.
     mended = io.BytesIO(re.sub(rb"(<!\[CDATA\[[^\]<]*\]\]>)|&(?!#?\w+;)", lambda found: found[1] or b"&amp;", body))
     with suppress(etree.XMLSyntaxError):
         for _, entry in etree.iterparse(mended, tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False):
             changed = entry.findtext("{*}lastmod") or entry.findtext(".//{*}publication_date") or ""
             yield SitemapEntry(
-                (entry.findtext("{*}loc") or "").strip(), _latest(changed.strip()), entry.tag.endswith("sitemap")
+                (entry.findtext("{*}loc") or "").strip(), _parse_lastmod(changed.strip()), entry.tag.endswith("sitemap")
             )
             entry.clear()
 
 
-def _latest(date: str) -> int | None:
+def _parse_lastmod(date: str) -> int | None:
     with suppress(ValueError):
         return to_timestamp(date) + (DAY_US if len(date) <= len("2024-03-31") else 0)
     return None
 
 
-def _feed(body: bytes) -> Iterator[SitemapEntry]:
+def _parse_feed(body: bytes) -> Iterator[SitemapEntry]:
     import feedparser
 
     # A stream, since it would take bytes for the name of a file.

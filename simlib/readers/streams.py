@@ -1,4 +1,4 @@
-"""Bytes in blocks and lines of bounded size, decompressed where they need it."""
+"""Reads bytes in blocks and lines of bounded size, and decompresses gzip, xz and zstd."""
 
 import io
 import lzma
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from simlib.errors import coded
-from simlib.readers.limits import HARMLESS_BYTES, MAX_BYTES, TOO_WELL_PACKED, UnreadableError, is_bomb
+from simlib.readers.limits import EXPANSION_TOO_LARGE, HARMLESS_BYTES, MAX_BYTES, UnreadableError, is_bomb
 
 # Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
@@ -47,9 +47,12 @@ def is_compressed(head: bytes) -> bool:
     return head.startswith((GZIP_START, XZ_START, *ZSTD_STARTS))
 
 
-def blocks(source: CountingReader) -> Iterator[bytes]:
-    """The content, known to be compressed by its first bytes. Damage raises after all that comes before it."""
-    content, damage = _decompressed(io.BufferedReader(source))
+def read_blocks(source: CountingReader) -> Iterator[bytes]:
+    """Yield a stream's content in blocks, decompressed if its first bytes show that it is compressed.
+
+    Damage raises UnreadableError, after all that comes before it has been yielded.
+    """
+    content, damage = _decompress(io.BufferedReader(source))
     parts: list[bytes] = []
     held = unpacked = suspect = 0
     try:
@@ -63,7 +66,7 @@ def blocks(source: CountingReader) -> Iterator[bytes]:
                 if is_bomb(unpacked, source.taken, harmless=0):
                     suspect += LINE_BYTES * max(block.count(b"\n"), block.count(b"\r"))
                     if max(unpacked, suspect) > HARMLESS_BYTES:
-                        raise UnreadableError(f"{TOO_WELL_PACKED}; if that is intended, decompress it first")
+                        raise UnreadableError(f"{EXPANSION_TOO_LARGE}; if that is intended, decompress it first")
     except damage as error:
         yield b"".join(parts)
         if "memory" in str(error).lower():  # Neither lzma nor zstandard gives a code.
@@ -73,28 +76,28 @@ def blocks(source: CountingReader) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def _decompressed(stream: "io.BufferedReader[CountingReader]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
+def _decompress(stream: "io.BufferedReader[CountingReader]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
     """The content, and the errors that mean it is damaged."""
     head = stream.peek()
     if head.startswith(GZIP_START):
         import gzip
 
-        return _parts(gzip.GzipFile(fileobj=stream)), (EOFError, gzip.BadGzipFile, zlib.error)
+        return _read_parts(gzip.GzipFile(fileobj=stream)), (EOFError, gzip.BadGzipFile, zlib.error)
     if head.startswith(XZ_START):
-        return _xz_parts(stream), (EOFError, lzma.LZMAError)
+        return _read_xz(stream), (EOFError, lzma.LZMAError)
     if head.startswith(ZSTD_STARTS):
         import zstandard
 
-        return _zstd_parts(stream), (EOFError, zstandard.ZstdError)
-    return _parts(stream), ()
+        return _read_zstd(stream), (EOFError, zstandard.ZstdError)
+    return _read_parts(stream), ()
 
 
-def _parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+def _read_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
     # Unlike read, read1 never discards good bytes on meeting bad ones.
     return iter(partial(stream.read1, BLOCK_BYTES), b"")
 
 
-def _xz_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+def _read_xz(stream: io.BufferedIOBase) -> Iterator[bytes]:
     """`LZMAFile` takes no limit on memory, and a header may ask for 4 GB."""
     member = None
     while packed := stream.read1(io.DEFAULT_BUFFER_SIZE):
@@ -110,7 +113,7 @@ def _xz_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
         raise EOFError
 
 
-def _zstd_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
+def _read_zstd(stream: io.BufferedIOBase) -> Iterator[bytes]:
     """The library's stream reader would take a file that is cut short for a whole one."""
     import zstandard
 
@@ -126,8 +129,8 @@ def _zstd_parts(stream: io.BufferedIOBase) -> Iterator[bytes]:
         raise EOFError
 
 
-def lines(content: Iterable[bytes]) -> Iterator[bytes | None]:
-    """Each line with its end (LF, CR LF or CR). None stands for a line over the limit, which is never held whole."""
+def split_lines(content: Iterable[bytes]) -> Iterator[bytes | None]:
+    """Yield each line with its end (LF, CR LF or CR), or None for a line over the limit, which is never kept."""
     started: list[bytes] = []
     size = count = 0
     try:

@@ -2,9 +2,9 @@
 
 from simlib.document import Document
 from simlib.readers.content import OpenFile
-from simlib.readers.encoding import whole_text
+from simlib.readers.encoding import join_text
 from simlib.readers.options import ReadOptions
 
 
 def read_text(file: OpenFile, options: ReadOptions) -> Document:
-    return Document("", whole_text(file.utf8))
+    return Document("", join_text(file.utf8))

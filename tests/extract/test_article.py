@@ -94,7 +94,7 @@ def test_longer_text_beside_an_article_is_left_out(beside):
         "x-story",
     ],
 )
-def test_an_article_in_a_wrapper_that_looks_like_furniture_is_read(wrapper):
+def test_an_article_in_a_wrapper_that_looks_like_boilerplate_is_read(wrapper):
     assert article_of(page(f"{MENU}<{wrapper}><div>{paragraphs()}</div>")).text == TEXT
 
 
@@ -106,7 +106,7 @@ def test_an_article_in_parts_is_read_whole():
     assert article_of(page(f"{MENU}<div>{body}</div>")).text.split("\n\n") == [text for part in parts for text in part]
 
 
-def test_a_long_passage_that_is_named_like_furniture_stays_in_its_article():
+def test_a_long_passage_that_is_named_like_boilerplate_stays_in_its_article():
     rest = f'<div class="subscribers">{paragraphs(PARAGRAPHS * 4)}</div>'
     body = f"<h1>Bread</h1><div>{paragraphs(PARAGRAPHS * 2)}{rest}</div>"
     assert article_of(page(MENU + body)).text == "\n\n".join(PARAGRAPHS * 6)

@@ -15,9 +15,9 @@ import pytest
 import zstandard
 
 from simlib import extract_records
-from simlib.dates import find_date, moment_of
+from simlib.dates import find_date, parse_match
 from simlib.document import Document
-from simlib.extract.records.moments import Reading, exact_iso, iso_of, written_in
+from simlib.extract.records.moments import DateContext, parse_exact_date, to_iso, written_in
 from simlib.readers.dates import parse_date
 from tests import files
 from tests.extremes.mutating import SEEDS, mutated
@@ -104,12 +104,12 @@ def test_any_markup_gives_an_article_and_records(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_anything_like_a_date_is_read_as_one_or_refused(seed):
-    chance, reading = random.Random(seed), Reading(datetime(2024, 2, 29, tzinfo=UTC))
+    chance, reading = random.Random(seed), DateContext(datetime(2024, 2, 29, tzinfo=UTC))
     for _ in range(500):
         text = mutated(chance.choice(DATES), chance, DATE_PIECES)
-        found = [exact_iso(text, reading), (written := written_in(text)) and iso_of(written, reading)]
+        found = [parse_exact_date(text, reading), (written := written_in(text)) and to_iso(written, reading)]
         with suppress(ValueError):
             found.append(parse_date(text, chance.choice([None, "dmy", "mdy"])))
-        if (match := find_date(text)) and (moment := moment_of(match)):
+        if (match := find_date(text)) and (moment := parse_match(match)):
             found.append(moment.isoformat())
         assert all(datetime.fromisoformat(each) for each in found if each)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from simlib.readers.limits import MAX_BYTES
 from simlib.readers.paths import read
-from simlib.readers.streams import lines
+from simlib.readers.streams import split_lines
 from tests.readers.reading import refusal, saved, split, texts
 
 COMPRESSORS = {"gz": gzip.compress, "xz": lzma.compress, "zst": zstandard.compress}
@@ -21,7 +21,7 @@ ROWS = "".join(f'{{"text": "{text}"}}\n' for text in TEXTS).encode()
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.text("a\r\n", max_size=5).map(str.encode)))
 def test_lines_do_not_depend_on_where_blocks_end(blocks):
-    assert list(lines(blocks)) == b"".join(blocks).splitlines(keepends=True)
+    assert list(split_lines(blocks)) == b"".join(blocks).splitlines(keepends=True)
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)

@@ -1,39 +1,43 @@
-"""The comments, reviews and forum posts of any web page, with no rules for particular sites."""
+"""Extracts the comments, reviews and forum posts of any web page, with no rules for particular sites.
+
+Read this file first. The steps are: build the vision DOM, find the substructures that repeat, align their nodes into
+fields, label the fields, choose the repeat that is most like a discussion, and read its values.
+"""
 
 from datetime import UTC, datetime
 
 from simlib.extract.parsing import Element, parse
-from simlib.extract.records.naming import Post
-from simlib.extract.records.outlines import outline
-from simlib.extract.records.reading import reading_of, records_of
+from simlib.extract.records.dom import build_dom
+from simlib.extract.records.labelling import Post
+from simlib.extract.records.outlines import mark_posts
 from simlib.extract.records.record import Record
-from simlib.extract.records.schema import with_declared
+from simlib.extract.records.schema_org import merge_schema_org
 from simlib.extract.records.threads import posts_in
-from simlib.extract.records.vision import view_of
+from simlib.extract.records.values import build_records, infer_date_context
 
 __all__ = ["Record", "find_records", "outlined_records"]
 
 
 def find_records(page: str | Element, *, now: datetime | None = None, measured: bool = False) -> list[Record]:
-    """Those of a page's HTML or tree, in its order.
+    """Return the records in a page's HTML or tree, in the page's order.
 
-    `now` is when the page was served, and `measured` says that a browser marked its boxes.
-    Raises ValueError, with a cause for the user, for a page past a limit of depth or size.
+    `now` is when the page was served, and `measured` says that a browser marked its boxes. Raises ValueError, with a
+    cause for the user, for a page past a limit of depth or size.
     """
-    return _found(parse(page) if isinstance(page, str) else page, now, measured)[0]
+    return _extract(parse(page) if isinstance(page, str) else page, now, measured)[0]
 
 
-def outlined_records(html: str, *, now: datetime | None = None, measured: bool = False) -> tuple[list[Record], Element]:
-    """As `find_records`, and the page's tree with the records and their fields marked."""
+def outline_records(html: str, *, now: datetime | None = None, measured: bool = False) -> tuple[list[Record], Element]:
+    """Return a page's records as `find_records` does, and its tree with the records and their fields marked."""
     tree = parse(html)
-    records, posts = _found(tree, now, measured)
-    outline(tree, posts)
+    records, posts = _extract(tree, now, measured)
+    mark_posts(tree, posts)
     return records, tree
 
 
-def _found(tree: Element, now: datetime | None, measured: bool) -> tuple[list[Record], list[Post]]:
+def _extract(tree: Element, now: datetime | None, measured: bool) -> tuple[list[Record], list[Post]]:
     now = now or datetime.now(UTC)
-    view = view_of(tree, measured)
-    posts = posts_in(view)
-    reading = reading_of(view, posts, now.replace(tzinfo=now.tzinfo or UTC))
-    return with_declared(tree, records_of(view, posts, reading), reading), posts
+    dom = build_dom(tree, measured)
+    posts = posts_in(dom)
+    context = infer_date_context(dom, posts, now.replace(tzinfo=now.tzinfo or UTC))
+    return merge_schema_org(tree, build_records(dom, posts, context), context), posts

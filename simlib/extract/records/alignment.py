@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import sqrt
 
+from simlib.extract.records.dom import TEXT, Node
 from simlib.extract.records.repeats import Region
-from simlib.extract.records.vision import TEXT, Node
 
-ALIKE = 0.5  # cosine
-STEADY = 0.4  # of the records; what fewer have is a writer's own markup, and its parts are not aligned
+MIN_COSINE = 0.5  # cosine
+MIN_COVERAGE = 0.4  # of the records; what fewer have is a writer's own markup, and its parts are not aligned
 MAX_PARTS = 24  # of one node; those in the middle of more are paragraphs
-DEEPEST = 30  # levels within a record
-LONGEST_LABEL = 24  # characters
+MAX_DEPTH = 30  # levels within a record
+MAX_LABEL = 24  # characters
 COLUMNS = 20  # in which a record's width is measured
 
 Features = frozenset[object]
@@ -19,7 +19,10 @@ Place = tuple[int, int]
 
 
 class Field:
-    """At most one node from each record. The top field stands for the records themselves, and has none."""
+    """The nodes that play one part in a repeat, at most one from each record.
+
+    The top field stands for the records themselves, and has no nodes.
+    """
 
     def __init__(self, regions: list[Region], parent: "Field | None" = None) -> None:
         self.regions, self.parent = regions, parent
@@ -27,6 +30,7 @@ class Field:
 
     @property
     def coverage(self) -> float:
+        """The share of the records that have this field."""
         return len(self.nodes) / len(self.regions) if self.parent else 1.0
 
     @property
@@ -34,21 +38,23 @@ class Field:
         return next(iter(self.nodes.values()))
 
     def children(self) -> Iterator[tuple[int, list[Node]]]:
+        """Yield each record's number with the children of its node."""
         if self.parent is None:
             return ((record, region.nodes) for record, region in enumerate(self.regions))
         return ((record, node.children) for record, node in self.nodes.items() if node.children)
 
     @cached_property
     def parts(self) -> "list[Field]":
+        """The fields into which the children of this field's nodes align."""
         parts: list[Field] = []
         models: list[tuple[Features, Place]] = []
         settled: dict[tuple[tuple[Features, Place], ...], list[int | None]] = {}
         for record, children in self.children():
             nodes = [node for node in children if node.end > node.start]
             del nodes[MAX_PARTS // 2 : -MAX_PARTS // 2]
-            looks = tuple(looks_of(nodes, self.regions[record]))
-            if (numbers := settled.get(looks)) is None:
-                numbers = settled[looks] = _assigned(looks, models)
+            features = tuple(node_features(nodes, self.regions[record]))
+            if (numbers := settled.get(features)) is None:
+                numbers = settled[features] = _assigned(features, models)
                 parts += [Field(self.regions, self) for _ in models[len(parts) :]]
             for node, number in zip(nodes, numbers, strict=True):
                 if number is not None:
@@ -56,19 +62,19 @@ class Field:
         return parts
 
     def leaves(self) -> "list[Field]":
-        """The fields of text that many records have."""
+        """Return the fields of text that many records have."""
         leaves, waiting = [], [(self, 0)]
         while waiting:
             field, depth = waiting.pop()
             if field.parent and field.sample.tag == TEXT:
                 leaves.append(field)
-            elif depth < DEEPEST:
-                waiting += [(part, depth + 1) for part in field.parts[::-1] if part.coverage >= STEADY]
+            elif depth < MAX_DEPTH:
+                waiting += [(part, depth + 1) for part in field.parts[::-1] if part.coverage >= MIN_COVERAGE]
         return leaves
 
 
-def looks_of(nodes: list[Node], region: Region) -> Iterator[tuple[Features, Place]]:
-    """Each sibling's features, and its projection on the record's width."""
+def node_features(nodes: list[Node], region: Region) -> Iterator[tuple[Features, Place]]:
+    """Yield each sibling's features, and its projection on the record's width."""
     seen: dict[str, int] = {}
     frame = region.root
     column = max(frame.width, 1.0) / COLUMNS
@@ -78,7 +84,7 @@ def looks_of(nodes: list[Node], region: Region) -> Iterator[tuple[Features, Plac
         features: list[object] = [node.tag, (style.kind,), (style.kind, seen[style.kind]), (node.font, node.is_bold)]
         if node.tag == TEXT:
             text = node.text.strip()
-            features += (node.is_date, text if len(text) <= LONGEST_LABEL else None)
+            features += (node.is_date, text if len(text) <= MAX_LABEL else None)
         else:
             first = node.children[0]
             features += (*style.names[:3], (first.style.kind, first.is_date, 0), (node.hiding > frame.hiding, "hidden"))
@@ -95,22 +101,22 @@ def cosine(one: Features, other: Features) -> float:
     return len(one & other) / sqrt(len(one) * len(other))
 
 
-def _assigned(looks: tuple[tuple[Features, Place], ...], models: list[tuple[Features, Place]]) -> list[int | None]:
+def _assigned(features: tuple[tuple[Features, Place], ...], models: list[tuple[Features, Place]]) -> list[int | None]:
     """The model of each node, best pairs first. A node that fits none becomes a new one."""
     pairs = sorted(
         (-likeness, node, model)
-        for node, (features, (left, right)) in enumerate(looks)
+        for node, (own, (left, right)) in enumerate(features)
         for model, (known, (start, end)) in enumerate(models)
-        if left <= end and start <= right and (likeness := cosine(features, known)) >= ALIKE
+        if left <= end and start <= right and (likeness := cosine(own, known)) >= MIN_COSINE
     )
-    numbers: list[int | None] = [None] * len(looks)
+    numbers: list[int | None] = [None] * len(features)
     taken = set()
     for _, node, model in pairs:
         if numbers[node] is None and model not in taken:
             numbers[node] = model
             taken.add(model)
-    for node, look in enumerate(looks):
+    for node, each in enumerate(features):
         if numbers[node] is None and len(models) < 2 * MAX_PARTS:
             numbers[node] = len(models)
-            models.append(look)
+            models.append(each)
     return numbers

@@ -1,15 +1,25 @@
-"""Names the fields that say who wrote a post and when."""
+"""Finds the fields that say who wrote a post and when."""
 
 import re
 from datetime import UTC, datetime
 from math import sqrt
 
 from simlib.extract.records.alignment import Field
-from simlib.extract.records.cues import AUTHOR, DATE, DETAIL, OTHER_DATE, QUOTE, SIGNATURE, TITLE, cues_around, cues_of
-from simlib.extract.records.moments import Reading, Written, iso_of, written_in
-from simlib.extract.records.vision import Node, View
+from simlib.extract.records.dom import Dom, Node
+from simlib.extract.records.hints import (
+    AUTHOR,
+    DATE,
+    DETAIL,
+    OTHER_DATE,
+    QUOTE,
+    SIGNATURE,
+    TITLE,
+    hints_near,
+    node_hints,
+)
+from simlib.extract.records.moments import DateContext, DateMatch, to_iso, written_in
 
-ANY_DAY = Reading(datetime(2099, 12, 31, tzinfo=UTC))  # for putting dates in order
+ANY_DAY = DateContext(datetime(2099, 12, 31, tzinfo=UTC))  # for putting dates in order
 SAMPLE = 12  # records that are looked at to name a field
 OTHER_EVENT = re.compile(
     r"join|regist|since|edit|updated|modifi|last |visit|stayed|seit|dabei|bearbeitet|geändert|inscri|iscritt|lid sinds"
@@ -31,45 +41,52 @@ AFTER_NAME = re.compile(
     re.IGNORECASE,
 )
 NO_NAME = re.compile(r"^[\W\d]{0,5}$|^\W*\d+\W*[楼樓]|[:：]\s*\S|^\d[\d,.]*k?\s\w|[，。！？]|\w{3}[.!?] \w|^https?:")
-LONGEST_NAME, MOST_WORDS = 48, 5
-LEAST_FOR_AUTHOR = 1.5
+MAX_NAME, MAX_WORDS = 48, 5
+MIN_AUTHOR_SCORE = 1.5
 
 
-def date_field(view: View, leaves: list[Field]) -> Field | None:
-    """A post may also show when it was edited, and when its writer joined."""
+def find_date_field(dom: Dom, leaves: list[Field]) -> Field | None:
+    """Return the field that says when each post was written.
+
+    A post may also show when it was edited, and when its writer joined.
+    """
     dated = [field for field in leaves if 2 * sum(node.is_date for node in field.nodes.values()) > len(field.nodes)]
-    return max(dated, key=lambda field: _as_date(view, field), default=None) if len(dated) != 1 else dated[0]
+    return max(dated, key=lambda field: _score_date(dom, field), default=None) if len(dated) != 1 else dated[0]
 
 
-def _as_date(view: View, field: Field) -> float:
+def _score_date(dom: Dom, field: Field) -> float:
     nodes = list(field.nodes.values())[:SAMPLE]
     first = next((node for node in nodes if node.is_date), nodes[0])
-    dates = [written for node in nodes if (written := date_at(view, node))]
+    dates = [written for node in nodes if (written := read_date(dom, node))]
     score = 3 * field.coverage + len({written.text for written in dates}) / len(nodes)
     score += sum(bool(written.clock["hour"]) or written.is_relative for written in dates) / len(nodes)
-    score += _is_in_order(dates) + 0.5 * bool(cues_around(first, 1) & DATE)
+    score += _is_in_order(dates) + 0.5 * bool(hints_near(first, 1) & DATE)
     score += 0.5 * (first.link is not None) + 0.5 * (first.element.tag in ("time", "abbr"))
-    score -= 2 * (first.hiding > field.regions[0].root.hiding) + 2 * bool(cues_around(first, 2) & (QUOTE | SIGNATURE))
-    return score - 3 * is_other_event(view, first)
+    score -= 2 * (first.hiding > field.regions[0].root.hiding) + 2 * bool(hints_near(first, 2) & (QUOTE | SIGNATURE))
+    return score - 3 * is_other_event(dom, first)
 
 
-def _is_in_order(dates: list[Written]) -> bool:
-    days = [day for written in dates if (day := iso_of(written, ANY_DAY))]
+def _is_in_order(dates: list[DateMatch]) -> bool:
+    days = [day for written in dates if (day := to_iso(written, ANY_DAY))]
     return len(days) > 2 and (days == sorted(days) or days == sorted(days, reverse=True))
 
 
-def is_other_event(view: View, text: Node) -> bool:
+def is_other_event(dom: Dom, text: Node) -> bool:
+    """Return whether a date is labelled as something other than posting, such as joining or an edit."""
     written = written_in(text.text.strip())
     label = written.before if written else ""
-    if not label.strip() and text.start and len(before := view.texts[text.start - 1].text.strip()) <= LONGEST_NAME // 2:
-        label = before if view.texts[text.start - 1].link is None else ""
-    return bool(OTHER_EVENT.search(label) or cues_around(text, 1) & OTHER_DATE)
+    if not label.strip() and text.start and len(before := dom.texts[text.start - 1].text.strip()) <= MAX_NAME // 2:
+        label = before if dom.texts[text.start - 1].link is None else ""
+    return bool(OTHER_EVENT.search(label) or hints_near(text, 1) & OTHER_DATE)
 
 
-def date_at(view: View, text: Node) -> Written | None:
-    """The date in a text. The next may have its time, in a style of its own, or say in full what "1 month ago" is."""
+def read_date(dom: Dom, text: Node) -> DateMatch | None:
+    """Return the date in a text.
+
+    The next may have its time, in a style of its own, or say in full what "1 month ago" is.
+    """
     own = written_in(text.text.strip())
-    for following in view.texts[text.start + 1 : text.start + 2]:
+    for following in dom.texts[text.start + 1 : text.start + 2]:
         full = written_in(following.text.strip()) if following.is_date and following.hiding <= text.hiding else None
         if own and own.is_relative and full and "year" in full.parts and not (full.before or full.after or own.after):
             return full
@@ -80,9 +97,9 @@ def date_at(view: View, text: Node) -> Written | None:
     return own
 
 
-def name_in(text: Node) -> str | None:
-    """The name that a text gives, without "by", "says" or a date."""
-    if len(text.text) > 10 * LONGEST_NAME:
+def parse_name(text: Node) -> str | None:
+    """Return the name that a text gives, without "by", "says" or a date."""
+    if len(text.text) > 10 * MAX_NAME:
         return None
     name = " ".join(text.text.split())
     if text.is_date:
@@ -95,23 +112,26 @@ def name_in(text: Node) -> str | None:
         name = BEFORE_NAME.sub("", name.strip())
         while (shorter := AFTER_NAME.sub("", name)) != name:
             name = shorter
-    is_name = 0 < len(name) <= LONGEST_NAME and name.count(" ") < MOST_WORDS and not NO_NAME.search(name)
+    is_name = 0 < len(name) <= MAX_NAME and name.count(" ") < MAX_WORDS and not NO_NAME.search(name)
     return name if is_name else None
 
 
-def author_field(view: View, leaves: list[Field], date: Field | None) -> tuple[Field | None, float]:
-    """With how sure it is: 1.5 for a short text that varies, and 4 or more for a link that the markup calls a name."""
-    score, _, field = max(((_as_author(view, f, date), -n, f) for n, f in enumerate(leaves)), default=(0.0, 0, None))
-    return (field, score) if score >= LEAST_FOR_AUTHOR else (None, 0.0)
+def find_author_field(dom: Dom, leaves: list[Field], date: Field | None) -> tuple[Field | None, float]:
+    """Return the field that names each post's author, and the confidence in it.
+
+    That is 1.5 for a short text that varies, and 4 or more for a link that the markup calls a name.
+    """
+    score, _, field = max(((_score_author(dom, f, date), -n, f) for n, f in enumerate(leaves)), default=(0.0, 0, None))
+    return (field, score) if score >= MIN_AUTHOR_SCORE else (None, 0.0)
 
 
-def _as_author(view: View, field: Field, date: Field | None) -> float:
-    named = [(n, node, name) for n, node in list(field.nodes.items())[:SAMPLE] if (name := name_in(node))]
+def _score_author(dom: Dom, field: Field, date: Field | None) -> float:
+    named = [(n, node, name) for n, node in list(field.nodes.items())[:SAMPLE] if (name := parse_name(node))]
     if (share := len(named) / min(len(field.nodes), SAMPLE)) < 0.5:
         return 0.0
     record, first, _ = named[0]
     names = [name for _, _, name in named]
-    near, wide = cues_around(first, 1 + (first.link is not None or _is_bare(first))), cues_around(first, 4)
+    near, wide = hints_near(first, 1 + (first.link is not None or _is_bare(first))), hints_near(first, 4)
     address = (first.link.get("href") or "") if first.link is not None else ""
     is_profile = bool(PROFILE.search(address))
     score = 1.5 * bool(near & AUTHOR) + 0.5 * bool(wide & AUTHOR) + 1.5 * is_profile + 0.5 * bool(address)
@@ -124,15 +144,14 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
         addresses = {node.link.get("href") for _, node, _ in named if node.link is not None}
         score -= 3 if len(addresses) > 1 or first.text.strip().endswith((":", "：")) else 0.5 - 1.5 * is_profile
     score -= 2 * all(len(name) == 1 and name.isascii() for name in names)  # the letter in an avatar
-    score -= 1.5 * bool(first.parent and cues_of(first.parent) & DETAIL) + 2 * bool(
-        wide & (QUOTE if is_profile else QUOTE | SIGNATURE) & ~cues_of(field.regions[record].root)
-    )
+    quoted = wide & (QUOTE if is_profile else QUOTE | SIGNATURE) & ~node_hints(field.regions[record].root)
+    score -= 1.5 * bool(first.parent and node_hints(first.parent) & DETAIL) + 2 * bool(quoted)
     score -= bool(near & TITLE and not near & AUTHOR and not is_profile)
     score -= 2 * (first.hiding > field.regions[record].root.hiding)
     score -= 2 * sum(name.endswith((".", "!", "?")) and name.count(" ") > 1 for name in names) / len(names)
     if date and (when := date.nodes.get(record)):
         score += 0.5 * (abs(when.start - first.start) <= 2)
-    before = view.texts[first.start - 1].text.strip() if first.start > field.regions[record].start else ""
+    before = dom.texts[first.start - 1].text.strip() if first.start > field.regions[record].start else ""
     score += bool(before) and before[-1].isalpha() and not BEFORE_NAME.sub("", before)
     score += 0.75 * (field is date and len(set(names)) > 1)
     score += bool(SAYS_BY.match(first.text))
@@ -142,15 +161,15 @@ def _as_author(view: View, field: Field, date: Field | None) -> float:
 
 
 def _is_bare(text: Node) -> bool:
-    """Whether its own element only styles it, so that the next one out says what it is."""
+    """Return whether its own element only styles it, so that the next one out says what it is."""
     return text.parent is not None and not text.parent.style.names and not text.parent.style.is_block
 
 
-def stand_in(view: View, field: Field, record: int) -> list[Node]:
-    """The texts in a field's place in a record that lacks it, as a guest's name lacks the link."""
+def fallback_texts(dom: Dom, field: Field, record: int) -> list[Node]:
+    """Return the texts in a field's place in a record that lacks it, as a guest's name lacks the link."""
     above = field.parent
     while above and above.parent and record not in above.nodes:
         above = above.parent
     if above and above.parent:
-        return view.shown(above.nodes[record])
-    return [text for node in field.regions[record].nodes for text in view.shown(node)]
+        return dom.shown(above.nodes[record])
+    return [text for node in field.regions[record].nodes for text in dom.shown(node)]

@@ -1,4 +1,4 @@
-"""The dates of posts: in many languages, relative, or without a year."""
+"""Finds and parses the dates of posts: in many languages, relative, or without a year."""
 
 import re
 from collections.abc import Iterable
@@ -12,18 +12,18 @@ from simlib.dates import (
     FULL_YEAR,
     TIME,
     YEAR_FIRST,
-    day_and_month,
+    combine_time,
     find_date,
-    in_iso,
-    moment_of,
-    moment_on,
+    format_iso,
+    order_day_month,
+    parse_match,
 )
 from simlib.extract.records import calendar
 from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
 CHINA = timezone(timedelta(hours=8))
-LONGEST_DATELINE = 120  # characters
-LONGEST_BESIDE = 70
+MAX_DATELINE = 120  # characters
+MAX_BESIDE = 70
 PROSE = re.compile(r"[。！？]|[一-鿿]{3}，[一-鿿]{3}|(?:\b[a-z]+ ){6}")
 CACHED_TEXTS = 1 << 12
 WORD = r"[^\W\d_]"
@@ -57,10 +57,10 @@ HINT = re.compile(rf"\d|[前전]|{'|'.join(DAYS_BACK)}|\b(?:{calendar.AGO_BEFORE
 LAST_WORD = re.compile(rf"\b({WORD}+)\.?,? $")
 WEEKDAY_OPENINGS = frozenset(name[:length] for name in WEEKDAY_OF for length in (3, len(name)))
 EPOCH_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
-LONGEST_LABEL = 12  # characters beside a word such as "today", which is more often part of a sentence
+MAX_LABEL = 12  # characters beside a word such as "today", which is more often part of a sentence
 
 
-class Written(Struct, frozen=True):
+class DateMatch(Struct, frozen=True):
     """A date as a page writes it."""
 
     text: str
@@ -74,7 +74,7 @@ class Written(Struct, frozen=True):
         return "unit" in self.parts or "back" in self.parts
 
 
-class Reading(Struct, frozen=True):
+class DateContext(Struct, frozen=True):
     """What a page's dates are read against."""
 
     now: datetime
@@ -84,10 +84,10 @@ class Reading(Struct, frozen=True):
 
 
 def has_date(text: str) -> bool:
-    """Whether a text is a dateline, as opposed to a sentence that mentions a date."""
-    if len(text := text.strip()) > LONGEST_DATELINE or not (written := written_in(text)):
+    """Return whether a text is a dateline, as opposed to a sentence that mentions a date."""
+    if len(text := text.strip()) > MAX_DATELINE or not (written := written_in(text)):
         return False
-    return len(rest := written.before + written.after) <= LONGEST_BESIDE and not PROSE.search(rest)
+    return len(rest := written.before + written.after) <= MAX_BESIDE and not PROSE.search(rest)
 
 
 @cache
@@ -96,7 +96,8 @@ def _forms() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
 
 
 @lru_cache(CACHED_TEXTS)
-def written_in(text: str) -> Written | None:
+def written_in(text: str) -> DateMatch | None:
+    """Find the date in a text, and return its parts and the words around it."""
     if text.isdigit() or not HINT.search(text.lower()):
         return None
     text = " ".join(text.split())
@@ -107,7 +108,7 @@ def written_in(text: str) -> Written | None:
             clock = CLOCK.match(text, found.end())
             if clock and _is_possible(parts, len(text) - (clock.end() - found.start()), bool(clock["hour"])):
                 start, end = _with_weekday(lower, found.start()), clock.end()
-                return Written(text[start:end].strip(), text[:start], text[end:], parts, clock)
+                return DateMatch(text[start:end].strip(), text[:start], text[end:], parts, clock)
     return None
 
 
@@ -121,7 +122,7 @@ def _is_possible(parts: dict[str, str], beside: int, is_timed: bool) -> bool:
         word = parts["back"]
         if word in WEEKDAY_OF or word == "hier":  # which is also German and Dutch for "here"
             return is_timed
-        return is_timed or beside <= (LONGEST_LABEL if word.isascii() else 3)
+        return is_timed or beside <= (MAX_LABEL if word.isascii() else 3)
     if "unit" in parts:
         return parts["unit"] in SECONDS_IN
     if "first" in parts:
@@ -132,8 +133,11 @@ def _is_possible(parts: dict[str, str], beside: int, is_timed: bool) -> bool:
     return 1 <= month <= 12 and 1 <= int(parts.get("day", 1)) <= 31
 
 
-def day_comes_first(dates: Iterable[Written], language: str) -> bool | None:
-    """Whether 01/02/2024 is in February, by the page's other dates or else its language. English leaves it open."""
+def day_comes_first(dates: Iterable[DateMatch], language: str) -> bool | None:
+    """Return whether 01/02/2024 is in February, by the page's other dates or else its language.
+
+    English leaves it open.
+    """
     pairs = [(int(each.parts["first"]), int(each.parts["then"])) for each in dates if "first" in each.parts]
     orders = {first > then for first, then in pairs if max(first, then) > 12}
     if orders:
@@ -141,27 +145,27 @@ def day_comes_first(dates: Iterable[Written], language: str) -> bool | None:
     return True if language in ("en-gb", "en-au") or language[:2] not in ("", "en", "zh", "ja", "ko") else None
 
 
-def iso_of(written: Written, reading: Reading) -> str | None:
-    """None if the day is unclear."""
+def to_iso(written: DateMatch, context: DateContext) -> str | None:
+    """Return a date in ISO 8601, or None if the day is unclear."""
     try:
-        moment = _moment(written, reading)
-        return in_iso(moment) if moment else None
+        moment = _resolve(written, context)
+        return format_iso(moment) if moment else None
     except (ValueError, OverflowError):
         return None
 
 
-def exact_iso(value: str, reading: Reading) -> str | None:
-    """Of a date that is written for machines, or in full in a tooltip."""
+def parse_exact_date(value: str, context: DateContext) -> str | None:
+    """Parse a date that is written for machines, or in full in a tooltip, into ISO 8601."""
     if found := EPOCH_TIME.fullmatch(value):
-        return in_iso(datetime.fromtimestamp(int(found[1]), UTC))
-    if (found := find_date(value)) and (moment := moment_of(found)):
-        return in_iso(moment)
-    written = written_in(value[:LONGEST_DATELINE])
-    return iso_of(written, reading) if written and "year" in written.parts else None
+        return format_iso(datetime.fromtimestamp(int(found[1]), UTC))
+    if (found := find_date(value)) and (moment := parse_match(found)):
+        return format_iso(moment)
+    written = written_in(value[:MAX_DATELINE])
+    return to_iso(written, context) if written and "year" in written.parts else None
 
 
-def _moment(written: Written, reading: Reading) -> date | None:
-    parts, now = written.parts, reading.now.astimezone(reading.zone)
+def _resolve(written: DateMatch, context: DateContext) -> date | None:
+    parts, now = written.parts, context.now.astimezone(context.zone)
     if "unit" in parts:
         unit = SECONDS_IN[parts["unit"]]
         lesser = int(parts.get("more") or 0) * SECONDS_IN.get(parts.get("lesser", ""), 0)
@@ -170,14 +174,14 @@ def _moment(written: Written, reading: Reading) -> date | None:
     if "back" in parts:
         word = parts["back"]
         then = now - timedelta(DAYS_BACK[word] if word in DAYS_BACK else (now.weekday() - WEEKDAY_OF[word]) % 7 or 7)
-        return moment_on(then.year, then.month, then.day, written.clock)
+        return combine_time(then.year, then.month, then.day, written.clock)
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["then"])
-        if reading.zone is CHINA and len(parts["year"]) == 2:
-            return moment_on(2000 + first, second, int(parts["year"]), written.clock)
-        order = parts["mark"] == "." or reading.is_day_first
+        if context.zone is CHINA and len(parts["year"]) == 2:
+            return combine_time(2000 + first, second, int(parts["year"]), written.clock)
+        order = parts["mark"] == "." or context.is_day_first
         by_order = None if order is None else (first, second) if order else (second, first)
-        if not (settled := day_and_month(first, second) or by_order):
+        if not (settled := order_day_month(first, second) or by_order):
             return None
         day, month = settled
     elif "day" in parts:
@@ -189,4 +193,4 @@ def _moment(written: Written, reading: Reading) -> date | None:
         year = now.year - ((month, day) > (now.month, now.day + 1))
     elif (year := int(parts["year"].lstrip("'’"))) < 100:
         year += 2000 if year <= now.year % 100 else 1900
-    return moment_on(year, month, day, written.clock)
+    return combine_time(year, month, day, written.clock)

@@ -1,18 +1,20 @@
 """Marks the records and their fields in a page's tree, for a report to outline."""
 
+import re
 from collections import defaultdict
 
 from lxml import etree
 
 from simlib.extract.parsing import Element
-from simlib.extract.records.naming import Post
-from simlib.extract.records.vision import TEXT, Node
+from simlib.extract.records.dom import TEXT, Node
+from simlib.extract.records.labelling import Post
 
 ROLE = "data-simlib"
+CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def outline(tree: Element, posts: list[Post]) -> None:
-    """Changes the tree: each part gets the attribute `ROLE`, and a text gets a span to carry it."""
+def mark_posts(tree: Element, posts: list[Post]) -> None:
+    """Mark each post's parts in the tree with the attribute `ROLE`. A text gets a span to carry it."""
     for element in tree.iter():
         element.attrib.pop(ROLE, "")
     texts: dict[Element, dict[str, str]] = defaultdict(dict)
@@ -48,7 +50,5 @@ def outline(tree: Element, posts: list[Post]) -> None:
 def _span(text: str | None, role: str) -> Element:
     span = etree.Element("span", {ROLE: role})
     # The parser keeps control characters, but lxml refuses to be given them.
-    span.text = "".join(
-        each if (each >= " " and each not in "\ufffe\uffff") or each in "\n\t" else " " for each in text or ""
-    )
+    span.text = CONTROL.sub(" ", text or "")
     return span

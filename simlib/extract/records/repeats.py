@@ -7,15 +7,15 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from simlib.extract.records.cues import POST, THREAD, cues_of
-from simlib.extract.records.shapes import are_alike, shape_of
-from simlib.extract.records.vision import TEXT, Node, View
+from simlib.extract.records.dom import TEXT, Dom, Node
+from simlib.extract.records.hints import POST, THREAD, node_hints
+from simlib.extract.records.tree_similarity import are_alike, tag_sequence
 
 MAX_TEMPLATES = 12  # among one node's children; the rest are compared with none
 ONE_TEMPLATE = 0.65  # of the parts around like dates
-LONGEST_SPAN = 12  # siblings in one record
+MAX_SIBLINGS = 12  # siblings in one record
 DATE_CONTEXT = 3  # ancestors that make two dates alike
-LONGEST_LONE_POST = 400  # texts
+MAX_LONE_POST = 400  # texts
 
 
 class Region(Struct, frozen=True, eq=False):
@@ -34,30 +34,30 @@ class Region(Struct, frozen=True, eq=False):
         return self.nodes[-1].end
 
 
-def repeats_in(view: View) -> Iterator[list[Region]]:
-    """Each is in the page's order, and its regions don't overlap."""
+def find_repeats(dom: Dom) -> Iterator[list[Region]]:
+    """Yield each candidate list of records. A list is in the page's order, and its regions don't overlap."""
     seen = set()
-    for roots in (*_around_dates(view), *_among_siblings(view), *_named_as_posts(view)):
-        for regions in (_spanning(roots), [Region([root], root) for root in roots]):
+    for roots in (*_around_dates(dom), *_among_siblings(dom), *_named_as_posts(dom)):
+        for regions in (_add_siblings(roots), [Region([root], root) for root in roots]):
             if regions and (key := tuple((region.start, region.end) for region in regions)) not in seen:
                 seen.add(key)
                 yield regions
 
 
-def _among_siblings(view: View) -> Iterator[list[Node]]:
-    for parent in view.parents:
+def _among_siblings(dom: Dom) -> Iterator[list[Node]]:
+    for parent in dom.parents:
         if len(parent.children) > 1 and parent.end - parent.start >= 4:
             # A post has a text and at least a name or a date.
             children = [child for child in parent.children if child.end - child.start > 1]
-            if len(children) > 1 and _may_hold_posts(view, parent):
-                yield from _by_template(children)
+            if len(children) > 1 and _may_hold_posts(dom, parent):
+                yield from _group_by_template(children)
 
 
-def _may_hold_posts(view: View, node: Node) -> bool:
-    return 10 * (view.linked[node.end] - view.linked[node.start]) < 9 * view.size(node)
+def _may_hold_posts(dom: Dom, node: Node) -> bool:
+    return 10 * (dom.linked[node.end] - dom.linked[node.start]) < 9 * dom.size(node)
 
 
-def _by_template(nodes: list[Node]) -> list[list[Node]]:
+def _group_by_template(nodes: list[Node]) -> list[list[Node]]:
     groups: list[list[Node]] = []
     for node in nodes:
         for group in groups:
@@ -71,13 +71,13 @@ def _by_template(nodes: list[Node]) -> list[list[Node]]:
 
 
 def _match(one: Node, other: Node) -> bool:
-    return are_alike(shape_of(one), shape_of(other))
+    return are_alike(tag_sequence(one), tag_sequence(other))
 
 
-def _around_dates(view: View) -> Iterator[list[Node]]:
+def _around_dates(dom: Dom) -> Iterator[list[Node]]:
     """Replies nest and lists are cut in parts, so that posts need not be siblings. Their dates still sit alike."""
     alike: dict[tuple[str, ...], list[Node]] = defaultdict(list)
-    for text in view.texts:
+    for text in dom.texts:
         if text.is_date:
             context = zip(text.ancestors(), range(DATE_CONTEXT), strict=False)
             dates = alike[tuple(node.style.kind if level < 2 else node.tag for node, level in context)]
@@ -85,41 +85,37 @@ def _around_dates(view: View) -> Iterator[list[Node]]:
                 dates.append(text)
     for roots in alike.values():
         if len(roots) > 1:
-            roots = _widened(roots)
-            groups = _by_template(roots)
+            roots = _widen(roots)
+            groups = _group_by_template(roots)
             if any(len(group) >= ONE_TEMPLATE * len(roots) for group in groups):
                 yield roots
             else:  # Each post has two dates that look alike.
-                yield from map(_widened, groups)
+                yield from map(_widen, groups)
                 yield from [roots] * (len(roots) == 2 and roots[0].style.kind == roots[1].style.kind)
 
 
-def _widened(nodes: list[Node]) -> list[Node]:
-    while (parents := _apart(nodes)) is not None:
+def _widen(nodes: list[Node]) -> list[Node]:
+    """Climb from the nodes to their highest ancestors that don't overlap."""
+    while True:
+        parents = [node.parent for node in nodes if node.parent]
+        if len(parents) < len(nodes) or any(one.end > other.start for one, other in pairwise(parents)):
+            return nodes
         nodes = parents
-    return nodes
 
 
-def _apart(nodes: list[Node]) -> list[Node] | None:
-    """Their parents, unless these overlap."""
-    parents = [node.parent for node in nodes if node.parent]
-    is_apart = len(parents) == len(nodes) and all(one.end <= other.start for one, other in pairwise(parents))
-    return parents if is_apart else None
-
-
-def _named_as_posts(view: View) -> Iterator[list[Node]]:
+def _named_as_posts(dom: Dom) -> Iterator[list[Node]]:
     """A page's only comment repeats nothing, so the markup must say what it is."""
-    for node in view.parents:
-        if 2 < node.end - node.start <= LONGEST_LONE_POST and view.has_date(node) and cues_of(node) & (POST | THREAD):
+    for node in dom.parents:
+        if 2 < node.end - node.start <= MAX_LONE_POST and dom.has_date(node) and node_hints(node) & (POST | THREAD):
             yield [node]
 
 
-def _spanning(roots: list[Node]) -> list[Region]:
+def _add_siblings(roots: list[Node]) -> list[Region]:
     """Each root with the siblings that belong to it: those before it that all have, and the rest up to the next."""
     if len(roots) < 2:
         return []
-    before = [_free(root, -1, other) for root, other in zip(roots, [None, *roots], strict=False)]
-    after = [_free(root, 1, other) for root, other in zip(roots, [*roots[1:], None], strict=True)]
+    before = [_free_siblings(root, -1, other) for root, other in zip(roots, [None, *roots], strict=False)]
+    after = [_free_siblings(root, 1, other) for root, other in zip(roots, [*roots[1:], None], strict=True)]
     lead = 0
     while all(len(nodes) > lead for nodes in before) and _lead_alike([nodes[lead] for nodes in before]):
         lead += 1
@@ -130,28 +126,23 @@ def _spanning(roots: list[Node]) -> list[Region]:
     kinds = {node.style.kind for nodes in after[:-1] for node in nodes}
     longest = max(map(len, after[:-1]))
     if roots[-1].parent is roots[-2].parent:
-        last = after[-1][: LONGEST_SPAN if kinds & {"p", TEXT} else longest]
+        last = after[-1][: MAX_SIBLINGS if kinds & {"p", TEXT} else longest]
         after[-1] = last[: next((n for n, node in enumerate(last) if node.style.kind not in kinds), len(last))]
-    if 2 * sum(
-        any(node.end > node.start for node in (*b[:lead], *a)) for b, a in zip(before, after, strict=True)
-    ) < len(roots):
-        return []
-    return [Region([*b[:lead][::-1], root, *a], root) for b, root, a in zip(before, roots, after, strict=True)]
+    regions = [Region([*b[:lead][::-1], root, *a], root) for b, root, a in zip(before, roots, after, strict=True)]
+    grown = sum(any(node.end > node.start for node in each.nodes if node is not each.root) for each in regions)
+    return regions if 2 * grown >= len(roots) else []
 
 
-def _free(root: Node, step: int, neighbour: Node | None) -> list[Node]:
+def _free_siblings(root: Node, step: int, neighbour: Node | None) -> list[Node]:
     """The siblings on one side, nearest first, up to the one that holds the neighbouring root."""
     siblings = root.parent.children if root.parent else []
     free: list[Node] = []
-    for index in range(root.index + step, root.index + step * (LONGEST_SPAN + 1), step):
+    for index in range(root.index + step, root.index + step * (MAX_SIBLINGS + 1), step):
         if not 0 <= index < len(siblings):
             break
         if neighbour and siblings[index].holds(neighbour):
-            own = (
-                _before_replies(siblings[index], neighbour)
-                if step > 0 and neighbour.parent is not root.parent
-                else None
-            )
+            holds_reply = step > 0 and neighbour.parent is not root.parent
+            own = _before_replies(siblings[index], neighbour) if holds_reply else None
             return [*free, own] if own else free
         free.append(siblings[index])
     return free

@@ -1,4 +1,4 @@
-"""The few CSS properties that the vision DOM needs, from tags, style attributes and the page's own style sheets."""
+"""Computes the CSS properties that the vision DOM needs, from tags, style attributes and the page's style sheets."""
 
 import re
 from functools import lru_cache
@@ -22,8 +22,8 @@ DECLARATION = re.compile(r"(?<![\w-])(display|visibility|font-size|font-weight|w
 LENGTH = re.compile(r"(\d{1,5}(?:\.\d+)?|\.\d+)\s*(px|pt|r?em|%|)$")
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 SIMPLE_SELECTOR = re.compile(r"[a-z\d]*[.#][\w-]+")
-LONGEST_SHEETS = 300_000  # characters; more is a whole framework, whose rules say little about this page
-LONGEST_NAMES = 300
+MAX_SHEET_CHARS = 300_000  # characters; more is a whole framework, whose rules say little about this page
+MAX_CLASS_CHARS = 300
 CACHED_STYLES = 1 << 12
 
 Declarations = dict[str, str]
@@ -45,14 +45,17 @@ class Style(Struct, frozen=True):
 
 
 class Styles:
-    """Only rules for one class or id count, and none under a condition such as @media."""
+    """A page's style rules.
+
+    Only rules for one class or id count, and none under a condition such as @media.
+    """
 
     def __init__(self, tree: Element) -> None:
         self._rules: dict[str, Declarations] = {}
         self._known: dict[tuple[str | None, ...], Style] = {}
         sheets = (sheet.text or "" for sheet in tree.iter("style") if sheet.get("media", "all") in ("all", "screen"))
         depth = 0
-        for rule in COMMENT.sub("", "".join(sheets)[:LONGEST_SHEETS]).split("}"):
+        for rule in COMMENT.sub("", "".join(sheets)[:MAX_SHEET_CHARS]).split("}"):
             *heads, body = rule.split("{")
             if not depth and len(heads) == 1 and (declared := DECLARATION.findall(body)):
                 for selector in map(str.strip, heads[0].split(",")):
@@ -61,12 +64,13 @@ class Styles:
             depth = max(0, depth + len(heads) - 1)
 
     def of(self, element: Element, tag: str) -> Style:
+        """Return an element's computed style."""
         get = element.get
         own_id = get("id")
         ruled_id = own_id if own_id and f"#{own_id}" in self._rules else None
         key = (tag, get("class"), get("style"), ruled_id, get("width") if tag == "td" else None)
         if (style := self._known.get(key)) is None:
-            style = self._known[key] = self._style(tag, (key[1] or "")[:LONGEST_NAMES], *key[2:])
+            style = self._known[key] = self._style(tag, (key[1] or "")[:MAX_CLASS_CHARS], *key[2:])
         return style
 
     def _style(self, tag: str, classes: str, inline: str | None, own_id: str | None, width: str | None) -> Style:
@@ -83,7 +87,7 @@ class Styles:
             declared.update(DECLARATION.findall(inline.lower()))
         value = {name: text.strip() for name, text in declared.items()}.get
         display, weight = value("display", ""), value("font-weight")
-        plain = tuple(map(_unnumbered, names))
+        plain = tuple(map(_strip_digits, names))
         return Style(
             kind=f"{tag}.{plain[0]}" if plain else tag,
             names=plain,
@@ -98,13 +102,13 @@ class Styles:
 
 
 @lru_cache(CACHED_STYLES)
-def _unnumbered(name: str) -> str:
+def _strip_digits(name: str) -> str:
     return re.sub(r"\d+", "", name)
 
 
 @lru_cache(CACHED_STYLES)
-def pixels(length: str, whole: float, font: float) -> float | None:
-    """A CSS length, where `whole` is what 100% means."""
+def to_pixels(length: str, whole: float, font: float) -> float | None:
+    """Convert a CSS length to pixels. `whole` is what 100% means."""
     if not (found := LENGTH.match(length)):
         return SIZE_NAMES.get(length)
     return float(found[1]) * {"pt": 4 / 3, "em": font, "rem": BASE_FONT, "%": whole / 100}.get(found[2], 1)

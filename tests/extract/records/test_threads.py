@@ -6,8 +6,8 @@ import re
 import pytest
 
 from simlib.extract.records import find_records
-from simlib.extract.records.shapes import OPTIONAL_COST, are_alike, likeness
-from simlib.extract.records.vision import MAX_DEPTH, MAX_ELEMENTS
+from simlib.extract.records.dom import MAX_DEPTH, MAX_ELEMENTS
+from simlib.extract.records.tree_similarity import OPTIONAL_COST, are_alike, similarity
 from tests.extract.records.threads import (
     ARTICLE,
     FORUMS,
@@ -276,7 +276,7 @@ def test_damaged_pages_never_raise_and_their_records_hold_together():
 
 
 def test_the_edit_distance_forgives_optional_parts_more_than_changed_ones():
-    assert likeness("abcdefgh", "abcdWXYZefgh") == 8 / (8 + 4 * OPTIONAL_COST) > likeness("abcdefgh", "abWXYZgh")
+    assert similarity("abcdefgh", "abcdWXYZefgh") == 8 / (8 + 4 * OPTIONAL_COST) > similarity("abcdefgh", "abWXYZgh")
     assert are_alike("abcdefgh", "abcdWXYZefgh") and not are_alike("abcdefgh", "hgfedcba")
 
 

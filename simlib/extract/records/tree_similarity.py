@@ -1,49 +1,52 @@
-"""Whether two parts of a page come from one template: tag trigrams first, then a forgiving edit distance."""
+"""Tells whether two subtrees come from one template: by tag trigrams first, then by a forgiving edit distance."""
 
 from functools import lru_cache
 from zlib import crc32
 
 from rapidfuzz.distance import LCSseq
 
-from simlib.extract.records.vision import TEXT, Node
+from simlib.extract.records.dom import TEXT, Node
 
 # What writers put in their text. Without a class, any run of these is one symbol, so a text's length costs nothing.
 PROSE_TAGS = frozenset(
     (TEXT, "p", "b", "i", "u", "em", "strong", "font", "img", "code", "pre", "s", "sup", "sub", "hr", "blockquote")
 )
 PROSE = "¶"
-LONGEST_SHAPE = 240  # symbols; a template shows itself well before
+MAX_SHAPE = 240  # symbols; a template shows itself well before
 SHARED_TRIGRAMS = 0.25
-ALIKE = 0.6
+MIN_SIMILARITY = 0.6
 OPTIONAL_COST = 0.25  # of a part that only the longer one has, where a changed part costs 1
 CACHED_SHAPES = 1 << 11
 
 
-def shape_of(node: Node) -> str:
-    """A symbol for each tag, in the page's order. Neighbours of the same shape count once."""
+def tag_sequence(node: Node) -> str:
+    """Return a symbol for each tag, in the page's order. Neighbours of the same shape count once."""
     if node.shape is None:
         if node.tag in PROSE_TAGS and not node.style.names:
             node.shape = PROSE
         else:
             shape, last = _symbol(node.tag), ""
             for child in node.children:
-                if (part := shape_of(child)) != last:
+                if (part := tag_sequence(child)) != last:
                     shape, last = shape + part, part
-                    if len(shape) >= LONGEST_SHAPE:
+                    if len(shape) >= MAX_SHAPE:
                         break
-            node.shape = shape[:LONGEST_SHAPE]
+            node.shape = shape[:MAX_SHAPE]
     return node.shape
 
 
 def are_alike(one: str, other: str) -> bool:
+    """Return whether two shapes are similar enough to come from one template."""
     if one == other:
         return True
     ours, theirs = _trigrams(one), _trigrams(other)
-    return len(ours & theirs) >= SHARED_TRIGRAMS * min(len(ours), len(theirs)) and likeness(one, other) >= ALIKE
+    return (
+        len(ours & theirs) >= SHARED_TRIGRAMS * min(len(ours), len(theirs)) and similarity(one, other) >= MIN_SIMILARITY
+    )
 
 
-def likeness(one: str, other: str) -> float:
-    """One less the edit distance as a share, where optional parts are cheap."""
+def similarity(one: str, other: str) -> float:
+    """Return the similarity of two shapes: one less their edit distance as a share, where optional parts are cheap."""
     shorter, longer = sorted((len(one), len(other)))
     return LCSseq.similarity(one, other) / (shorter + OPTIONAL_COST * (longer - shorter))
 

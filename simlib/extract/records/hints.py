@@ -1,11 +1,11 @@
-"""What an element's attributes hint that it is. Only words that many unrelated sites use belong here."""
+"""Reads the hints that an element's tag and attributes give of its role. Only words that many sites use belong here."""
 
 import re
 from functools import lru_cache
 from itertools import islice
 
-from simlib.extract.furniture import WORD_BREAK
-from simlib.extract.records.vision import TEXT, Node
+from simlib.extract.boilerplate import WORD_BREAK
+from simlib.extract.records.dom import TEXT, Node
 
 POST, AUTHOR, BODY, TITLE, SIGNATURE, QUOTE, RATING, ASIDE, OTHER_DATE, THREAD, DETAIL, OPENING, DATE = (
     1 << n for n in range(13)
@@ -27,38 +27,41 @@ WORDS = {
     DETAIL: r"avatar|\b(?:rank|badges?|reputation|role|location|count|level|likes?|votes?|button|btn|icon)\b"
     r"|user title",
 }
-PATTERNS = {cue: re.compile(words) for cue, words in WORDS.items()}
+PATTERNS = {hint: re.compile(words) for hint, words in WORDS.items()}
 TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL} | {
     f"h{n}": TITLE for n in range(1, 7)
 }
 ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-hook")
-LONGEST_NAMES = 300
+MAX_CLASS_CHARS = 300
 CACHED_NAMES = 1 << 13
 
 
-def cues_of(node: Node) -> int:
-    if node.cues is None:
-        cues = TAGS.get(node.tag, 0) | (_named(node.tag) if "-" in node.tag else 0)
+def node_hints(node: Node) -> int:
+    """Return the roles that a node's tag and attributes hint at, as bit flags."""
+    if node.hints is None:
+        hints = TAGS.get(node.tag, 0) | (_match_hints(node.tag) if "-" in node.tag else 0)
         for attribute in ATTRIBUTES if node.tag != TEXT else ():
             # In microdata, a review's title and its author both have a "name".
             if (names := node.element.get(attribute)) and (attribute, names) != ("itemprop", "name"):
-                cues |= _named(names[:LONGEST_NAMES].rstrip("0123456789"))
+                hints |= _match_hints(names[:MAX_CLASS_CHARS].rstrip("0123456789"))
         if node.tag != TEXT and node.element.get("itemprop") == "name":
-            cues |= AUTHOR * any("author" in above.element.get("itemprop", "") for above in islice(node.ancestors(), 4))
-        node.cues = cues
-    return node.cues
+            hints |= AUTHOR * any(
+                "author" in above.element.get("itemprop", "") for above in islice(node.ancestors(), 4)
+            )
+        node.hints = hints
+    return node.hints
 
 
-def cues_around(node: Node, levels: int) -> int:
-    """Those of the node and its nearest ancestors."""
-    cues = cues_of(node)
+def hints_near(node: Node, levels: int) -> int:
+    """Return the hints of a node and of its nearest `levels` ancestors."""
+    hints = node_hints(node)
     while levels and node.parent and node.parent.tag not in ("body", "html"):
         node, levels = node.parent, levels - 1
-        cues |= cues_of(node)
-    return cues
+        hints |= node_hints(node)
+    return hints
 
 
 @lru_cache(CACHED_NAMES)
-def _named(names: str) -> int:
+def _match_hints(names: str) -> int:
     words = WORD_BREAK.sub(" ", names).lower()
-    return sum(cue for cue, pattern in PATTERNS.items() if pattern.search(words))
+    return sum(hint for hint, pattern in PATTERNS.items() if pattern.search(words))

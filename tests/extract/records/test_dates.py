@@ -1,6 +1,6 @@
 import pytest
 
-from simlib.extract.records.moments import Reading, day_comes_first, has_date, iso_of, written_in
+from simlib.extract.records.moments import DateContext, day_comes_first, has_date, to_iso, written_in
 from tests.extract.records.threads import NOW
 
 
@@ -36,13 +36,13 @@ from tests.extract.records.threads import NOW
 )
 def test_a_date_is_kept_as_written_and_read_if_its_day_is_clear(text, expected):
     written = written_in(text)
-    assert (written.text, iso_of(written, Reading(NOW))) == (text, expected)
+    assert (written.text, to_iso(written, DateContext(NOW))) == (text, expected)
 
 
 def test_a_page_s_other_dates_or_its_language_settle_the_order_of_day_and_month():
     unclear = written_in("05/08/2019")
     orders = [day_comes_first([unclear, written_in("05/28/2019")], "fr"), day_comes_first([unclear], "fr")]
-    assert [iso_of(unclear, Reading(NOW, is_day_first=order)) for order in orders] == ["2019-05-08", "2019-08-05"]
+    assert [to_iso(unclear, DateContext(NOW, is_day_first=order)) for order in orders] == ["2019-05-08", "2019-08-05"]
 
 
 @pytest.mark.parametrize("text", ["Version 1.2.10", "Posts: 2019", "hier", "12 replies", "我昨天去了，还不错。", "4/5"])

@@ -1,4 +1,4 @@
-"""The comments and reviews that a page declares with schema.org's words, in JSON-LD or microdata."""
+"""Reads the comments and reviews that a page declares with schema.org's vocabulary, in JSON-LD or microdata."""
 
 import re
 from collections.abc import Iterator
@@ -7,46 +7,42 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from simlib.extract.declared import SURROGATE, listed, things_in
 from simlib.extract.layout import lay_out
+from simlib.extract.metadata import SURROGATE, as_list, parse_json_ld
 from simlib.extract.parsing import Element, parse
-from simlib.extract.records.moments import Reading, exact_iso
+from simlib.extract.records.moments import DateContext, parse_exact_date
 from simlib.extract.records.record import Record
-from simlib.extract.records.texts import squeezed
+from simlib.extract.records.texts import strip_spaces
 
 POSTS = re.compile(r"\b(?:(?:User)?Review|Comment|UserComments|Answer|Question|DiscussionForumPosting)\b")
 WITHIN = ("mainEntity", "review", "reviews", "comment", "acceptedAnswer", "suggestedAnswer", "itemListElement", "item")
 TEXTS = ("reviewBody", "text", "commentText", "articleBody", "description")
 DATES = ("datePublished", "dateCreated", "commentTime")
-DEEPEST = 20  # replies within replies
-LONGEST_LONE_REVIEW = 1500  # characters; a page's only review, if longer, is its own article
+MAX_DEPTH = 20  # replies within replies
+MAX_LONE_REVIEW = 1500  # characters; a page's only review, if longer, is its own article
 PROBE = 40  # characters by which a declared text is found on the page
-MOST_COMPARED = 500_000  # pairs of a declared and a shown text
+MAX_COMPARED = 500_000  # pairs of a declared and a shown text
 USUAL_SCALE = 5.0  # schema.org's default
 
 Thing = dict[str, Any]
 
 
-def with_declared(tree: Element, shown: list[Record], reading: Reading) -> list[Record]:
-    """The records that the page shows, completed by what it declares; and those that only scripts would show."""
+def merge_schema_org(tree: Element, shown: list[Record], context: DateContext) -> list[Record]:
+    """Return the records that the page shows, completed by what it declares; and those that only scripts would show."""
     scripts = (script.text or "" for script in tree.iter("script") if "ld+json" in (script.get("type") or ""))
-    things = [*(thing for script in scripts for thing in things_in(script)), *_microdata(tree)]
-    declared = _records(things, reading)
+    things = [*(thing for script in scripts for thing in parse_json_ld(script)), *_microdata(tree)]
+    declared = _records(things, context)
     if not declared or not shown:
         return shown or declared
     records, unmatched = list(shown), []
     waiting = {number: _letters(record.text) for number, record in enumerate(shown)}
-    for record in declared[: MOST_COMPARED // max(1, len(shown))]:
+    for record in declared[: MAX_COMPARED // max(1, len(shown))]:
         letters = _letters(record.text)
-        probes = {letters[:PROBE], letters[-PROBE:]}
-        alike = [
-            n
-            for n, text in waiting.items()
-            if text == letters or (len(letters) >= PROBE / 2 and any(p in text for p in probes))
-        ]
+        probes = {letters[:PROBE], letters[-PROBE:]} if len(letters) >= PROBE / 2 else set()
+        alike = [n for n, text in waiting.items() if text == letters or any(probe in text for probe in probes)]
         if alike:
             number = next((n for n in alike if shown[n].author == record.author), alike[0])
-            records[number] = _completed(shown[number], record)
+            records[number] = _merge(shown[number], record)
             del waiting[number]
         else:
             unmatched.append(record)
@@ -56,10 +52,10 @@ def with_declared(tree: Element, shown: list[Record], reading: Reading) -> list[
 
 
 def _letters(text: str) -> str:
-    return squeezed(text).casefold()
+    return strip_spaces(text).casefold()
 
 
-def _completed(shown: Record, declared: Record) -> Record:
+def _merge(shown: Record, declared: Record) -> Record:
     rated = declared if declared.rating is not None else shown
     return replace(
         shown,
@@ -73,22 +69,22 @@ def _completed(shown: Record, declared: Record) -> Record:
     )
 
 
-def _records(things: list[Thing], reading: Reading) -> list[Record]:
+def _records(things: list[Thing], context: DateContext) -> list[Record]:
     records: list[Record] = []
     seen: set[tuple[str | None, ...]] = set()
 
     def add(thing: Thing, parent: int | None, depth: int) -> None:
         kind = str(thing.get("@type"))
-        if "FAQPage" in kind or depth > DEEPEST:
+        if "FAQPage" in kind or depth > MAX_DEPTH:
             return
-        record = _record(thing, parent, reading) if POSTS.search(kind) else None
+        record = _record(thing, parent, context) if POSTS.search(kind) else None
         if record and (key := (record.author, record.published, _letters(record.text))) not in seen:
             seen.add(key)
             # What answers an opening post is the thread, and not a reply within it.
             parent = None if "Question" in kind or "Posting" in kind else len(records)
             records.append(record)
         for name in WITHIN:
-            for inner in listed(thing.get(name)):
+            for inner in as_list(thing.get(name)):
                 if isinstance(inner, dict):
                     add(inner, parent, depth + 1)
 
@@ -96,15 +92,15 @@ def _records(things: list[Thing], reading: Reading) -> list[Record]:
         # A review of its own standing is the page's article, unless there are more.
         if "Review" not in str(thing.get("@type")) or sum("Review" in str(o.get("@type")) for o in things[:50]) > 1:
             add(thing, None, 0)
-    is_article = len(records) == 1 and records[0].rating is not None and len(records[0].text) > LONGEST_LONE_REVIEW
+    is_article = len(records) == 1 and records[0].rating is not None and len(records[0].text) > MAX_LONE_REVIEW
     return [] if is_article else records
 
 
-def _record(thing: Thing, parent: int | None, reading: Reading) -> Record | None:
+def _record(thing: Thing, parent: int | None, context: DateContext) -> Record | None:
     text, author, written = _first(thing, *TEXTS), _first(thing, "author", "creator"), _first(thing, *DATES)
     if not text or not (author or written):
         return None
-    given = listed(thing.get("reviewRating"))[:1]
+    given = as_list(thing.get("reviewRating"))[:1]
     rating = given[0] if given and isinstance(given[0], dict) else {}
     value = _number(rating.get("ratingValue"))
     scale = _number(rating.get("bestRating")) or (USUAL_SCALE if value is not None and value <= USUAL_SCALE else None)
@@ -112,7 +108,7 @@ def _record(thing: Thing, parent: int | None, reading: Reading) -> Record | None
         title=_first(thing, "headline", "name"),
         text=text,
         author=author,
-        published=exact_iso(written, reading) if written else None,
+        published=parse_exact_date(written, context) if written else None,
         published_text=written,
         rating=value,
         rating_scale=scale if value is not None else None,
@@ -121,10 +117,10 @@ def _record(thing: Thing, parent: int | None, reading: Reading) -> Record | None
 
 
 def _first(thing: Thing, *names: str) -> str | None:
-    for value in (value for name in names for value in listed(thing.get(name))):
+    for value in (value for name in names for value in as_list(thing.get(name))):
         value = value.get("name") if isinstance(value, dict) else value
         if isinstance(value, str) and (text := SURROGATE.sub("\ufffd", value).replace("\0", "").strip()):
-            return _shown(parse(text)) if re.search(r"</(?:p|div|a)>|<br ?/?>", text) else unescape(text)
+            return _visible_text(parse(text)) if re.search(r"</(?:p|div|a)>|<br ?/?>", text) else unescape(text)
     return None
 
 
@@ -133,7 +129,7 @@ def _number(value: object) -> float | None:
     return float(f"{found[1]}.{found[2] or 0}") if found else None
 
 
-def _shown(element: Element) -> str:
+def _visible_text(element: Element) -> str:
     return "\n\n".join(line.text for line in lay_out(element).lines)
 
 
@@ -150,20 +146,19 @@ def _microdata(tree: Element) -> Iterator[Thing]:
         if element.get("itemscope") is not None:
             value = items[element] = {"@type": element.get("itemtype")}
         elif names:
-            value = element.get("content") or element.get("datetime") or _held(element, names)
+            value = element.get("content") or element.get("datetime") or _element_text(element, names)
         if owner is not None and names:
             for name in names:
-                owner.setdefault(name, value if name not in WITHIN else [])
                 if name in WITHIN:
-                    owner[name].append(value)
-    yield from (
-        item
-        for element, item in items.items()
-        if not element.get("itemprop") or not any(above in items for above in element.iterancestors())
-    )
+                    owner.setdefault(name, []).append(value)
+                else:
+                    owner.setdefault(name, value)
+    for element, item in items.items():
+        if not element.get("itemprop") or not any(above in items for above in element.iterancestors()):
+            yield item
 
 
-def _held(element: Element, names: list[str]) -> str:
+def _element_text(element: Element, names: list[str]) -> str:
     if names[0] in TEXTS:
-        return _shown(element) or "".join(map(str, element.itertext()))
+        return _visible_text(element) or "".join(map(str, element.itertext()))
     return " ".join("".join(map(str, element.itertext())).split())

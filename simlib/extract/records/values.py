@@ -6,12 +6,20 @@ from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from simlib.chinese import is_chinese
-from simlib.extract.records.bylines import date_at, name_in
-from simlib.extract.records.moments import CHINA, Reading, Written, day_comes_first, exact_iso, iso_of, written_in
-from simlib.extract.records.naming import Post
+from simlib.extract.records.bylines import parse_name, read_date
+from simlib.extract.records.dom import TEXT, Dom, Node
+from simlib.extract.records.labelling import Post
+from simlib.extract.records.moments import (
+    CHINA,
+    DateContext,
+    DateMatch,
+    day_comes_first,
+    parse_exact_date,
+    to_iso,
+    written_in,
+)
 from simlib.extract.records.record import Record
-from simlib.extract.records.texts import EARLIER, quoted_in, squeezed, text_of, unsigned
-from simlib.extract.records.vision import TEXT, Node, View
+from simlib.extract.records.texts import MAX_EARLIER, find_quotes, join_texts, strip_signatures, strip_spaces
 
 EXACT_DATES = ("datetime", "content", "data-datetime", "data-time", "data-timestamp", "title")
 STABLE_ID = re.compile(r"\d|^[\w-]{16,}$")
@@ -21,53 +29,59 @@ ANCHOR_NODES = 40
 INDENT = 10  # pixels
 
 
-def reading_of(view: View, posts: list[Post], now: datetime) -> Reading:
-    language = (view.root.element.get("lang") or "").lower()
+def infer_date_context(dom: Dom, posts: list[Post], now: datetime) -> DateContext:
+    """Work out a page's time zone and its order of day and month, against which its dates are read."""
+    language = (dom.root.element.get("lang") or "").lower()
     sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
     zone = CHINA if is_chinese(sample) or language.startswith("zh") else UTC
     dates = (written_in(post.date.text.strip()) for post in posts if post.date)
-    return Reading(now, zone, day_comes_first(filter(None, dates), language))
+    return DateContext(now, zone, day_comes_first(filter(None, dates), language))
 
 
-def records_of(view: View, posts: list[Post], reading: Reading) -> list[Record]:
-    authors = [name_in(post.author) or text_of([post.author]) if post.author else None for post in posts]
-    dates = [date_at(view, post.date) if post.date else None for post in posts]
-    for post, texts in zip(posts, unsigned(view, posts, authors), strict=True):
+def build_records(dom: Dom, posts: list[Post], context: DateContext) -> list[Record]:
+    """Read each post's nodes into a record."""
+    authors = [parse_name(post.author) or join_texts([post.author]) if post.author else None for post in posts]
+    dates = [read_date(dom, post.date) if post.date else None for post in posts]
+    for post, texts in zip(posts, strip_signatures(dom, posts, authors), strict=True):
         post.texts = texts
     records, earlier, names = [], "", {author for author in authors if author}
-    for post, author, date, anchor, parent in zip(posts, authors, dates, _anchors(posts), _parents(posts), strict=True):
-        text = text_of(post.texts)
+    for post, author, date, anchor, parent in zip(
+        posts, authors, dates, _find_anchors(posts), _find_parents(posts), strict=True
+    ):
+        text = join_texts(post.texts)
         records.append(
             Record(
-                title=_title(view, post.title) if post.title else None,
+                title=_title(dom, post.title) if post.title else None,
                 text=text,
-                quoted=[quote for quote in quoted_in(post, post.texts, earlier, names) if quote in text],
+                quoted=[quote for quote in find_quotes(post, post.texts, earlier, names) if quote in text],
                 author=author,
-                published=_published(post.date, date, reading) if post.date else None,
-                published_text=date.text if date else text_of([post.date]) if post.date else None,
+                published=_published(post.date, date, context) if post.date else None,
+                published_text=date.text if date else join_texts([post.date]) if post.date else None,
                 rating=post.rating.value if post.rating else None,
                 rating_scale=post.rating.scale if post.rating else None,
                 anchor=anchor,
                 parent=parent,
             )
         )
-        earlier = earlier[-EARLIER:] + squeezed(text)
+        earlier = earlier[-MAX_EARLIER:] + strip_spaces(text)
     return records
 
 
-def _title(view: View, text: Node) -> str:
+def _title(dom: Dom, text: Node) -> str:
     element = text.parent or text
-    return text_of(view.shown(element) if element.end - element.start <= 3 and not view.has_date(element) else [text])
+    return join_texts(dom.shown(element) if element.end - element.start <= 3 and not dom.has_date(element) else [text])
 
 
-def _published(text: Node, shown: Written | None, reading: Reading) -> str | None:
+def _published(text: Node, shown: DateMatch | None, context: DateContext) -> str | None:
     """Markup often has the exact time beside what it shows."""
     near = (node.element for node in islice(text.ancestors(), 2))
-    exact = (exact_iso(value, reading) for element in near for name in EXACT_DATES if (value := element.get(name)))
-    return next(filter(None, exact), None) or (iso_of(shown, reading) if shown else None)
+    exact = (
+        parse_exact_date(value, context) for element in near for name in EXACT_DATES if (value := element.get(name))
+    )
+    return next(filter(None, exact), None) or (to_iso(shown, context) if shown else None)
 
 
-def _anchors(posts: list[Post]) -> list[str | None]:
+def _find_anchors(posts: list[Post]) -> list[str | None]:
     offered = [list(dict.fromkeys(_ids(post))) for post in posts]
     counts = Counter(name for names in offered for name in names)
     return [next((name for name in names if counts[name] == 1), None) for names in offered]
@@ -75,9 +89,9 @@ def _anchors(posts: list[Post]) -> list[str | None]:
 
 def _ids(post: Post) -> list[str]:
     region = post.region
-    nodes = [node for top in region.nodes for node, _ in zip(top.walk(), range(ANCHOR_NODES), strict=False)]
+    nodes = [node for top in region.nodes for node in islice(top.walk(), ANCHOR_NODES)]
     nodes = [node for node in nodes if node.tag != TEXT and node.start <= post.texts[0].start]
-    wrappers = [node for node, _ in zip(region.root.ancestors(), range(2), strict=False) if node.start == region.start]
+    wrappers = [node for node in islice(region.root.ancestors(), 2) if node.start == region.start]
     ids = [
         name
         for node in (region.root, *wrappers[:1], *nodes, *wrappers)
@@ -94,14 +108,12 @@ def _ids(post: Post) -> list[str]:
     ]
 
 
-def _parents(posts: list[Post]) -> list[int | None]:
+def _find_parents(posts: list[Post]) -> list[int | None]:
     """A reply lies in the element that its parent opens, or is indented under it."""
     parents: list[int | None] = []
     open_posts: list[int] = []
     for number, post in enumerate(posts):
-        while open_posts and not _is_under(
-            post, posts[open_posts[-1]], posts[open_posts[-1] - 1] if open_posts[-1] else None
-        ):
+        while open_posts and not _is_under(post, posts[last := open_posts[-1]], posts[last - 1] if last else None):
             open_posts.pop()
         parents.append(open_posts[-1] if open_posts else None)
         open_posts.append(number)

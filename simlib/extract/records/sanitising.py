@@ -1,4 +1,4 @@
-"""Someone else's page with its looks kept, and nothing left in it that runs, submits, leads away or loads."""
+"""Sanitises someone else's page: it looks the same, but nothing in it runs, submits, leads away or loads."""
 
 from lxml import etree
 
@@ -18,8 +18,11 @@ KEPT = frozenset(
 )
 
 
-def inert_html(tree: Element) -> str:
-    """Changes the tree. Styles may still name addresses, which the report's policy keeps the browser from loading."""
+def sanitise_html(tree: Element) -> str:
+    """Sanitise a tree in place, and return its HTML.
+
+    Styles may still name addresses, which the report's policy keeps the browser from loading.
+    """
     etree.strip_elements(tree, *REMOVED, with_tail=False)
     for element in tree.iter():
         if element.tag in MADE_PLAIN:

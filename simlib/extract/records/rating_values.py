@@ -1,9 +1,10 @@
-"""The ways in which one node gives a rating: numbers, labels, stars, classes and widths."""
+"""Parses the rating in one DOM node: a number, a label, stars, a class or a width."""
 
 import re
+from itertools import islice
 
-from simlib.extract.records.cues import DETAIL, RATING, cues_around, cues_of
-from simlib.extract.records.vision import Node, View
+from simlib.extract.records.dom import Dom, Node
+from simlib.extract.records.hints import DETAIL, RATING, hints_near, node_hints
 
 NUMBER = r"(\d{1,3}(?:[.,]\d\d?)?)"
 OUT_OF = re.compile(
@@ -26,26 +27,24 @@ IN_CLASS = re.compile(
 WIDTH = re.compile(r"(?<![\w-])width\s*:\s*(\d{1,3}(?:\.\d+)?)%")
 UNLIT = re.compile(r"empty|\boff\b|-o\b|outline|border|gr[ae]y|inactive|blank|unfilled|\bfar\b|muted|zero")
 LIT = re.compile(r"full|fill|\bon\b|active|checked|selected|\bfas\b|\blit\b")
-LONGEST_LABEL = 60  # characters
+MAX_LABEL = 60  # characters
 
 Value = tuple[float, float | None]
 # How plainly each way says that it is a rating.
 DECLARED, STATED, DRAWN, GUESSED = 4.0, 3.0, 2.0, 1.0
 
 
-def bare_mark(view: View, text: Node) -> float | None:
-    """The decimals may be set in a style of their own."""
-    written = "".join(
-        each.text.strip()
-        for each in view.texts[text.start : text.start + 2]
-        if each is text or DECIMALS.fullmatch(each.text)
-    )
+def parse_number(dom: Dom, text: Node) -> float | None:
+    """Return the number from 0 to 10 that a text consists of. Its decimals may be set in a style of their own."""
+    pieces = dom.texts[text.start : text.start + 2]
+    written = "".join(each.text.strip() for each in pieces if each is text or DECIMALS.fullmatch(each.text))
     return _number(written) if MARK.fullmatch(written) else None
 
 
-def mark_in_text(view: View, node: Node) -> tuple[Value, float] | None:
+def parse_text(dom: Dom, node: Node) -> tuple[Value, float] | None:
+    """Return the rating and scale that a text node gives, with the confidence in them."""
     text = node.text.strip()
-    if len(text) > LONGEST_LABEL // 2 or node.is_date:
+    if len(text) > MAX_LABEL // 2 or node.is_date:
         return None
     if found := GLYPHS.fullmatch(text.replace(" ", "").replace("\ufe0f", "")):
         if len(text) == 1 and node.parent and node.parent.parent and len(node.parent.parent.children) >= 5:
@@ -55,22 +54,20 @@ def mark_in_text(view: View, node: Node) -> tuple[Value, float] | None:
     if not any(map(str.isdigit, text)):
         return None
     if found := BARE.fullmatch(text):
-        following = view.texts[node.end].text.strip() if node.end < len(view.texts) else ""
-        if following.startswith(("/", "out of")) and (whole := _stated(f"{text} {following}")):
+        following = dom.texts[node.end].text.strip() if node.end < len(dom.texts) else ""
+        if following.startswith(("/", "out of")) and (whole := _parse_label(f"{text} {following}")):
             return whole, STATED
-        names = " ".join(name for each, _ in zip(node.ancestors(), range(2), strict=False) for name in each.style.names)
+        names = " ".join(name for each in islice(node.ancestors(), 2) for name in each.style.names)
         # A score without more may be a count of votes.
         is_rating = re.search("rating|star|grade", names, re.I) or ("score" in names and not text.isdigit())
-        return (
-            ((bare_mark(view, node) or _number(found[1]), None), GUESSED + 0.5)
-            if is_rating and not cues_around(node, 1) & DETAIL
-            else None
-        )
-    value = _stated(text)
+        if not is_rating or hints_near(node, 1) & DETAIL:
+            return None
+        return (parse_number(dom, node) or _number(found[1]), None), GUESSED + 0.5
+    value = _parse_label(text)
     return (value, STATED) if value else None
 
 
-def _stated(text: str) -> Value | None:
+def _parse_label(text: str) -> Value | None:
     if (found := OUT_OF.search(text)) and not re.search(r"(?i)helpful|people|found|page", text):
         return _number(found[1]), float(found[2])
     if found := IN_STARS.search(text):
@@ -78,14 +75,15 @@ def _stated(text: str) -> Value | None:
     return (_number(found[1] or found[2]), None) if (found := LABELLED.search(text)) else None
 
 
-def mark_in_element(view: View, node: Node) -> tuple[Value, float] | None:
+def parse_element(dom: Dom, node: Node) -> tuple[Value, float] | None:
+    """Return the rating and scale that an element's attributes or stars give, with the confidence in them."""
     element = node.element
     for attribute in ("aria-label", "title", "alt"):
-        if (label := element.get(attribute)) and len(label) <= LONGEST_LABEL and (value := _stated(label)):
+        if (label := element.get(attribute)) and len(label) <= MAX_LABEL and (value := _parse_label(label)):
             return value, STATED
-    if declared := _declared(node):
+    if declared := _parse_microdata(node):
         return declared, DECLARED
-    is_marked = cues_of(node) & RATING
+    is_marked = node_hints(node) & RATING
     for attribute in ("data-rating", *(("data-score", "data-value", "data-rate", "value") if is_marked else ())):
         if found := BARE.fullmatch(element.get(attribute) or ""):
             return (_number(found[1]), None), STATED - 0.5
@@ -96,12 +94,12 @@ def mark_in_element(view: View, node: Node) -> tuple[Value, float] | None:
         mark = _number(f"{found[1]}.{found[2] or 0}")
         # 45 is four stars and a half.
         return (mark / 10 if 10 <= mark <= 50 and mark % 5 == 0 else mark, None), DRAWN
-    if (found := WIDTH.search(element.get("style") or "")) and cues_around(node, 1) & RATING:
+    if (found := WIDTH.search(element.get("style") or "")) and hints_near(node, 1) & RATING:
         return (round(float(found[1]) / 20, 1), 5.0), DRAWN
-    return (stars, DRAWN + 0.25) if 0 < len(element) <= 10 and (stars := _lit_stars(node)) else None
+    return (stars, DRAWN + 0.25) if 0 < len(element) <= 10 and (stars := _count_stars(node)) else None
 
 
-def _declared(node: Node) -> Value | None:
+def _parse_microdata(node: Node) -> Value | None:
     if "ating" not in (node.element.get("itemprop") or "") or "aggregate" in (node.element.get("itemprop") or ""):
         return None
     values = {
@@ -112,15 +110,15 @@ def _declared(node: Node) -> Value | None:
     return (values["ratingValue"], values.get("bestRating")) if "ratingValue" in values else None
 
 
-def _lit_stars(node: Node) -> Value | None:
+def _count_stars(node: Node) -> Value | None:
     element = node.element
-    if len(element) < 5 and not cues_of(node) & RATING:
+    if len(element) < 5 and not node_hints(node) & RATING:
         return None
     stars = [
         f"{each.get('class', '')} {each.get('src', '').rpartition('/')[2]} {(each.text or '').strip()}".lower()
         for each in element
     ]
-    if not cues_of(node) & RATING or len(stars) not in (5, 10):
+    if not node_hints(node) & RATING or len(stars) not in (5, 10):
         stars = [star for star in stars if re.search(r"star(?!t)|[★☆]", star)]
         if any(IN_CLASS.search(star) for star in stars) or any(each.get("style") or len(each) > 2 for each in element):
             return None

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from simlib.extract.parsing import NEVER_SHOWN, Element
 from simlib.extract.records.moments import has_date, written_in
-from simlib.extract.records.styles import BASE_FONT, Style, Styles, pixels
+from simlib.extract.records.styles import BASE_FONT, Style, Styles, to_pixels
 
 MEASURES = "data-simlib-box"
 PAGE_WIDTH = 1280.0
@@ -52,7 +52,7 @@ class Node(Struct, eq=False):
     """Whether white space comes before a text."""
     is_date: bool = False
     shape: str | None = None
-    cues: int | None = None
+    hints: int | None = None
     """These two are worked out for the few nodes that need them."""
 
     def ancestors(self) -> "Iterator[Node]":
@@ -62,7 +62,7 @@ class Node(Struct, eq=False):
             node = node.parent
 
     def walk(self) -> "Iterator[Node]":
-        """It and all within it, in the page's order."""
+        """Yield this node and all within it, in the page's order."""
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())
@@ -72,7 +72,9 @@ class Node(Struct, eq=False):
         return self.start <= other.start and other.end <= self.end
 
 
-class View(Struct, frozen=True):
+class Dom(Struct, frozen=True):
+    """A page's vision DOM, with its text nodes in order and running totals over them."""
+
     root: Node
     texts: list[Node]
     parents: list[Node]
@@ -90,19 +92,19 @@ class View(Struct, frozen=True):
     def has_date(self, node: Node) -> bool:
         return self.dates[node.end] > self.dates[node.start]
 
-    def has_anchor(self, name: str) -> bool:
-        return name in self.anchors
-
     def shown(self, node: Node) -> list[Node]:
-        """The texts that show where the node does."""
+        """Return the texts that show where the node does."""
         return [text for text in self.texts[node.start : node.end] if text.hiding <= node.hiding]
 
 
-def view_of(tree: Element, measured: bool) -> View:
-    """Raises ValueError, with a cause for the user, for a page past the limit of depth or size."""
+def build_dom(tree: Element, measured: bool) -> Dom:
+    """Build a page's vision DOM. `measured` says that a browser marked each element's box.
+
+    Raises ValueError, with a cause for the user, for a page past the limit of depth or size.
+    """
     if tree.xpath("count(//*)") > MAX_ELEMENTS:  # type: ignore[operator]
         raise ValueError(f"has more than {MAX_ELEMENTS:,} elements; save fewer comments to a page")
-    flow = _Flow(Styles(tree), measured)
+    flow = _LayoutEngine(Styles(tree), measured)
     root = Node(tree, "", TEXT_STYLE, None, 0, 0, 0, 0.0, 0.0, PAGE_WIDTH, 0.0, BASE_FONT, False, 0, None, [])
     flow.place(tree, "html", root, 0)
     texts = flow.texts
@@ -112,10 +114,10 @@ def view_of(tree: Element, measured: bool) -> View:
     sums = ([0, *accumulate(counts)] for counts in (sizes, linked, (text.is_date for text in texts)))
     title = " ".join(tree.findtext(".//title", "").split())
     anchors: Any = tree.xpath("//@id | //a/@name", smart_strings=False)
-    return View(root, texts, flow.parents, next(sums), next(sums), next(sums), set(anchors) - {""}, title)
+    return Dom(root, texts, flow.parents, next(sums), next(sums), next(sums), set(anchors) - {""}, title)
 
 
-class _Flow:
+class _LayoutEngine:
     """Lays a page out in one pass: blocks go down, and text, cells and floats go across."""
 
     def __init__(self, styles: Styles, measured: bool) -> None:
@@ -184,10 +186,10 @@ class _Flow:
         if style.is_hidden or node.element.get("hidden") is not None or (self.measured and node.tag == "noscript"):
             node.hiding += 1
         if style.font:
-            node.font = pixels(style.font, parent.font, parent.font) or parent.font
+            node.font = to_pixels(style.font, parent.font, parent.font) or parent.font
         if not style.is_block:
             return
-        width = pixels(style.width, parent.width, node.font) if style.width else None
+        width = to_pixels(style.width, parent.width, node.font) if style.width else None
         if parent.style.is_row or (style.is_floated and width):
             before = parent.children[-1] if parent.children else None
             if before and (parent.style.is_row or before.style.is_floated):
