@@ -33,7 +33,7 @@ def named_columns(options: ReadOptions) -> dict[str, str]:
 def find_columns(names: Sequence[Any], options: ReadOptions) -> Columns:
     """Match column names to a document's fields.
 
-    An exact name wins; failing that, the first that differs only in case or surrounding spaces.
+    An exact name wins; failing that, the first that differs only as "First Seen" does from "first_seen".
     """
     wanted = {field: field for field in Columns._fields if field != "collection"} | named_columns(options)
     loosely = {_fold(name): name for name in reversed(names)}
@@ -60,4 +60,4 @@ def describe_missing(field: str, names: Iterable[Any], options: ReadOptions) -> 
 
 
 def _fold(name: Any) -> str:
-    return str(name).strip().casefold()
+    return str(name).strip().casefold().replace(" ", "_").replace("-", "_")

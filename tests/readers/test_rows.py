@@ -89,3 +89,9 @@ def test_python_rows_are_read_as_file_rows_are():
     first, second, problem = from_mappings(rows, ReadOptions(text_column="body"))
     assert (type(first.id), first.label, first.collection, first.file, first.line) == (int, None, "default", "rows", 1)
     assert (second.text, problem.line) == ("\ufffd", 3)
+
+
+@pytest.mark.parametrize("name", ["First Seen", "first-seen", " FIRST_SEEN "])
+def test_a_column_is_found_however_its_words_are_joined(name):
+    [document] = from_mappings([{"text": "A text.", name: "2021-03-24"}])
+    assert document.first_seen == "2021-03-24"
