@@ -70,13 +70,12 @@ def rows_to_documents(
         )
 
         if text_key is None:
-            broken = BrokenRow(
-                line, f"has no {describe_missing('text', names, options)}", raw or _to_json(cells), cells
-            )
+            cause = f"has no {describe_missing('text', names, options)}"
+            problem = _problem(BrokenRow(line, cause, raw or _to_json(cells), cells), file, collection, options)
             if started:
-                yield _problem(broken, file, collection, options)
+                yield problem
             else:
-                textless.add(_problem(broken, file, collection, options))
+                textless.add(problem)
             continue
         if not started:
             started = True

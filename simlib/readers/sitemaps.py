@@ -42,9 +42,8 @@ def _parse_urlset(body: bytes) -> Iterator[SitemapEntry]:
     with suppress(etree.XMLSyntaxError):
         for _, entry in etree.iterparse(mended, tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False):
             changed = entry.findtext("{*}lastmod") or entry.findtext(".//{*}publication_date") or ""
-            yield SitemapEntry(
-                (entry.findtext("{*}loc") or "").strip(), _parse_lastmod(changed.strip()), entry.tag.endswith("sitemap")
-            )
+            url = (entry.findtext("{*}loc") or "").strip()
+            yield SitemapEntry(url, _parse_lastmod(changed.strip()), entry.tag.endswith("sitemap"))
             entry.clear()
 
 

@@ -39,10 +39,8 @@ def content_of(response: Response, link_context: bool = False) -> Page | Documen
         return listed
     kind = _detect_format(response, body)
     if kind != "html":
-        document = read_document(
-            OpenFile(io.BytesIO(body), lambda _: None, declared_encoding(response.charset)), kind, DEFAULTS
-        )
-        return _with_url(document, response.url)
+        file = OpenFile(io.BytesIO(body), lambda _: None, declared_encoding(response.charset))
+        return _with_url(read_document(file, kind, DEFAULTS), response.url)
     page = parse_page(_decode_html(body, response.charset), response.url, link_context)
     if exceeds_limit(page.article.text):
         raise UnreadableError(TEXT_TOO_LARGE)

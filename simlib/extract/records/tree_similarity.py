@@ -40,9 +40,8 @@ def are_alike(one: str, other: str) -> bool:
     if one == other:
         return True
     ours, theirs = _trigrams(one), _trigrams(other)
-    return (
-        len(ours & theirs) >= SHARED_TRIGRAMS * min(len(ours), len(theirs)) and similarity(one, other) >= MIN_SIMILARITY
-    )
+    is_close = len(ours & theirs) >= SHARED_TRIGRAMS * min(len(ours), len(theirs))
+    return is_close and similarity(one, other) >= MIN_SIMILARITY
 
 
 def similarity(one: str, other: str) -> float:

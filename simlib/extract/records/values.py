@@ -45,9 +45,8 @@ def build_records(dom: Dom, posts: list[Post], context: DateContext) -> list[Rec
     for post, texts in zip(posts, strip_signatures(dom, posts, authors), strict=True):
         post.texts = texts
     records, earlier, names = [], "", {author for author in authors if author}
-    for post, author, date, anchor, parent in zip(
-        posts, authors, dates, _find_anchors(posts), _find_parents(posts), strict=True
-    ):
+    anchors, parents = _find_anchors(posts), _find_parents(posts)
+    for post, author, date, anchor, parent in zip(posts, authors, dates, anchors, parents, strict=True):
         text = join_texts(post.texts)
         records.append(
             Record(
