@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from simlib.check import compare as comparing
 from simlib.check.options import CheckKeywords, CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
-from simlib.check.pairs import Sharing, ranked_pairs, sharing_of
+from simlib.check.pairs import Sharing, find_sharing, rank_pairs
 from simlib.check.results import Report, because
 from simlib.corpus import Corpus, require_one
 from simlib.document import Document, Problem, place
@@ -61,14 +61,14 @@ def compare_submissions(items: Iterable[Document | Problem], options: CheckOptio
     for report in _check_each(documents, with_options(options, exclude_sources=ignored, source_texts=False), progress):
         number = int(report.id)
         tokens = tokenize([report.text.encode()], local_folding()).tokens
-        sharings[number] = sharing_of(replace(report, sources=[]) if number in ignored else report, tokens)
+        sharings[number] = find_sharing(replace(report, sources=[]) if number in ignored else report, tokens)
         reports[number] = replace(report, sources=[], order_uncertain=False)
         progress("Comparing", len(reports), len(documents))
     submissions = [
         Submission(name, _own_report(item, reports.get(number)))
         for number, (item, name) in enumerate(zip(entered, _names(entered), strict=True))
     ]
-    return Compared(ranked_pairs(submissions, sharings), submissions)
+    return Compared(rank_pairs(submissions, sharings), submissions)
 
 
 def _check_each(documents: dict[int, Document], options: CheckOptions, progress: Progress) -> Iterator[Report]:

@@ -1,4 +1,4 @@
-"""Which stored documents are worth aligning with a document, going by the keys that they share."""
+"""Chooses the stored documents that are worth aligning with a draft, by the keys that they share."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from simlib.text.tokens import TokenBatch, between
 
 BLOCK = 32  # probes, which stand for about 60 words or 130 Han characters. Blocks overlap by half.
 BEST_PER_BLOCK = 3
-LEAST_SUPPORT = 1.05  # more than any one probe gives
-LEAST_PROBES = 3  # uncommon ones, for rewording to be looked for in a document that other keys propose
+MIN_SUPPORT = 1.05  # more than any one probe gives
+MIN_PROBES = 3  # uncommon ones, for rewording to be looked for in a document that other keys propose
 MAX_POSTINGS = 16  # beyond which a key is simply common
 CONTEXT = 2000  # tokens around its hits in which a long document is searched for a source's runs
 
@@ -41,7 +41,8 @@ class PostingLists(NamedTuple):
 
 
 @kernel
-def wanted_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
+def make_query_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
+    """Return the keys to look up for a batch of drafts."""
     most, count, ends = most_keys(batch.tokens, terms), 0, np.zeros(len(batch.bounds), np.int64)
     keys, firsts, lasts = np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.int32)
     for query in range(len(batch.bounds) - 1):
@@ -71,6 +72,7 @@ def wanted_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
 
 @kernel
 def mark_common(wanted: QueryKeys, holders: PostingLists, bounds: Array, common: Array) -> None:
+    """Mark in `common` the tokens of each probe that many documents hold."""
     for at in range(len(wanted.keys)):
         if wanted.keys[at] & KIND_MASK == PROBE and holders.ends[at] - holders.starts[at] >= MAX_POSTINGS:
             offset = bounds[wanted.queries[at]]
@@ -79,7 +81,7 @@ def mark_common(wanted: QueryKeys, holders: PostingLists, bounds: Array, common:
 
 @kernel
 def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
-    """Rows of (document, query, first token, last token, whether probes speak for it).
+    """Return rows of (document, query, first token, last token, whether probes speak for it).
 
     Documents are places in `refused`. Of the probes' holders, only the best of each block and of all are proposed.
     """
@@ -102,7 +104,7 @@ def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
             if row_of[chosen[at]] < first_row:
                 proposal, row_of[chosen[at]] = proposals[count], count
                 proposal[0], proposal[1], proposal[2], proposal[3] = chosen[at], query, 1 << 40, 0
-                proposal[4] = LEAST_PROBES * (at < probed)
+                proposal[4] = MIN_PROBES * (at < probed)
                 count += 1
         for at in range(start, end):
             first, last = wanted.firsts[at] - CONTEXT, wanted.lasts[at] + CONTEXT
@@ -114,7 +116,7 @@ def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
                     proposals[row, 4] += is_telling
         start = end
     for row in range(count):
-        proposals[row, 4] = proposals[row, 4] >= LEAST_PROBES
+        proposals[row, 4] = proposals[row, 4] >= MIN_PROBES
     return trimmed(proposals, count)
 
 
@@ -126,7 +128,7 @@ def _choose_by_probes(
     support, chosen = borrowed((support, chosen))
     count = _choose_best(holders, start, end, 0.0, refused, support, chosen)
     for block in range(start, end - BLOCK // 2, BLOCK // 2):
-        count += _choose_best(holders, block, min(block + BLOCK, end), LEAST_SUPPORT, refused, support, chosen[count:])
+        count += _choose_best(holders, block, min(block + BLOCK, end), MIN_SUPPORT, refused, support, chosen[count:])
     return count
 
 

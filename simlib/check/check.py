@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from simlib.align.aligner import SourceAlignment
-from simlib.check.corpus_search import corpus_search
+from simlib.check.corpus_search import search_corpus
 from simlib.check.drafts import Drafts, Findings, reports
 from simlib.check.method import CorpusScope, Method
 from simlib.check.options import CheckOptions
@@ -36,7 +36,7 @@ def check(
     active = [ready for method in methods if (ready := method.for_corpus(scope))]
 
     def find_sources(drafts: Drafts) -> list[Findings]:
-        with database.reading(), corpus_search(index, drafts, active, source_filter, ignored) as search:
+        with database.reading(), search_corpus(index, drafts, active, source_filter, ignored) as search:
             found = [list(own.values()) for own in search.found]
             counts, pending = source_filter.counts(database, drafts.documents), index.pending()
         return [_findings(*each, pending, source_filter.narrows) for each in zip(found, counts, strict=True)]

@@ -55,13 +55,5 @@ def compare(
 
 def _as_version(document: Document, number: int) -> DocumentVersion:
     details = document.title, document.url, document.published, document.label, document.missing
-    return DocumentVersion(
-        number,
-        document.id,
-        document.collection,
-        1,
-        None,
-        sort_timestamp(document),
-        *details,
-        id_scope=document.id_scope,
-    )
+    name, moment = (document.id, document.collection), sort_timestamp(document)
+    return DocumentVersion(number, *name, 1, None, moment, *details, id_scope=document.id_scope)

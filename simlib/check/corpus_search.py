@@ -1,4 +1,4 @@
-"""Finding a batch of drafts' sources in the corpus: keys → candidates → alignments."""
+"""Finds a batch of drafts' sources in the corpus: it looks up their keys, chooses candidates, and aligns them."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +9,15 @@ import numpy as np
 
 from simlib.align.aligner import Alignment, Pairs, SourceAlignment, align, covered
 from simlib.batching import batches, in_flight
-from simlib.check.candidates import CONTEXT, MAX_POSTINGS, PostingLists, QueryKeys, mark_common, propose, wanted_keys
+from simlib.check.candidates import (
+    CONTEXT,
+    MAX_POSTINGS,
+    PostingLists,
+    QueryKeys,
+    make_query_keys,
+    mark_common,
+    propose,
+)
 from simlib.check.drafts import Drafts, select_passages
 from simlib.check.method import Method
 from simlib.check.source_filter import SourceFilter
@@ -29,7 +37,7 @@ OVERFLOW_STEP = 64  # holders tried at a time, where a key's earliest ones won't
 
 
 @contextmanager
-def corpus_search(
+def search_corpus(
     index: PassageIndex, drafts: Drafts, methods: Sequence[Method], source_filter: SourceFilter, ignored: set[str]
 ) -> Iterator["CorpusSearch"]:
     """Find each draft's matches, and yield the search so that it can be widened. It needs a reading transaction."""
@@ -42,7 +50,7 @@ def corpus_search(
 
 @dataclass
 class CorpusSearch:
-    """One batch of drafts against one moment of the corpus."""
+    """The search for one batch of drafts, in one snapshot of the corpus."""
 
     index: PassageIndex
     segments: list[Segment]
@@ -57,7 +65,7 @@ class CorpusSearch:
     def __post_init__(self) -> None:
         self.found: list[dict[int, SourceAlignment]] = [{} for _ in self.drafts.documents]
         """Each draft's matches, by source."""
-        wanted = wanted_keys(self.drafts.batch, self.drafts.queries.terms)
+        wanted = make_query_keys(self.drafts.batch, self.drafts.queries.terms)
         holders, crowded = self._look_up(wanted.keys)
         is_hot = (wanted.keys & KIND_MASK == HOT) & (holders.ends > holders.starts)
         if is_hot.any():
@@ -164,7 +172,7 @@ class CorpusSearch:
                     self.found[query][number] = SourceAlignment(source, text, alignment, is_named(source, self.ignored))
 
     def _align_new(self, proposals: Array) -> None:
-        """Only sources that are not found yet, so that no passage is ever lost by it."""
+        """Align only the sources that are not found yet, so that no passage is ever lost by it."""
         is_new = np.array([number not in self.found[query] for number, query in proposals[:, :2].tolist()], np.bool_)
         self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
 
@@ -197,7 +205,7 @@ class CorpusSearch:
                         break
 
     def _all_holders(self, key: int) -> list[int]:
-        """Less the earliest of a shingle, which are all proposed."""
+        """Return a key's holders, except a shingle's earliest ones, which have all been proposed."""
         keys, parts = np.array([key], np.uint64), (False, True) if key & int(KIND_MASK) == EXACT else (True,)
         return [
             at for part in parts for at in look_up(self.index.database, self.segments, keys, part).documents.tolist()

@@ -1,4 +1,4 @@
-"""The documents being checked: their tokens, what is left out of them, and at last their reports.
+"""Prepares the documents being checked, called drafts, and makes their reports.
 
 `check` and `compare` differ only in how they find the matches.
 """
@@ -18,7 +18,7 @@ from simlib.batching import batches, characters
 from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report, because
-from simlib.check.scoring import mark, scored
+from simlib.check.scoring import exclusion_code, score_report
 from simlib.document import Document, Problem
 from simlib.errors import Message, SimlibError, all_of, coded
 from simlib.fingerprint.keys import whole_units
@@ -40,7 +40,7 @@ class Drafts:
     batch: TokenBatch
     queries: Queries
     left_out: Array
-    """For each token, why it is left out; see `scoring.mark`."""
+    """For each token, why it is left out; see `scoring.exclusion_code`."""
 
 
 @dataclass(frozen=True)
@@ -62,19 +62,21 @@ def reports(
     methods: Sequence[Method] = WORD_METHODS,
 ) -> Iterator[Report]:
     """Yield a report for every document and for everything unreadable, in the input's order."""
-    templates = _templates(options)
+    templates = _read_templates(options)
     with ExitStack() as stack:
         for method in methods:
             stack.enter_context(method.connect())
         for batch in batches(items, characters, BATCH_CHARACTERS):
-            drafts = drafts_of([item for item in batch if isinstance(item, Document)], templates, language, options)
+            drafts = prepare_drafts(
+                [item for item in batch if isinstance(item, Document)], templates, language, options
+            )
             findings = find_sources(drafts)
             for method in methods:
                 findings = method.extend(drafts, findings)
             numbered, wording = enumerate(findings), CommonWording(language.folding)
             for item in batch:
                 if isinstance(item, Document):
-                    yield _report(drafts, *next(numbered), methods, blank, wording, options)
+                    yield _build_report(drafts, *next(numbered), methods, blank, wording, options)
                 elif item.lost:
                     yield _report_unread(item, methods, blank)
 
@@ -93,7 +95,7 @@ def select_passages(
     ]
 
 
-def _templates(options: CheckOptions) -> list[bytes]:
+def _read_templates(options: CheckOptions) -> list[bytes]:
     templates = []
     for item in read_inputs(options.templates):
         if isinstance(item, Document):
@@ -103,7 +105,10 @@ def _templates(options: CheckOptions) -> list[bytes]:
     return templates
 
 
-def drafts_of(documents: list[Document], templates: list[bytes], language: Language, options: CheckOptions) -> Drafts:
+def prepare_drafts(
+    documents: list[Document], templates: list[bytes], language: Language, options: CheckOptions
+) -> Drafts:
+    """Tokenize the documents, and mark the tokens that the options leave out."""
     batch = tokenize([document.text.encode() for document in documents], language.folding)
     figures = figures_in([document.text for document in documents], batch, language.folding)
     left_out, quoted = np.zeros(len(figures), np.uint8), _within(documents, batch, citations.quotations)
@@ -111,14 +116,14 @@ def drafts_of(documents: list[Document], templates: list[bytes], language: Langu
         whole = queries_of(batch, figures, left_out > 0, quoted, language.table)
         _leave_out_templates(batch, whole, templates, language, left_out)
     if "quotations" in options.exclude:
-        left_out[quoted] = mark("quotation")
+        left_out[quoted] = exclusion_code("quotation")
     if "references" in options.exclude:
-        left_out[_within(documents, batch, citations.references)] = mark("references")
+        left_out[_within(documents, batch, citations.references)] = exclusion_code("references")
     return Drafts(documents, batch, queries_of(batch, figures, left_out > 0, quoted, language.table), left_out)
 
 
 def _within(documents: list[Document], batch: TokenBatch, find: Callable[[str], Iterable[tuple[int, int]]]) -> Array:
-    """For each token, whether it starts in one of the ranges that `find` gives for its text."""
+    """Return for each token whether it starts in one of the ranges that `find` gives for its text."""
     inside = np.zeros(len(batch.tokens.starts), np.bool_)
     for document, (offset, end) in zip(documents, pairwise(batch.bounds.tolist()), strict=True):
         if ranges := list(find(document.text)):
@@ -131,16 +136,16 @@ def _within(documents: list[Document], batch: TokenBatch, find: Callable[[str], 
 def _leave_out_templates(
     batch: TokenBatch, queries: Queries, templates: list[bytes], language: Language, left_out: Array
 ) -> None:
-    """Passages of a template, and its headings and short sentences where they stand alone."""
+    """Mark the passages of a template, and its headings and short sentences where they stand alone."""
     for query, _, alignment in align_all(queries, joined(templates), language):
         for span in (span for span in alignment.spans if span.kind != "paraphrased"):  # That may be the answer.
-            left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = mark("template")
+            left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = exclusion_code("template")
     wording = tokenize(templates, language.folding)
     known = {unit for number in range(len(templates)) for unit, _, _ in _units(wording.of(number))}
     for number, offset in enumerate(batch.bounds[:-1]):
         for unit, first, last in _units(batch.of(number)):
             if unit in known:
-                left_out[offset + first : offset + last] = mark("template")
+                left_out[offset + first : offset + last] = exclusion_code("template")
 
 
 def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
@@ -155,7 +160,7 @@ def _report_unread(item: Problem, methods: Sequence[Method], blank: Report) -> R
     return replace(blank, id=name, collection=item.collection, methods=results, **because(item.located))
 
 
-def _report(
+def _build_report(
     drafts: Drafts,
     number: int,
     findings: Findings,
@@ -184,7 +189,7 @@ def _report(
     if not findings.searched:
         return report
     size, holders = len(tokens.hashes), options.common_holders
-    return scored(
+    return score_report(
         replace(report, status="partial" if missed else "checked"),
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],

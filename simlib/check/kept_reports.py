@@ -1,4 +1,4 @@
-"""Batches of reports, kept under a name. A report goes when it expires or a document that it holds is deleted."""
+"""Keeps batches of reports under a name. A report goes when it expires or a document that it holds is deleted."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -15,10 +15,10 @@ from simlib.store.database import Database, insert_rows
 from simlib.store.keys import hash_key
 from simlib.timestamps import DAY_S, to_iso
 
-LONGEST_TITLE = 200
+MAX_TITLE_LENGTH = 200
 
 
-class Kept(NamedTuple):
+class BatchInfo(NamedTuple):
     name: str
     title: str
     verdict: str
@@ -57,7 +57,7 @@ def keep(
 
     The server keeps `drafts` and `options` too. Such a batch is private to whoever has the name, and is in no list.
     """
-    title = documents.without_nul(title[:LONGEST_TITLE]) or ""
+    title = documents.without_nul(title[:MAX_TITLE_LENGTH]) or ""
     with database.writing():
         if any(None in _source_numbers(database, report) for report in reports):
             raise SimlibError("a source was deleted during the check; check again")
@@ -84,14 +84,16 @@ def kept(database: Database, name: str) -> list[Report | None] | None:
 
 
 def drop(database: Database, name: str) -> None:
+    """Erase the batch of this name."""
     with database.erasing(), database.writing():
         _drop(database, [hash_key(name)])
 
 
-def newest(database: Database, limit: int) -> list[Kept]:
+def newest(database: Database, limit: int) -> list[BatchInfo]:
+    """Return the latest batches that are not private."""
     with database.reading():
         rows = database.run("newest_reports", limit=limit)
-    return [Kept(name, title, verdict, to_iso(made)) for name, title, verdict, made in rows]
+    return [BatchInfo(name, title, verdict, to_iso(made)) for name, title, verdict, made in rows]
 
 
 def expire(database: Database, days: int, only_requested: bool = False) -> int:
@@ -130,10 +132,8 @@ def _save(
     columns = "number", "name", "title", "verdict", "made", "content", "request", "size"
     insert_rows(database, "reports", columns, [(batch, *heading, b"", request, len(reports))])
     for position, (report, draft) in enumerate(zip_longest(reports, drafts)):
-        number, content = (
-            hash_key(batch, position),
-            zstandard.compress(msgspec.msgpack.encode(KeptReport(report, draft))),
-        )
+        number = hash_key(batch, position)
+        content = zstandard.compress(msgspec.msgpack.encode(KeptReport(report, draft)))
         insert_rows(database, "batch_reports", ("number", "batch", "content"), [(number, batch, content)])
         sources = _source_numbers(database, report) - {None}
         insert_rows(database, "quoted", ("report", "document"), [(number, source) for source in sources])
@@ -147,14 +147,9 @@ def _drop(database: Database, numbers: list[int]) -> None:
 
 def _source_numbers(database: Database, report: Report) -> set[int | None]:
     """Return the numbers of the stored versions that a report quotes, with None if one is gone."""
-    wanted = [
-        (
-            documents.name_key(source.collection, source.id, source.id_scope),
-            documents.digest_of((source.text or "").encode()),
-        )
-        for source in report.sources
-    ]
-    versions = documents.versions_of(database, [key for key, _ in wanted])
+    keys = [documents.name_key(source.collection, source.id, source.id_scope) for source in report.sources]
+    wanted = zip(keys, (documents.digest_of((source.text or "").encode()) for source in report.sources), strict=True)
+    versions = documents.versions_of(database, keys)
     return {next((each.number for each in versions[key] if each.digest == digest), None) for key, digest in wanted}
 
 

@@ -1,4 +1,4 @@
-"""What `compare FOLDER` answers."""
+"""The results of `compare FOLDER`."""
 
 from msgspec import Struct
 

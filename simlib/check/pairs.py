@@ -1,4 +1,4 @@
-"""Each submission's report against all the others → ranked pairs. The reports name submissions by their numbers."""
+"""Ranks pairs of submissions, from each one's report against all the others. Reports name them by number."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -26,8 +26,11 @@ class Sharing(NamedTuple):
     """By the other submission's number."""
 
 
-def sharing_of(report: Report, tokens: Tokens) -> Sharing:
-    """Of those that share only widely held text, just the closest is kept, or a class of 100 would make 4,950 pairs."""
+def find_sharing(report: Report, tokens: Tokens) -> Sharing:
+    """Return what pairing needs of a report.
+
+    Of the sources that share only widely held text, just the closest is kept, or a class of 100 would make 4,950 pairs.
+    """
     counted = ~_within(tokens.starts, report.excluded)
     starts, weights = tokens.starts[counted].astype(np.int64), tokens.weights[counted]
     sharing = Sharing(starts, weights, _within(starts, report.common_wording), {})
@@ -37,7 +40,8 @@ def sharing_of(report: Report, tokens: Tokens) -> Sharing:
     return sharing
 
 
-def ranked_pairs(submissions: Sequence[Submission], sharings: Mapping[int, Sharing]) -> list[Pair]:
+def rank_pairs(submissions: Sequence[Submission], sharings: Mapping[int, Sharing]) -> list[Pair]:
+    """Return each pair that shares text once, those with the most rare text first."""
     numbers = {(min(one, other), max(one, other)) for one, own in sharings.items() for other in own.passages}
     pairs = [_pair(submissions, sharings, *both) for both in sorted(numbers)]
     return sorted(pairs, key=lambda p: (p.widely_shared, -(p.score if p.widely_shared else p.rare_score), -p.words))
@@ -48,13 +52,13 @@ def _pair(submissions: Sequence[Submission], sharings: Mapping[int, Sharing], fi
     for number, other in ((first, second), (second, first)):
         own = sharings[number]
         # A report names only so many holders of a passage, so one of the two may not have named the other.
-        spans = _to_spans(own.starts, own.passages.get(other) or map(_mirrored, sharings[other].passages[number]))
+        spans = _to_spans(own.starts, own.passages.get(other) or map(_mirror, sharings[other].passages[number]))
         shared = covered(len(own.starts), spans)
         sides.append(_side(number, submissions[number], own, spans, shared))
         widely_shared |= _is_widely_shared(own, shared)
     a, b = sorted(sides, key=lambda side: -side.score)
     own_passages = sharings[a.number].passages.get(b.number)
-    passages = own_passages or sorted(map(_mirrored, sharings[b.number].passages[a.number]), key=lambda p: p.start)
+    passages = own_passages or sorted(map(_mirror, sharings[b.number].passages[a.number]), key=lambda p: p.start)
     return Pair(
         a=a,
         b=b,
@@ -87,10 +91,10 @@ def _to_spans(starts: Array, passages: Iterable[Passage]) -> list[Span]:
 
 
 def _is_widely_shared(own: Sharing, shared: Array) -> bool:
-    """A few words beside the widely held text don't count: many answers to one question start alike."""
+    """Return whether little but common wording is shared. Many answers to one question start with a few like words."""
     rare = int(own.weights[shared & ~own.crowded].sum())
     return rare < min(GUARANTEE, int(own.weights[shared].sum()) / 2)
 
 
-def _mirrored(p: Passage) -> Passage:
+def _mirror(p: Passage) -> Passage:
     return Passage(p.kind, p.source_start, p.source_end, p.source_text, p.start, p.end, p.text, p.boilerplate)

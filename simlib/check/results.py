@@ -1,4 +1,4 @@
-"""What `check` and `compare` answer."""
+"""The results of `check` and `compare`."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""A document's alignments → its report."""
+"""Turns a document's alignments into its score, its sources and their passages."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -18,7 +18,7 @@ from simlib.text.tokens import PARAGRAPH, SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
 EXCLUSIONS: tuple[ExclusionKind, ...] = get_args(ExclusionKind)
-MOST_SOURCES = 20  # named for any one token; a footer may have thousands
+MAX_SOURCES = 20  # named for any one token; a footer may have thousands
 
 
 def score_spans(spans: Iterable[Span], tokens: int) -> tuple[float, dict[PassageKind, float]]:
@@ -37,12 +37,12 @@ def score_spans(spans: Iterable[Span], tokens: int) -> tuple[float, dict[Passage
     return inside / max(tokens, 1), shares
 
 
-def mark(kind: ExclusionKind) -> int:
-    """What stands for a kind in an array that says, token by token, why it is left out. Zero is for none."""
+def exclusion_code(kind: ExclusionKind) -> int:
+    """Return the number that stands for a kind of exclusion in the `left_out` array, where 0 is for none."""
     return EXCLUSIONS.index(kind) + 1
 
 
-def scored(
+def score_report(
     report: Report,
     tokens: Tokens,
     left_out: Array,
@@ -67,7 +67,7 @@ def scored(
         spans = []
         for span in match.alignment.spans:
             if reason := reason_to_drop(match, span):
-                left_out[span.first : span.last] = mark(reason)
+                left_out[span.first : span.last] = exclusion_code(reason)
             else:
                 spans.append(span)
         if spans:
@@ -80,13 +80,13 @@ def scored(
     report = replace(report, tokens=counted, excluded=excluded)
     if not counted:
         return replace(report, status="unchecked", **because(coded("all_left_out")))
-    named, (score, shares) = _worth_naming(len(left_out), kept), score_spans(kept_spans, counted)
+    named, (score, shares) = _select_sources(len(left_out), kept), score_spans(kept_spans, counted)
     return replace(
         report,
         score=score,
         shares=shares,
         sources=[_source(report, tokens, match, spans, common, source_texts) for match, spans in named],
-        copied_whole=_copied_whole(
+        copied_whole=_count_copied_whole(
             tokens, left_out, inside, [run for match, _ in kept for run in match.alignment.runs]
         ),
         common_wording=[Extent(start, end) for _, start, end in _ranges(tokens, common)],
@@ -94,16 +94,16 @@ def scored(
     )
 
 
-def _worth_naming(
+def _select_sources(
     size: int, found: list[tuple[SourceAlignment, list[Span]]]
 ) -> list[tuple[SourceAlignment, list[Span]]]:
-    """Best first, and among equals the earliest, less those that only repeat what many better ones show."""
+    """Return the sources, best and then earliest first, without those that only repeat what many better ones show."""
     found = sorted(found, key=lambda pair: (sum(span.first - span.last for span in pair[1]), age(pair[0].source)))
-    if len(found) <= MOST_SOURCES:
+    if len(found) <= MAX_SOURCES:
         return found
     shown, named = np.zeros(size, np.int32), []
     for match, spans in found:
-        if any(shown[span.first : span.last].min() < MOST_SOURCES for span in spans):
+        if any(shown[span.first : span.last].min() < MAX_SOURCES for span in spans):
             named.append((match, spans))
             for span in spans:
                 shown[span.first : span.last] += 1
@@ -120,19 +120,9 @@ def _source(
         passages.append(
             Passage(span.kind, start, end, own, span.source_start, span.source_end, theirs, is_common(common, span))
         )
-    return Source(
-        stored.id,
-        stored.collection,
-        stored.version,
-        stored.title,
-        stored.url,
-        stored.published,
-        stored.first_seen_date,
-        score_spans(spans, report.tokens)[0],
-        passages,
-        text if with_text else None,
-        id_scope=stored.id_scope,
-    )
+    details = stored.id, stored.collection, stored.version, stored.title, stored.url, stored.published
+    score, whole = score_spans(spans, report.tokens)[0], text if with_text else None
+    return Source(*details, stored.first_seen_date, score, passages, whole, id_scope=stored.id_scope)
 
 
 def _ranges(tokens: Tokens, marks: Array) -> list[tuple[int, int, int]]:
@@ -143,8 +133,8 @@ def _ranges(tokens: Tokens, marks: Array) -> list[tuple[int, int, int]]:
     return [(int(marks[a]), int(tokens.starts[a]), int(tokens.ends[b - 1])) for a, b in pairwise(changes) if marks[a]]
 
 
-def _copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tuple[int, int]]) -> CopiedWhole:
-    """A unit is copied whole if it lies in one exact run, however the source breaks its lines."""
+def _count_copied_whole(tokens: Tokens, left_out: Array, inside: Array, runs: list[tuple[int, int]]) -> CopiedWhole:
+    """Count the units that lie in one exact run, however the source breaks its lines."""
     reach = np.zeros(len(inside), np.int64)
     for first, last in sorted(runs):
         reach[first] = last

@@ -1,4 +1,4 @@
-"""Which stored documents may count as a draft's source."""
+"""Decides which stored documents may count as a draft's source."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ _NO_LIMIT = 1 << 62
 
 @dataclass
 class SourceFilter:
-    """A document is not its own source, and the user may narrow the sources by date, site and category."""
+    """Rules out a draft itself, and the dates, sites and categories that the user does not want as sources."""
 
     before: int
     sites: frozenset[str]
@@ -43,19 +43,21 @@ class SourceFilter:
 
     @property
     def narrows(self) -> bool:
+        """Return whether the user has ruled out any date, site or category."""
         return self.before != _NO_LIMIT or bool(self.sites) or self.own_site or self.category is not None
 
     def admits(self, source: DocumentVersion) -> bool:
-        """Whether it may be the source of any draft."""
+        """Return whether the document may be the source of any draft."""
         return self._fits(source) and (not self.sites or self._allows_site(None, site_of(source.url)))
 
     def allows(self, draft: Document, source: DocumentVersion) -> bool:
+        """Return whether the document may be the source of this draft."""
         if source.number > self.newest:
             return False
         return not is_same_document(draft, source) and (not self.narrows or self._in_scope(draft, source))
 
     def counts(self, database: Database, drafts: Sequence[Document]) -> list[int]:
-        """How many stored documents each draft is checked against."""
+        """Return how many stored documents each draft is checked against."""
         collections = documents.collections(database)
         keys = [_name_keys(draft, collections) for draft in drafts]
         versions = documents.versions_of(database, [key for own in keys for key in own])
@@ -92,6 +94,7 @@ class SourceFilter:
 
 
 def parse_timestamp(given: str | date, flag: str) -> int:
+    """Return a date's timestamp, or raise a SimlibError that names `flag`."""
     try:
         return to_timestamp(parse_date(given))
     except ValueError as error:

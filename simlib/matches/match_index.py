@@ -1,4 +1,4 @@
-"""Matching each stored document with the others, and again whenever something changes that could alter its matches."""
+"""Matches each stored document with the others, and again whenever a change could alter its matches."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ import numpy as np
 from simlib.align.common_wording import CommonWording
 from simlib.align.queries import one_of
 from simlib.batching import batches
-from simlib.check.corpus_search import corpus_search
-from simlib.check.drafts import BATCH_CHARACTERS, drafts_of
+from simlib.check.corpus_search import search_corpus
+from simlib.check.drafts import BATCH_CHARACTERS, prepare_drafts
 from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
 from simlib.check.scoring import score_spans
@@ -55,7 +55,10 @@ class _Matched(NamedTuple):
 
 @dataclass
 class _AnyOther(SourceFilter):
-    """A draft's id is its number. Its older versions are searched too, since what they hold it did not take."""
+    """Allows every document but the draft, whose id is its number.
+
+    Its older versions are searched too, since it did not take from others what they hold.
+    """
 
     def allows(self, draft: Document, source: DocumentVersion) -> bool:
         return source.number != draft.id
@@ -70,7 +73,10 @@ class MatchIndex(Index):
         self._members: dict[str, tuple[int, Array]] = {}
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
-        """Also revises what these documents outdate, whose own range another process may have finished."""
+        """Match what is pending, and return how many documents that was.
+
+        It also revises the documents that these outdate, whose own range another process may have finished.
+        """
         done = super().catch_up(progress, within)
         while self._revised:
             numbers, self._revised = sorted(number for number in self._revised if number not in within), set()
@@ -82,7 +88,7 @@ class MatchIndex(Index):
         return done
 
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
-        """A date or a watch that changes meanwhile leaves the whole batch pending."""
+        """Match a batch and store the result. A date or a watch that changes meanwhile leaves it all pending."""
         database, numbers = self.database, [stored.number for stored, _ in batch]
         with database.reading():
             revision, current = read_counter(database, "revision"), documents.get_documents(database, numbers)
@@ -99,7 +105,9 @@ class MatchIndex(Index):
 
     def _outcomes(self, batch: list[tuple[DocumentVersion, bytes]]) -> list[_Outcome]:
         options, database, language = CheckOptions(), self.database, self.passages.language
-        drafts = drafts_of([Document(stored.number, text.decode()) for stored, text in batch], [], language, options)
+        drafts = prepare_drafts(
+            [Document(stored.number, text.decode()) for stored, text in batch], [], language, options
+        )
         wording, source_filter = CommonWording(language.folding), _AnyOther.of(options, database, no_progress)
 
         def attribution(at: int) -> Attribution:
@@ -108,7 +116,7 @@ class MatchIndex(Index):
                 stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, language, wording
             )
 
-        with database.reading(), corpus_search(self.passages, drafts, self.methods, source_filter, set()) as search:
+        with database.reading(), search_corpus(self.passages, drafts, self.methods, source_filter, set()) as search:
             seen, watched = read_counter(database, "document"), table.watched_collections(database)
             states = self._states([stored.number for stored, _ in batch])
             for collection in watched:
@@ -132,7 +140,10 @@ class MatchIndex(Index):
         return numbers
 
     def _save(self, outcomes: list[_Outcome]) -> int:
-        """Under the lock. What others have stored or deleted since the search makes a document pending again."""
+        """Store the outcomes, under the lock.
+
+        What others stored or deleted meanwhile makes a document pending again.
+        """
         database, numbers = self.database, [outcome.document for outcome in outcomes]
         inputs = [(holder, outcome.document) for outcome in outcomes for holder in outcome.inputs]
         alive = {row[0] for row in database.run("existing_documents", numbers=sorted({row[0] for row in inputs}))}
@@ -180,9 +191,8 @@ def _outcome(attribution: Attribution, seen: int, before: _Matched) -> _Outcome:
     rows = [_row(attribution, credit) for credit in credits if not is_same_document(document, credit.source)]
     inputs = attribution.witnesses().union(*([credit.source.number, *credit.rivals] for credit in credits))
     is_news = before.is_changed or not before.seen
-    return _Outcome(
-        document.number, seen, rows, inputs, attribution.affected(bool(before.is_changed)) if is_news else set()
-    )
+    affected = attribution.affected(bool(before.is_changed)) if is_news else set()
+    return _Outcome(document.number, seen, rows, inputs, affected)
 
 
 def _row(attribution: Attribution, credit: Credit) -> MatchRow:

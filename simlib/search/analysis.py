@@ -1,4 +1,4 @@
-"""How the engine cuts text into terms: by simlib's own folding, so that scripts and widths match with no plugin."""
+"""Tells the engine to cut text into terms by simlib's folding, so that scripts and widths match with no plugin."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -24,11 +24,11 @@ _JOINERS = "'.,:;_\u00b7\u2018\u2019"  # The standard tokenizer keeps these insi
 _HANGUL = range(0xAC00, 0xD7A4)  # 11,000 rules would only spell each syllable out.
 
 
-def analysis(folding: Array) -> dict[str, Any]:
-    """Each Han character is a term, and no word is dropped, so any phrase can be matched exactly."""
+def build_analysis(folding: Array) -> dict[str, Any]:
+    """Return the analysis settings. Each Han character is a term and no word is dropped, so any phrase can match."""
     words = {"char_filter": ["folding"], "tokenizer": "standard", "filter": ["lowercase"]}
     runs = {"type": "shingle", "min_shingle_size": RUN, "max_shingle_size": RUN, "output_unigrams": False}
-    rules = [f"{_escaped(old)}=>{_escaped(new)}" for old, new in _replacements(folding)]
+    rules = [f"{_escape(old)}=>{_escape(new)}" for old, new in _replacements(folding)]
     return {
         "char_filter": {"folding": {"type": "mapping", "mappings": rules}},
         "filter": {"runs": runs},
@@ -43,7 +43,7 @@ def _replacements(folding: Array) -> Iterator[tuple[str, str]]:
     for point in np.flatnonzero(differs).tolist():
         old = chr(point)
         if not (old.isascii() or point in _HANGUL or old in _JOINERS or unicodedata.category(old) == "Cn"):
-            yield old, "".join(map(_spelt, _entries(folding, point)))
+            yield old, "".join(map(_spell, _entries(folding, point)))
 
 
 def _entries(folding: Array, point: int) -> list[int]:
@@ -54,11 +54,11 @@ def _entries(folding: Array, point: int) -> list[int]:
     return list(pool[: 1 if entry >> CLASS_SHIFT == TWO_FACED else int((pool == 0).argmax())].tolist())
 
 
-def _spelt(entry: int) -> str:
+def _spell(entry: int) -> str:
     kind = entry >> CLASS_SHIFT
     return chr(entry & VALUE_MASK) if LETTER <= kind <= MARK else "" if kind in (INVISIBLE, SOFT_HYPHEN) else " "
 
 
-def _escaped(text: str) -> str:
-    """Nothing is then taken for the syntax of a rule."""
+def _escape(text: str) -> str:
+    """Escape every character, so that none is taken for the syntax of a rule."""
     return "".join(f"\\u{unit}" for unit in text.encode("utf-16-be").hex(" ", 2).split())

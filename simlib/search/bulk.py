@@ -1,11 +1,11 @@
-"""Writing rows in bulk. The engine answers for each row, and keeps the highest version that it is sent."""
+"""Writes rows in bulk. The engine answers for each row, and keeps the highest version that it is sent."""
 
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from simlib.batching import batches
-from simlib.search.client import RefusedError, SearchClient, lines_of, reason_of
+from simlib.search.client import RefusedError, SearchClient, lines_of, parse_reason
 from simlib.search.mappings import Row
 
 REQUEST_BYTES = 4 << 20
@@ -16,7 +16,7 @@ _PATH = "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error"
 
 
 class IndexGoneError(RefusedError):
-    """A rebuild dropped it, or the engine lost it."""
+    """The index is gone: a rebuild dropped it, or the engine lost it."""
 
 
 class Write(NamedTuple):
@@ -33,15 +33,18 @@ class _Encoded(NamedTuple):
 
 
 def write_all(server: SearchClient, writes: Sequence[Write], version: int) -> dict[int, str]:
-    """The documents that had a row refused, and why. Such a row is deleted, since its old form is out of date."""
-    parts = batches((_encoded(write, version) for write in writes), lambda each: len(each.lines), REQUEST_BYTES)
+    """Send the writes, and return the documents that had a row refused, with the reason.
+
+    Such a row is deleted, since its old form is out of date.
+    """
+    parts = batches((_encode(write, version) for write in writes), lambda each: len(each.lines), REQUEST_BYTES)
     refused = [refusal for part in parts for refusal in _send(server, part)]
     if stale := [write._replace(row=None) for write, _ in refused if write.row is not None]:
         write_all(server, stale, version)
     return {write.document: reason for write, reason in refused}
 
 
-def _encoded(write: Write, version: int) -> _Encoded:
+def _encode(write: Write, version: int) -> _Encoded:
     target = {"_index": write.alias, "_id": write.id, "version": version, "version_type": "external_gte"}
     return _Encoded(write, lines_of([{"delete": target}] if write.row is None else [{"index": target}, write.row]))
 
@@ -64,7 +67,7 @@ def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = W
         status = answer["status"]
         if "error" not in answer or status == SUPERSEDED:
             continue
-        reason = reason_of(answer["error"])
+        reason = parse_reason(answer["error"])
         # An engine that is always too busy for one huge row lacks the memory for it.
         is_too_large = status == TOO_LARGE or (status == BUSY and not waits and len(each.lines) > REQUEST_BYTES)
         if each.write.row and (is_too_large or (status == BAD_ROW and not _is_closed(answer["error"]))):
@@ -80,5 +83,5 @@ def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = W
 
 
 def _is_closed(error: dict[str, str]) -> bool:
-    """The one fault of an index that is reported as if it were a row's."""
+    """Return whether the index is closed, the one fault of an index that is reported as if it were a row's."""
     return error.get("type") == "index_closed_exception"

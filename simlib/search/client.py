@@ -3,7 +3,6 @@
 import ssl
 from base64 import b64encode
 from collections.abc import Collection, Iterable, Mapping
-from types import TracebackType
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -13,7 +12,7 @@ from simlib.errors import SimlibError
 
 PROBE_S = 3  # for a call that a healthy server answers from memory
 TIMEOUT_S = 120
-LONGEST_REASON = 300
+MAX_REASON_LENGTH = 300
 JSON, NDJSON, FORM = "application/json", "application/x-ndjson", "multipart/form-data"
 
 
@@ -26,7 +25,10 @@ class RefusedError(SimlibError):
 
 
 class SearchClient:
-    """At `http[s]://[user:password@]host[:port][/path][?ca=FILE&api_key=KEY]`. No message shows more than the host."""
+    """A client for `http[s]://[user:password@]host[:port][/path][?ca=FILE&api_key=KEY]`.
+
+    No message shows more of the URL than the host.
+    """
 
     def __init__(self, name: str, url: str) -> None:
         from elastic_transport import NodeConfig, TextSerializer, Transport
@@ -72,7 +74,7 @@ class SearchClient:
         timeout: float = TIMEOUT_S,
         tolerated: Collection[int] = (),
     ) -> Any:
-        """The answer's JSON, or None for a `tolerated` status."""
+        """Make a request, and return the answer's JSON, or None for a `tolerated` status."""
         from elastic_transport import SerializationError, TransportError
 
         data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
@@ -98,7 +100,7 @@ class SearchClient:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._transport.close()
 
 
@@ -106,19 +108,16 @@ def lines_of(values: Iterable[object]) -> bytes:
     return msgspec.json.Encoder().encode_lines(values)
 
 
-def reason_of(error: object) -> str:
-    """The innermost cause in an engine's or Kibana's account of an error."""
+def parse_reason(error: object) -> str:
+    """Return the innermost cause in an engine's or Kibana's account of an error."""
     while isinstance(error, dict):
         error = next((error[key] for key in ("caused_by", "reason", "message", "error", "type") if error.get(key)), "")
-    return " ".join(str(error or "no reason given").split())[:LONGEST_REASON]
+    return " ".join(str(error or "no reason given").split())[:MAX_REASON_LENGTH]
 
 
 def _refusal(status: int, answer: object) -> str:
-    return (
-        "it wants a login; check the user and password, or the api_key, in its URL"
-        if status == 401
-        else reason_of(answer)
-    )
+    advice = "it wants a login; check the user and password, or the api_key, in its URL"
+    return advice if status == 401 else parse_reason(answer)
 
 
 def _first_cause(error: BaseException) -> str:

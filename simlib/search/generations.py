@@ -1,4 +1,4 @@
-"""Keeping the store's and the engine's accounts of the generations in step. Many processes may do so at once."""
+"""Keeps the store's and the engine's accounts of the generations in step. Many processes may do so at once."""
 
 import secrets
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ from typing import NamedTuple
 from simlib.errors import SimlibError
 from simlib.language.folding import local_folding
 from simlib.search.client import SearchClient
-from simlib.search.indices import Held, Indices
+from simlib.search.indices import GenerationState, Indices
 from simlib.search.mappings import LAYOUT
 from simlib.store.counters import read_counter, take_numbers
 from simlib.store.database import Database
 
 IDENTITY_BYTES = 6
-MOST_STEPS = 20  # Settling takes three at most, unless others interfere.
+MAX_STEPS = 20  # Settling takes three at most, unless others interfere.
 
 
 class Generation(NamedTuple):
@@ -26,7 +26,7 @@ class Generation(NamedTuple):
 
 class Survey(NamedTuple):
     known: list[Generation]
-    held: dict[int, Held]
+    held: dict[int, GenerationState]
     sound: list[Generation]
     """Those of the known that the engine has in full, oldest first."""
     latest: int
@@ -41,9 +41,12 @@ class Generations:
     indices: Indices
 
     def survey(self) -> Survey:
-        """The order of the three reads is such that another process's work never looks like a loss or a restore."""
+        """Compare the store's generations with the engine's.
+
+        The order of the three reads is such that another process's work never looks like a loss or a restore.
+        """
         with self.database.reading():
-            known = known_generations(self.database)
+            known = list_generations(self.database)
         held = self.indices.held()
         with self.database.reading():
             counter = read_counter(self.database, "search")
@@ -53,8 +56,8 @@ class Generations:
         return Survey(known, held, sound, latest, latest > counter)
 
     def settled(self, anew: bool = False) -> list[int]:
-        """The generations to fill, the live one first. Begins one if none is sound, or `anew`."""
-        for _ in range(MOST_STEPS):
+        """Return the generations to fill, the live one first. Begin one if none is sound, or with `anew`."""
+        for _ in range(MAX_STEPS):
             survey = self.survey()
             known, held, sound = survey[:3]
             if survey.is_ahead and not anew:
@@ -73,20 +76,21 @@ class Generations:
         raise SimlibError(f"{self.indices.server.location} does not keep the indices {self.indices.stem}-*")
 
     def promote(self, generation: int) -> None:
+        """Make a generation the live one, and drop those before it."""
         self._make_live(generation, self.indices.held())
 
-    def _make_live(self, generation: int, held: dict[int, Held]) -> None:
+    def _make_live(self, generation: int, held: dict[int, GenerationState]) -> None:
         older = [name for number, each in held.items() if number < generation for name in each.indices]
         self.indices.make_live(generation, older)
 
     def _begin(self, known: list[Generation]) -> None:
-        """The indices come first, so that a known generation without them is one that was lost."""
+        """Create a generation. The indices come first, so that a known generation without them is one that was lost."""
         database = self.database
         with database.writing():
             number = next_number(database)
         self.indices.create(number, local_folding())
         with database.writing():
-            is_first = {each.number for each in known_generations(database)} <= {each.number for each in known}
+            is_first = {each.number for each in list_generations(database)} <= {each.number for each in known}
             if is_first:
                 database.insert("search_generations", {"number": [number], "layout": [LAYOUT], "acknowledged": [0]})
                 database.run("fill_outbox", generation=number)
@@ -109,7 +113,8 @@ class Generations:
 
 
 @contextmanager
-def generations_in(database: Database, url: str) -> Iterator[Generations]:
+def open_generations(database: Database, url: str) -> Iterator[Generations]:
+    """Connect to the engine, and yield this corpus's generations there. A corpus gets its identity on first use."""
     with SearchClient("Elasticsearch", url) as server:
         with database.reading():
             found = database.run("search_identity")
@@ -120,7 +125,7 @@ def generations_in(database: Database, url: str) -> Iterator[Generations]:
         yield Generations(database, Indices(server, found[0][0]))
 
 
-def known_generations(database: Database) -> list[Generation]:
+def list_generations(database: Database) -> list[Generation]:
     return list(map(Generation._make, database.run("search_generations")))
 
 

@@ -1,7 +1,7 @@
-"""One corpus's indices in the engine.
+"""Manages one corpus's indices in the engine.
 
-Their names hold the corpus's identity, so corpora that share an engine never meet. Readers use the aliases
-`PREFIX-IDENTITY-documents` and `-passages`, which a rebuild moves from one generation to the next in one step.
+Their names hold the corpus's identity, so corpora that share an engine never meet. Readers use the aliases `PREFIX-
+IDENTITY-documents` and `-passages`, which a rebuild moves from one generation to the next in one step.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.search.analysis import analysis
+from simlib.search.analysis import build_analysis
 from simlib.search.client import PROBE_S, SearchClient
 from simlib.search.mappings import FIELDS, Kind
 
@@ -28,7 +28,7 @@ _SETTINGS = {
 }
 
 
-class Held(NamedTuple):
+class GenerationState(NamedTuple):
     """What the engine has of a generation."""
 
     mark: int | None
@@ -48,19 +48,21 @@ class Indices:
 
     @property
     def stem(self) -> str:
+        """Return the start of the names of all this corpus's indices."""
         return f"{self.server.path[1:] or DEFAULT_PREFIX}-{self.identity}"
 
     def alias(self, kind: Kind) -> str:
         return f"{self.stem}-{kind}"
 
     def inlet(self, kind: Kind, generation: int) -> str:
-        """Rows go in by an alias, and require one: a late write to a dropped index would otherwise make it anew."""
+        """Return the alias that writes require. Without one, a late write to a dropped index would make it anew."""
         return f"{self._index(kind, generation)}-in"
 
     def _index(self, kind: Kind, generation: int) -> str:
         return f"{self.stem}-{kind}-{generation}"
 
-    def held(self) -> dict[int, Held]:
+    def held(self) -> dict[int, GenerationState]:
+        """Return what the engine has of each generation."""
         listed = self.server.call("GET", f"/{self.stem}-*/_alias", timeout=PROBE_S)
         names, held = defaultdict(list), {}
         for name in listed:
@@ -70,7 +72,7 @@ class Indices:
             aliases = {alias for name in indices for alias in listed[name]["aliases"]}
             is_whole = aliases >= {self.inlet(kind, generation) for kind in FIELDS}
             is_live = aliases >= set(map(self.alias, FIELDS))
-            held[generation] = Held(self._mark(generation) if is_whole else None, is_live, indices)
+            held[generation] = GenerationState(self._mark(generation) if is_whole else None, is_live, indices)
         return held
 
     def _mark(self, generation: int) -> int:
@@ -78,7 +80,7 @@ class Indices:
         return int((self.server.call("GET", path, tolerated=[404]) or {}).get("_version", 0))
 
     def create(self, generation: int, folding: Array) -> None:
-        settings = _SETTINGS | {"analysis": analysis(folding)}
+        settings = _SETTINGS | {"analysis": build_analysis(folding)}
         for kind, fields in FIELDS.items():
             mappings, aliases = {"dynamic": "strict", "properties": fields}, self.inlet(kind, generation)
             body = {"settings": settings, "mappings": mappings, "aliases": {aliases: {}}}

@@ -1,35 +1,35 @@
-"""Giving Kibana its views of the corpus."""
+"""Gives Kibana its views of the corpus."""
 
 import re
 from typing import Any
 
 from simlib.errors import SimlibError
-from simlib.search.client import SearchClient, lines_of, reason_of
-from simlib.search.generations import generations_in
+from simlib.search.client import SearchClient, lines_of, parse_reason
+from simlib.search.generations import open_generations
 from simlib.search.publish import configured
-from simlib.search.saved_objects import Saved, saved_objects
+from simlib.search.saved_objects import SavedObject, build_saved_objects
 from simlib.store.database import Database
 
 
-def objects_for(database: Database, engine_url: str | None, report_url: str) -> list[Saved]:
-    """Also makes the indices, if the engine has none yet: a data view without one shows only an error."""
+def objects_for(database: Database, engine_url: str | None, report_url: str) -> list[SavedObject]:
+    """Return the saved objects. It also makes the indices if need be: a data view without one shows an error."""
     if not re.fullmatch(r"https?://[^\s{}?#@]+", report_url):
         raise SimlibError("write SIMLIB_REPORT_URL as http://host:port/path, with no login: Kibana shows it to all")
-    with generations_in(database, configured(engine_url)) as generations:
+    with open_generations(database, configured(engine_url)) as generations:
         generations.settled()
-        return saved_objects(generations.indices, report_url)
+        return build_saved_objects(generations.indices, report_url)
 
 
-def install(objects: list[Saved], kibana_url: str, overwrite: bool = False) -> tuple[int, str]:
+def install(objects: list[SavedObject], kibana_url: str, overwrite: bool = False) -> tuple[int, str]:
     """Import the objects that Kibana lacks, or all with `overwrite`. Return how many, and the dashboard's address."""
     with SearchClient("Kibana", kibana_url) as kibana:
         answer = _import(kibana, objects, overwrite)
-        kept = {each["id"]: each["error"] for each in answer.get("errors", []) if reason_of(each) == "conflict"}
+        kept = {each["id"]: each["error"] for each in answer.get("errors", []) if parse_reason(each) == "conflict"}
         lacking = [each for each in objects if each["id"] not in kept]
         if kept:  # After any conflict, Kibana has imported nothing.
             answer = _import(kibana, lacking, overwrite) if lacking else {"success": True}
     if not answer.get("success"):  # which comes with a status of 200
-        failures = "; ".join(f"{each.get('id')}: {reason_of(each)}" for each in answer.get("errors", []))
+        failures = "; ".join(f"{each.get('id')}: {parse_reason(each)}" for each in answer.get("errors", []))
         raise SimlibError(f"{kibana.location} did not import everything: {failures or 'it gave no reason'}")
     # Kibana gives an object a new id if another space has one with this id.
     results = kept | {each["id"]: each for each in answer.get("successResults", [])}
@@ -37,7 +37,7 @@ def install(objects: list[Saved], kibana_url: str, overwrite: bool = False) -> t
     return len(lacking), f"{kibana.origin}{kibana.path}/app/dashboards#/view/{dashboard}"
 
 
-def _import(kibana: SearchClient, objects: list[Saved], overwrite: bool) -> Any:
+def _import(kibana: SearchClient, objects: list[SavedObject], overwrite: bool) -> Any:
     from urllib3 import encode_multipart_formdata
 
     form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})

@@ -16,9 +16,9 @@ LAYOUT = 3  # Raise it with any change to the fields or the analysis: the next `
 Kind = Literal["documents", "passages"]
 Row = dict[str, Any]
 
-LONGEST_KEYWORD = 2000  # characters; the engine refuses a term of more than 32 KB
-LONGEST_DOMAIN = 253
-_KEYWORD = {"type": "keyword", "ignore_above": LONGEST_KEYWORD}
+MAX_KEYWORD_LENGTH = 2000  # characters; the engine refuses a term of more than 32 KB
+MAX_DOMAIN_LENGTH = 253
+_KEYWORD = {"type": "keyword", "ignore_above": MAX_KEYWORD_LENGTH}
 _DATE = {"type": "date", "ignore_malformed": True}
 _LONG = {"type": "long"}
 # Without stored offsets, a text of over a million characters makes any search that highlights it fail.
@@ -55,7 +55,7 @@ FIELDS: dict[Kind, Row] = {
 
 def document_row(stored: DocumentVersion, text: bytes) -> Row:
     s, site = stored, site_of(stored.url)
-    labels = (site or "")[-LONGEST_DOMAIN:].split(".")
+    labels = (site or "")[-MAX_DOMAIN_LENGTH:].split(".")
     return {
         **{name: getattr(s, name) for name in ("number", "collection", "version", "title", "url", "published")},
         **{name: getattr(s, name) for name in ("category", "author", "label", "moment", "id_scope")},
@@ -84,7 +84,7 @@ def _sides(match: Match, p: Passage) -> Row:
 
 
 def _party(party: MatchedDocument) -> Row:
-    """`name` is what a chart calls it: the same for all versions with one title, and different for other documents."""
+    """Return one side of a match. Charts call it by `name`, which all versions with one title share."""
     place = party.url or f"{party.id}, in {party.id_scope or party.collection}"
-    name = f"{party.title[: LONGEST_KEYWORD // 10]} ({place})" if party.title else place
-    return asdict(party) | {"id": str(party.id), "name": name[:LONGEST_KEYWORD]}
+    name = f"{party.title[: MAX_KEYWORD_LENGTH // 10]} ({place})" if party.title else place
+    return asdict(party) | {"id": str(party.id), "name": name[:MAX_KEYWORD_LENGTH]}

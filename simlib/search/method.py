@@ -44,12 +44,12 @@ class SearchEngine(Method):
 
     @contextmanager
     def connect(self) -> Iterator[None]:
-        from simlib.search.generations import generations_in
+        from simlib.search.generations import open_generations
         from simlib.search.publish import catch_up
 
         with ExitStack() as stack:
             try:
-                generations = stack.enter_context(generations_in(self.scope.database, self.url))
+                generations = stack.enter_context(open_generations(self.scope.database, self.url))
                 self.waiting = catch_up(generations, self.scope.progress, MAX_CATCH_UP)
                 self.indices = generations.indices
                 self.trouble = f"{self.waiting:,} stored documents wait for `simlib publish`" if self.waiting else None

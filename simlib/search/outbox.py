@@ -1,4 +1,4 @@
-"""One batch on its way from the outbox to the engine. No transaction is open while the engine works.
+"""Carries one batch from the outbox to the engine. No transaction is open while the engine works.
 
 A batch is read and numbered under the writers' lock, and its number is the version of all its rows. So whatever the
 order in which batches arrive, the engine ends with the latest state.
@@ -32,6 +32,7 @@ class Batch:
 
 
 def take(database: Database, generation: int, only_erasures: bool = False) -> Batch | None:
+    """Read and number the next batch, or return None if nothing waits."""
     with database.writing():
         due = database.run("next_in_outbox", generation=generation, erases=int(only_erasures), limit=BATCH_DOCUMENTS)
         if not due:
@@ -53,7 +54,7 @@ def take(database: Database, generation: int, only_erasures: bool = False) -> Ba
 
 
 def send(indices: Indices, batch: Batch) -> dict[int, str]:
-    """The documents that the engine refused, and why."""
+    """Send a batch, and return the documents that the engine refused, with the reason."""
     texts_in, passages_in = indices.inlet("documents", batch.generation), indices.inlet("passages", batch.generation)
     writes = [Write(0, texts_in, MARK, {})]
     writes += [Write(number, texts_in, str(number), row) for number, row in batch.documents.items()]

@@ -1,4 +1,4 @@
-"""Bringing the search engine up to date. Each job is safe to kill, to repeat, and to run twice at once."""
+"""Brings the search engine up to date. Each job is safe to kill, to repeat, and to run twice at once."""
 
 import sys
 from collections import Counter
@@ -9,7 +9,7 @@ from simlib.progress import Progress, no_progress
 from simlib.search import outbox
 from simlib.search.bulk import IndexGoneError
 from simlib.search.client import RefusedError
-from simlib.search.generations import MOST_STEPS, Generations, generations_in, known_generations
+from simlib.search.generations import MAX_STEPS, Generations, list_generations, open_generations
 from simlib.store import documents
 from simlib.store.database import Database
 
@@ -27,16 +27,16 @@ def rebuild(database: Database, url: str, progress: Progress = no_progress) -> d
 
 
 def waiting(database: Database) -> int:
-    """How many documents `publish` would send or delete: all, if the corpus has never had an engine."""
+    """Return how many documents `publish` would send or delete: all, if the corpus has never had an engine."""
     with database.reading():
-        known = [each.number for each in known_generations(database)]
+        known = [each.number for each in list_generations(database)]
         stored = sum(documents.collections(database).values())
     return max((_backlog(database, number) for number in known), default=stored)
 
 
 def aliases(database: Database, url: str) -> dict[str, str]:
-    """The names under which the engine serves this corpus's documents and passages."""
-    with generations_in(database, url) as generations:
+    """Return the names under which the engine serves this corpus's documents and passages."""
+    with open_generations(database, url) as generations:
         return {"documents": generations.indices.alias("documents"), "passages": generations.indices.alias("passages")}
 
 
@@ -47,22 +47,19 @@ def erase_deleted(database: Database, url: str | None) -> str | None:
     cause = "SIMLIB_ELASTICSEARCH_URL is not set"
     if url:
         try:
-            with generations_in(database, url) as generations:
+            with open_generations(database, url) as generations:
                 survey, cause = generations.survey(), f"{generations.indices.server.location} has other indices"
                 for generation in [] if survey.is_ahead else survey.sound:
                     _drain(generations, generation.number, no_progress, only_erasures=True)
         except SimlibError as error:
             cause = str(error)
-    return (
-        f"The text stays in the search engine until the next `simlib publish`: {cause}"
-        if _has_erasures(database)
-        else None
-    )
+    warning = f"The text stays in the search engine until the next `simlib publish`: {cause}"
+    return warning if _has_erasures(database) else None
 
 
 def expunge_deleted(database: Database, url: str) -> None:
     """Erase the text of deleted documents from the engine's files, which keep it after searches stop finding it."""
-    with generations_in(database, url) as generations:
+    with open_generations(database, url) as generations:
         survey = generations.survey()
         for generation in [] if survey.is_ahead else survey.sound:
             _drain(generations, generation.number, no_progress, only_erasures=True)
@@ -70,13 +67,14 @@ def expunge_deleted(database: Database, url: str) -> None:
 
 
 def configured(url: str | None) -> str:
+    """Return the engine's URL, or raise SimlibError if there is none."""
     if not url:
         raise SimlibError("no search engine is set up; set SIMLIB_ELASTICSEARCH_URL, as in http://127.0.0.1:9200")
     return url
 
 
 def catch_up(generations: Generations, progress: Progress, most: int = sys.maxsize) -> int:
-    """Before a search: send the live indices what they lack, unless that is over `most`. Count what they still lack."""
+    """Send the live indices what they lack, unless that is over `most`. Return how many they still lack."""
     live = generations.settled()[0]
     if (behind := _backlog(generations.database, live)) > most:
         return behind
@@ -93,7 +91,7 @@ def _backlog(database: Database, generation: int) -> int:
 
 
 def _drain(generations: Generations, generation: int, progress: Progress, only_erasures: bool = False) -> Counter[str]:
-    """Stops short if the generation is dropped meanwhile."""
+    """Send a generation's outbox, and return the counts. It stops short if the generation is dropped meanwhile."""
     database, counts, done = generations.database, Counter[str](), 0
     if not (total := _backlog(database, generation)):
         return counts
@@ -108,9 +106,9 @@ def _drain(generations: Generations, generation: int, progress: Progress, only_e
 
 def _publish(database: Database, url: str, progress: Progress, anew: bool) -> dict[str, int]:
     counts = Counter(dict.fromkeys(COUNTED, 0))
-    with generations_in(database, url) as generations:
+    with open_generations(database, url) as generations:
         numbers = generations.settled(anew)
-        for _ in range(MOST_STEPS):
+        for _ in range(MAX_STEPS):
             live, newest = numbers[0], numbers[-1]
             counts.update(_drain(generations, live, progress))
             if newest != live:
@@ -124,5 +122,5 @@ def _publish(database: Database, url: str, progress: Progress, anew: bool) -> di
 
 def _has_erasures(database: Database) -> bool:
     with database.reading():
-        known = known_generations(database)
+        known = list_generations(database)
         return any(database.run("next_in_outbox", generation=each.number, erases=1, limit=1) for each in known)

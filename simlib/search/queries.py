@@ -1,4 +1,4 @@
-"""What is asked of the index of documents. A user's text is only ever the value of a match, which has no syntax."""
+"""Builds the queries for the index of documents. A user's text is only ever a match's value, which has no syntax."""
 
 import html
 import re
@@ -11,7 +11,7 @@ Query = dict[str, Any]
 
 EXCERPT = 160  # characters
 EXCERPTS = 3
-LEAST_RUNS = 2  # that a sentence shares with a hit; one alone is nearly always a common phrase
+MIN_RUNS = 2  # that a sentence shares with a hit; one alone is nearly always a common phrase
 HITS_PER_SENTENCE = 3
 # Where a cluster has a time-out for searches, one that reaches it would otherwise pass for complete.
 WHOLE = {"allow_partial_search_results": "false"}
@@ -20,7 +20,7 @@ _MARK = re.compile("<mark>(.*?)</mark>", re.DOTALL)
 
 
 def full_text(required: Iterable[str], preferred: Iterable[str], filters: list[Query], limit: int) -> Query:
-    """The documents that hold all the `required` phrases, in their title or text."""
+    """Return a query for the documents that hold all the `required` phrases, in their title or text."""
     return {
         "query": {"bool": {"must": _phrases(required), "should": _phrases(preferred), "filter": filters}},
         "size": limit,
@@ -31,8 +31,8 @@ def full_text(required: Iterable[str], preferred: Iterable[str], filters: list[Q
 
 
 def like_sentence(sentence: str, filters: list[Query]) -> Query:
-    """The documents that hold most of its rarer runs of tokens, each with the excerpt that holds most."""
-    runs = {"match": {"text.runs": {"query": sentence, "minimum_should_match": LEAST_RUNS}}}
+    """Return a query for the documents that hold most of a sentence's rarer runs of tokens, with an excerpt each."""
+    runs = {"match": {"text.runs": {"query": sentence, "minimum_should_match": MIN_RUNS}}}
     return {
         "query": {"bool": {"must": runs, "filter": filters}},
         "size": HITS_PER_SENTENCE,
@@ -42,17 +42,18 @@ def like_sentence(sentence: str, filters: list[Query]) -> Query:
     }
 
 
-def narrowed(**values: object) -> list[Query]:
+def term_filters(**values: object) -> list[Query]:
+    """Return a filter for each field whose value is not None."""
     return [{"term": {field: value}} for field, value in values.items() if value is not None]
 
 
-def eligible(before: int, category: str | None, sites: Sequence[str], name_key: int) -> list[Query]:
-    """Keeps documents that can't be a draft's source from taking the places of those that can."""
+def source_filters(before: int, category: str | None, sites: Sequence[str], name_key: int) -> list[Query]:
+    """Return filters that keep documents which can't be a draft's source from taking the places of those that can."""
     barred = [{"terms": {"domains": sites}}, {"term": {"name_key": name_key}}]
-    return [{"range": {"moment": {"lt": before}}}, {"bool": {"must_not": barred}}, *narrowed(category=category)]
+    return [{"range": {"moment": {"lt": before}}}, {"bool": {"must_not": barred}}, *term_filters(category=category)]
 
 
-def highlights_of(hit: dict[str, Any]) -> list[Highlight]:
+def parse_highlights(hit: dict[str, Any]) -> list[Highlight]:
     return [_highlight(marked) for excerpts in hit.get("highlight", {}).values() for marked in excerpts]
 
 
@@ -67,7 +68,7 @@ def _highlighting(field: str, excerpts: int) -> Query:
 
 
 def _highlight(marked: str) -> Highlight:
-    """Neighbouring marks, such as those of a phrase's terms, become one."""
+    """Parse a marked excerpt. Neighbouring marks, such as those of a phrase's terms, become one."""
     text, marks = "", list[tuple[int, int]]()
     for place, part in enumerate(map(html.unescape, _MARK.split(marked))):
         if place % 2:

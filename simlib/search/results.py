@@ -1,4 +1,4 @@
-"""What `search` answers."""
+"""The results of `search`."""
 
 from typing import Literal
 

@@ -8,7 +8,7 @@ import msgspec
 from simlib.search.indices import Indices
 from simlib.search.mappings import Kind
 
-Saved = dict[str, Any]
+SavedObject = dict[str, Any]
 
 CORE_VERSION = "8.8.0"
 TYPE_VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "lens": "8.9.0", "dashboard": "8.9.0"}
@@ -50,8 +50,8 @@ CHARTS = [
 ]
 
 
-def saved_objects(indices: Indices, report_url: str) -> list[Saved]:
-    """Their ids begin as the indices' names do, so that corpora can share a Kibana. The dashboard is last."""
+def build_saved_objects(indices: Indices, report_url: str) -> list[SavedObject]:
+    """Return the objects, the dashboard last. Their ids begin as the indices' names do, so corpora can share Kibana."""
     link = {
         "id": "url",
         "params": {"urlTemplate": f"{report_url}/reports/{{{{value}}}}", "labelTemplate": "Report {{value}}"},
@@ -64,7 +64,7 @@ def saved_objects(indices: Indices, report_url: str) -> list[Saved]:
     return [documents, passages, search, *charts, _dashboard(indices, panels)]
 
 
-def _data_view(indices: Indices, kind: Kind, time: str, formats: Saved, labels: dict[str, str]) -> Saved:
+def _data_view(indices: Indices, kind: Kind, time: str, formats: SavedObject, labels: dict[str, str]) -> SavedObject:
     attributes = {
         "title": indices.alias(kind),
         "name": f"{kind.capitalize()} ({indices.stem})",
@@ -75,7 +75,7 @@ def _data_view(indices: Indices, kind: Kind, time: str, formats: Saved, labels: 
     return _saved("index-pattern", indices.alias(kind), attributes, [])
 
 
-def _search(indices: Indices, view: Saved) -> Saved:
+def _search(indices: Indices, view: SavedObject) -> SavedObject:
     source = _EVERYTHING | {"filter": [], "indexRefName": _INDEX_REFERENCE}
     attributes = {
         "title": f"Matched passages ({indices.stem})",
@@ -87,8 +87,8 @@ def _search(indices: Indices, view: Saved) -> Saved:
     return _saved("search", f"{indices.stem}-matched-passages", attributes, [_reference(_INDEX_REFERENCE, view)])
 
 
-def _lens(indices: Indices, chart: Chart, view: Saved) -> Saved:
-    """A copy has many rows, one a passage, and counts once."""
+def _lens(indices: Indices, chart: Chart, view: SavedObject) -> SavedObject:
+    """Return a chart. A copy has a row for each passage, but counts once."""
     if chart.field == view["attributes"]["timeFieldName"]:
         bucket = _column(chart.label, chart.field, "date_histogram", "date", "interval")
         bucket["params"] = {"interval": "d", "includeEmptyRows": True}
@@ -99,11 +99,16 @@ def _lens(indices: Indices, chart: Chart, view: Saved) -> Saved:
         "bucket": bucket,
         "copies": _column("Matching documents", "copy.name", "unique_count", "number", "ratio"),
     }
-    layer: Saved = {"layerId": "layer", "layerType": "data"}
+    layer: SavedObject = {"layerId": "layer", "layerType": "data"}
     if chart.series:
         layer |= {"seriesType": chart.series, "xAccessor": "bucket", "accessors": ["copies"]}
         legend = {"isVisible": False, "position": "right"}
-        shown: Saved = {"preferredSeriesType": chart.series, "layers": [layer], "legend": legend, "valueLabels": "hide"}
+        shown: SavedObject = {
+            "preferredSeriesType": chart.series,
+            "layers": [layer],
+            "legend": legend,
+            "valueLabels": "hide",
+        }
     else:
         shown = layer | {"columns": [{"columnId": name} for name in columns]}
     layers = {"layer": {"columnOrder": list(columns), "columns": columns, "incompleteColumns": {}}}
@@ -114,12 +119,12 @@ def _lens(indices: Indices, chart: Chart, view: Saved) -> Saved:
     return _saved("lens", f"{indices.stem}-{chart.name}", attributes, references)
 
 
-def _column(label: str, field: str, operation: str, data_type: str, scale: str) -> Saved:
+def _column(label: str, field: str, operation: str, data_type: str, scale: str) -> SavedObject:
     about = {"label": label, "customLabel": True, "sourceField": field, "operationType": operation}
     return about | {"dataType": data_type, "scale": scale, "isBucketed": data_type != "number"}
 
 
-def _dashboard(indices: Indices, shown: list[tuple[Saved, int]]) -> Saved:
+def _dashboard(indices: Indices, shown: list[tuple[SavedObject, int]]) -> SavedObject:
     panels, references, filled = [], [], 0
     for place, (saved, width) in enumerate(shown, 1):
         row, x = divmod(filled, WIDTH)
@@ -142,12 +147,12 @@ def _dashboard(indices: Indices, shown: list[tuple[Saved, int]]) -> Saved:
     return _saved("dashboard", f"{indices.stem}-reuse", attributes, references)
 
 
-def _saved(kind: str, id: str, attributes: Saved, references: list[Saved]) -> Saved:
+def _saved(kind: str, id: str, attributes: SavedObject, references: list[SavedObject]) -> SavedObject:
     versions = {"coreMigrationVersion": CORE_VERSION, "typeMigrationVersion": TYPE_VERSIONS[kind]}
     return {"type": kind, "id": id, "attributes": attributes, "references": references} | versions
 
 
-def _reference(name: str, saved: Saved) -> Saved:
+def _reference(name: str, saved: SavedObject) -> SavedObject:
     return {"name": name, "type": saved["type"], "id": saved["id"]}
 
 

@@ -10,7 +10,7 @@ from simlib.identity import site_of
 from simlib.language.lexicon import lexicon_of
 from simlib.progress import Progress, no_progress
 from simlib.search import queries
-from simlib.search.generations import generations_in
+from simlib.search.generations import open_generations
 from simlib.search.publish import catch_up, configured
 from simlib.search.results import LIMIT, Highlight, Hit, SearchResults
 from simlib.store import documents
@@ -18,9 +18,9 @@ from simlib.store.database import Database
 from simlib.store.selection import known_collection
 from simlib.text.words import cut
 
-LONGEST_QUERY = 2000  # characters
-MOST_PHRASES = 250  # Each is asked of two fields, and the engine takes about 1,024 clauses.
-MOST_HITS = 1000
+MAX_QUERY_LENGTH = 2000  # characters
+MAX_PHRASES = 250  # Each is asked of two fields, and the engine takes about 1,024 clauses.
+MAX_HITS = 1000
 _QUOTED = re.compile(r'["＂“”]([^"＂“”]*)["＂“”]|「([^」]*)」|『([^』]*)』')
 
 
@@ -35,10 +35,10 @@ def search(
     category: str | None = None,
     progress: Progress = no_progress,
 ) -> SearchResults:
-    """The documents that hold every word of the query, and every phrase in quotes. It first sends what waits."""
+    """Return the documents that hold every word of the query and every phrase in quotes, after sending what waits."""
     url = configured(url)
-    if not 0 < limit <= MOST_HITS:
-        raise SimlibError(f"the limit must be from 1 to {MOST_HITS:,}")
+    if not 0 < limit <= MAX_HITS:
+        raise SimlibError(f"the limit must be from 1 to {MAX_HITS:,}")
     if collection is not None:
         with database.reading():
             collection = known_collection(documents.collections(database), collection)
@@ -46,9 +46,9 @@ def search(
         from simlib.classify.category_index import known_category
 
         category = known_category(database, category, progress)
-    filters = queries.narrowed(collection=collection, domains=site_of(site) or site, category=category)
-    body = queries.full_text(*phrases_of(query), filters, limit)
-    with generations_in(database, url) as generations:
+    filters = queries.term_filters(collection=collection, domains=site_of(site) or site, category=category)
+    body = queries.full_text(*parse_query(query), filters, limit)
+    with open_generations(database, url) as generations:
         waiting, indices = catch_up(generations, progress), generations.indices
         path = f"/{indices.alias('documents')}/_search?{urlencode(queries.WHOLE)}"
         hits = indices.server.call("POST", path, body)["hits"]
@@ -56,15 +56,17 @@ def search(
     with database.reading():
         stored = documents.get_documents(database, list(by_number))
     found = [
-        hit_of(stored[at], hit["_score"], queries.highlights_of(hit)) for at, hit in by_number.items() if at in stored
+        make_hit(stored[at], hit["_score"], queries.parse_highlights(hit))
+        for at, hit in by_number.items()
+        if at in stored
     ]
     return SearchResults(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
 
 
-def phrases_of(query: str) -> tuple[list[str], list[str]]:
-    """What a document must hold; and what ranks it higher, which is the unquoted words standing together."""
-    if len(query) > LONGEST_QUERY:
-        raise SimlibError(f"the query is longer than {LONGEST_QUERY:,} characters; use `simlib check` for a text")
+def parse_query(query: str) -> tuple[list[str], list[str]]:
+    """Return the phrases that a document must hold, and those that rank it higher: the unquoted words together."""
+    if len(query) > MAX_QUERY_LENGTH:
+        raise SimlibError(f"the query is longer than {MAX_QUERY_LENGTH:,} characters; use `simlib check` for a text")
     query = query.encode(errors="replace").decode()
     quoted = ["".join(groups) for groups in _QUOTED.findall(query)]
     loose = _QUOTED.sub(" ", query)
@@ -72,13 +74,13 @@ def phrases_of(query: str) -> tuple[list[str], list[str]]:
     required = list(dict.fromkeys([*(phrase for phrase in quoted if any(_words(phrase))), *words]))
     if not required:
         raise SimlibError(coded("no_query_words"))
-    if len(required) > MOST_PHRASES:
-        raise SimlibError(f"the query has more than {MOST_PHRASES} words; quote it, or use `simlib check` for a text")
+    if len(required) > MAX_PHRASES:
+        raise SimlibError(f"the query has more than {MAX_PHRASES} words; quote it, or use `simlib check` for a text")
     return required, [loose] if len(words) > 1 else []
 
 
 def _words(text: str) -> Iterator[str]:
-    """Chinese is cut by the dictionary. What only punctuation parts, as in 3.5 or baker's, stays together."""
+    """Yield the words. Chinese is cut by the dictionary. What only punctuation parts, as in 3.5, stays together."""
     words = cut([text.encode()], lexicon_of()).words
     spans = list[tuple[int, int]]()
     for start, end in zip(words.starts.tolist(), words.ends.tolist(), strict=True):
@@ -87,8 +89,6 @@ def _words(text: str) -> Iterator[str]:
     return (text[start:end] for start, end in spans)
 
 
-def hit_of(stored: DocumentVersion, score: float, highlights: list[Highlight]) -> Hit:
-    s = stored
-    return Hit(
-        s.id, s.collection, s.version, s.title, s.url, s.published, s.category, score, highlights, id_scope=s.id_scope
-    )
+def make_hit(stored: DocumentVersion, score: float, highlights: list[Highlight]) -> Hit:
+    details = stored.title, stored.url, stored.published, stored.category
+    return Hit(stored.id, stored.collection, stored.version, *details, score, highlights, id_scope=stored.id_scope)

@@ -8,7 +8,7 @@ from simlib.check.corpus_search import CorpusSearch
 from simlib.errors import SimlibError
 from simlib.identity import is_anonymous, site_of
 from simlib.search import queries
-from simlib.search.client import lines_of, reason_of
+from simlib.search.client import lines_of, parse_reason
 from simlib.search.indices import Indices
 from simlib.store.documents import name_key
 from simlib.text.tokens import SENTENCE, Tokens
@@ -27,7 +27,7 @@ def search_sentences(indices: Indices, search: CorpusSearch) -> Iterator[tuple[l
     for call in batches(_queries(search), lambda _: 1, SENTENCES_PER_CALL):
         lines = lines_of(line for query, *_ in call for line in (queries.WHOLE, query))
         answers = indices.server.send_lines(path, lines, CALL_S)["responses"]
-        errors = [reason_of(answer["error"]) for answer in answers if "error" in answer]
+        errors = [parse_reason(answer["error"]) for answer in answers if "error" in answer]
         if len(errors) == len(answers):
             raise SimlibError(f"{indices.server.location} could not search: {errors[0]}")
         hits = [
@@ -44,7 +44,7 @@ def _queries(search: CorpusSearch) -> Iterator[tuple[queries.Query, int, int, in
     for number, draft in enumerate(drafts.documents):
         sites = [*rules.sites, *filter(None, [site_of(draft.url) if rules.own_site else None])]
         own = 0 if is_anonymous(draft) else name_key(draft.collection, draft.id, draft.id_scope)
-        filters = queries.eligible(rules.before, rules.category, sites, own)
+        filters = queries.source_filters(rules.before, rules.category, sites, own)
         tokens, (start, end) = drafts.batch.of(number), drafts.batch.bounds[number : number + 2]
         is_open = ~(search.covered(number) | drafts.queries.blocked[start:end])
         for first, last in _sentences(tokens):

@@ -25,7 +25,7 @@ from simlib.text.tokens import Tokens, tokenize
 
 WAYS: list[SearchMethod] = ["ids", "titles", "passages", "keywords"]
 CANDIDATES = 200  # by titles, and as many by keywords
-CONTEXT, HIGHLIGHTS, LONGEST_HIGHLIGHT = 60, 3, 400  # characters on either side; of one hit; characters
+CONTEXT, HIGHLIGHTS, MAX_HIGHLIGHT_LENGTH = 60, 3, 400  # characters on either side; of one hit; characters
 # A hit's score is that of the way that found it, plus its share or cosine, which is at most 1.
 BY_ID, BY_TITLE, BY_PASSAGE = 6.0, 4.0, 2.0
 
@@ -38,13 +38,13 @@ class _Proposal(NamedTuple):
 
 
 def search(corpus: OpenCorpus, query: str, collection: str | None, limit: int) -> SearchResponse:
-    """Through the engine if there is one and it answers."""
+    """Search through the engine if there is one and it answers, and otherwise in the corpus's own indexes."""
     if not query.strip():
         raise SimlibError("give words to search for", "empty_query")
     with corpus.database.reading():
         if collection is not None and collection not in documents.collections(corpus.database):
             raise SimlibError(f"there is no collection {collection!r}", "no_collection", collection=collection)
-    phrases, trouble = searching.phrases_of(query)[0], None
+    phrases, trouble = searching.parse_query(query)[0], None
     if corpus.elasticsearch_url:
         try:
             found = searching.search(
@@ -58,7 +58,7 @@ def search(corpus: OpenCorpus, query: str, collection: str | None, limit: int) -
 
 
 def _proposals(corpus: OpenCorpus, query: str, collection: str | None) -> dict[int, _Proposal]:
-    """By document. A better way's takes the place of a worse one's."""
+    """Return the candidates by document number. A better way's proposal takes the place of a worse one's."""
     database, asked = corpus.database, Document("", query, "")
     _index_titles(database)
     [relatives] = related(KeywordIndex(database, None), [asked], RelatedOptions(limit=CANDIDATES), no_progress)
@@ -94,16 +94,15 @@ def _index_titles(database: Database) -> None:
 
 
 def _hits(corpus: OpenCorpus, proposals: dict[int, _Proposal], phrases: list[str], collection: str | None) -> list[Hit]:
-    """One that only keywords proposed must hold every word and phrase, as with the engine."""
+    """Return the ranked hits. One that only keywords proposed must hold every word and phrase, as with the engine."""
     database, folding = corpus.database, corpus.index.folding
     batch = tokenize([phrase.encode() for phrase in phrases], folding)
     wanted = [batch.of(at).hashes for at in range(len(phrases))]
     with database.reading():
         stored = documents.get_documents(database, list(proposals))
         rows = list(texts.read_texts(database, {n: s for n, s in stored.items() if collection in (None, s.collection)}))
-    batch, titles = (
-        tokenize(each, folding) for each in ([text for _, text in rows], [(s.title or "").encode() for s, _ in rows])
-    )
+    batch = tokenize([text for _, text in rows], folding)
+    titles = tokenize([(each.title or "").encode() for each, _ in rows], folding)
     ranked: list[tuple[float, DocumentVersion, list[Highlight]]] = []
     for at, (document, text) in enumerate(rows):
         score, passages = proposals[document.number]
@@ -113,7 +112,7 @@ def _hits(corpus: OpenCorpus, proposals: dict[int, _Proposal], phrases: list[str
             marks = sorted(passages or {place for own in places for place in own})
             ranked.append((score, document, _highlights(text.decode(), marks)))
     ranked.sort(key=lambda row: (-row[0], age(row[1])))
-    return [searching.hit_of(document, score, highlights) for score, document, highlights in ranked]
+    return [searching.make_hit(document, score, highlights) for score, document, highlights in ranked]
 
 
 def _occurrences(tokens: Tokens, phrase: Array) -> list[Range]:
@@ -124,19 +123,19 @@ def _occurrences(tokens: Tokens, phrase: Array) -> list[Range]:
 
 
 def _highlights(text: str, marks: Sequence[Range]) -> list[Highlight]:
-    """Marks that are near each other share an excerpt."""
+    """Return excerpts around the marks. Marks that are near each other share one."""
     groups: list[list[Range]] = []
     for start, end in marks:
         if groups and start <= groups[-1][-1][1]:
             groups[-1][-1] = groups[-1][-1][0], max(end, groups[-1][-1][1])
-        elif groups and start - groups[-1][-1][1] < 2 * CONTEXT and end - groups[-1][0][0] < LONGEST_HIGHLIGHT:
+        elif groups and start - groups[-1][-1][1] < 2 * CONTEXT and end - groups[-1][0][0] < MAX_HIGHLIGHT_LENGTH:
             groups[-1].append((start, end))
         elif len(groups) < HIGHLIGHTS:
             groups.append([(start, end)])
     found = []
     for group in groups:
         first = max(group[0][0] - CONTEXT, 0)
-        last = min(group[-1][1], group[0][0] + LONGEST_HIGHLIGHT) + CONTEXT
+        last = min(group[-1][1], group[0][0] + MAX_HIGHLIGHT_LENGTH) + CONTEXT
         shown = [(start - first, min(end, last) - first) for start, end in group if start < last]
         found.append(Highlight(text[first:last], shown))
     return found

@@ -1,0 +1,1 @@
+"""Finds translations and deep rewording by sentence embeddings. Read method.py first, then search.py."""

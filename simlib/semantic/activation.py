@@ -1,4 +1,4 @@
-"""Turning embeddings on and off for a corpus, and asking whether they are on."""
+"""Turns embeddings on and off for a corpus, and says whether they are on."""
 
 import os
 from contextlib import closing, suppress
@@ -10,8 +10,8 @@ from simlib.errors import SimlibError
 from simlib.language.folding import packed_folding
 from simlib.progress import Progress
 from simlib.semantic import neighbours, table
-from simlib.semantic.embedding_index import EmbeddingIndex, model_of, scheme_for
-from simlib.semantic.model import DEFAULT, model_named
+from simlib.semantic.embedding_index import EmbeddingIndex, load_scheme_model, make_scheme
+from simlib.semantic.model import DEFAULT, load_model
 from simlib.semantic.table import INDEX, Scheme
 from simlib.store import documents
 from simlib.store.database import Database, existing_database
@@ -29,14 +29,17 @@ class SemanticStatus(msgspec.Struct, frozen=True):
 
 
 def enable(database: Database, given: str | os.PathLike[str] | None, progress: Progress, *, wait: bool = True) -> int:
-    """With no model given, the corpus keeps its own. One that can't be used changes nothing."""
+    """Turn embeddings on, and return how many documents were embedded.
+
+    With no model given, the corpus keeps its own. A model that can't be used changes nothing.
+    """
     current = scheme_in(database)
-    model = model_named((current.model if current else DEFAULT) if given is None else given, download=True)
-    if (scheme := scheme_for(model)) != current:
+    model = load_model((current.model if current else DEFAULT) if given is None else given, download=True)
+    if (scheme := make_scheme(model)) != current:
         model.embed(["A trial."])  # It must work before it replaces another.
         folding = packed_folding()
         with database.writing():
-            current = table.scheme_of(database)
+            current = table.read_scheme(database)
             # The same model in another place keeps its vectors.
             if is_new := not current or (current.digest, current.version) != (scheme.digest, scheme.version):
                 table.drop(database)
@@ -53,6 +56,7 @@ def enable(database: Database, given: str | os.PathLike[str] | None, progress: P
 
 
 def disable(database: Database) -> None:
+    """Turn embeddings off, and erase the vectors."""
     with database.erasing(), database.writing():
         table.drop(database)
     neighbours.forget(database)
@@ -60,20 +64,21 @@ def disable(database: Database) -> None:
 
 def status(database: Database) -> SemanticStatus:
     with database.reading():
-        scheme, total = table.scheme_of(database), sum(documents.collections(database).values())
+        scheme, total = table.read_scheme(database), sum(documents.collections(database).values())
         pending = count_pending(database, INDEX)
     if not scheme:
         return SemanticStatus(False, total)
     try:
-        model_of(scheme)
+        load_scheme_model(scheme)
     except SimlibError as error:
         return SemanticStatus(True, total, scheme.model, total - pending, pending, str(error))
     return SemanticStatus(True, total, scheme.model, total - pending, pending)
 
 
 def scheme_in(database: Database) -> Scheme | None:
+    """Return the corpus's scheme, or None if embeddings are off. It opens its own transaction."""
     with database.reading():
-        return table.scheme_of(database)
+        return table.read_scheme(database)
 
 
 def scheme_for_check(database: Database, semantic: bool | str | None) -> Scheme | None:
@@ -81,24 +86,24 @@ def scheme_for_check(database: Database, semantic: bool | str | None) -> Scheme 
     scheme = None if semantic is False else scheme_in(database)
     if not scheme and semantic not in (None, False):
         raise SimlibError("this corpus has no embeddings; turn them on with `simlib semantic enable`")
-    if scheme and isinstance(semantic, str) and model_named(semantic, download=False).digest != scheme.digest:
+    if scheme and isinstance(semantic, str) and load_model(semantic, download=False).digest != scheme.digest:
         raise SimlibError(f"this corpus is embedded by {scheme.model}; `simlib semantic enable --model` changes that")
     return scheme
 
 
 def model_for_comparison(semantic: bool | str | None) -> str | None:
-    """The name or folder that `CheckOptions.semantic` stands for where no corpus is searched, or None for off."""
+    """Return the model that `CheckOptions.semantic` stands for where no corpus is searched, or None for off."""
     if isinstance(semantic, str):
         return semantic
     return None if semantic is False else _users_model() or (DEFAULT if semantic else None)
 
 
 def _users_model() -> str | None:
-    """No store is made or upgraded for this; and a comparison needs none, so one that is out of reach has no say."""
+    """Return the model of the user's corpus, if it can be reached. No store is made or upgraded for this."""
     with (
         suppress(SimlibError, OSError),
         closing(existing_database(settings.database_url())) as database,
         database.reading(),
     ):
-        return scheme.model if database.has_schema() and (scheme := table.scheme_of(database)) else None
+        return scheme.model if database.has_schema() and (scheme := table.read_scheme(database)) else None
     return None

@@ -1,4 +1,4 @@
-"""Embedding stored texts, and drafts; and adding what a source shares with a draft to its match."""
+"""Embeds stored texts and drafts, and adds what a source shares with a draft to its match."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from simlib.jit import Array
 from simlib.progress import Progress, no_progress
 from simlib.semantic.links import Side
 from simlib.semantic.model import Model
-from simlib.semantic.sentences import Embedded, extents_of, sentences_of, wording
-from simlib.semantic.spans import spans_between
+from simlib.semantic.sentences import Embedded, clean_sentence, find_extents, split_sentences
+from simlib.semantic.spans import find_spans
 from simlib.store.selection import is_named
 from simlib.text.tokens import Tokens, tokenize
 
-SETTLED = 0.5  # A sentence is not embedded if more of it than this is in passages already, or left out.
+MAX_COVERED = 0.5  # A sentence is not embedded if more of it than this is in passages already, or left out.
 
 
 @dataclass
@@ -33,23 +33,25 @@ class Draft:
     def compare(
         self, source: DocumentVersion, text: bytes, side: Side, ignored: set[str], among: Array | None = None
     ) -> None:
+        """Add the passages that embeddings find in a source, starting `among` these sentences if any are given."""
         known = self.matches.get(source.number)
         alignment = known.alignment if known else Alignment([], [])
         is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
-        if spans := spans_between(self.side, self.sentences, self.tokens, is_free, side, among):
+        if spans := find_spans(self.side, self.sentences, self.tokens, is_free, side, among):
             alignment = alignment._replace(spans=sorted(alignment.spans + spans))
             self.matches[source.number] = SourceAlignment(source, text, alignment, is_named(source, ignored))
 
 
-def embedded(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
+def embed_texts(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
+    """Return each text's sentences with their vectors."""
     batch, extents, wanted = tokenize(texts, folding), [], []
     for number, text in enumerate(map(bytes.decode, texts)):
-        extents.append(extents_of(batch.of(number), sentences_of(text, batch.of(number))))
-        wanted.append([wording(text, start, end, folding) for start, end, _ in extents[-1].tolist()])
+        extents.append(find_extents(batch.of(number), split_sentences(text, batch.of(number))))
+        wanted.append([clean_sentence(text, start, end, folding) for start, end, _ in extents[-1].tolist()])
     return list(map(Embedded, extents, _vectors(model, wanted, no_progress)))
 
 
-def embedded_drafts(
+def embed_drafts(
     model: Model, drafts: Drafts, findings: Sequence[Findings], folding: Array, progress: Progress
 ) -> list[Draft]:
     """Return the drafts, with vectors only for the sentences that their `findings` leave open."""
@@ -59,12 +61,14 @@ def embedded_drafts(
     ):
         tokens = drafts.batch.of(number)
         blocked = drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])]
-        sentences = sentences_of(document.text, tokens)
+        sentences = split_sentences(document.text, tokens)
         spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
         before = np.concatenate([[0], np.cumsum(covered(len(blocked), spans) | blocked)])
-        is_open = np.diff(before[sentences])[:, 0] <= SETTLED * np.diff(sentences)[:, 0]
-        extents = extents_of(tokens, sentences)
-        wanted.append([wording(document.text, start, end, folding) for start, end, _ in extents[is_open].tolist()])
+        is_open = np.diff(before[sentences])[:, 0] <= MAX_COVERED * np.diff(sentences)[:, 0]
+        extents = find_extents(tokens, sentences)
+        wanted.append(
+            [clean_sentence(document.text, start, end, folding) for start, end, _ in extents[is_open].tolist()]
+        )
         places.append(is_open)
         side = Side(document.text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
         opened.append(Draft(side, sentences, tokens, blocked, {match.source.number: match for match in matches}))

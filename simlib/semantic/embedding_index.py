@@ -5,8 +5,8 @@ from simlib.errors import SimlibError
 from simlib.language.folding import unpacked
 from simlib.progress import Progress
 from simlib.semantic import table
-from simlib.semantic.embedding import embedded
-from simlib.semantic.model import Model, model_named
+from simlib.semantic.embedding import embed_texts
+from simlib.semantic.model import Model, load_model
 from simlib.semantic.neighbours import Neighbours
 from simlib.semantic.sentences import VERSION
 from simlib.semantic.table import INDEX, Scheme
@@ -17,10 +17,10 @@ BATCH_BYTES = 1 << 17  # about ten seconds on one core, which is what a kill los
 
 
 class EmbeddingIndex(Index):
-    """Unlike the others, it is never rebuilt by being opened: that takes hours, so only `enable` does it."""
+    """Embeds stored documents. Opening it never rebuilds it: that takes hours, so only `enable` does it."""
 
     def __init__(self, database: Database, scheme: Scheme, *, download: bool = False) -> None:
-        self.model = model_of(scheme, download=download)
+        self.model = load_scheme_model(scheme, download=download)
         self.neighbours = Neighbours(database, self.model.config.hidden_size)
         super().__init__(database, INDEX, str(scheme), 0, BATCH_BYTES, is_essential=True)
 
@@ -31,13 +31,13 @@ class EmbeddingIndex(Index):
 
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers = [stored.number for stored, _ in batch]
-        found = dict(zip(numbers, embedded(self.model, [text for _, text in batch], self.folding), strict=True))
+        found = dict(zip(numbers, embed_texts(self.model, [text for _, text in batch], self.folding), strict=True))
         with self.database.writing():
             self.confirm_scheme()
             table.add(self.database, {number: found[number] for number in self.finish(numbers)})
 
     def merge(self, progress: Progress) -> None:
-        """It has no segments."""
+        """Do nothing, since this index has no segments."""
 
     def link(self, progress: Progress) -> None:
         """Bring this machine's graphs up to date now, so that the next check need not."""
@@ -46,12 +46,13 @@ class EmbeddingIndex(Index):
             self.neighbours.refresh(progress)
 
 
-def scheme_for(model: Model) -> Scheme:
+def make_scheme(model: Model) -> Scheme:
     return Scheme(model.name, model.digest, VERSION)
 
 
-def model_of(scheme: Scheme, *, download: bool = False) -> Model:
-    model = model_named(scheme.model, download=download, chosen_by="`simlib semantic enable --model`")
+def load_scheme_model(scheme: Scheme, *, download: bool = False) -> Model:
+    """Return the scheme's model. Raise SimlibError if it or simlib has changed since the corpus was embedded."""
+    model = load_model(scheme.model, download=download, chosen_by="`simlib semantic enable --model`")
     if (model.digest, VERSION) != (scheme.digest, scheme.version):
         changed = "simlib" if model.digest == scheme.digest else f"the model {scheme.model}"
         raise SimlibError(f"{changed} has changed since the corpus was embedded; `simlib semantic enable` does it anew")

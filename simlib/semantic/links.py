@@ -1,4 +1,4 @@
-"""Which sentences of two texts say the same thing, across splits and merges, and how much each such pair tells."""
+"""Finds the sentences of two texts that say the same, across splits and merges, and weighs each such link."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ SAME_LANGUAGE, ACROSS_LANGUAGES = 0.68, 0.59
 # Sentences on each side, and how much higher they must score: a sum of vectors is nearer to all of its subject.
 SHAPES = {(1, 1): 0.0, (1, 2): 0.05, (2, 1): 0.05, (2, 2): 0.12}
 USUAL_RATIO, RATIO_COST = 1.5, 0.25  # of two lengths; and the cosine that each e-fold beyond that costs
-SHARED_FIGURE, OTHER_FIGURE, SHARED_NAME, MOST_AGREEMENT = 0.03, 0.10, 0.04, 0.12  # in cosine
+SHARED_FIGURE, OTHER_FIGURE, SHARED_NAME, MAX_AGREEMENT = 0.03, 0.10, 0.04, 0.12  # in cosine
 LINKS_PER_SENTENCE = 3  # bounds the work on a text that repeats itself
 CELLS = 1 << 22  # cosines in memory at a time
 
@@ -27,7 +27,7 @@ _IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 
 
 class Link(NamedTuple):
-    """Ranges of sentences."""
+    """A range of a draft's sentences, and the range of a source's that says the same."""
 
     first: int
     last: int
@@ -43,14 +43,18 @@ class Side:
     embedded: Embedded
 
     def between(self, first: int, last: int) -> str:
+        """Return the text of a range of sentences."""
         return self.text[self.embedded.extents[first, 0] : self.embedded.extents[last - 1, 1]]
 
     @cached_property
     def windows(self) -> dict[int, tuple[Array, Array]]:
-        """For single sentences and for neighbours, their direction and their words. Zero where one is not embedded."""
-        single, words = unit(self.embedded.vectors.astype(np.float32)), self.embedded.extents[:, 2] / np.float32(WORD)
+        """Return the direction and the words of single sentences and of neighbouring pairs; zero if not embedded."""
+        single, words = (
+            normalize(self.embedded.vectors.astype(np.float32)),
+            self.embedded.extents[:, 2] / np.float32(WORD),
+        )
         weighted, is_known = single * words[:, None].astype(np.float32), np.count_nonzero(single, axis=1) > 0
-        double = unit(weighted[1:] + weighted[:-1]) * (is_known[1:] & is_known[:-1])[:, None]
+        double = normalize(weighted[1:] + weighted[:-1]) * (is_known[1:] & is_known[:-1])[:, None]
         return {1: (single, words), 2: (double, words[1:] + words[:-1])}
 
     @cached_property
@@ -59,22 +63,22 @@ class Side:
         return np.array([3 * len(_IDEOGRAPH.findall(self.text, start, end)) > weight for start, end, weight in extents])
 
 
-def links_between(draft: Side, source: Side, among: Array | None = None) -> list[Link]:
-    """Those with a gain, in the draft's order. They start `among` the draft's sentences, if some are given."""
+def find_links(draft: Side, source: Side, among: Array | None = None) -> list[Link]:
+    """Return the links that have a gain, in the draft's order. They start `among` its sentences, if any are given."""
     links = []
     for (size, source_size), extra in SHAPES.items():
         (vectors, words), (source_vectors, source_words) = draft.windows[size], source.windows[source_size]
         asked = np.arange(len(vectors)) if among is None else among[among < len(vectors)]
-        least = ACROSS_LANGUAGES + extra - MOST_AGREEMENT
+        least = ACROSS_LANGUAGES + extra - MAX_AGREEMENT
         places, columns, cosines = _nearest(vectors[asked], source_vectors, least)
         if not len(rows := asked[places]):
             continue
         is_across = draft.is_chinese[rows] != source.is_chinese[columns]
         excess = np.maximum(np.abs(np.log(words[rows] / source_words[columns])) - np.log(USUAL_RATIO), 0)
         margins = cosines - np.where(is_across, ACROSS_LANGUAGES, SAME_LANGUAGE) - extra - RATIO_COST * excess
-        for at in np.flatnonzero(margins + MOST_AGREEMENT * is_across > 0).tolist():
+        for at in np.flatnonzero(margins + MAX_AGREEMENT * is_across > 0).tolist():
             row, column = int(rows[at]), int(columns[at])
-            clues = clues_in(
+            clues = score_clues(
                 draft.between(row, row + size), source.between(column, column + source_size), is_across[at]
             )
             if (gain := float((margins[at] + clues) * min(words[row], source_words[column]))) > 0:
@@ -96,22 +100,26 @@ def _nearest(vectors: Array, others: Array, least: float) -> tuple[Array, Array,
     return rows, columns, cosines
 
 
-def clues_in(text: str, source_text: str, is_across: bool) -> float:
-    """The model hardly sees figures and names: it takes any two earnings reports for one."""
+def score_clues(text: str, source_text: str, is_across: bool) -> float:
+    """Return what figures and names add to a cosine, or take from it.
+
+    The model hardly sees them: it takes any two earnings reports for one.
+    """
     figures, source_figures = _figures(text), _figures(source_text)
     differing = min(len(figures - source_figures), len(source_figures - figures))
     if not is_across:  # In one language, two reports of one event share them too.
         return -OTHER_FIGURE * differing
     names = set(_NAME.findall(text)) & set(_NAME.findall(source_text))
     agreement = SHARED_FIGURE * len(figures & source_figures) + SHARED_NAME * len(names)
-    return min(agreement, MOST_AGREEMENT) - OTHER_FIGURE * differing
+    return min(agreement, MAX_AGREEMENT) - OTHER_FIGURE * differing
 
 
 def _figures(text: str) -> set[str]:
-    """Their significant digits, since 1.5 million is 150万."""
+    """Return the significant digits of each figure, since 1.5 million is 150万."""
     return {"".join(str(int(c)) for c in figure if c.isdecimal()).strip("0") for figure in _FIGURE.findall(text)}
 
 
-def unit(vectors: Array) -> Array:
+def normalize(vectors: Array) -> Array:
+    """Return the vectors scaled to a length of 1."""
     directions: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
     return directions

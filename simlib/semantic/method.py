@@ -50,13 +50,13 @@ class Embeddings(Method):
         """Return None if embeddings are off. A model that was asked for must work; the corpus's fails as in a check."""
         from simlib.semantic.activation import model_for_comparison
         from simlib.semantic.compare import SemanticComparison
-        from simlib.semantic.model import model_named
+        from simlib.semantic.model import load_model
 
         if (name := model_for_comparison(scope.options.semantic)) is None:
             return None
         is_asked_for = scope.options.semantic is not None
         try:
-            return cls(SemanticComparison(scope, model_named(name, download=is_asked_for)).search, may_fail=False)
+            return cls(SemanticComparison(scope, load_model(name, download=is_asked_for)).search, may_fail=False)
         except SimlibError as error:
             if is_asked_for:
                 raise

@@ -1,4 +1,4 @@
-"""Finding a sentence model, by name or in a folder, and embedding with it. Only JSON and safetensors are read."""
+"""Finds a sentence model, by name or in a folder, and embeds with it. Only JSON and safetensors are read."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ import numpy as np
 from simlib.errors import SimlibError
 from simlib.jit import CORES, Array
 from simlib.progress import Progress, no_progress
-from simlib.semantic.sentences import quantized
+from simlib.semantic.sentences import quantize
 
 DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CONFIG, POOLING, TOKENIZER, WEIGHTS = FILES = (
@@ -24,10 +24,10 @@ CONFIG, POOLING, TOKENIZER, WEIGHTS = FILES = (
     "tokenizer.json",
     "model.safetensors",
 )
-MOST_PIECES = 128  # of a sentence; the default model was trained on no more
+MAX_PIECES = 128  # of a sentence; the default model was trained on no more
 UNRELATED = "The central bank left its interest rates unchanged in March.", "Her old dog sleeps under the apple tree."
-MOST_FOR_UNRELATED = 0.4  # The thresholds take such a pair's cosine to be near zero.
-MOST_UNKNOWN = 0.25  # of a sentence's pieces. Sentences in a script that the model can't read all look alike to it.
+MAX_UNRELATED_COSINE = 0.4  # The thresholds take such a pair's cosine to be near zero.
+MAX_UNKNOWN = 0.25  # of a sentence's pieces. Sentences in a script that the model can't read all look alike to it.
 RARE_LETTER = "\U00010b00"  # Avestan, which shows what a model has for an unknown piece
 SAMPLES, SAMPLE_BYTES = 1024, 1024  # of each file, for the digest: reading it all would add a second to every check
 
@@ -48,7 +48,7 @@ class _Pooling(msgspec.Struct):
 
 
 class Model:
-    """The weights are loaded when the first sentence is embedded."""
+    """A sentence model, whose weights are loaded when the first sentence is embedded."""
 
     def __init__(self, name: str, folder: Path, digest: str) -> None:
         self.name, self.folder, self.digest = name, folder, digest
@@ -57,7 +57,11 @@ class Model:
             msgspec.json.decode((folder / POOLING).read_bytes(), type=_Pooling)
 
     def embed(self, sentences: Sequence[str], progress: Progress = no_progress) -> Array:
-        """One at a time: 8-bit scales are chosen for a whole batch, so a vector would depend on its company."""
+        """Return a vector for each sentence.
+
+        They are embedded one at a time: 8-bit scales are chosen for a whole batch, so a vector would depend on its
+        batch.
+        """
         vectors = np.zeros((len(sentences), self.config.hidden_size), np.int8)
         if distinct := list(dict.fromkeys(sentences)):
             encoder, pool, found = self._encoder, ThreadPoolExecutor(CORES), {}
@@ -75,7 +79,7 @@ class Model:
         with self._reading():
             encoder = _Encoder(self.folder, self.config)
             one, other = (encoder.vector(sentence).astype(float) for sentence in UNRELATED)
-        if (cosine := one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1)) > MOST_FOR_UNRELATED:
+        if (cosine := one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1)) > MAX_UNRELATED_COSINE:
             cause = f"it gives unrelated sentences a cosine of {cosine:.2f}, and would accuse originals"
             raise SimlibError(f"can't use the model {self.name}: {cause}; choose one that was trained on paraphrases")
         return encoder
@@ -94,18 +98,18 @@ class _Encoder:
         from safetensors import safe_open
         from tokenizers import Tokenizer, Truncation
 
-        from simlib.semantic.network import session_of
+        from simlib.semantic.network import create_session
 
         tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MOST_PIECES)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_PIECES)
         self.tokenizer = tokenizer.compile()
         self.unknown = self.tokenizer.encode(RARE_LETTER, add_special_tokens=False).ids[-1]
         self.file = cast(Any, safe_open)(folder / WEIGHTS, "np")
         self.words = self.file.get_slice("embeddings.word_embeddings.weight")  # Most of the file, and mostly unread.
         first = config.pad_token_id + 1 if config.model_type == "xlm-roberta" else 0
-        self.places = self.weights("embeddings.position_embeddings.weight")[first : first + MOST_PIECES]
+        self.places = self.weights("embeddings.position_embeddings.weight")[first : first + MAX_PIECES]
         self.places += self.weights("embeddings.token_type_embeddings.weight")[0]
-        self.session = session_of(
+        self.session = create_session(
             self.weights, config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps
         )
 
@@ -114,14 +118,17 @@ class _Encoder:
 
     def vector(self, sentence: str) -> Array:
         pieces = self.tokenizer.encode(sentence).ids
-        if pieces.count(self.unknown) > MOST_UNKNOWN * len(pieces):
+        if pieces.count(self.unknown) > MAX_UNKNOWN * len(pieces):
             return np.zeros(self.places.shape[1], np.int8)
         words = np.concatenate([self.words[piece : piece + 1] for piece in pieces]) + self.places[: len(pieces)]
-        return quantized(self.session.run(None, {"words": words[None]})[0][0].mean(axis=0))
+        return quantize(self.session.run(None, {"words": words[None]})[0][0].mean(axis=0))
 
 
-def model_named(given: str | os.PathLike[str], *, download: bool, chosen_by: str = "--model") -> Model:
-    """A model that is on this machine needs no network. `chosen_by` is how the user would name another."""
+def load_model(given: str | os.PathLike[str], *, download: bool, chosen_by: str = "--model") -> Model:
+    """Return the model with this name or folder. One that is on this machine needs no network.
+
+    `chosen_by` is how the user would name another.
+    """
     _require_extra()
     name, path = os.fspath(given), Path(given).expanduser()
     if name and path.is_dir():
@@ -134,10 +141,10 @@ def model_named(given: str | os.PathLike[str], *, download: bool, chosen_by: str
         raise SimlibError(
             f"the model {name} lacks {', '.join(lacking)}; get them with `hf download NAME --local-dir FOLDER`"
         )
-    return _loaded(name, folder, _digest(folder))
+    return _cached_model(name, folder, _digest(folder))
 
 
-_loaded = lru_cache(1)(Model)
+_cached_model = lru_cache(1)(Model)
 
 
 def _require_extra() -> None:
@@ -167,7 +174,7 @@ def _from_hub(name: str, download: bool) -> Path:
 
 
 def _digest(folder: Path) -> str:
-    """The same wherever the model lies. Training changes weights all over the file."""
+    """Return a digest of samples of the model's files. Training changes weights all over the file."""
     digest = hashlib.sha256()
     for name in FILES:
         size = (folder / name).stat().st_size

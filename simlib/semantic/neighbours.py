@@ -1,4 +1,4 @@
-"""The nearest stored sentences, from one usearch graph a shard over the signs of their vectors.
+"""Finds the nearest stored sentences, in one usearch graph a shard over the signs of their vectors.
 
 The graphs only propose, and are a cache: a file is named for its shard's stamp, so one that differs from the database
 is never searched. It is extended if documents were only added, and otherwise built again.
@@ -27,8 +27,11 @@ from simlib.store.sqlite import SQLite
 SENTENCE_BITS = 64 - 1 - TAG_BITS - SHARD_BITS
 LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 64, 96
 NEAREST = 8  # for each sentence, in each shard
-WIDENING, WIDEST = 8, 16_384  # where the nearest are ruled out, as a draft's own versions or one site's pages may be
-FARTHEST = 0.34  # of the signs differ, which is a cosine of about 0.5
+WIDENING, MAX_NEAREST = (
+    8,
+    16_384,
+)  # where the nearest are ruled out, as a draft's own versions or one site's pages may be
+MAX_DISTANCE = 0.34  # of the signs differ, which is a cosine of about 0.5
 DOCUMENTS_PER_READ = 512
 _UNUSABLE = RuntimeError, ValueError, OSError  # from a file that is damaged, empty or gone
 
@@ -41,13 +44,13 @@ class Neighbours:
     """By shard and stamp."""
 
     def refresh(self, progress: Progress) -> None:
-        """Call it in the reading transaction of the searches that follow."""
+        """Load or build each shard's current graph. Call it in the reading transaction of the searches that follow."""
         known, self._graphs = self._graphs, {}
-        for state in table.stamps(self.database).items():
+        for state in table.read_stamps(self.database).items():
             self._graphs[state] = known[state] if state in known else self._graph(*state, progress)
 
     def nearest(self, vectors: Array, allowed: Callable[[Array, Array], Array]) -> Iterator[tuple[Array, Array, Array]]:
-        """Rows of `vectors`, documents that hold a sentence near each, and the share of signs that differ."""
+        """Yield rows of `vectors`, documents that hold a sentence near each, and the share of signs that differ."""
         signs = _signs(vectors)
         for (shard, _), graph in self._graphs.items():
             asking, count = np.arange(len(signs)), NEAREST
@@ -56,20 +59,20 @@ class Neighbours:
                 found = graph.search(signs[asking], count, threads=CORES, exact=count > NEAREST)
                 keys, distances = np.atleast_2d(found.keys), np.atleast_2d(found.distances)
                 filled = np.arange(keys.shape[1]) < (found.counts[:, None] if len(asking) > 1 else keys.shape[1])
-                rows, columns = np.nonzero(filled & (distances <= FARTHEST * self.width))
+                rows, columns = np.nonzero(filled & (distances <= MAX_DISTANCE * self.width))
                 numbers = _numbers(shard, keys[rows, columns])
                 usable = allowed(asking[rows], numbers)
                 is_done = np.bincount(rows, minlength=len(asking)) < count
                 has_enough = np.bincount(rows[usable], minlength=len(asking)) >= NEAREST // 2
                 # Reprints of a sentence are equally near, and the earliest holder may lie among or just beyond them.
                 is_among_reprints = distances[:, -1] == distances[:, distances.shape[1] // 2]
-                is_done |= (has_enough & ~is_among_reprints) | (count >= WIDEST)
+                is_done |= (has_enough & ~is_among_reprints) | (count >= MAX_NEAREST)
                 usable &= is_done[rows]
                 yield asking[rows[usable]], numbers[usable], distances[rows, columns][usable] / self.width
                 asking, count = asking[~is_done], count * WIDENING
 
     def _graph(self, shard: int, stamp: int, progress: Progress) -> Any:
-        folder = folder_of(self.database)
+        folder = graph_folder(self.database)
         path = folder / _name(shard, stamp) if folder else None
         if path:
             with suppress(*_UNUSABLE):
@@ -78,7 +81,7 @@ class Neighbours:
                 graph.mapped = np.memmap(path, mode="r").data
                 graph.view(graph.mapped)
                 return graph
-        tags, older = table.tags_in(self.database, shard), list(folder.glob(f"{shard}-*")) if folder else []
+        tags, older = table.read_tags(self.database, shard), list(folder.glob(f"{shard}-*")) if folder else []
         graph, held = self._extensible(shard, tags, older)
         lacking = sorted(tags.keys() - held)
         for done, part in enumerate(batches(lacking, lambda _: 1, DOCUMENTS_PER_READ)):
@@ -94,7 +97,7 @@ class Neighbours:
         return graph
 
     def _extensible(self, shard: int, tags: dict[int, int], older: list[Path]) -> tuple[Any, set[int]]:
-        """An older graph that holds nothing but what the shard still has, and its documents; else an empty one."""
+        """Return an older graph that holds only what the shard still has, and its documents; else an empty one."""
         for path in older:
             with suppress(*_UNUSABLE):
                 (graph := self._empty()).load(path.read_bytes())
@@ -110,8 +113,8 @@ class Neighbours:
         return Index(ndim=self.width, metric="hamming", dtype="b1", connectivity=LINKS, **breadths)
 
 
-def folder_of(database: Database) -> Path | None:
-    """Beside a SQLite file, so that removing the corpus's folder removes them too."""
+def graph_folder(database: Database) -> Path | None:
+    """Return the folder for a corpus's graphs. It is beside a SQLite file, so that they are removed together."""
     if not isinstance(database, SQLite):
         corpus = f"{database.location}/{database.schema}"
         return settings.cache_folder() / "neighbours" / sha256(corpus.encode()).hexdigest()[:16]
@@ -120,7 +123,7 @@ def folder_of(database: Database) -> Path | None:
 
 def forget(database: Database, numbers: Sequence[int] | None = None) -> None:
     """Remove this machine's graphs that may hold these documents, or all."""
-    if folder := folder_of(database):
+    if folder := graph_folder(database):
         shards = ["*"] if numbers is None else {str(number >> SHARD_BITS) for number in numbers}
         # With them goes whatever a killed process left half written.
         for pattern in (".*", *(f"{shard}-*" for shard in shards)):

@@ -1,4 +1,4 @@
-"""A BERT encoder's weights → an ONNX Runtime graph that multiplies in 8 bits.
+"""Builds an ONNX Runtime graph that multiplies in 8 bits from a BERT encoder's weights.
 
 Models are published as safetensors far more often than as ONNX, and this spares their users PyTorch.
 """
@@ -13,15 +13,15 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from simlib.jit import Array
 
-LARGEST_WEIGHT = 63  # Without VNNI, x86 adds two products in 16 bits, which a full byte would overflow.
+MAX_WEIGHT = 63  # Without VNNI, x86 adds two products in 16 bits, which a full byte would overflow.
 _FUSED = "com.microsoft"
 _OPSETS, _IR_VERSION = {"": 17, _FUSED: 1}, 8
 
 Weights = Callable[[str], Array]
 
 
-def session_of(weights: Weights, layers: int, heads: int, epsilon: float) -> Any:
-    """It takes `words`, the looked-up vectors of one sentence, and gives each its vector in context."""
+def create_session(weights: Weights, layers: int, heads: int, epsilon: float) -> Any:
+    """Return a session that takes `words`, one sentence's looked-up vectors, and gives each its vector in context."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Else importing it makes a device id and starts an uploader.
     import onnxruntime
 
@@ -62,7 +62,7 @@ class _Graph:
 
     def dense(self, state: str, name: str) -> str:
         matrix = self.weights(f"{name}.weight")
-        scales = np.maximum(np.abs(matrix).max(axis=1), np.finfo(np.float32).eps) / LARGEST_WEIGHT
+        scales = np.maximum(np.abs(matrix).max(axis=1), np.finfo(np.float32).eps) / MAX_WEIGHT
         rounded = np.rint(matrix / scales[:, None]).astype(np.int8).T
         bias = self.constant(self.weights(f"{name}.bias"))
         return self.node("DynamicQuantizeMatMul", state, self.constant(rounded), self.constant(scales), "", bias)

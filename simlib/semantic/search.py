@@ -11,10 +11,10 @@ from simlib.check.method import CorpusScope
 from simlib.document import Document, DocumentVersion
 from simlib.jit import Array
 from simlib.semantic import table
-from simlib.semantic.embedding import Draft, embedded_drafts
+from simlib.semantic.embedding import Draft, embed_drafts
 from simlib.semantic.embedding_index import EmbeddingIndex
 from simlib.semantic.links import Side
-from simlib.semantic.neighbours import FARTHEST
+from simlib.semantic.neighbours import MAX_DISTANCE
 from simlib.semantic.table import Scheme
 from simlib.store import documents, texts
 
@@ -42,7 +42,7 @@ class SemanticSearch:
     def search(self, drafts: Drafts, findings: list[Findings]) -> tuple[list[Draft], int]:
         """Return the drafts with all their matches, and how many stored documents are not embedded yet."""
         index, progress = self.index, self.scope.progress
-        opened = embedded_drafts(index.model, drafts, findings, index.folding, progress)
+        opened = embed_drafts(index.model, drafts, findings, index.folding, progress)
         with index.database.reading():
             index.confirm_scheme()
             index.neighbours.refresh(progress)
@@ -69,7 +69,7 @@ class SemanticSearch:
         vectors = np.array([drafts[number].side.embedded.vectors[at] for number, at in asked])
         for found in index.neighbours.nearest(vectors, allowed):
             for row, source, distance in zip(*(column.tolist() for column in found), strict=True):
-                nearness[row, source] = max(nearness.get((row, source), 0), (FARTHEST - distance) ** 2)
+                nearness[row, source] = max(nearness.get((row, source), 0), (MAX_DISTANCE - distance) ** 2)
         votes = defaultdict[tuple[int, int], dict[int, float]](dict)
         for (row, source), vote in nearness.items():
             stretch = votes[asked[row][0], asked[row][1] // STRETCH]

@@ -27,41 +27,43 @@ class Scheme(msgspec.Struct, frozen=True):
         return msgspec.json.encode(self).decode()
 
 
-def scheme_of(database: Database) -> Scheme | None:
-    """None if embeddings are off."""
+def read_scheme(database: Database) -> Scheme | None:
+    """Return the corpus's scheme, or None if embeddings are off."""
     scheme = index_scheme(database, INDEX)
     return msgspec.json.decode(scheme, type=Scheme) if scheme else None
 
 
 def add(database: Database, found: Mapping[int, Embedded]) -> None:
-    rows, stamps = [], Counter[int]()
+    """Store documents' sentences, and change the stamps of their shards."""
+    rows, sums = [], Counter[int]()
     for number, (extents, vectors) in found.items():
         if len(extents):
             blob = len(extents).to_bytes(4, "little") + extents.astype("<i4").tobytes() + vectors.tobytes()
             tag = zlib.crc32(blob, number) % ((1 << TAG_BITS) - 1) + 1
             rows.append((number, number >> SHARD_BITS, tag, blob))
-            stamps[number >> SHARD_BITS] += tag
+            sums[number >> SHARD_BITS] += tag
     insert_rows(database, "embeddings", ("document", "shard", "tag", "sentences"), rows)
-    for shard, tags in stamps.items():
+    for shard, tags in sums.items():
         database.run("stamp_embedding_shard", number=shard, tags=tags)
 
 
 def of_documents(database: Database, numbers: list[int]) -> dict[int, Embedded]:
-    return {number: _unpacked(blob) for number, blob in database.blobs("embeddings", numbers=numbers)}
+    return {number: _unpack(blob) for number, blob in database.blobs("embeddings", numbers=numbers)}
 
 
-def _unpacked(blob: bytes) -> Embedded:
+def _unpack(blob: bytes) -> Embedded:
     count = int.from_bytes(blob[:4], "little")
     extents = np.frombuffer(blob, "<i4", 3 * count, 4).reshape(count, 3)
     return Embedded(extents, np.frombuffer(blob, np.int8, offset=4 + extents.nbytes).reshape(count, -1))
 
 
-def stamps(database: Database) -> dict[int, int]:
-    """Of the shards that hold anything."""
+def read_stamps(database: Database) -> dict[int, int]:
+    """Return the stamp of each shard that holds anything: the sum of its rows' tags."""
     return dict(database.run("embedding_shards"))
 
 
-def tags_in(database: Database, shard: int) -> dict[int, int]:
+def read_tags(database: Database, shard: int) -> dict[int, int]:
+    """Return the tag, a checksum, of each document in a shard."""
     return dict(database.run("embedding_tags", first=shard << SHARD_BITS, stop=shard + 1 << SHARD_BITS))
 
 

@@ -1,4 +1,4 @@
-"""Two short texts that say the same from start to end, in whatever order and sentences.
+"""Links two short texts that say the same from start to end, in whatever order and sentences.
 
 They have too few sentences for a run. But whole texts are far fewer than places in texts, and meet by chance far less.
 """
@@ -7,28 +7,29 @@ import re
 
 import numpy as np
 
-from simlib.semantic.links import USUAL_RATIO, Link, Side, clues_in, unit
+from simlib.semantic.links import USUAL_RATIO, Link, Side, normalize, score_clues
 
-SHORTEST, LONGEST = 25, 120  # words
-LEAST_COSINE = 0.74
+MIN_WORDS, MAX_WORDS = 25, 120  # words
+MIN_COSINE = 0.74
 # The mean cosine of each side's sentences with the other's nearest. A longer text has more that are near by subject.
-LEAST_SUPPORT, SUPPORT_PER_WORD = 0.60, 0.001
+MIN_SUPPORT, SUPPORT_PER_WORD = 0.60, 0.001
 OTHER_NAME = 0.03  # in cosine: briefs on two companies may differ in little else
 _NAME = re.compile(r"(?<=[a-z,]\s)[A-Z][a-z]{2,}|^[A-Z][a-z]+(?=\s[A-Z])")
 
 
-def whole_link(draft: Side, source: Side) -> Link | None:
+def link_whole_texts(draft: Side, source: Side) -> Link | None:
+    """Return a link over all of both texts, or None if they are not short and alike enough."""
     (vectors, words), (source_vectors, source_words) = draft.windows[1], source.windows[1]
     shorter, longer = sorted([float(words.sum()), float(source_words.sum())])
-    if shorter < SHORTEST or longer > min(LONGEST, USUAL_RATIO * shorter):
+    if shorter < MIN_WORDS or longer > min(MAX_WORDS, USUAL_RATIO * shorter):
         return None
     if len(words) == len(source_words) == 1 or not vectors.any(axis=1).all():
         return None
-    if (_support(draft, source) + _support(source, draft)) / 2 < LEAST_SUPPORT + SUPPORT_PER_WORD * longer:
+    if (_support(draft, source) + _support(source, draft)) / 2 < MIN_SUPPORT + SUPPORT_PER_WORD * longer:
         return None
-    ours, theirs = unit(np.stack([words @ vectors, source_words @ source_vectors]))
+    ours, theirs = normalize(np.stack([words @ vectors, source_words @ source_vectors]))
     doubts = OTHER_NAME * min(_own_names(draft.text, source.text), _own_names(source.text, draft.text))
-    margin = float(ours @ theirs) + clues_in(draft.text, source.text, is_across=False) - doubts - LEAST_COSINE
+    margin = float(ours @ theirs) + score_clues(draft.text, source.text, is_across=False) - doubts - MIN_COSINE
     return Link(0, len(words), 0, len(source_words), margin * shorter) if margin > 0 else None
 
 

@@ -87,7 +87,7 @@ def test_small_matches_and_chosen_sources_are_left_out_unless_another_source_hol
 
 
 @pytest.mark.parametrize(("heading", "body"), [("References", prose), ("参考文献", han)])
-def test_case_25_theses_that_share_only_set_wording_score_nothing_once_it_is_left_out(heading, body):
+def test_theses_that_share_only_set_wording_score_nothing_once_it_is_left_out(heading, body):
     declaration = f"Declaration\n\n{body('declaration', 50)}."
     entries = "\n".join(f"[{n}] {body(('entry', n), 14)}, {2000 + n}." for n in range(1, 11))
     a, b = (f"{declaration}\n\n{body(seed, 300)}.\n\n{heading}\n{entries}\n" for seed in "ab")
@@ -127,7 +127,7 @@ def test_a_heavily_edited_passage_is_found_without_any_guaranteed_run(corpus):
     assert (passage.kind, passage.text, passage.source_text) == ("edited", edited, prose(7, 119))
 
 
-def test_case_12_a_very_long_document_is_searched_to_its_end_and_disturbs_nothing(corpus):
+def test_a_very_long_document_is_searched_to_its_end_and_disturbs_nothing(corpus):
     long = f"{prose('long', 200_000)} {EN}"
     corpus.ingest([{"id": "long", "text": long}, {"id": "short", "text": ZH}])
     [passage] = passages(corpus.check(EN))

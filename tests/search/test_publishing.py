@@ -7,7 +7,7 @@ import pytest
 from simlib import Corpus, SimlibError
 from simlib.ingest.delete import delete
 from simlib.search import bulk, outbox
-from simlib.search.generations import generations_in
+from simlib.search.generations import open_generations
 from simlib.search.publish import erase_deleted, publish, rebuild, waiting
 from simlib.search.search import search
 from simlib.store import set_aside
@@ -96,7 +96,7 @@ def test_a_passages_row_has_its_kind_and_follows_its_mark(local, engine):
 
 def test_batches_that_are_late_or_killed_never_undo_a_change_or_a_deletion(corpus, engine):
     database = corpus.database
-    with generations_in(database, engine.url) as generations:
+    with open_generations(database, engine.url) as generations:
         [live], indices = generations.settled(), generations.indices
         matched(corpus, [FIRST, COPY])
         early = outbox.take(database, live)
@@ -124,7 +124,7 @@ def test_a_rebuild_serves_searches_and_takes_writes_until_the_swap(corpus, engin
     matched(corpus, [FIRST, COPY, {"id": "doomed", "text": prose(3)}])
     publish(database, engine.url)
     old = engine.indices()
-    with generations_in(database, engine.url) as generations:
+    with open_generations(database, engine.url) as generations:
         corpus.ingest([{"id": "late", "text": prose(6)}])
         late = outbox.take(database, generations.settled()[0])
 
@@ -163,7 +163,7 @@ def test_an_engine_that_lost_its_data_is_filled_again_and_a_killed_rebuild_is_fi
     engine.wipe()
     assert publish(local.database, engine.url) == NOTHING | {"documents": 2, "passages": 1}
     old = engine.indices()
-    with generations_in(local.database, engine.url) as generations:
+    with open_generations(local.database, engine.url) as generations:
         generations.settled(anew=True)
     publish(local.database, engine.url)
     assert (engine.pairs(), set(old) & set(engine.indices())) == ([("copy", "first")], set())
@@ -176,7 +176,7 @@ def test_an_engine_restored_to_an_earlier_state_is_filled_again(local, engine):
         proxy(
             engine, lambda request: "_bulk" in request.path and (200, {"items": [{"index": {"status": 201}}] * 2})
         ) as forgetful,
-        generations_in(local.database, forgetful) as generations,
+        open_generations(local.database, forgetful) as generations,
     ):
         batch = outbox.take(local.database, generations.settled()[0])
         outbox.finish(local.database, batch, outbox.send(generations.indices, batch))

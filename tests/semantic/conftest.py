@@ -3,7 +3,7 @@ import os
 import pytest
 
 from simlib.errors import SimlibError
-from simlib.semantic.model import DEFAULT, FILES, model_named
+from simlib.semantic.model import DEFAULT, FILES, load_model
 from tests.cli.conftest import saved, simlib  # noqa: F401
 from tests.semantic.texts import OTHER, STORY
 from tests.services import missing
@@ -12,7 +12,7 @@ from tests.services import missing
 @pytest.fixture(scope="session")
 def model():
     try:
-        return model_named(DEFAULT, download=bool(os.environ.get("CI")))
+        return load_model(DEFAULT, download=bool(os.environ.get("CI")))
     except SimlibError as error:
         missing(f"The sentence model ({error})")
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib.semantic.links import Side
-from simlib.semantic.sentences import LONGEST, SHORTEST, Embedded, extents_of, quantized, sentences_of
-from simlib.semantic.spans import spans_between
+from simlib.semantic.sentences import MAX_WEIGHT, MIN_WEIGHT, Embedded, find_extents, quantize, split_sentences
+from simlib.semantic.spans import find_spans
 from simlib.text.tokens import tokenize
 from tests.samples import prose
 
@@ -20,17 +20,17 @@ def side(meanings, folding, figure=""):
     groups = [np.atleast_1d(each) for each in meanings]
     text = " ".join(f"{figure} {prose(at, 20 * len(each)).capitalize()}." for at, each in enumerate(groups))
     tokens = tokenize([text.encode()], folding).of(0)
-    sentences = sentences_of(text, tokens)
-    vectors = np.array([quantized(MEANINGS[each].sum(0)) for each in groups])
+    sentences = split_sentences(text, tokens)
+    vectors = np.array([quantize(MEANINGS[each].sum(0)) for each in groups])
     assert len(sentences) == len(groups)
-    return Side(text, Embedded(extents_of(tokens, sentences), vectors)), sentences, tokens
+    return Side(text, Embedded(find_extents(tokens, sentences), vectors)), sentences, tokens
 
 
 def found(ours, theirs, folding, taken=slice(0), figures=("", "")):
     draft, sentences, tokens = side(ours, folding, figures[0])
     is_free = np.ones(len(tokens.hashes), bool)
     is_free[taken] = False
-    spans = spans_between(draft, sentences, tokens, is_free, side(theirs, folding, figures[1])[0])
+    spans = find_spans(draft, sentences, tokens, is_free, side(theirs, folding, figures[1])[0])
     return [(span.first, span.last) for span in spans]
 
 
@@ -68,7 +68,7 @@ def test_passages_are_in_order_apart_and_on_free_tokens(folding, ours, theirs, t
 @given(st.lists(st.sampled_from(["word ", "字", "many more words " * 9, ". The ", "。", ", ", "\n\n", "1,000", "㌖"])))
 def test_sentences_cover_the_text_and_are_of_a_size_to_embed(folding, parts):
     tokens = tokenize([(text := "".join(parts)).encode()], folding).of(0)
-    sentences = sentences_of(text, tokens).tolist()
+    sentences = split_sentences(text, tokens).tolist()
     assert [at for sentence in sentences for at in range(*sentence)] == list(range(len(tokens.hashes)))
     weights = [tokens.weights[first:last].sum() for first, last in sentences]
-    assert all(weight <= LONGEST and (weight >= SHORTEST or len(weights) == 1) for weight in weights)
+    assert all(weight <= MAX_WEIGHT and (weight >= MIN_WEIGHT or len(weights) == 1) for weight in weights)

@@ -15,7 +15,7 @@ from tests.semantic.texts import OTHER, STORY, TRANSLATION
 
 
 def graphs(corpus):
-    return sorted(neighbours.folder_of(corpus.database).glob("*"))
+    return sorted(neighbours.graph_folder(corpus.database).glob("*"))
 
 
 def embedded(corpus):
@@ -81,7 +81,7 @@ def test_workers_side_by_side_store_each_document_once(stocked, url, monkeypatch
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, [*planned, None]))
     with stocked.database.reading():
-        assert table.stamps(stocked.database) == {0: sum(table.tags_in(stocked.database, 0).values())}
+        assert table.read_stamps(stocked.database) == {0: sum(table.read_tags(stocked.database, 0).values())}
     assert (len(embedded(stocked)), stages.plan_embed(stocked)) == (2, [])
 
 

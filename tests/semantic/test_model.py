@@ -50,7 +50,7 @@ def test_a_script_that_the_model_cannot_read_gets_no_direction(model):
 
 
 def test_the_runtime_keeps_no_telemetry(model, tmp_path):
-    code = "import sys, simlib.semantic.model as m; m.model_named(sys.argv[1], download=False).embed(['a'])"
+    code = "import sys, simlib.semantic.model as m; m.load_model(sys.argv[1], download=False).embed(['a'])"
     own = {"HOME": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
     subprocess.run([sys.executable, "-c", code, model.folder], env=own, check=True)
     assert not list(tmp_path.rglob("*onnxruntime*"))
