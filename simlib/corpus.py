@@ -5,6 +5,7 @@ Every command imports this module, so it loads what `ingest` needs, and the othe
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
 import warnings
@@ -139,13 +140,12 @@ class Corpus:
         *ids: Id,
         collection: str | None = None,
         id_scope: str | None = None,
-        log: Callable[[str], None] = lambda _: None,
         progress: Progress = no_progress,
     ) -> int:
         """Remove documents, or with no ids a whole collection. Return how many versions went.
 
-        `id_scope` names the file, where rows of several have the id. `log` is told if their text stays in the search
-        engine until the next `publish`.
+        `id_scope` names the file, where rows of several have the id. A warning is logged if their text stays in the
+        search engine until the next `publish`.
         """
         from simlib.search.publish import erase_deleted
         from simlib.semantic import neighbours
@@ -153,7 +153,7 @@ class Corpus:
         numbers = delete(self.database, ids, collection, id_scope, progress)
         neighbours.forget(self.database, numbers)
         if left := erase_deleted(self.database, self.elasticsearch_url):
-            log(left)
+            logging.getLogger(__name__).warning(left)
         return len(numbers)
 
     def split(self, *ids: Id, collection: str | None = None, id_scope: str | None = None) -> int:
