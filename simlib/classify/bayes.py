@@ -3,16 +3,16 @@
 import numpy as np
 
 from simlib.classify.counts import Examples
-from simlib.classify.weights import Weights, vectors_of
+from simlib.classify.weights import Weights, vectorise
 from simlib.jit import Array
 
 SMOOTHING = 0.02  # of the mean word's mass; chosen on held-out training data
 
 
 def train_bayes(examples: Examples, numbers: Array, word_count: int) -> Weights:
-    """The classes' priors are left to the calibration."""
+    """Return each word's log-likelihood by class. Return the classes' priors are left to the calibration."""
     scales = np.append(np.ones(word_count), 0).astype(np.float32)
-    vectors = vectors_of(examples.counts, examples.rows, numbers, scales)
+    vectors = vectorise(examples.counts, examples.rows, numbers, scales)
     ends = vectors.bounds[np.searchsorted(examples.classes, np.arange(1, len(examples.sizes)))]
     by_class = zip(np.split(vectors.words, ends), np.split(vectors.values, ends), strict=True)
     masses = np.stack([np.bincount(words, values, word_count) for words, values in by_class], axis=1)

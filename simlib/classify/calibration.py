@@ -12,11 +12,11 @@ EVENNESS = 0.75
 TERMS = 3  # for each method
 # What a few examples leave the coefficients near, and how firmly, in units of the scores' spread.
 EXPECTED, FIRMNESS = np.array([1.5, 0, 0]), np.array([1.0, 4, 4])
-LEAST_SLOPE = 0.05  # in the same units: whatever a few examples suggest, a higher score never speaks against its class
-MOST_STEPS, SETTLED = 50, 1e-4
+MIN_SLOPE = 0.05  # in the same units: whatever a few examples suggest, a higher score never speaks against its class
+MAX_STEPS, TOLERANCE = 50, 1e-4
 
 
-class Scored(NamedTuple):
+class Scores(NamedTuple):
     """What one method makes of several texts."""
 
     scores: Array
@@ -27,13 +27,12 @@ class Scored(NamedTuple):
     """By class: the logarithm of how many times larger the largest class is."""
 
 
-def smallness_of(sizes: Array) -> Array:
-    smallness: Array = np.log(sizes.max() / sizes)
-    return smallness
+def log_size_ratios(sizes: Array) -> Array:
+    return np.asarray(np.log(sizes.max() / sizes))
 
 
-def terms_of(*methods: Scored) -> Array:
-    """What the coefficients multiply. The last two terms make up for what a small class's scores lack."""
+def stack_terms(*methods: Scores) -> Array:
+    """Return what the coefficients multiply. The last two terms make up for what a small class's scores lack."""
     terms = [(s.scores, s.scores * s.smallness, s.known[:, None] * s.smallness) for s in methods]
     return np.stack([term for own in terms for term in own])
 
@@ -41,28 +40,27 @@ def terms_of(*methods: Scored) -> Array:
 def probabilities(terms: Array, coefficients: Array) -> Array:
     logits = np.einsum("t,tnc->nc", coefficients, terms)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    chances: Array = odds / odds.sum(axis=1, keepdims=True)
-    return chances
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def evened(chances: Array, scored: Scored) -> Array:
-    """The chances if the small classes were commoner, which is what labels are chosen by."""
+def rebalance(chances: Array, scored: Scores) -> Array:
+    """Return the chances if the small classes were commoner, which is what labels are chosen by."""
     odds = chances * np.exp(EVENNESS * scored.known[:, None] * scored.smallness)
-    even: Array = odds / odds.sum(axis=1, keepdims=True)
-    return even
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def fitted(terms: Array, truths: Array) -> Array:
-    """The coefficients for `probabilities`."""
+def fit_coefficients(terms: Array, truths: Array) -> Array:
+    """Fit the coefficients that `probabilities` takes."""
     spreads = terms[::TERMS].std(axis=2).sum(axis=1) / max(len(truths), 1)
     units = np.array([(1 / spread, 1 / spread, 1) for spread in np.where(spreads > 0, spreads, 1)])
-    coefficients = _likeliest(terms, truths, (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel())
-    bounded: Array = np.maximum(coefficients, (units * [LEAST_SLOPE, 0, 0] - [0, 0, np.inf]).ravel())
-    return bounded
+    coefficients = _maximise_likelihood(
+        terms, truths, (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel()
+    )
+    return np.asarray(np.maximum(coefficients, (units * [MIN_SLOPE, 0, 0] - [0, 0, np.inf]).ravel()))
 
 
-def _likeliest(terms: Array, truths: Array, expected: Array, firmness: Array) -> Array:
-    """The coefficients under which the true classes are likeliest, by Newton's method.
+def _maximise_likelihood(terms: Array, truths: Array, expected: Array, firmness: Array) -> Array:
+    """Return the coefficients under which the true classes are likeliest, by Newton's method.
 
     The examples are taken to hold one more mistake than they do, so that a few right answers don't give certainty.
     """
@@ -71,19 +69,19 @@ def _likeliest(terms: Array, truths: Array, expected: Array, firmness: Array) ->
     targets[np.arange(size), truths] = (size + 1) / (size + 2)
     coefficients, flat = expected, terms.reshape(len(terms), size * class_count)
 
-    def judged(coefficients: Array) -> tuple[Array, float]:
+    def evaluate(coefficients: Array) -> tuple[Array, float]:
         chances = probabilities(terms, coefficients)
         return chances, firmness @ (coefficients - expected) ** 2 / 2 - np.sum(targets * np.log(chances + 1e-300))
 
-    chances, loss = judged(coefficients)
-    for _ in range(MOST_STEPS):
+    chances, loss = evaluate(coefficients)
+    for _ in range(MAX_STEPS):
         means = np.einsum("tnc,nc->tn", terms, chances)
         curvature = (flat * chances.ravel()) @ flat.T - means @ means.T + np.diag(firmness)
         slope = flat @ (chances - targets).ravel() + firmness * (coefficients - expected)
         step = np.linalg.solve(curvature, slope)
-        if slope @ step < SETTLED:
+        if slope @ step < TOLERANCE:
             break
-        while (tried := judged(coefficients - step))[1] > loss:
+        while (tried := evaluate(coefficients - step))[1] > loss:
             step /= 2
         coefficients, (chances, loss) = coefficients - step, tried
     return coefficients

@@ -1,4 +1,4 @@
-"""The categories of stored documents, which are worked out as pending work, and narrowing a job to one of them."""
+"""Labels stored documents as pending work, and narrows a job to one category."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ NAME = "categories"
 
 
 class CategoryIndex(Index):
-    """Opening it with another classifier makes all documents pending. They keep their old category meanwhile."""
+    """The categories of the stored documents.
+
+    Opening it with another classifier makes all documents pending. They keep their old category meanwhile.
+    """
 
     def __init__(self, database: Database, classifier: Classifier) -> None:
         super().__init__(database, NAME, classifier.id, cap=0)
@@ -58,6 +61,7 @@ class Category:
         return cls(classifier, name if name in alike else alike[0])
 
     def holds(self, texts: Texts) -> Array:
+        """Return, for each text, whether it is of this category."""
         encoded = [texts.data[start:end].tobytes() for start, end in pairwise(texts.bounds.tolist())]
         return np.array([label == self.name for label, _ in self.classifier.label_texts(encoded)], np.bool_)
 
@@ -74,17 +78,17 @@ def corpus_classifier(database: Database) -> Classifier | None:
         [(taken,)] = database.run("classifier_saved")
         if taken >= saved or (taken and not _is_in_home(database)):
             return next((Classifier.from_bytes(content) for _, content in database.blobs("classifier")), None)
-    return give_model(database)
+    return install_model(database)
 
 
-def give_model(database: Database) -> Classifier:
+def install_model(database: Database) -> Classifier:
     """Make this machine's current model the corpus's, and return it."""
     classifier, saved = Classifier.load(), path_of(None).stat().st_ctime_ns // 1000
     with database.writing():
         database.run("delete_classifier")
         database.insert("classifier", {"number": [saved], "content": [classifier.to_bytes()]})
     with suppress(OSError):  # Without the record, replacing the model only takes a flag.
-        private.make_file(_record_of_giving(classifier))
+        private.make_file(_installed_marker(classifier))
     return classifier
 
 
@@ -94,29 +98,29 @@ def label_corpus(database: Database, progress: Progress, replace_model: bool = F
     This machine's model replaces the corpus's on request, or if the corpus had its model from this machine.
     """
     classifier = corpus_classifier(database)
-    is_ours = classifier and _record_of_giving(classifier).exists() and path_of(None).exists()
+    is_ours = classifier and _installed_marker(classifier).exists() and path_of(None).exists()
     if replace_model or not classifier or (is_ours and Classifier.load().id != classifier.id):
-        classifier = give_model(database)
+        classifier = install_model(database)
     CategoryIndex(database, classifier).catch_up(progress)
     return classifier
 
 
 def _is_in_home(database: Database) -> bool:
-    return (
-        not is_postgresql(database.location) and Path(database.location).resolve().parent == settings.home().resolve()
-    )
+    location = database.location
+    return not is_postgresql(location) and Path(location).resolve().parent == settings.home().resolve()
 
 
-def _record_of_giving(classifier: Classifier) -> Path:
+def _installed_marker(classifier: Classifier) -> Path:
     return settings.home() / "classifier.given" / classifier.id
 
 
-def corpus_category(database: Database, name: str, progress: Progress) -> Category:
-    """Once it returns, every stored document has its category."""
+def load_category(database: Database, name: str, progress: Progress) -> Category:
+    """Return the category of this name, after labelling every stored document that waits."""
     category = Category.named(name, corpus_classifier(database) or Classifier.load())
     CategoryIndex(database, category.classifier).catch_up(progress)
     return category
 
 
 def known_category(database: Database, name: str, progress: Progress) -> str:
-    return corpus_category(database, name, progress).name
+    """Return a category's name as the classifier spells it, after labelling the documents that wait."""
+    return load_category(database, name, progress).name

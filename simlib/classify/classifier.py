@@ -10,14 +10,14 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from simlib.batching import batches, characters
-from simlib.classify.counts import counts_of, places_of
-from simlib.classify.examples import BATCH_CHARACTERS, Classes, listed, training_set
-from simlib.classify.labels import examples_in, labelled
-from simlib.classify.metrics import DIGITS, evaluation_of
-from simlib.classify.model import Decisions, explained, vectors_for
-from simlib.classify.model_files import Place, path_of, read_model, write_model
+from simlib.classify.counts import find_words, pack_counts
+from simlib.classify.examples import BATCH_CHARACTERS, LabelEncoder, build_training_set, format_labels
+from simlib.classify.labels import keep_labelled, labelled
+from simlib.classify.metrics import DIGITS, evaluate_predictions
+from simlib.classify.model import Decisions, decide_with_evidence, vectorise_for
+from simlib.classify.model_files import ModelPath, path_of, read_model, write_model
 from simlib.classify.results import Evaluation, Method, Prediction, Selection, Training
-from simlib.classify.serialization import id_of, packed, unpacked
+from simlib.classify.serialization import decode_model, encode_model, model_id
 from simlib.classify.training import Recipe, train
 from simlib.document import DEFAULT, Document, Problem
 from simlib.errors import SimlibError
@@ -46,11 +46,11 @@ class Classifier:
 
     def __init__(self, data: bytes, name: str = "the model") -> None:
         try:
-            self._model = unpacked(data)
+            self._model = decode_model(data)
         except ValueError as error:
             raise SimlibError(f"{name} {error}") from None
         self._data = data
-        self.id: str = id_of(data)
+        self.id: str = model_id(data)
         """A hash of its contents."""
         self.training: Training = self._model.training
         self.labels: list[str] = list(self.training.examples)
@@ -77,12 +77,14 @@ class Classifier:
         """
         recipe = Recipe(method, features, selection, min_frequency)
         words = "" if dictionary is None else read_dictionary(dictionary)
-        examples = examples_in(labelled(given, ReadOptions(**reading), progress), on_problem)
-        return cls(packed(train(training_set(examples, lexicon_of(words), on_problem), recipe, words, progress)))
+        examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
+        return cls(
+            encode_model(train(build_training_set(examples, lexicon_of(words), on_problem), recipe, words, progress))
+        )
 
     @classmethod
-    def load(cls, path: Place = None) -> Self:
-        """By default, the current model."""
+    def load(cls, path: ModelPath = None) -> Self:
+        """Read a model from a file; by default, the current model."""
         return cls(read_model(path), f"the model {path_of(path)}")
 
     @classmethod
@@ -92,50 +94,58 @@ class Classifier:
     def to_bytes(self) -> bytes:
         return self._data
 
-    def save(self, path: Place = None) -> Path:
-        """By default, as the current model. One that was there stays beside it, with `.previous` in its name."""
+    def save(self, path: ModelPath = None) -> Path:
+        """Write the model to a file; by default, as the current model.
+
+        One that was there stays beside it, with `.previous` in its name.
+        """
         return write_model(self._data, path)
 
     def features(self) -> tuple[Array, Array]:
-        """The sorted hashes of the words that FSTM selects, whatever the method, and a positive weight for each."""
+        """Return the sorted hashes of the words that FSTM selects, whatever the method, and a positive weight for each."""
         return self._model.feature_hashes, self._model.feature_weights
 
     def predict(
         self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
     ) -> Iterator[Prediction]:
-        """One for each document, in order. A `str` is a text. A file or row that can't be read gets no label."""
+        """Yield a prediction for each document, in order.
+
+        A `str` is a text. A file or row that can't be read gets no label.
+        """
         items = _documents(read_inputs(given, ReadOptions(**reading), progress), on_problem)
         for documents in batches(items, characters, BATCH_CHARACTERS):
             decisions, spans = self._decide([document.text.encode() for document in documents], with_evidence=True)
             weighed_by: Literal["linear", "bayes"] = "linear" if self.training.method == "linear" else "bayes"
             folding = lexicon_of(self.dictionary).folding
-            answers = zip(documents, self._named(decisions), decisions.by_rule.tolist(), spans.tolist(), strict=True)
+            answers = zip(
+                documents, self._to_labels(decisions), decisions.by_rule.tolist(), spans.tolist(), strict=True
+            )
             for document, (label, confidence), by_rule, own in answers:
                 evidence = [spelled(document.text, start, end, folding) for start, end in own if end]
                 decided_by = None if label is None else "rule" if by_rule else weighed_by
                 yield Prediction(document.id, document.collection, label, confidence, evidence, decided_by)
 
     def label_texts(self, encoded: Sequence[bytes]) -> list[tuple[str | None, float]]:
-        """The label and confidence of each text, which is in UTF-8."""
+        """Return the label and confidence of each text, which is in UTF-8."""
         parts = batches(encoded, lambda text: len(text) + 100, BATCH_CHARACTERS)
-        return [answer for part in parts for answer in self._named(self._decide(part)[0])]
+        return [answer for part in parts for answer in self._to_labels(self._decide(part)[0])]
 
     def evaluate(
         self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
     ) -> Evaluation:
         """Measure it on labelled documents, given as to `train`."""
-        classes, truths, decided = Classes(self.labels), [], []
-        examples = examples_in(labelled(given, ReadOptions(**reading), progress), on_problem)
+        classes, truths, decided = LabelEncoder(self.labels), [], []
+        examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
         for documents in batches(examples, characters, BATCH_CHARACTERS):
             truths += [classes.number_of(document.label) for document in documents]
             decided.append(self._decide([document.text.encode() for document in documents])[0])
         if unknown := classes.labels[len(self.labels) :]:
-            cause = f"the model has no class {listed(unknown)}"
+            cause = f"the model has no class {format_labels(unknown)}"
             if min(truths) >= len(self.labels):
-                raise SimlibError(f"{cause}; label the documents with its own: {listed(self.labels)}")
+                raise SimlibError(f"{cause}; label the documents with its own: {format_labels(self.labels)}")
             on_problem(Problem("labels", None, f"{cause}; such documents count as wrong", lost=False, unread=False))
         chosen, confidences, _ = map(np.concatenate, zip(*decided, strict=True))
-        return evaluation_of(classes.labels, np.array(truths), chosen, confidences)
+        return evaluate_predictions(classes.labels, np.array(truths), chosen, confidences)
 
     @cached_property
     def _vocabulary(self) -> tuple[Vocabulary, Array]:
@@ -143,21 +153,21 @@ class Classifier:
         return Vocabulary(self._model.hashes), numbers
 
     def _decide(self, encoded: Sequence[bytes], with_evidence: bool = False) -> tuple[Decisions, Array]:
-        """Also, on request, the start and end of each word of each text's evidence; then zeros."""
-        (vocabulary, numbers), learnt = self._vocabulary, self._model.learnt
+        """Return each text's class and, on request, the start and end of each word of its evidence, padded with zeros."""
+        (vocabulary, numbers), parameters = self._vocabulary, self._model.parameters
         batch = cut(encoded, lexicon_of(self.dictionary))
         bags = bags_of(batch.words.hashes, batch.bounds)
-        counts = counts_of(vocabulary.find(bags.hashes), bags, batch)
-        vectors = vectors_for(learnt, counts, np.arange(len(encoded)), numbers)
-        decisions, evidence = explained(learnt, self._model.tuning, vectors)
+        counts = pack_counts(vocabulary.find(bags.hashes), bags, batch.bounds)
+        vectors = vectorise_for(parameters, counts, np.arange(len(encoded)), numbers)
+        decisions, evidence = decide_with_evidence(parameters, self._model.tuning, vectors)
         if not with_evidence:
             return decisions, np.empty(0)
-        places = places_of(counts, evidence)
+        places = find_words(counts, evidence)
         spans, firsts = np.zeros((*places.shape, 2), np.int64), bags.firsts[places[places != ABSENT]]
         spans[places != ABSENT] = np.column_stack([batch.words.starts[firsts], batch.words.ends[firsts]])
         return decisions, spans
 
-    def _named(self, decisions: Decisions) -> list[tuple[str | None, float]]:
+    def _to_labels(self, decisions: Decisions) -> list[tuple[str | None, float]]:
         answers = zip(decisions.classes.tolist(), decisions.confidences.round(DIGITS).tolist(), strict=True)
         return [(None if own == ABSENT else self.labels[own], confidence) for own, confidence in answers]
 

@@ -7,15 +7,18 @@ import numpy as np
 
 from simlib.jit import Array
 
-BAND_EXAMPLES, MOST_BANDS = 60, 15  # narrower bands would fit the examples' luck
+BAND_EXAMPLES, MAX_BANDS = 60, 15  # narrower bands would fit the examples' luck
 TINY = 1e-12
 
 
-def fitted_correction(chances: Array, right: Array, class_count: int) -> Array:
-    """The points of a rising curve: a row of log-odds, and a row of confidences. A mere guess stays one."""
+def fit_correction(chances: Array, right: Array, class_count: int) -> Array:
+    """Fit a rising curve, and return its points: a row of log-odds, and a row of confidences.
+
+    A mere guess stays one.
+    """
     order, guess = np.argsort(chances, kind="stable"), 1 / class_count
     pooled: list[Array] = []
-    for band in np.array_split(order, np.clip(len(order) // BAND_EXAMPLES, 1, MOST_BANDS)):
+    for band in np.array_split(order, np.clip(len(order) // BAND_EXAMPLES, 1, MAX_BANDS)):
         pooled.append(np.array([len(band), _log_odds(chances[band]).sum(), right[band].sum()], float))
         while len(pooled) > 1 and pooled[-2][2] * pooled[-1][0] >= pooled[-1][2] * pooled[-2][0]:
             pooled.append(pooled.pop() + pooled.pop())
@@ -26,12 +29,10 @@ def fitted_correction(chances: Array, right: Array, class_count: int) -> Array:
     return np.hstack([anchors[:, (anchors < points[:, :1]).all(axis=0)], points])
 
 
-def corrected(chances: Array, correction: Array) -> Array:
-    """Takes the chances of the chosen classes, and keeps their order."""
-    confidences: Array = np.interp(_log_odds(chances), correction[0], correction[1])
-    return confidences
+def apply_correction(chances: Array, correction: Array) -> Array:
+    """Map the chances of the chosen classes to confidences, in the same order of rank."""
+    return np.asarray(np.interp(_log_odds(chances), correction[0], correction[1]))
 
 
 def _log_odds(chances: Array) -> Array:
-    odds: Array = np.log((chances + TINY) / (1 - chances + TINY))
-    return odds
+    return np.asarray(np.log((chances + TINY) / (1 - chances + TINY)))

@@ -7,9 +7,8 @@ import numpy as np
 
 from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT, Bags
-from simlib.text.words import WordBatch
 
-MOST = 255  # what a byte holds; a further occurrence, or a later place, tells nothing more
+MAX_COUNT = 255  # what a byte holds; a further occurrence, or a later place, tells nothing more
 PLACE_STEP = 4
 
 
@@ -46,35 +45,31 @@ class Tally(NamedTuple):
     bounds: Array
 
 
-def counts_of(numbers: Array, bags: Bags, batch: WordBatch) -> Counts:
-    """`numbers` are those of the bags' words."""
-    return _narrowed(numbers, bags, batch.bounds)
-
-
 @kernel
-def _narrowed(numbers: Array, bags: Bags, starts: Array) -> Counts:
+def pack_counts(numbers: Array, bags: Bags, starts: Array) -> Counts:
+    """Pack bags of words into counts. `numbers` are those of the bags' words, and `starts` each text's first word."""
     size = len(numbers)
     counts = Counts(np.empty(size, np.int32), np.empty(size, np.uint8), np.empty(size, np.uint8), bags.bounds)
     for text in range(len(starts) - 1):
         for at in range(bags.bounds[text], bags.bounds[text + 1]):
-            counts.words[at], counts.occurrences[at] = numbers[at], min(bags.counts[at], MOST)
-            counts.places[at] = min((bags.firsts[at] - starts[text]) // PLACE_STEP, MOST)
+            counts.words[at], counts.occurrences[at] = numbers[at], min(bags.counts[at], MAX_COUNT)
+            counts.places[at] = min((bags.firsts[at] - starts[text]) // PLACE_STEP, MAX_COUNT)
     return counts
 
 
-def concatenated(parts: Sequence[Counts]) -> Counts:
+def concatenate_counts(parts: Sequence[Counts]) -> Counts:
     words, occurrences, places = (np.concatenate([part[column] for part in parts]) for column in range(3))
     return Counts(words, occurrences, places, np.cumsum(np.concatenate([[0], *(np.diff(p.bounds) for p in parts)])))
 
 
-def examples_of(counts: Counts, rows: Array, classes: Array, class_count: int) -> Examples:
-    """`classes` has an entry for each text of `counts`. The examples come back in order of class."""
+def select_examples(counts: Counts, rows: Array, classes: Array, class_count: int) -> Examples:
+    """Return the texts in `rows` as examples, in order of class. `classes` has an entry for each text of `counts`."""
     rows = rows[np.argsort(classes[rows], kind="stable")]
     return Examples(counts, rows, classes[rows], np.maximum(np.bincount(classes[rows], minlength=class_count), 1))
 
 
 @kernel
-def tally_of(examples: Examples, word_count: int, min_frequency: int) -> Tally:
+def tally_words(examples: Examples, word_count: int, min_frequency: int) -> Tally:
     counts, rows, classes, sizes = examples
     room = min(len(counts.words), word_count * len(sizes))
     words, figures = np.empty(room, np.int32), np.empty((3, room), np.int32)
@@ -97,19 +92,19 @@ def tally_of(examples: Examples, word_count: int, min_frequency: int) -> Tally:
     return Tally(words[:count], figures[0, :count], figures[1, :count], figures[2, :count], bounds)
 
 
-def classes_in(tally: Tally) -> Array:
-    """The class of each entry."""
+def entry_classes(tally: Tally) -> Array:
+    """Return the class of each entry."""
     return np.repeat(np.arange(len(tally.bounds) - 1), np.diff(tally.bounds))
 
 
-def holders_of(tally: Tally, word_count: int) -> Array:
-    """For each word, how many examples hold it."""
+def document_frequencies(tally: Tally, word_count: int) -> Array:
+    """Return, for each word, how many examples hold it."""
     return np.bincount(tally.words, tally.documents, word_count)
 
 
 @kernel
-def places_of(counts: Counts, wanted: Array) -> Array:
-    """Where in `counts.words` each text has the words in its row of `wanted`. `ABSENT` stays itself."""
+def find_words(counts: Counts, wanted: Array) -> Array:
+    """Return where in `counts.words` each text has the words in its row of `wanted`. `ABSENT` stays itself."""
     places = np.full(wanted.shape, ABSENT, np.int64)
     for text in range(len(wanted)):
         for column, word in enumerate(wanted[text]):

@@ -1,4 +1,4 @@
-"""Labelled documents → a training set. Texts are read a batch at a time, and only their counts are kept."""
+"""Builds a training set from labelled documents. Texts are read a batch at a time, and only their counts are kept."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from simlib.batching import batches, characters
-from simlib.classify.counts import concatenated, counts_of
+from simlib.classify.counts import concatenate_counts, pack_counts
 from simlib.classify.labels import label_key
 from simlib.classify.training import TrainingSet
 from simlib.document import Document, Problem
@@ -17,12 +17,12 @@ from simlib.text.segmenting import Lexicon
 from simlib.text.words import cut
 
 BATCH_CHARACTERS = 1 << 20
-LEAST_EXAMPLES = 2  # one to learn from while the other is held out
-MOST_CLASSES = 2000  # memory grows with examples × classes
-LISTED_LABELS = 10
+MIN_EXAMPLES = 2  # one to learn from while the other is held out
+MAX_CLASSES = 2000  # memory grows with examples × classes
+MAX_LISTED_LABELS = 10
 
 
-class Classes:
+class LabelEncoder:
     """Numbers labels as they come, and takes those that differ only in case, width or spaces for one."""
 
     def __init__(self, labels: Sequence[str] = ()) -> None:
@@ -35,25 +35,29 @@ class Classes:
             number = self._by_spelling[label] = self._by_key.setdefault(label_key(label or ""), len(self.labels))
             if number == len(self.labels):
                 self.labels.append((label or "").strip())
-            if len(self.labels) > MOST_CLASSES:
-                cause = f"there are more than {MOST_CLASSES:,} different labels, such as {listed(self.labels[-3:])}"
+            if len(self.labels) > MAX_CLASSES:
+                cause = (
+                    f"there are more than {MAX_CLASSES:,} different labels, such as {format_labels(self.labels[-3:])}"
+                )
                 raise SimlibError(f"{cause}; name the column of classes with --label-column, or merge some")
         return number
 
 
-def listed(labels: Sequence[str]) -> str:
-    more = f" and {len(labels) - LISTED_LABELS:,} more" if len(labels) > LISTED_LABELS else ""
-    return ", ".join(repr(label[:60]) for label in labels[:LISTED_LABELS]) + more
+def format_labels(labels: Sequence[str]) -> str:
+    more = f" and {len(labels) - MAX_LISTED_LABELS:,} more" if len(labels) > MAX_LISTED_LABELS else ""
+    return ", ".join(repr(label[:60]) for label in labels[:MAX_LISTED_LABELS]) + more
 
 
-def training_set(examples: Iterable[Document], lexicon: Lexicon, on_problem: Callable[[Problem], None]) -> TrainingSet:
-    vocabulary, classes, spellings = Vocabulary(), Classes(), Counter[str]()
+def build_training_set(
+    examples: Iterable[Document], lexicon: Lexicon, on_problem: Callable[[Problem], None]
+) -> TrainingSet:
+    vocabulary, classes, spellings = Vocabulary(), LabelEncoder(), Counter[str]()
     parts, numbers, fingerprints, lengths = [], [], [], []
     for documents in batches(examples, characters, BATCH_CHARACTERS):
         batch, known = cut([document.text.encode() for document in documents], lexicon), len(vocabulary)
         bags = bags_of(batch.words.hashes, batch.bounds)
         words = vocabulary.add(bags.hashes)
-        parts.append(counts_of(words, bags, batch))
+        parts.append(pack_counts(words, bags, batch.bounds))
         new = np.flatnonzero(words >= known)
         lengths.append(np.empty(len(vocabulary) - known, np.uint8))
         lengths[-1][words[new] - known] = batch.words.lengths[bags.firsts[new]]
@@ -63,12 +67,14 @@ def training_set(examples: Iterable[Document], lexicon: Lexicon, on_problem: Cal
 
     labels = _commonest_spellings(classes, spellings, on_problem)
     order = sorted(range(len(labels)), key=lambda number: label_key(labels[number]))
-    counts, labels, own = concatenated(parts), [labels[number] for number in order], np.argsort(order)[numbers]
+    counts, labels, own = concatenate_counts(parts), [labels[number] for number in order], np.argsort(order)[numbers]
     _check_sizes(labels, np.bincount(own[np.diff(counts.bounds) > 0], minlength=len(labels)))
     return TrainingSet(counts, own, np.concatenate(fingerprints), labels, vocabulary.hashes, np.concatenate(lengths))
 
 
-def _commonest_spellings(classes: Classes, spellings: Counter[str], on_problem: Callable[[Problem], None]) -> list[str]:
+def _commonest_spellings(
+    classes: LabelEncoder, spellings: Counter[str], on_problem: Callable[[Problem], None]
+) -> list[str]:
     chosen: dict[int, str] = {}
     for spelling, _ in spellings.most_common():
         if (label := chosen.setdefault(classes.number_of(spelling), spelling)) != spelling:
@@ -78,9 +84,11 @@ def _commonest_spellings(classes: Classes, spellings: Counter[str], on_problem: 
 
 def _check_sizes(labels: list[str], sizes: Array) -> None:
     if len(labels) == 1:
-        cause = f"all the examples are of one class, {listed(labels)}"
+        cause = f"all the examples are of one class, {format_labels(labels)}"
         raise SimlibError(f"{cause}; add some of another, with its own label or in a folder of its own")
-    if small := [label for label, size in zip(labels, sizes, strict=True) if size < LEAST_EXAMPLES]:
-        cause = f"{listed(small)} {'has' if len(small) == 1 else 'have'} only one example with words in it, or none"
-        advice = f"a class needs at least {LEAST_EXAMPLES}, and does well from about 25"
+    if small := [label for label, size in zip(labels, sizes, strict=True) if size < MIN_EXAMPLES]:
+        cause = (
+            f"{format_labels(small)} {'has' if len(small) == 1 else 'have'} only one example with words in it, or none"
+        )
+        advice = f"a class needs at least {MIN_EXAMPLES}, and does well from about 25"
         raise SimlibError(f"{cause}; {advice}: add examples, merge it with another class, or leave it out")

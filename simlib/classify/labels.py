@@ -1,4 +1,4 @@
-"""Where an example's label comes from: its row, or its folder."""
+"""Finds each example's label, in its row or in its folder's name."""
 
 import os
 import unicodedata
@@ -22,12 +22,12 @@ HOW_TO_LABEL = "give each row a `label` (--label-column names another column), o
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only as people's typing does: in case, width or spaces."""
+    """Return a key that is equal for labels that differ only in case, width or spaces."""
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
-    """The documents in `given`, with files labelled by their folders."""
+    """Return the documents in `given`, with files labelled by their folders."""
     paths: list[os.PathLike[str]] = []
 
     def noted(items: Iterable[object]) -> Iterator[object]:
@@ -45,7 +45,7 @@ def labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterato
 def by_folder(
     items: Iterable[Document | Problem], paths: Sequence[str | os.PathLike[str]]
 ) -> Iterator[Document | Problem]:
-    """Labels each document that is a whole file, and was read from one of `paths`.
+    """Label each document that is a whole file, and was read from one of `paths`.
 
     A folder's subfolders are classes. But the folder is itself a class if it has none, or if it holds files of its own
     and is one of several. A file that is named by itself is of the class of the folder that it is in.
@@ -79,8 +79,8 @@ def _name(folder: Path) -> str:
     return printable_path(Path(os.path.abspath(folder)).name)  # noqa: PTH100
 
 
-def examples_in(items: Iterable[Document | Problem], on_problem: Callable[[Problem], None]) -> Iterator[Document]:
-    """Those that have a label. The others are problems, unless none has one: that is said once."""
+def keep_labelled(items: Iterable[Document | Problem], on_problem: Callable[[Problem], None]) -> Iterator[Document]:
+    """Yield the documents that have a label. The others are problems, unless none has one: that is said once."""
     waiting: list[Problem] | None = []
     for item in items:
         if isinstance(item, Problem):

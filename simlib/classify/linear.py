@@ -2,34 +2,37 @@
 
 import numpy as np
 
-from simlib.classify.counts import Examples, Tally, classes_in
-from simlib.classify.weights import Vectors, Weights, add_scores, vectors_of
+from simlib.classify.counts import Examples, Tally, entry_classes
+from simlib.classify.weights import Vectors, Weights, add_scores, vectorise
 from simlib.jit import Array, kernel
 
 # All were chosen on held-out training data, and serve both languages.
-RARITY_POWER, PURITY_POWER, LENGTH_POWER = 0.6, 0.5, 0.2
+IDF_POWER, PURITY_POWER, LENGTH_POWER = 0.6, 0.5, 0.2
 LONG_WORD = 8  # characters, past which length says no more
-LEAST_PURITY = 0.02  # words that every class uses still tell styles apart
+MIN_PURITY = 0.02  # words that every class uses still tell styles apart
 COST = 1.5  # of a margin that is missed
 OTHERS_MARGIN = 0.3  # below the usual 1, as no constant term carries the other classes' scores down
 PASSES = 3  # more gain nothing in accuracy
-FEW_STEPS, MOST_PASSES = 20_000, 10  # small sets get further passes, which cost nothing
+FEW_STEPS, MAX_PASSES = 20_000, 10  # small sets get further passes, which cost nothing
 
 
-def train_linear(examples: Examples, tally: Tally, holders: Array, lengths: Array, numbers: Array) -> Weights:
-    """`numbers` gives each word its number in the model, as `vectors_of` takes it, and keeps their order."""
+def train_linear(examples: Examples, tally: Tally, frequencies: Array, lengths: Array, numbers: Array) -> Weights:
+    """Return the weights of a linear model.
+
+    `numbers` gives each word its number in the model, as `vectorise` takes it, and keeps their order.
+    """
     sizes, size = examples.sizes, len(examples.rows)
-    rarity = 1 + np.log((1 + size) / (1 + holders))
-    scales = rarity**RARITY_POWER * (_purity(tally, sizes, len(holders)) + LEAST_PURITY) ** PURITY_POWER
+    idf = 1 + np.log((1 + size) / (1 + frequencies))
+    scales = idf**IDF_POWER * (_purity(tally, sizes, len(frequencies)) + MIN_PURITY) ** PURITY_POWER
     scales *= np.minimum(lengths, LONG_WORD).astype(float) ** LENGTH_POWER
     # A word that the model lacks is most like one that it saw once. Counting it keeps a foreign text's scores low.
-    lacked = scales[holders == holders[holders > 0].min()].mean() if holders.any() else 1.0
+    lacked = scales[frequencies == frequencies[frequencies > 0].min()].mean() if frequencies.any() else 1.0
     scales = (np.append(scales[numbers[:-1] >= 0], lacked) / lacked).astype(np.float32)
 
-    vectors = vectors_of(examples.counts, examples.rows, numbers, scales)
-    passes = int(np.clip(FEW_STEPS // max(size, 1), PASSES, MOST_PASSES))
-    chance = np.random.RandomState(0)  # Its stream, unlike a Generator's, is the same in every version of numpy.
-    order = np.concatenate([chance.permutation(size) for _ in range(passes)])
+    vectors = vectorise(examples.counts, examples.rows, numbers, scales)
+    passes = int(np.clip(FEW_STEPS // max(size, 1), PASSES, MAX_PASSES))
+    random = np.random.RandomState(0)  # Its stream, unlike a Generator's, is the same in every version of numpy.
+    order = np.concatenate([random.permutation(size) for _ in range(passes)])
     matrix = np.zeros((len(scales) - 1, len(sizes)), np.float32)
     descend(vectors, examples.classes, COST * sizes.mean() / sizes, order, matrix)
     matrix -= matrix.mean(axis=1, keepdims=True)  # A word is evidence for the classes that it favours over the rest.
@@ -37,19 +40,18 @@ def train_linear(examples: Examples, tally: Tally, holders: Array, lengths: Arra
 
 
 def _purity(tally: Tally, sizes: Array, word_count: int) -> Array:
-    """From 0 for a word that all classes use alike to 1 for one class's own: one less its entropy over the classes."""
+    """Return one less each word's entropy over the classes: 0 if all use it alike, 1 for one class's own."""
     unseen = 1 / sizes.sum()  # added to each class's rate, so that one sighting is no proof
-    rates = tally.documents / sizes[classes_in(tally)]
+    rates = tally.documents / sizes[entry_classes(tally)]
     totals = np.bincount(tally.words, rates, word_count) + len(sizes) * unseen
     floor = unseen * np.log(unseen)
     sums = np.bincount(tally.words, (rates + unseen) * np.log(rates + unseen) - floor, word_count) + len(sizes) * floor
-    purity: Array = 1 - (np.log(totals) - sums / totals) / np.log(len(sizes))
-    return purity
+    return np.asarray(1 - (np.log(totals) - sums / totals) / np.log(len(sizes)))
 
 
 @kernel
 def descend(vectors: Vectors, classes: Array, costs: Array, order: Array, matrix: Array) -> None:
-    """Dual coordinate descent on the squared hinge loss, taking the texts in `order`.
+    """Fit `matrix` by dual coordinate descent on the squared hinge loss, taking the texts in `order`.
 
     A class's own examples cost `costs[class]` and want a score of 1; the others cost `COST` and want `-OTHERS_MARGIN`.
     """

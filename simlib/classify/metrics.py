@@ -1,4 +1,4 @@
-"""Precision, recall and their kin."""
+"""Measures predictions: accuracy, precision, recall, F1 and calibration error."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,8 @@ BANDS = 10
 DIGITS = 4
 
 
-def evaluation_of(labels: Sequence[str], truths: Array, classes: Array, confidences: Array) -> Evaluation:
-    """Classes are places in `labels`, or `ABSENT` for no label."""
+def evaluate_predictions(labels: Sequence[str], truths: Array, classes: Array, confidences: Array) -> Evaluation:
+    """Compare predicted classes with the true ones. Classes are places in `labels`, or `ABSENT` for no label."""
     confusion = np.zeros((len(labels), len(labels) + 1), np.int64)
     np.add.at(confusion, (truths, classes), 1)
     right, documents, given = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)[:-1]

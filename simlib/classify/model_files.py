@@ -1,4 +1,4 @@
-"""Where trained models are kept."""
+"""Reads and writes the files of trained models."""
 
 import os
 from pathlib import Path
@@ -8,19 +8,19 @@ from simlib.classify.serialization import SIGNATURE
 from simlib.errors import SimlibError
 from simlib.files import write_whole
 
-Place = str | os.PathLike[str] | None
+ModelPath = str | os.PathLike[str] | None
 """A model's file; None for the current model."""
 
 
-def path_of(place: Place) -> Path:
+def path_of(place: ModelPath) -> Path:
     return settings.home() / "classifier.model" if place is None else Path(place)
 
 
-def previous_of(path: Path) -> Path:
+def previous_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}.previous{path.suffix}")
 
 
-def read_model(place: Place) -> bytes:
+def read_model(place: ModelPath) -> bytes:
     path = path_of(place)
     try:
         with path.open("rb") as file:
@@ -33,25 +33,31 @@ def read_model(place: Place) -> bytes:
         raise SimlibError(f"can't read the model {path}: {error.strerror}") from None
 
 
-def check_destination(place: Place) -> None:
-    """`train --out a.csv b.csv`, meant as two inputs, must not overwrite the first."""
+def check_destination(place: ModelPath) -> None:
+    """Refuse a path that holds something other than a model.
+
+    `train --out a.csv b.csv`, meant as two inputs, must not overwrite the first.
+    """
     path = path_of(place)
     if path.is_dir():
         raise SimlibError(f"a model is one file, and {path} is a folder; name a file in it")
-    for taken in (path, previous_of(path)) if place is not None and path.exists() else ():
+    for taken in (path, previous_path(path)) if place is not None and path.exists() else ():
         if taken.exists() and not (taken.is_file() and SIGNATURE.startswith(read_model(taken)[: len(SIGNATURE)])):
             raise SimlibError(f"{taken} exists and is not a simlib model; choose another name for the model")
 
 
-def write_model(data: bytes, place: Place) -> Path:
-    """Readers see the old model or the new, never neither. The old one stays beside it."""
+def write_model(data: bytes, place: ModelPath) -> Path:
+    """Write a model and return its path.
+
+    Readers see the old model or the new, never neither. The old one stays beside it.
+    """
     check_destination(place)
     path = path_of(place)
     try:
         old = path.read_bytes() if path.exists() else b""
         if old != data:
             if old:
-                write_whole(previous_of(path), [old])
+                write_whole(previous_path(path), [old])
             write_whole(path, [data])
     except OSError as error:
         raise SimlibError(f"can't write the model {path}: {error.strerror}") from None

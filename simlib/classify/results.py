@@ -1,4 +1,4 @@
-"""What `classify` answers."""
+"""The results of `classify`."""
 
 from typing import Literal
 

@@ -8,20 +8,20 @@ from simlib.classify.weights import Vectors
 from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT
 
-MOST_WORDS = 3  # longer rules fit the examples and nothing else
+MAX_RULE_WORDS = 3  # longer rules fit the examples and nothing else
 
 
 class Rules(NamedTuple):
-    """In order of rank."""
+    """Association rules, in order of rank."""
 
     words: Array
-    """`MOST_WORDS` for each rule, the last of them `ABSENT` in a shorter one."""
+    """`MAX_RULE_WORDS` for each rule, the last of them `ABSENT` in a shorter one."""
     classes: Array
     confidences: Array
 
 
-def matches_of(vectors: Vectors, rules: Rules, word_count: int, class_count: int) -> Array:
-    """For each text and class, the first rule that applies; where none does, the number of rules."""
+def match_rules(vectors: Vectors, rules: Rules, word_count: int, class_count: int) -> Array:
+    """Return, for each text and class, the first rule that applies; where none does, the number of rules."""
     by_word = np.argsort(rules.words[:, 0], kind="stable")
     bounds = np.searchsorted(rules.words[by_word, 0], np.arange(word_count + 1))
     return _matches(vectors, rules, by_word, bounds, class_count)
@@ -39,7 +39,7 @@ def _matches(vectors: Vectors, rules: Rules, by_word: Array, bounds: Array, clas
         for word in words:
             for rule in by_word[bounds[word] : bounds[word + 1]]:
                 applies = rule < matches[text, rules.classes[rule]]
-                for place in range(1, MOST_WORDS):
+                for place in range(1, MAX_RULE_WORDS):
                     applies = applies and last_holder[rules.words[rule, place]] == text
                 if applies:
                     matches[text, rules.classes[rule]] = rule

@@ -10,15 +10,15 @@ from simlib.classify.results import Selection
 from simlib.jit import Array
 
 
-class Selected(NamedTuple):
-    """Best first."""
+class Features(NamedTuple):
+    """The selected words, best first."""
 
     words: Array
     scores: Array
 
 
-def selected(tally: Tally, sizes: Array, holders: Array, selection: Selection, budget: int) -> Selected:
-    """The classes take turns to name their best word, so that a small class has its say.
+def select_features(tally: Tally, sizes: Array, frequencies: Array, selection: Selection, budget: int) -> Features:
+    """Select up to `budget` words. The classes take turns to name their best, so that a small class has its say.
 
     `mi` is a word's mutual information with the class, log P(word | class) / P(word). It is highest for any word that
     no other class has, however rare; among those the commoner go first. `fstm` multiplies it by the number of the
@@ -27,7 +27,7 @@ def selected(tally: Tally, sizes: Array, holders: Array, selection: Selection, b
     words, scores, turns = [], [], []
     for size, (first, last) in zip(sizes, pairwise(tally.bounds), strict=True):
         own, documents, frequent, occurrences = (column[first:last] for column in tally[:4])
-        score = np.log(documents / holders[own] * (sizes.sum() / size))
+        score = np.log(documents / frequencies[own] * (sizes.sum() / size))
         if selection == "fstm":
             score *= frequent.astype(float) * occurrences / documents
         best = np.flatnonzero(score > 0)
@@ -40,4 +40,4 @@ def selected(tally: Tally, sizes: Array, holders: Array, selection: Selection, b
     order = np.argsort(np.concatenate(turns), kind="stable")
     named = np.concatenate(words)[order]
     firsts = np.sort(np.unique(named, return_index=True)[1])[:budget]
-    return Selected(named[firsts], np.concatenate(scores)[order[firsts]])
+    return Features(named[firsts], np.concatenate(scores)[order[firsts]])

@@ -10,9 +10,9 @@ import msgspec
 import numpy as np
 
 from simlib.classify.calibration import TERMS
-from simlib.classify.model import Learnt, Tuning
+from simlib.classify.model import Parameters, Tuning
 from simlib.classify.results import Training
-from simlib.classify.rules import MOST_WORDS, Rules
+from simlib.classify.rules import MAX_RULE_WORDS, Rules
 from simlib.classify.weights import Weights
 from simlib.jit import Array
 from simlib.text.bags import ABSENT
@@ -28,7 +28,7 @@ class Model(NamedTuple):
     dictionary: str
     hashes: Array
     """Of its words, by number."""
-    learnt: Learnt
+    parameters: Parameters
     tuning: Tuning
     feature_hashes: Array
     feature_weights: Array
@@ -40,10 +40,10 @@ class _Contents(msgspec.Struct):
     arrays: dict[str, memoryview]
 
 
-def packed(model: Model) -> bytes:
-    training, dictionary, hashes, learnt, tuning, *features = model
-    arrays = [hashes, *features, learnt.smallness, np.concatenate(tuning.coefficients), *tuning[1:]]
-    arrays += [*(learnt.weights or ()), *(learnt.rules or ())]
+def encode_model(model: Model) -> bytes:
+    training, dictionary, hashes, parameters, tuning, *features = model
+    arrays = [hashes, *features, parameters.smallness, np.concatenate(tuning.coefficients), *tuning[1:]]
+    arrays += [*(parameters.weights or ()), *(parameters.rules or ())]
     raw = {
         name: np.ascontiguousarray(array, dtype).ravel().view(np.uint8).data
         for (name, (dtype, _)), array in zip(_layout(training).items(), arrays, strict=True)
@@ -52,12 +52,12 @@ def packed(model: Model) -> bytes:
     return b"%s%d\n%s\n%s" % (SIGNATURE, FORMAT, sha256(body).hexdigest().encode(), body)
 
 
-def id_of(data: bytes) -> str:
+def model_id(data: bytes) -> str:
     return data[:200].split(b"\n")[1][:ID_DIGITS].decode()
 
 
-def unpacked(data: bytes) -> Model:
-    """Raises ValueError, whose message continues the sentence "the model …"."""
+def decode_model(data: bytes) -> Model:
+    """Decode a model. Raises ValueError, whose message continues the sentence "the model …"."""
     if not data.startswith(SIGNATURE):
         raise ValueError("is not a simlib model; `simlib classify train` makes one")
     version, digest, *_ = [*data[len(SIGNATURE) : 200].split(b"\n"), b""]
@@ -68,7 +68,7 @@ def unpacked(data: bytes) -> Model:
     try:
         if not version.isdigit() or sha256(body).hexdigest().encode() != digest:
             raise ValueError
-        return _model(msgspec.msgpack.decode(body, type=_Contents))
+        return _build_model(msgspec.msgpack.decode(body, type=_Contents))
     except (ValueError, KeyError, msgspec.DecodeError):
         raise ValueError("is damaged; restore it from a copy, or train it again") from None
 
@@ -87,13 +87,13 @@ def _layout(training: Training) -> dict[str, tuple[str, tuple[int, ...]]]:
     if training.method != "rules":
         layout |= {"scales": (_SINGLES, (words + 1,)), "matrix": (_SINGLES, (words, classes))}
     if training.method in ("rules", "combined"):
-        layout |= {"rule_words": (_NUMBERS, (rules, MOST_WORDS)), "rule_classes": (_NUMBERS, (rules,))}
+        layout |= {"rule_words": (_NUMBERS, (rules, MAX_RULE_WORDS)), "rule_classes": (_NUMBERS, (rules,))}
         layout |= {"rule_confidences": (_DOUBLES, (rules,))}
     return layout
 
 
-def _model(contents: _Contents) -> Model:
-    """Kernels check no bounds, so every shape and index is checked here."""
+def _build_model(contents: _Contents) -> Model:
+    """Build a model from its arrays. Kernels check no bounds, so every shape and index is checked here."""
     training, weights, rules = contents.training, None, None
     arrays = {
         name: np.frombuffer(contents.arrays[name], dtype).reshape(shape).copy()
@@ -110,8 +110,8 @@ def _model(contents: _Contents) -> Model:
         sound &= all(((low <= a) & (a < high)).all() for a, (low, high) in zip(rules, ranges, strict=True))
     if not sound:
         raise ValueError
-    learnt = Learnt(training.words, arrays["smallness"], weights, rules)
+    parameters = Parameters(training.words, arrays["smallness"], weights, rules)
     coefficients = [part for part in np.split(arrays["coefficients"], [TERMS, 2 * TERMS]) if len(part)]
     features = arrays["feature_hashes"], arrays["feature_weights"]
     tuning = Tuning(coefficients, arrays["thresholds"], arrays["correction"])
-    return Model(training, contents.dictionary, arrays["hashes"], learnt, tuning, *features)
+    return Model(training, contents.dictionary, arrays["hashes"], parameters, tuning, *features)

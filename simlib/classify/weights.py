@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.classify.counts import MOST, PLACE_STEP, Counts
+from simlib.classify.counts import MAX_COUNT, PLACE_STEP, Counts
 from simlib.jit import Array, kernel
 from simlib.text.bags import ABSENT
 
@@ -14,7 +14,7 @@ LEAD_BONUS, LEAD_WORDS = 1.5, 80  # titles and first sentences name the subject;
 # Added to a text's squared length, so that a few bland words are not stretched into a strong case. About one rare word.
 DOUBT = 1.0
 
-_STEPS = np.arange(MOST + 1)
+_STEPS = np.arange(MAX_COUNT + 1)
 _BY_COUNT = (_STEPS / (_STEPS + SATURATION)).astype(np.float32)
 _BY_PLACE = (1 + LEAD_BONUS * LEAD_WORDS / (LEAD_WORDS + PLACE_STEP * _STEPS)).astype(np.float32)
 
@@ -27,7 +27,7 @@ class Weights(NamedTuple):
 
 
 class Vectors(NamedTuple):
-    """Texts, each a little shorter than 1."""
+    """Texts as sparse vectors, each a little shorter than 1."""
 
     words: Array
     values: Array
@@ -37,8 +37,11 @@ class Vectors(NamedTuple):
 
 
 @kernel
-def vectors_of(counts: Counts, rows: Array, numbers: Array, scales: Array) -> Vectors:
-    """`numbers` turns the numbers in `counts` into the model's. Its last entry is `ABSENT`, which so stays itself."""
+def vectorise(counts: Counts, rows: Array, numbers: Array, scales: Array) -> Vectors:
+    """Turn the counts of the texts in `rows` into vectors.
+
+    `numbers` turns the numbers in `counts` into the model's. Its last entry is `ABSENT`, which so stays itself.
+    """
     room = 0
     for row in rows:
         room += counts.bounds[row + 1] - counts.bounds[row]
@@ -63,7 +66,10 @@ def vectors_of(counts: Counts, rows: Array, numbers: Array, scales: Array) -> Ve
 
 @kernel
 def add_scores(vectors: Vectors, text: int, matrix: Array, scores: Array) -> None:
-    """Four words at a time, so that the processor waits for four rows of the matrix at once."""
+    """Add a text's score for each class to `scores`.
+
+    It takes four words at a time, so that the processor waits for four rows of the matrix at once.
+    """
     words, values = vectors.words, vectors.values
     at, last = vectors.bounds[text], vectors.bounds[text + 1]
     while at + 4 <= last:
@@ -78,7 +84,7 @@ def add_scores(vectors: Vectors, text: int, matrix: Array, scores: Array) -> Non
 
 
 @kernel
-def scores_of(vectors: Vectors, matrix: Array) -> Array:
+def score_texts(vectors: Vectors, matrix: Array) -> Array:
     scores = np.zeros((len(vectors.known), matrix.shape[1]), np.float32)
     for text in range(len(scores)):
         add_scores(vectors, text, matrix, scores[text])
@@ -86,8 +92,8 @@ def scores_of(vectors: Vectors, matrix: Array) -> Array:
 
 
 @kernel
-def strongest(vectors: Vectors, matrix: Array, classes: Array, most: int) -> Array:
-    """For each text, the words that add most to its class's score, strongest first, then `ABSENT`."""
+def strongest_words(vectors: Vectors, matrix: Array, classes: Array, most: int) -> Array:
+    """Return, for each text, the words that add most to its class's score, strongest first, then `ABSENT`."""
     words, gains = np.full((len(classes), most), ABSENT, np.int64), np.empty(most, np.float32)
     for text, own in enumerate(classes):
         gains[:] = 0 if own != ABSENT else np.inf

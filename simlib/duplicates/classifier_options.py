@@ -1,4 +1,4 @@
-"""What `dedup` takes from a classifier, which is loaded only if the user asks for one of these."""
+"""Resolves the options of `dedup` that need a classifier, which is loaded only if one of them is used."""
 
 import os
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def chosen_method(name: str, threshold: float, features: str | os.PathLike[str] | None) -> Method:
-    """`features` is the path of a model; or empty, for the current one."""
+    """Return the method of this name. `features` is the path of a model; or empty, for the current one."""
     if features is None:
         return method_of(name, threshold)
     from simlib.classify.classifier import Classifier
@@ -21,11 +21,11 @@ def chosen_method(name: str, threshold: float, features: str | os.PathLike[str] 
     return method_of(name, threshold, feature_table(*Classifier.load(features or None).features()))
 
 
-def chosen_category(name: str | None, database: Database | None, progress: Progress) -> "Category | None":
-    """By the corpus's classifier where the corpus takes part, and else by the current model."""
+def choose_category(name: str | None, database: Database | None, progress: Progress) -> "Category | None":
+    """Return the named category: of the corpus's classifier if the corpus takes part, else of the current model."""
     if name is None:
         return None
-    from simlib.classify.category_index import Category, corpus_category
+    from simlib.classify.category_index import Category, load_category
     from simlib.classify.classifier import Classifier
 
-    return corpus_category(database, name, progress) if database else Category.named(name, Classifier.load())
+    return load_category(database, name, progress) if database else Category.named(name, Classifier.load())

@@ -1,4 +1,4 @@
-"""Removing near-duplicates from files or rows, on this machine."""
+"""Removes near-duplicates from files or rows, on this machine."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -11,15 +11,15 @@ import numpy as np
 
 from simlib.batching import without_problems
 from simlib.document import Document, Problem, repeated_id
-from simlib.duplicates.classifier_options import chosen_category, chosen_method
+from simlib.duplicates.classifier_options import choose_category, chosen_method
+from simlib.duplicates.conversion import convert_rows
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import REMOVED, SET_ASIDE, set_aside
 from simlib.duplicates.results import Deduplicated, DuplicatePair, Removal, Summary
-from simlib.duplicates.rows import line_of, removal
+from simlib.duplicates.rows import encode_row, make_removal
 from simlib.duplicates.spool import SpooledDocuments, Verdicts
 from simlib.duplicates.summary import summarise
-from simlib.duplicates.tables import convert
 from simlib.files import scratch_folder
 from simlib.jit import Array
 from simlib.language.folding import local_folding
@@ -49,7 +49,7 @@ def dedup_into(
     """Write a run's results into a scratch folder. With a `corpus`, what it holds already is removed as well."""
     broken, index = 0, DuplicateIndex(corpus.database, method, progress) if corpus else None
     with (
-        _pile(folder, method, options, index, category, progress, ROWS) as pile,
+        _open_spool(folder, method, options, index, category, progress, ROWS) as spool,
         (folder / SET_ASIDE).open("wb") as aside,
     ):
 
@@ -58,18 +58,18 @@ def dedup_into(
             on_problem(problem)
             if problem.lost:
                 broken += 1
-                aside.write(msgspec.json.encode(set_aside(problem)) + b"\n")
+                aside.write(set_aside(problem))
 
-        read, verdicts = _judged(pile, items, index, note, progress)
+        read, verdicts = _judge_all(spool, items, index, note, progress)
         with (folder / REMOVED).open("wb") as file:
-            file.writelines(map(msgspec.json.Encoder().encode_lines, _removals(pile, verdicts)))
-        found = summarise(method, (read, broken), verdicts, pile.fetch, pile.folding)
+            file.writelines(map(msgspec.json.Encoder().encode_lines, _iter_removals(spool, verdicts)))
+        found = summarise(method, (read, broken), verdicts, spool.fetch, spool.folding)
         progress("Writing", 0, None)
-        pile.rows.keep_only(_staying(pile, read, verdicts))
+        spool.rows.keep_only(_kept_mask(spool, read, verdicts))
     if output_format == "jsonl":
         (folder / ROWS).rename(folder / "kept.jsonl")
     else:
-        convert(folder / ROWS, folder / f"kept.{output_format}")
+        convert_rows(folder / ROWS, folder / f"kept.{output_format}")
     return found
 
 
@@ -91,23 +91,22 @@ def dedup(
     items = read_inputs(Path(rows) if isinstance(rows, str) else rows, options)
     originals: list[Any] = []
 
-    def remembered() -> Iterator[Document | Problem]:
+    def remember() -> Iterator[Document | Problem]:
         for item in items:
             if isinstance(item, Document):
-                originals.append(
-                    item.row if isinstance(item.row, dict) else msgspec.json.decode(line_of(item, options))
-                )
+                row = item.row
+                originals.append(row if isinstance(row, dict) else msgspec.json.decode(encode_row(item, options)))
             yield item
 
     chosen = chosen_method(method, threshold, features)
     index = DuplicateIndex(against.database, chosen, no_progress) if against else None
-    with scratch_folder() as folder, _pile(folder, chosen, options, index, category, no_progress) as pile:
-        read, verdicts = _judged(pile, remembered(), index, problems.append, no_progress)
-        kept = list(compress(originals, _staying(pile, read, verdicts)))
-        return Deduplicated(kept, [one for part in _removals(pile, verdicts) for one in part], problems)
+    with scratch_folder() as folder, _open_spool(folder, chosen, options, index, category, no_progress) as spool:
+        read, verdicts = _judge_all(spool, remember(), index, problems.append, no_progress)
+        kept = list(compress(originals, _kept_mask(spool, read, verdicts)))
+        return Deduplicated(kept, [one for part in _iter_removals(spool, verdicts) for one in part], problems)
 
 
-def _pile(
+def _open_spool(
     folder: Path,
     method: Method,
     options: ReadOptions,
@@ -116,44 +115,44 @@ def _pile(
     progress: Progress,
     rows_name: str | None = None,
 ) -> SpooledDocuments:
-    only = chosen_category(category, index.database if index else None, progress)
+    only = choose_category(category, index.database if index else None, progress)
     return SpooledDocuments(folder, method, index.folding if index else local_folding(), options, only, rows_name)
 
 
-def _judged(
-    pile: SpooledDocuments,
+def _judge_all(
+    spool: SpooledDocuments,
     items: Iterable[Document | Problem],
     index: DuplicateIndex | None,
-    tell: Callable[[Problem], None],
+    on_problem: Callable[[Problem], None],
     progress: Progress,
 ) -> tuple[int, Verdicts]:
-    """How many documents were read, and which of them go."""
-    pile.add(without_problems(items, tell))
-    read = len(pile)
-    for problem in _repeated_ids(pile):
-        tell(problem)
+    """Spool the documents and judge them. Return how many were read, and which of them go."""
+    spool.add(without_problems(items, on_problem))
+    read = len(spool)
+    for problem in _find_repeated_ids(spool):
+        on_problem(problem)
     if index:
-        index.add_candidates(pile)
-    return read, pile.judge(progress)
+        index.add_candidates(spool)
+    return read, spool.judge(progress)
 
 
-def _repeated_ids(pile: SpooledDocuments) -> Iterator[Problem]:
-    for numbers in pile.namesakes():
+def _find_repeated_ids(spool: SpooledDocuments) -> Iterator[Problem]:
+    for numbers in spool.namesakes():
         texts: dict[tuple[str, str], set[int]] = {}
-        for name, text in pile.fetch(numbers):
+        for name, text in spool.fetch(numbers):
             known = texts.setdefault((name.collection, str(name.id)), set())
             if known and hash(text) not in known:
                 yield repeated_id(name.id, name.collection, name.file, name.line)
             known.add(hash(text))
 
 
-def _staying(pile: SpooledDocuments, read: int, verdicts: Verdicts) -> Array:
-    staying = np.arange(len(pile)) < read
+def _kept_mask(spool: SpooledDocuments, read: int, verdicts: Verdicts) -> Array:
+    staying = np.arange(len(spool)) < read
     staying[verdicts.removed] = False
     return staying
 
 
-def _removals(pile: SpooledDocuments, verdicts: Verdicts) -> Iterator[list[Removal]]:
+def _iter_removals(spool: SpooledDocuments, verdicts: Verdicts) -> Iterator[list[Removal]]:
     for at in range(0, len(verdicts.removed), REMOVALS_PER_WRITE):
         removed, kept, similarities = (column[at : at + REMOVALS_PER_WRITE] for column in verdicts)
-        yield list(map(removal, pile.names(removed), pile.names(kept), similarities.tolist()))
+        yield list(map(make_removal, spool.names(removed), spool.names(kept), similarities.tolist()))

@@ -1,4 +1,4 @@
-"""Near-duplicates within the corpus, and between it and a new batch. Its cost follows what is new."""
+"""Finds near-duplicates within the corpus, and between it and a new batch. Its cost follows what is new."""
 
 import tempfile
 from collections import Counter, defaultdict
@@ -10,12 +10,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from simlib.classify.tables import count_categories
 from simlib.document import Document, DocumentVersion
-from simlib.duplicates.classifier_options import chosen_category
+from simlib.duplicates.classifier_options import choose_category
 from simlib.duplicates.method import Method
 from simlib.duplicates.output import GROUPS
 from simlib.duplicates.results import DuplicatePair, Group, Member, Summary
-from simlib.duplicates.rows import Name
+from simlib.duplicates.rows import RowName
 from simlib.duplicates.spool import SpooledDocuments, Verdicts, id_hash
 from simlib.duplicates.summary import summarise
 from simlib.files import scratch_folder
@@ -40,31 +41,32 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class DuplicateIndex(Index):
-    """Opening it groups the pending documents. Another method or threshold starts over, and keeps what ids it can."""
+    """The corpus's groups of near-duplicates.
+
+    Opening it groups the pending documents. Another method or threshold starts over, and keeps what group ids it can.
+    """
 
     def __init__(self, database: Database, method: Method, progress: Progress, category: str | None = None) -> None:
         """A `category` narrows what is shown of the groups. They are made of all documents."""
-        self.category = only.name if (only := chosen_category(category, database, progress)) else None
+        self.category = only.name if (only := choose_category(category, database, progress)) else None
         super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{method.id}", CAP)
         self.method = method
         self.grouped = self.catch_up(progress)
 
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
-        """All under the lock, since one batch's groups depend on the last one's."""
+        """Group a batch. It holds the lock throughout, since one batch's groups depend on the last one's."""
         with self.database.writing(), scratch_folder() as folder:
             finished = set(self.finish([stored.number for stored, _ in batch]))
             if batch := [row for row in batch if row[0].number in finished]:
                 self._regroup(batch, folder)
 
-    def add_candidates(self, pile: SpooledDocuments) -> None:
-        """Add the stored documents that may be duplicates of a pile's, but for those that it holds itself."""
-        own = np.sort(pile.ids())
+    def add_candidates(self, spool: SpooledDocuments) -> None:
+        """Add the stored documents that may be duplicates of a spool's, except those that it holds itself."""
+        own = np.sort(spool.ids())
         with self.database.reading():
-            found = self._texts(self._candidates(pile))
-            others = (
-                row for row in found if own.take(own.searchsorted(id_hash(row[0])), mode="clip") != id_hash(row[0])
-            )
-            pile.add(map(_as_document, others), protected=True)
+            found = self._texts(self._candidates(spool))
+            others = (row for row in found if own.take(own.searchsorted(key := id_hash(row[0])), mode="clip") != key)
+            spool.add(map(_as_document, others), protected=True)
 
     def groups(self) -> Iterator[Group]:
         return (group_of(*found) for found in self._members())
@@ -81,30 +83,30 @@ class DuplicateIndex(Index):
         with self.database.reading():
             count = sum(documents.collections(self.database).values())
             if self.category is not None:
-                count = dict(self.database.run("count_categories")).get(self.category, 0)
+                count = count_categories(self.database).get(self.category, 0)
             return summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
 
     def _regroup(self, batch: list[tuple[DocumentVersion, bytes]], folder: Path) -> None:
         """Judge a batch together with its candidates and all the members of their groups, as files are judged."""
         database, new = self.database, [stored.number for stored, _ in batch]
-        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as pile:
-            pile.add(map(_as_document, batch))
-            near = self._candidates(pile)
+        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as spool:
+            spool.add(map(_as_document, batch))
+            near = self._candidates(spool)
             order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
-            places = np.argsort(order).astype(np.uint64)[pile.owners()]
-            postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(pile.keys())])
+            places = np.argsort(order).astype(np.uint64)[spool.owners()]
+            postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(spool.keys())])
         sort_hashes(postings)
         self.add(distinct(postings), np.array(new)[order])
         old = dict(database.run("fellow_members", numbers=new + near))
         affected = documents.get_documents(database, sorted({*new, *near, *old}))
-        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as pile:
-            pile.add(map(_as_document, texts.read_texts(database, affected)))
-            verdicts = pile.judge(no_progress)
+        with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as spool:
+            spool.add(map(_as_document, texts.read_texts(database, affected)))
+            verdicts = spool.judge(no_progress)
         database.run("delete_members", numbers=list(old))
         self._save_groups(np.array(sorted(affected)), verdicts, old)
 
     def _save_groups(self, numbers: Array, verdicts: Verdicts, old: dict[int, int]) -> None:
-        """The larger groups choose first: each takes the id that most of its members had."""
+        """Store the groups. Return the larger groups choose first: each takes the id that most of its members had."""
         groups: dict[int, dict[int, float]] = defaultdict(dict)
         pairs = zip(numbers[verdicts.removed].tolist(), numbers[verdicts.kept].tolist(), strict=True)
         for (member, earliest), similarity in zip(pairs, verdicts.similarities.tolist(), strict=True):
@@ -119,16 +121,16 @@ class DuplicateIndex(Index):
             rows += [(member, number, similarity) for member, similarity in members.items()]
         insert_rows(self.database, "members", ("document", "group_number", "similarity"), rows)
 
-    def _candidates(self, pile: SpooledDocuments) -> list[int]:
-        """The stored documents that share a key with the pile, in order."""
+    def _candidates(self, spool: SpooledDocuments) -> list[int]:
+        """Return the stored documents that share a key with the spool, in order."""
         segments, found = self.segments(), set[int]()
-        tables = list(pile.keys())
+        tables = list(spool.keys())
         step = KEYS_PER_LOOK_UP // len(tables)
         for at in range(0, len(tables[0]) if segments else 0, step):
             keys = np.unique([_index_keys(keys[at : at + step], table) for table, keys in enumerate(tables)])
             hits = look_up(self.database, segments, keys)
             found.update(hits.documents.tolist())
-            # Where deleted documents take up a key's first places, the holders that matter may be in its overflow.
+            # Where deleted documents take up a key's first places, the documents that matter may be in its overflow.
             first = hits.documents[hits.crowded[hits.keys]]
             alive = documents.get_documents(self.database, np.unique(first).tolist())
             weakened = np.unique(hits.keys[hits.crowded[hits.keys]][~np.isin(first, list(alive))])
@@ -140,13 +142,11 @@ class DuplicateIndex(Index):
             stored = documents.get_documents(self.database, numbers[at : at + DOCUMENTS_PER_READ])
             yield from texts.read_texts(self.database, stored)
 
-    def _fetch(self, numbers: Array) -> Iterable[tuple[Name, str]]:
+    def _fetch(self, numbers: Array) -> Iterable[tuple[RowName, str]]:
         found = {stored.number: (stored, text) for stored, text in self._texts(numbers.tolist())}
         for stored, text in (found.get(number, (None, b"")) for number in numbers.tolist()):
-            yield (
-                Name(stored.id, stored.collection, None, None) if stored else Name("deleted", "", None, None),
-                text.decode(),
-            )
+            id, collection = (stored.id, stored.collection) if stored else ("deleted", "")
+            yield RowName(id, collection, None, None), text.decode()
 
     def _members(self) -> Iterator[tuple[int, list[tuple[DocumentVersion, float]]]]:
         after = 0
@@ -164,15 +164,13 @@ class DuplicateIndex(Index):
 
 
 def _index_keys(keys: Array, table: int) -> Array:
-    spread: Array = (keys.astype(np.uint64) << np.uint64(8) | np.uint64(table)) * _SPREAD & ~(KIND_MASK | PLACE_MASK)
-    return spread
+    return np.asarray((keys.astype(np.uint64) << np.uint64(8) | np.uint64(table)) * _SPREAD & ~(KIND_MASK | PLACE_MASK))
 
 
 def _as_document(row: tuple[DocumentVersion, bytes]) -> Document:
     stored, text = row
-    return Document(
-        stored.id, text.decode(), stored.collection, published=to_iso(stored.moment), id_scope=stored.id_scope
-    )
+    published = to_iso(stored.moment)
+    return Document(stored.id, text.decode(), stored.collection, published=published, id_scope=stored.id_scope)
 
 
 def group_of(number: int, members: list[tuple[DocumentVersion, float]]) -> Group:

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simlib.duplicates.method import CROWD, Method
-from simlib.duplicates.similarity import covered_share, jaccard, set_of
-from simlib.duplicates.sketches import most_items, near, sketch_one
+from simlib.duplicates.method import MAX_BUCKET, Method
+from simlib.duplicates.similarity import covered_share, jaccard, make_shingle_set
+from simlib.duplicates.sketches import max_items, sketch_one, tags_are_near
 from simlib.fingerprint.minhash import shingles_of
 from simlib.fingerprint.shingles import followed_by, mixed
 from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.tokens import Texts, room_for, scan
 
 KEPT = -1
-_DOCUMENTS, _ITEMS, _COMPONENT, _LABEL = range(4)  # `_Kept.counts`: components are counted as they come
-_NUMBER, _END, _TRIED = range(3)  # the columns of `_Kept.documents`
-_KEY, _FIRST, _SIZE = range(3)  # the columns of `_Kept.buckets`
+_DOCUMENTS, _ITEMS, _COMPONENT, _LABEL = range(4)  # `_KeptDocuments.counts`: components are counted as they come
+_NUMBER, _END, _TRIED = range(3)  # the columns of `_KeptDocuments.documents`
+_KEY, _FIRST, _SIZE = range(3)  # the columns of `_KeptDocuments.buckets`
 
 
-class _Kept(NamedTuple):
+class _KeptDocuments(NamedTuple):
     """The kept documents of the component in hand, and a hash table of their items by key."""
 
     counts: Array
@@ -45,7 +45,7 @@ class Judge:
 
     def __init__(self, method: Method, folding: Array, allocate: Callable[[Any, Any], Array] = np.empty) -> None:
         self._method, self._folding, self._allocate = method, folding, allocate
-        self._kept = _Kept(
+        self._kept = _KeptDocuments(
             np.array([0, 0, 0, -1]),
             np.zeros((64, 3), np.int64),
             np.empty(1 << 16, np.uint64),
@@ -56,7 +56,7 @@ class Judge:
         )
 
     def __call__(self, texts: Texts, numbers: Array, components: Array, protected: Array) -> tuple[Array, Array]:
-        """For each text, the number of the document kept for it, or `KEPT`; and their similarity.
+        """Return, for each text, the number of the document kept for it, or `KEPT`; and their similarity.
 
         Numbers and components are not negative. A `protected` text is never removed.
         """
@@ -76,7 +76,7 @@ class Judge:
         if len(kept.buckets) < 2 * items * self._method.tables:
             buckets = self._allocate((4 * items * self._method.tables, 3), np.int64)
             buckets[:] = 0
-            _move(kept.buckets, buckets, kept.counts[_COMPONENT])
+            _rehash(kept.buckets, buckets, kept.counts[_COMPONENT])
             kept = kept._replace(buckets=buckets)
         self._kept = kept
 
@@ -90,7 +90,10 @@ class Judge:
 
 @inlined
 def _bucket(buckets: Array, key: int, component: int) -> int:
-    """Where a key is, or would go. A bucket that an earlier component filled counts as free, so none is cleared."""
+    """Return where a key is, or would go.
+
+    A bucket that an earlier component filled counts as free, so none is cleared.
+    """
     slot = signed((np.uint64(key) >> np.uint64(32)) * np.uint64(len(buckets)) >> np.uint64(32))
     while _size(buckets, slot, component) and buckets[slot, _KEY] != key:
         slot = slot + 1 if slot + 1 < len(buckets) else 0
@@ -99,7 +102,7 @@ def _bucket(buckets: Array, key: int, component: int) -> int:
 
 @inlined
 def _size(buckets: Array, slot: int, component: int) -> int:
-    size: int = buckets[slot, _SIZE] - component * (CROWD + 1)
+    size: int = buckets[slot, _SIZE] - component * (MAX_BUCKET + 1)
     return max(size, 0)
 
 
@@ -109,7 +112,7 @@ def _key(keys: Array, item: int, table: int) -> int:
 
 
 @kernel
-def _move(old: Array, new: Array, component: int) -> None:
+def _rehash(old: Array, new: Array, component: int) -> None:
     for slot in range(len(old)):
         if _size(old, slot, component):
             place = _bucket(new, old[slot, _KEY], component)
@@ -119,7 +122,7 @@ def _move(old: Array, new: Array, component: int) -> None:
 
 @kernel
 def _judge(
-    kept: _Kept,
+    kept: _KeptDocuments,
     method: Method,
     folding: Array,
     texts: Texts,
@@ -133,8 +136,8 @@ def _judge(
 ) -> int:
     """Judge from text `start` on. Return where it stopped: at the end, or where `kept` is smaller than it `needs`."""
     room, counts = room_for(texts, folding), kept.counts
-    most = most_items(len(room.hashes), 1, method)
-    keys, tags = np.empty((most, method.tables), np.uint32), np.empty((most, method.tag_words), np.uint64)
+    capacity = max_items(len(room.hashes), 1, method)
+    keys, tags = np.empty((capacity, method.tables), np.uint32), np.empty((capacity, method.tag_words), np.uint64)
     for at in range(start, len(numbers)):
         if components[at] != counts[_LABEL]:
             counts[_DOCUMENTS], counts[_ITEMS], counts[_LABEL] = 0, 0, components[at]
@@ -147,8 +150,8 @@ def _judge(
             return at
         if needs[1] > len(kept.owners) or needs[1] >= len(kept.documents):
             return at
-        own, best, most_alike = set_of(shingles, kept.shingles[end:]), KEPT, 0.0
-        for document in _candidates(kept, method, keys[: 0 if protected[at] else items], tags, numbers[at]):
+        own, best, most_alike = make_shingle_set(shingles, kept.shingles[end:]), KEPT, 0.0
+        for document in _find_candidates(kept, method, keys[: 0 if protected[at] else items], tags, numbers[at]):
             other = kept.shingles[kept.documents[document, _END] : kept.documents[document + 1, _END]]
             alike = covered_share(own, tokens, other) if method.paragraphs else jaccard(own, other)
             if alike >= method.threshold and (alike > most_alike or (alike == most_alike and document < best)):
@@ -160,17 +163,19 @@ def _judge(
 
 
 @kernel
-def _candidates(kept: _Kept, method: Method, keys: Array, tags: Array, number: int) -> Array:
-    """The kept documents that share a key with these items, and have a near tag. Each comes once."""
+def _find_candidates(kept: _KeptDocuments, method: Method, keys: Array, tags: Array, number: int) -> Array:
+    """Return the kept documents that share a key with these items, and have a near tag. Each comes once."""
     component, buckets = kept.counts[_COMPONENT], kept.buckets
-    found, count = np.empty(min(keys.size * CROWD, kept.counts[_DOCUMENTS]), np.int64), 0
+    found, count = np.empty(min(keys.size * MAX_BUCKET, kept.counts[_DOCUMENTS]), np.int64), 0
     for item in range(len(keys)):
         for table in range(method.tables):
             slot = _bucket(buckets, _key(keys, item, table), component)
             other = buckets[slot, _FIRST]
             for _ in range(_size(buckets, slot, component)):
                 document = kept.owners[other]
-                if kept.documents[document, _TRIED] != number and near(tags, item, kept.tags, other, method.distance):
+                if kept.documents[document, _TRIED] != number and tags_are_near(
+                    tags, item, kept.tags, other, method.distance
+                ):
                     kept.documents[document, _TRIED], found[count] = number, document
                     count += 1
                 other = kept.following[other, table]
@@ -178,7 +183,7 @@ def _candidates(kept: _Kept, method: Method, keys: Array, tags: Array, number: i
 
 
 @kernel
-def _keep(kept: _Kept, number: int, end: int, keys: Array, tags: Array) -> None:
+def _keep(kept: _KeptDocuments, number: int, end: int, keys: Array, tags: Array) -> None:
     counts, buckets = kept.counts, kept.buckets
     document, component = counts[_DOCUMENTS], counts[_COMPONENT]
     kept.documents[document, _NUMBER], kept.documents[document, _TRIED] = number, -1
@@ -192,9 +197,9 @@ def _keep(kept: _Kept, number: int, end: int, keys: Array, tags: Array) -> None:
             key = _key(keys, item, table)
             slot = _bucket(buckets, key, component)
             size = _size(buckets, slot, component)
-            if size < CROWD:
+            if size < MAX_BUCKET:
                 kept.following[new, table] = buckets[slot, _FIRST]
                 buckets[slot, _KEY], buckets[slot, _FIRST] = key, new
-                buckets[slot, _SIZE] = component * (CROWD + 1) + size + 1
+                buckets[slot, _SIZE] = component * (MAX_BUCKET + 1) + size + 1
     counts[_DOCUMENTS] += 1
     counts[_ITEMS] += len(keys)

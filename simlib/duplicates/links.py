@@ -1,18 +1,21 @@
-"""Sketches → components: sets of documents that can be judged without regard to any others."""
+"""Links similar sketches into components: sets of documents that can be judged without regard to any others."""
 
 import numpy as np
 
-from simlib.duplicates.method import CROWD
-from simlib.duplicates.sketches import near
+from simlib.duplicates.method import MAX_BUCKET
+from simlib.duplicates.sketches import tags_are_near
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.jit import Array, kernel, root_of, signed
 
 _HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
 
 
-def links(keys: Array, tags: Array, owners: Array, distance: int) -> Array:
-    """Pairs of owners, enough to connect all the candidates of one table. Any part of a table will do, if it holds
-    every item of the keys that it holds. The arguments have one row an item, and fewer than 2³² rows."""
+def find_links(keys: Array, tags: Array, owners: Array, distance: int) -> Array:
+    """Return pairs of owners, enough to connect all the candidates of one table.
+
+    Any part of a table will do, if it holds every item of the keys that it holds. The arguments have one row an item,
+    and fewer than 2³² rows.
+    """
     ordered = keys.astype(np.uint64)
     ordered <<= _HALF
     ordered |= np.arange(len(keys), dtype=np.uint32)
@@ -21,7 +24,10 @@ def links(keys: Array, tags: Array, owners: Array, distance: int) -> Array:
 
 
 def read_only(values: Array) -> Array:
-    """Files are mapped read-only, and numba would compile a second kernel for arrays that are not."""
+    """Return a read-only view.
+
+    Files are mapped read-only, and numba would compile a second kernel for arrays that are not.
+    """
     view = np.ascontiguousarray(values).view()
     view.flags.writeable = False
     return view
@@ -30,12 +36,12 @@ def read_only(values: Array) -> Array:
 @kernel
 def _links(ordered: Array, tags: Array, owners: Array, distance: int) -> Array:
     pairs, count, start = np.empty((len(ordered), 2), np.int64), 0, 0
-    parents = np.empty(CROWD, np.int64)
+    parents = np.empty(MAX_BUCKET, np.int64)
     while start < len(ordered):
         key, end = ordered[start] >> _HALF, start + 1
         while end < len(ordered) and ordered[end] >> _HALF == key:
             end += 1
-        if end - start > CROWD:
+        if end - start > MAX_BUCKET:
             # Too many to compare. Whole documents are all linked, and a paragraph so common is boilerplate.
             for at in range(start + 1, start if key & np.uint64(1) else end):
                 pairs[count, 0], pairs[count, 1] = owners[ordered[start] & _LOW], owners[ordered[at] & _LOW]
@@ -45,7 +51,7 @@ def _links(ordered: Array, tags: Array, owners: Array, distance: int) -> Array:
                 item, parents[one] = signed(ordered[start + one] & _LOW), one
                 for other in range(one):
                     other_item, root = signed(ordered[start + other] & _LOW), root_of(parents, other)
-                    if root != one and near(tags, item, tags, other_item, distance):
+                    if root != one and tags_are_near(tags, item, tags, other_item, distance):
                         pairs[count, 0], pairs[count, 1], parents[root] = owners[other_item], owners[item], one
                         count += 1
         start = end
@@ -61,8 +67,8 @@ def connect(parents: Array, pairs: Array) -> None:
 
 
 @kernel
-def components(parents: Array) -> tuple[Array, Array]:
-    """The nodes that are not alone, in order, and the root of each."""
+def find_components(parents: Array) -> tuple[Array, Array]:
+    """Return the nodes that are not alone, in order, and the root of each."""
     linked = np.zeros(len(parents), np.bool_)
     for node in range(len(parents)):
         parents[node] = parents[parents[node]]

@@ -10,19 +10,20 @@ from simlib.fingerprint.simhash import NO_FEATURES
 from simlib.jit import Array
 
 METHODS = ("jaccard", "paragraphs")
-LOWEST_THRESHOLD = 0.1
-MISS = 1e-4  # the chance that no band proposes a pair which is just at the threshold
+MIN_THRESHOLD = 0.1
+MISS_RATE = 1e-4  # the chance that no band proposes a pair which is just at the threshold
 TAG_BINS = 16 * TAG_WORDS
-USUAL_BINS, MOST_BINS = 140, 256
-SELECTIVE_ROWS = 4  # with fewer rows to a band, too many unlike pairs are proposed: spend more bins
+USUAL_BINS, MAX_BINS = 140, 256
+MIN_BAND_ROWS = 4  # with fewer rows to a band, too many unlike pairs are proposed: spend more bins
 TAG_SIGMAS = 5  # one such pair in 100,000 has tags further apart than this
 SIMHASH_DISTANCE = 4  # bits of 64
-CROWD = 256
+MAX_BUCKET = 256
 """Documents under one key, beyond which it stands for a template or a footer. Only so many kept ones are tried."""
 
 
 class Method(NamedTuple):
-    """A document is one item, or with `paragraphs` several. An item has a key in each table, and a tag.
+    """The parameters of a way to find duplicates. A document is one item, or with `paragraphs` several. An item has a
+    key in each table, and a tag.
 
     Two items are candidates if they share a key and their tags differ in at most `distance` bits.
     """
@@ -47,18 +48,19 @@ class Method(NamedTuple):
 
 
 def method_of(name: str, threshold: float, features: Array | None = None) -> Method:
+    """Return the named method, with the LSH parameters that suit the threshold."""
     if name not in METHODS:
         raise SimlibError(f"the method must be {' or '.join(METHODS)}, not {name!r}")
-    if not LOWEST_THRESHOLD <= threshold <= 1:
-        raise SimlibError(f"the threshold must be from {LOWEST_THRESHOLD} to 1, not {threshold}")
+    if not MIN_THRESHOLD <= threshold <= 1:
+        raise SimlibError(f"the threshold must be from {MIN_THRESHOLD} to 1, not {threshold}")
     if name == "paragraphs":
         method = Method(True, float(threshold), comb(SIMHASH_DISTANCE + 2, 2), 0, 0, 1, SIMHASH_DISTANCE)
         return method if features is None else method._replace(features=features)
     if features is not None:
         raise SimlibError("a model's features weigh only in the method paragraphs")
-    rows = _most_rows(threshold, USUAL_BINS)
-    if rows < SELECTIVE_ROWS:
-        rows = _most_rows(threshold, MOST_BINS)
+    rows = _max_rows(threshold, USUAL_BINS)
+    if rows < MIN_BAND_ROWS:
+        rows = _max_rows(threshold, MAX_BINS)
     bands = _bands(threshold, rows)
     # A bin that differs flips each of its four bits with a chance of a half: two on average, five in the square.
     differs = 1 - threshold
@@ -67,10 +69,10 @@ def method_of(name: str, threshold: float, features: Array | None = None) -> Met
 
 
 def _bands(threshold: float, rows: int) -> int:
-    return 1 if threshold == 1 else ceil(log(MISS) / log1p(-(threshold**rows)))
+    return 1 if threshold == 1 else ceil(log(MISS_RATE) / log1p(-(threshold**rows)))
 
 
-def _most_rows(threshold: float, bins: int) -> int:
+def _max_rows(threshold: float, bins: int) -> int:
     rows = 1
     while (rows + 1) * _bands(threshold, rows + 1) <= bins:
         rows += 1

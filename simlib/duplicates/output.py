@@ -6,18 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from simlib.document import Problem
 from simlib.errors import SimlibError
 from simlib.files import needing_room
 
 FORMATS = ("jsonl", "parquet", "csv")
-REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE, GROUPS = (
-    "removed.jsonl",
-    "set_aside.jsonl",
-    "summary.json",
-    "summary.html",
-    "groups.jsonl",
-)
+REMOVED, SET_ASIDE, GROUPS = "removed.jsonl", "set_aside.jsonl", "groups.jsonl"
+SUMMARY, SUMMARY_PAGE = "summary.json", "summary.html"
 RESULTS = (*(f"kept.{suffix}" for suffix in FORMATS), GROUPS, REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE)
 """A run is complete when one of the first four is there."""
 _UNFINISHED = ".unfinished-"
@@ -26,7 +23,7 @@ _MOVING = "moving"  # tells the next run that results without `kept` are a kille
 
 @contextmanager
 def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Path]:
-    """A scratch folder, of which the `RESULTS` are published if nothing goes wrong."""
+    """Yield a scratch folder, whose `RESULTS` are published in `out` if nothing goes wrong."""
     for name in inputs:
         if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
@@ -60,7 +57,8 @@ def _refuse_to_overwrite(out: Path, overwrite: bool) -> None:
         raise SimlibError(f"{out / found[0]} exists; choose another --out, or pass --overwrite")
 
 
-def set_aside(problem: Problem) -> dict[str, object]:
-    """A row of `SET_ASIDE`. `raw` is the broken row as it stood, with \\xNN for a byte that is not UTF-8."""
+def set_aside(problem: Problem) -> bytes:
+    """Return a row of `SET_ASIDE`. `raw` is the broken row as it stood, with \\xNN for a byte that is not UTF-8."""
     raw = None if problem.raw is None else problem.raw.decode(errors="backslashreplace")
-    return {name: getattr(problem, name) for name in ("file", "line", "id", "collection", "cause")} | {"raw": raw}
+    row = {name: getattr(problem, name) for name in ("file", "line", "id", "collection", "cause")}
+    return msgspec.json.encode(row | {"raw": raw}) + b"\n"

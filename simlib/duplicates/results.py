@@ -1,4 +1,4 @@
-"""What `dedup` answers."""
+"""The results of `dedup`."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ class Band(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """Of one `dedup`. Where it groups the corpus, `kept` and `removed` are what a clean-up would leave and take."""
+    """The counts of one `dedup`. Where it groups the corpus, `kept` and `removed` are what a clean-up would leave and take."""
 
     method: str
     threshold: float

@@ -8,7 +8,7 @@ from simlib.fingerprint.minhash import SHINGLE_TOKENS
 from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.tokens import PARAGRAPH, Tokens
 
-MATCHING_PARAGRAPH = 0.5  # share of its tokens that lie in shared shingles
+MIN_PARAGRAPH_SHARE = 0.5  # share of its tokens that lie in shared shingles
 
 
 class ShingleSet(NamedTuple):
@@ -22,7 +22,7 @@ class ShingleSet(NamedTuple):
 
 @inlined
 def _slot(table: Array, shingle: np.uint64) -> np.uint64:
-    """Where a shingle is, or would go. Shingles are odd here, so that zero marks a free place."""
+    """Return where a shingle is, or would go. Shingles are odd here, so that zero marks a free place."""
     size = np.uint64(len(table))
     slot = (shingle >> np.uint64(32)) * size >> np.uint64(32)
     while (table[slot] != 0) & (table[slot] != shingle):
@@ -31,8 +31,11 @@ def _slot(table: Array, shingle: np.uint64) -> np.uint64:
 
 
 @kernel
-def set_of(shingles: Array, distinct: Array) -> ShingleSet:
-    """Also writes each shingle once into `distinct`, in the form that the measures below take."""
+def make_shingle_set(shingles: Array, distinct: Array) -> ShingleSet:
+    """Return the set of a text's shingles.
+
+    Also write each once into `distinct`, in the form that the measures below take.
+    """
     spread = 8 if len(shingles) < 20_000 else 2  # Few collisions while that fits the processor's cache.
     table, slots = np.zeros(spread * len(shingles), np.uint64), np.empty(len(shingles), np.uint32)
     size = np.uint64(0)
@@ -55,7 +58,7 @@ def jaccard(own: ShingleSet, other: Array) -> float:
 
 @kernel
 def covered_share(own: ShingleSet, tokens: Tokens, other: Array) -> float:
-    """The share of the document's tokens that lie in shared shingles, in paragraphs that mostly do."""
+    """Return the share of the document's tokens that lie in shared shingles, in paragraphs that mostly do."""
     table, slots, shared = own.table, own.slots, np.zeros(len(own.table), np.bool_)
     for at in range(len(other)):
         shared[_slot(table, other[at])] = True  # A free place is no shingle's.
@@ -68,6 +71,6 @@ def covered_share(own: ShingleSet, tokens: Tokens, other: Array) -> float:
             reach = at + SHINGLE_TOKENS
         covered += at < reach
         if at + 1 == size or tokens.breaks[at + 1] >= PARAGRAPH:
-            total += covered if covered >= MATCHING_PARAGRAPH * (at + 1 - start) else 0
+            total += covered if covered >= MIN_PARAGRAPH_SHARE * (at + 1 - start) else 0
             covered, start = 0, at + 1
     return total / size

@@ -1,4 +1,4 @@
-"""Texts → the keys and tags that propose duplicates."""
+"""Sketches texts into the keys and tags that propose duplicates."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from simlib.jit import Array, inlined, kernel, ones_in, signed
 from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, most_tokens, room_for, scan
 from simlib.text.units import unit_bounds
 
-LEAST_PARAGRAPH = GUARANTEE  # in weight; shorter ones are headings and captions
+MIN_PARAGRAPH_WEIGHT = GUARANTEE  # in weight; shorter ones are headings and captions
 
 
 class Sketches(NamedTuple):
-    """One row an item."""
+    """The sketches of some texts, with one row an item."""
 
     owners: Array
     """The text that it belongs to."""
@@ -25,7 +25,7 @@ class Sketches(NamedTuple):
     tags: Array
 
     def among(self, wanted: Array) -> "Sketches":
-        """Those of some texts only. A text without sketches is linked to none, and so stays."""
+        """Return the sketches of the `wanted` texts only. A text without sketches is linked to none, and so stays."""
         return Sketches(*(column[wanted[self.owners]] for column in self))
 
 
@@ -34,7 +34,7 @@ def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
     count, filled = len(texts.bounds) - 1, 0
     room, most = room_for(texts, folding), count
     if method.paragraphs:
-        most = most_items(most_tokens(texts, folding), count, method)
+        most = max_items(most_tokens(texts, folding), count, method)
     owners, keys = np.empty(most, np.int64), np.empty((most, method.tables), np.uint32)
     tags = np.empty((most, method.tag_words), np.uint64)
     for number in range(count):
@@ -46,8 +46,8 @@ def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
 
 
 @inlined
-def most_items(tokens: int, texts: int, method: Method) -> int:
-    return texts + (WORD * tokens // LEAST_PARAGRAPH if method.paragraphs else 0)
+def max_items(tokens: int, texts: int, method: Method) -> int:
+    return texts + (WORD * tokens // MIN_PARAGRAPH_WEIGHT if method.paragraphs else 0)
 
 
 @kernel
@@ -63,7 +63,7 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
     tags[0, 0] = shingles[0] if size < SHINGLE_TOKENS else simhash(tokens, signed(0), size, method.features, votes)
     bounds = unit_bounds(tokens, signed(PARAGRAPH))
     for unit in range(len(bounds) - 1):
-        if tokens.weights[bounds[unit] : bounds[unit + 1]].sum() >= LEAST_PARAGRAPH:
+        if tokens.weights[bounds[unit] : bounds[unit + 1]].sum() >= MIN_PARAGRAPH_WEIGHT:
             tags[count, 0] = simhash(tokens, bounds[unit], bounds[unit + 1], method.features, votes)
             count += 1
     for item in range(count):
@@ -72,8 +72,8 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
 
 
 @inlined
-def near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
-    """Whether two tags differ in at most `distance` bits."""
+def tags_are_near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
+    """Return whether two tags differ in at most `distance` bits."""
     bits = 0
     for word in range(tags.shape[1]):
         bits += ones_in(tags[item, word] ^ other_tags[other, word])

@@ -1,21 +1,21 @@
-"""Duplicates on one machine: documents are piled up on disk, linked by their sketches, and judged by component."""
+"""Finds duplicates on one machine: documents are spooled to disk, linked by their sketches, and judged by component."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-import msgspec
 import numpy as np
 
 from simlib.batching import batches, characters, in_order
 from simlib.document import Document, DocumentVersion
 from simlib.duplicates.judge import KEPT, Judge
-from simlib.duplicates.links import components, connect, links
+from simlib.duplicates.links import connect, find_components, find_links
 from simlib.duplicates.method import Method
-from simlib.duplicates.rows import Name, line_of, text_of
+from simlib.duplicates.rows import RowName, decode_name, decode_text, encode_name, encode_row
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.jit import CORES, Array
 from simlib.order import sort_timestamp
@@ -37,7 +37,7 @@ PROTECTED = -(1 << 62)  # added to a moment, it puts it before any date
 
 
 class Verdicts(NamedTuple):
-    """The removed documents in the order read, by their numbers in the pile."""
+    """The removed documents in the order read, by their numbers in the spool."""
 
     removed: Array
     kept: Array
@@ -45,11 +45,13 @@ class Verdicts(NamedTuple):
 
 
 def id_hash(document: Document | DocumentVersion) -> int:
-    """Of its collection, id and scope. It holds within one process only."""
+    """Hash a document's collection, id and scope. The hash holds within one process only."""
     return hash((document.collection, str(document.id), document.id_scope))
 
 
 class SpooledDocuments:
+    """Documents and their sketches in scratch files, to be judged together."""
+
     def __init__(
         self,
         folder: Path,
@@ -59,7 +61,10 @@ class SpooledDocuments:
         category: "Category | None" = None,
         rows_name: str | None = None,
     ) -> None:
-        """The documents outside a `category` are compared with none. With a `rows_name`, that file of rows stays."""
+        """Return the documents outside a `category` are compared with none.
+
+        With a `rows_name`, that file of rows stays.
+        """
         self._category = category
         self.method, self.folding, self._options, self._allocate = method, folding, options, allocator(folder)
         self._open = ExitStack()
@@ -84,35 +89,35 @@ class SpooledDocuments:
         return self._moments.size
 
     def add(self, documents: Iterable[Document], protected: bool = False) -> None:
-        """A `protected` document comes before all others, and is never removed."""
+        """Spool and sketch documents. A `protected` document comes before all others, and is never removed."""
         chunks = batches(documents, characters, CHUNK_CHARACTERS)
-        noted = (self._noted(chunk, protected) for chunk in chunks)
-        for owners, keys, tags in in_order(self._pool, self._sketch, noted, IN_FLIGHT):
+        recorded = (self._record(chunk, protected) for chunk in chunks)
+        for owners, keys, tags in in_order(self._pool, self._sketch, recorded, IN_FLIGHT):
             self._owners.append(owners)
             self._tags.append(tags)
             for column, values in zip(self._keys, keys.T, strict=True):
                 column.append(values)
 
     def keys(self) -> Iterator[Array]:
-        """Each table's keys, one for each of `owners`."""
+        """Yield each table's keys, one for each of `owners`."""
         return (column.mapped() for column in self._keys)
 
     def owners(self) -> Array:
         return self._owners.mapped()
 
     def ids(self) -> Array:
-        """Each document's `id_hash`."""
+        """Return each document's `id_hash`."""
         return self._ids.mapped()
 
-    def names(self, numbers: Array) -> list[Name]:
-        return [Name(*msgspec.json.decode(line)) for line in self._names.read(self._names.bounds(), numbers)]
+    def names(self, numbers: Array) -> list[RowName]:
+        return list(map(decode_name, self._names.read(self._names.bounds(), numbers)))
 
-    def fetch(self, numbers: Array) -> Iterator[tuple[Name, str]]:
-        texts = (text_of(line, self._options) for line in self.rows.read(self.rows.bounds(), numbers))
+    def fetch(self, numbers: Array) -> Iterator[tuple[RowName, str]]:
+        texts = (decode_text(line, self._options) for line in self.rows.read(self.rows.bounds(), numbers))
         return zip(self.names(numbers), texts, strict=True)
 
     def namesakes(self) -> Iterator[Array]:
-        """The numbers of documents that may share a collection and id."""
+        """Return the numbers of documents that may share a collection and id."""
         ids = self._ids.mapped()
         ordered = np.sort(ids)
         repeated = np.flatnonzero(np.isin(ids, ordered[1:][ordered[1:] == ordered[:-1]]))
@@ -121,7 +126,7 @@ class SpooledDocuments:
         return (repeated[start:end] for start, end in pairwise([0, *starts, len(repeated)]) if end)
 
     def judge(self, progress: Progress) -> Verdicts:
-        numbers, labels = components(self._linked(progress))
+        numbers, labels = find_components(self._link(progress))
         order = np.lexsort((self._moments.mapped()[numbers], labels))
         numbers, labels, bounds = numbers[order], labels[order], self.rows.bounds()
         # Each share is whole components, so that a giant one is a share of its own.
@@ -138,10 +143,10 @@ class SpooledDocuments:
         removed = removed[np.argsort(numbers[removed])]
         return Verdicts(numbers[removed], kept[removed], similarities[removed])
 
-    def _noted(self, chunk: list[Document], protected: bool) -> tuple[int, list[bytes], int, Texts]:
-        """All that needs the GIL, which the reading thread holds anyway."""
-        first, rows = len(self), [line_of(document, self._options) for document in chunk]
-        names = [msgspec.json.encode((d.id, d.collection, d.file, d.line)) for d in chunk]
+    def _record(self, chunk: list[Document], protected: bool) -> tuple[int, list[bytes], int, Texts]:
+        """Do all the work on a chunk that needs the GIL, which the reading thread holds anyway."""
+        first, rows = len(self), [encode_row(document, self._options) for document in chunk]
+        names = list(map(encode_name, chunk))
         self._names.write(names, self._names.reserve(names))
         self._moments.append(np.array(list(map(sort_timestamp, chunk))) + PROTECTED * protected)
         self._ids.append(list(map(id_hash, chunk)))
@@ -155,32 +160,23 @@ class SpooledDocuments:
             sketches = sketches.among(self._category.holds(texts))
         return sketches._replace(owners=sketches.owners + first)
 
-    def _linked(self, progress: Progress) -> Array:
+    def _link(self, progress: Progress) -> Array:
         parents, tags, owners = np.arange(len(self)), self._tags.mapped(), self.owners()
-        at_once = SORTING_BYTES // (32 * len(owners) + 1)
-        found = in_order(
-            self._pool,
-            lambda keys: links(keys, tags, owners, self.method.distance),
-            self.keys(),
-            min(at_once, IN_FLIGHT),
-        )
-        for table, pairs in enumerate(found, 1):
+        at_once = min(SORTING_BYTES // (32 * len(owners) + 1), IN_FLIGHT)
+        link = partial(find_links, tags=tags, owners=owners, distance=self.method.distance)
+        for table, pairs in enumerate(in_order(self._pool, link, self.keys(), at_once), 1):
             connect(parents, pairs)
             progress("Linking", table, self.method.tables)
         return parents
 
     def _judge_share(self, share: tuple[Array, Array]) -> tuple[Array, Array]:
         (numbers, labels), bounds = share, self.rows.bounds()
-        judge, protected = (
-            Judge(self.method, self.folding, self._allocate),
-            self._moments.mapped()[numbers] < PROTECTED // 2,
-        )
+        judge = Judge(self.method, self.folding, self._allocate)
+        protected = self._moments.mapped()[numbers] < PROTECTED // 2
         verdicts, done = [], 0
         for lines in batches(self.rows.read(bounds, numbers), len, 2 * SHARE_BYTES):
-            texts, part = (
-                joined([text_of(line, self._options).encode() for line in lines]),
-                slice(done, done + len(lines)),
-            )
+            texts = joined([decode_text(line, self._options).encode() for line in lines])
+            part = slice(done, done + len(lines))
             verdicts.append(judge(texts, numbers[part], labels[part], protected[part]))
             done += len(lines)
         kept_for, similarities = zip(*verdicts, strict=True)

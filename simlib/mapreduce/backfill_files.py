@@ -11,8 +11,8 @@ from simlib.document import Problem
 from simlib.errors import SimlibError
 from simlib.ingest.batches import Batch
 from simlib.ingest.passage_index import PassageIndex
-from simlib.mapreduce import hdfs, places
-from simlib.mapreduce.frames import frame_of, values_in
+from simlib.mapreduce import filesystem, hdfs
+from simlib.mapreduce.frames import encode_frame, read_frames
 from simlib.store.documents import Entry
 
 MANIFEST = "backfill.json"
@@ -29,47 +29,50 @@ class Manifest(msgspec.Struct, frozen=True):
     """Of the parts, in order."""
 
 
-def manifest_for(index: PassageIndex, sizes: list[int]) -> Manifest:
+def make_manifest(index: PassageIndex, sizes: list[int]) -> Manifest:
     return Manifest(FORMAT, index.scheme, sha256(index.folding.astype("<u4").tobytes()).hexdigest(), sizes)
 
 
-def problem_frame(problem: Problem) -> bytes:
-    return frame_of([msgspec.json.encode(problem)])
+def encode_problem(problem: Problem) -> bytes:
+    return encode_frame([msgspec.json.encode(problem)])
 
 
-def batch_frame(batch: Batch) -> bytes:
-    """Entries are in JSON, as an id may be too large a number for MessagePack."""
+def encode_batch(batch: Batch) -> bytes:
+    """Encode a batch. Entries are in JSON, as an id may be too large a number for MessagePack."""
     arrays = batch.postings.astype("<u8", copy=False).data, batch.order.astype("<i8").data
-    return frame_of([msgspec.json.encode(batch.entries), batch.frames, *arrays])
+    return encode_frame([msgspec.json.encode(batch.entries), batch.frames, *arrays])
 
 
-def contents_of(folder: str, index: PassageIndex) -> Iterator[Batch | Problem]:
-    """Output that is unfinished, or that this index can't take, raises SimlibError at the call."""
-    if places.is_remote(folder):
-        sizes = {path.rpartition("/")[2]: size for path, size in hdfs.listing(folder) or []}
+def read_output(folder: str, index: PassageIndex) -> Iterator[Batch | Problem]:
+    """Return the batches and problems in a backfill's output.
+
+    Output that is unfinished, or that this index can't take, raises SimlibError at the call.
+    """
+    if filesystem.is_remote(folder):
+        sizes = {path.rpartition("/")[2]: size for path, size in hdfs.list_files(folder) or []}
     else:
         sizes = {path.name: path.stat().st_size for path in Path(folder).glob("*")}
     if MANIFEST not in sizes:
         raise SimlibError(f"{folder} has no {MANIFEST}, so it is not the output of a finished `simlib backfill`")
     try:
-        text = b"".join(stream.read() for stream in places.streams([f"{folder}/{MANIFEST}"]))
+        text = b"".join(stream.read() for stream in filesystem.open_streams([f"{folder}/{MANIFEST}"]))
         found = msgspec.json.decode(text, type=Manifest)
     except msgspec.DecodeError as error:
         raise SimlibError(f"{folder}/{MANIFEST} is damaged ({error})") from None
-    wanted = manifest_for(index, found.sizes)
+    expected = make_manifest(index, found.sizes)
     for field, what in (("format", "file format"), ("scheme", "fingerprint scheme"), ("folding", "folding table")):
-        if getattr(found, field) != getattr(wanted, field):
+        if getattr(found, field) != getattr(expected, field):
             raise SimlibError(f"{folder} was made with another {what} than this store's; run `simlib backfill` again")
-    parts = {places.part_name(number): size for number, size in enumerate(found.sizes)}
+    parts = {filesystem.part_name(number): size for number, size in enumerate(found.sizes)}
     for name in sorted({*parts, *(name for name in sizes if name.startswith("part-"))}):
         if sizes.get(name) != parts.get(name):
             raise SimlibError(f"{folder}/{name} is missing, or not as the backfill left it; copy or make it again")
-    return _contents(folder)
+    return _read_parts(folder)
 
 
-def _contents(folder: str) -> Iterator[Batch | Problem]:
-    for stream in places.parts(folder):
-        for details, *rest in values_in(stream, f"a part of {folder}"):
+def _read_parts(folder: str) -> Iterator[Batch | Problem]:
+    for stream in filesystem.open_parts(folder):
+        for details, *rest in read_frames(stream, f"a part of {folder}"):
             if not rest:
                 yield msgspec.json.decode(details, type=Problem)
                 continue

@@ -18,9 +18,9 @@ from typing import Literal
 import msgspec
 
 from simlib.errors import SimlibError
-from simlib.mapreduce import hdfs, places
-from simlib.mapreduce.plan import Plan
-from simlib.mapreduce.records import Record, record_of
+from simlib.mapreduce import filesystem, hdfs
+from simlib.mapreduce.plan import JobPlan
+from simlib.mapreduce.records import Record, parse_record
 
 PARTITION_BYTES = 256 << 20  # of input for each reducer, whose sketches then take a few hundred MB at most
 SHARED_VARIABLES = ("PYTHONPATH", "NUMBA_CACHE_DIR", "NUMBA_BOUNDSCHECK")  # with workers that use the driver's Python
@@ -53,7 +53,7 @@ _PLAIN_PATH = re.compile(r"[\w/:.@+-]+", re.ASCII)
 
 @dataclass(frozen=True)
 class Cluster:
-    """Each field is the command-line flag of the same name."""
+    """Where and how jobs run. Each field is the command-line flag of the same name."""
 
     runner: Literal["hadoop", "spark"]
     workers: int = 2
@@ -71,7 +71,7 @@ class Cluster:
         return self.runner == "spark" and self.master.partition("[")[0] == "local"
 
 
-class Run:
+class ClusterRun:
     def __init__(self, cluster: Cluster, folder: Path, scratch: str, log: Callable[[str], None]) -> None:
         self.cluster, self.scratch, self._folder, self._log = cluster, scratch, folder, log
         self.outbox = folder / "outbox"
@@ -83,21 +83,21 @@ class Run:
         return max(self.cluster.workers, -(-size // PARTITION_BYTES))
 
     def job(
-        self, step: str, plan: Plan, tasks: Iterable[Iterable[Record]], reduces: int, also: Sequence[str] = ()
+        self, step: str, plan: JobPlan, tasks: Iterable[Iterable[Record]], reduces: int, also: Sequence[str] = ()
     ) -> str:
         """Give each of `tasks` to a mapper, as well as the output of the jobs in `also`. Return the output's place."""
         from simlib.mapreduce.submitting import submit
 
         (given := self.outbox / f"{step}-tasks").mkdir()
         for number, records in enumerate(tasks):
-            (given / places.part_name(number)).write_bytes(b"".join(map(Record.line, records)))
-        places.send(self.outbox, self.scratch)
+            (given / filesystem.part_name(number)).write_bytes(b"".join(map(Record.line, records)))
+        filesystem.send(self.outbox, self.scratch)
         (plan_file := self._folder / "plan").write_bytes(msgspec.msgpack.encode(plan))
         output = f"{self.scratch}/{step}"
         own = [f"--module={step}", f"--reduces={reduces}", f"--plan={plan_file}", f"--output-dir={output}"]
         settings = [f"{_JOB_NAME[self.cluster.runner]}=simlib {step}", *self.cluster.jobconf]
         inputs = [f"{self.scratch}/{given.name}", *also]
-        submit(step, [*self._options, *own, *_each("--jobconf", settings), *inputs], self._log)
+        submit(step, [*self._options, *own, *_repeat_flag("--jobconf", settings), *inputs], self._log)
         return output
 
     def _runner_options(self) -> list[str]:
@@ -112,28 +112,27 @@ class Run:
         else:
             options += [f"--spark-master={cluster.master}", f"--spark-tmp-dir={self.scratch}"]
         if cluster.is_local:
-            settings += [
-                "spark.hadoop.fs.defaultFS=file:///",
-                "spark.ui.enabled=false",
-                f"spark.local.dir={self.scratch}",
-            ]
+            settings += ["spark.hadoop.fs.defaultFS=file:///", "spark.ui.enabled=false"]
+            settings += [f"spark.local.dir={self.scratch}"]
             options += ["--cmdenv=SPARK_LOCAL_IP=127.0.0.1"]
         else:
-            options += [f"--cmdenv={hdfs.DRIVER_BIN}={Path(hdfs.program('hadoop')).absolute().parent}"]
-        return [*options, *_each("--jobconf", settings)]
+            options += [f"--cmdenv={hdfs.DRIVER_BIN}={Path(hdfs.find_program('hadoop')).absolute().parent}"]
+        return [*options, *_repeat_flag("--jobconf", settings)]
 
     def _python_options(self) -> list[str]:
         archive, options = self.cluster.workers_env, [f"--python-bin={quote(sys.executable)}"]
         if not archive:
-            return options + _each("--cmdenv", [f"{n}={os.environ[n]}" for n in SHARED_VARIABLES if os.environ.get(n)])
+            return options + _repeat_flag(
+                "--cmdenv", [f"{n}={os.environ[n]}" for n in SHARED_VARIABLES if os.environ.get(n)]
+            )
         if self.cluster.is_local:  # where Spark unpacks no archives
-            for stream in places.streams([archive]):
+            for stream in filesystem.open_streams([archive]):
                 with tarfile.open(fileobj=stream, mode="r|gz") as packed:
                     packed.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
                     packed.extractall(self._folder / ARCHIVE_NAME)
                 stream.read()
             return [*options, f"--task-python-bin={self._folder / ARCHIVE_NAME}/python"]
-        if not places.is_remote(archive):  # Sent once for all the jobs, so that each node unpacks it once.
+        if not filesystem.is_remote(archive):  # Sent once for all the jobs, so that each node unpacks it once.
             shutil.copyfile(archive, self.outbox / "workers.tar.gz")
             archive = f"{self.scratch}/workers.tar.gz"
         setting = "mapreduce.job.cache.archives" if self.cluster.runner == "hadoop" else "spark.archives"
@@ -141,42 +140,41 @@ class Run:
 
 
 @contextmanager
-def running(cluster: Cluster, log: Callable[[str], None]) -> Iterator[Run]:
-    """Fails at once if the cluster can't be used. The scratch folder goes, however the run ends."""
+def start_run(cluster: Cluster, log: Callable[[str], None]) -> Iterator[ClusterRun]:
+    """Start a run, or fail at once if the cluster can't be used. The scratch folder is removed however the run ends."""
     _check(cluster)
     with tempfile.TemporaryDirectory(prefix="simlib-") as folder:
         usual = tempfile.gettempdir() if cluster.is_local else f"hdfs:///user/{getpass.getuser()}/tmp"
         scratch = f"{(cluster.scratch or usual).rstrip('/')}/simlib-{os.urandom(8).hex()}"
-        if places.is_remote(scratch) == cluster.is_local:
-            raise SimlibError(
-                f"--scratch must be {'a local folder' if cluster.is_local else 'on HDFS'} for this runner"
-            )
+        if filesystem.is_remote(scratch) == cluster.is_local:
+            where = "a local folder" if cluster.is_local else "on HDFS"
+            raise SimlibError(f"--scratch must be {where} for this runner")
         scratch = str(Path(scratch).absolute()) if cluster.is_local else scratch
         # Hadoop and Spark split these at commas, and paste them into shell commands.
-        for path in (folder, scratch, *filter(places.is_remote, [cluster.workers_env or ""])):
+        for path in (folder, scratch, *filter(filesystem.is_remote, [cluster.workers_env or ""])):
             if not _PLAIN_PATH.fullmatch(path):
                 raise SimlibError(f"{path} can't be given to a job; use a path of letters, digits and /._- only")
-        places.make_folder(scratch, private=True)
+        filesystem.make_folder(scratch, private=True)
         with removed_afterwards(scratch, log):
             if cluster.runner == "hadoop":
                 hdfs.call("yarn", "node", "-list", doing="reach YARN")
-            yield Run(cluster, Path(folder), scratch, log)
+            yield ClusterRun(cluster, Path(folder), scratch, log)
 
 
 @contextmanager
 def removed_afterwards(folder: str, log: Callable[[str], None]) -> Iterator[None]:
-    """A failure to remove it is told, and hides neither a result nor an earlier error."""
+    """Remove a folder on exit. A failure to do so is logged, and hides neither a result nor an earlier error."""
     try:
         yield
     finally:
         try:
-            places.remove(folder)
+            filesystem.remove(folder)
         except (SimlibError, OSError) as error:
             log(f"{error}; remove it by hand")
 
 
-def records_in(output: str) -> Iterator[Record]:
-    return (record_of(*line.split(b"\t", 1)) for line in places.lines_of_parts(output))
+def read_records(output: str) -> Iterator[Record]:
+    return (parse_record(*line.split(b"\t", 1)) for line in filesystem.read_lines(output))
 
 
 def _check(cluster: Cluster) -> None:
@@ -186,17 +184,16 @@ def _check(cluster: Cluster) -> None:
         raise SimlibError("--workers must be at least 1")
     if wrong := [setting for setting in cluster.jobconf if "=" not in setting]:
         raise SimlibError(f"--jobconf takes NAME=VALUE, not {wrong[0]!r}")
-    if (archive := cluster.workers_env) and not places.is_remote(archive) and not tarfile.is_tarfile(archive):
+    if (archive := cluster.workers_env) and not filesystem.is_remote(archive) and not tarfile.is_tarfile(archive):
         raise SimlibError(f"{archive} is not an archive; make one with `simlib pack-workers`")
     if cluster.runner == "spark":
         home = os.environ.get("SPARK_HOME")
-        if not (
-            (home and Path(home, "bin/spark-submit").exists()) or shutil.which("spark-submit") or find_spec("pyspark")
-        ):
+        is_in_home = home and Path(home, "bin/spark-submit").exists()
+        if not (is_in_home or shutil.which("spark-submit") or find_spec("pyspark")):
             raise SimlibError("`spark-submit` was not found; set SPARK_HOME, or pip install 'simlib[spark]'")
         if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
             raise SimlibError("Spark needs Java 17 or later; install it, or set JAVA_HOME")
 
 
-def _each(flag: str, values: Iterable[str]) -> list[str]:
+def _repeat_flag(flag: str, values: Iterable[str]) -> list[str]:
     return [f"{flag}={value}" for value in values]

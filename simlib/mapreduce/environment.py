@@ -1,4 +1,6 @@
-"""The workers' Python in one archive: this interpreter, simlib with its compiled kernels, and what simlib needs."""
+"""Packs the workers' Python into one archive: this interpreter, simlib with its compiled kernels, and what simlib
+needs.
+"""
 
 import os
 import re
@@ -35,12 +37,12 @@ simlib.Corpus.open("sqlite:///:memory:").ingest(rows)
 
 
 def pack_workers(archive: Path, overwrite: bool = False) -> None:
-    """It runs on any Linux of this machine's architecture whose C library is no older."""
+    """Write the archive. It runs on any Linux of this machine's architecture whose C library is no older."""
     if sys.platform != "linux":
         raise SimlibError("the archive holds this machine's Python, so make it on Linux, as the workers run")
     if archive.exists() and not overwrite:
         raise SimlibError(f"{archive} exists; choose another name, or pass --overwrite")
-    files = {**dict(_interpreter()), **dict(_packages())}
+    files = {**dict(_interpreter_files()), **dict(_package_files())}
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=archive.parent) as name:
         folder = Path(name).absolute()
         shutil.copytree(PACKAGE, folder / "own/simlib")
@@ -56,7 +58,7 @@ def pack_workers(archive: Path, overwrite: bool = False) -> None:
 
 
 def _compile_kernels(folder: Path) -> None:
-    """Into the copy's own `__pycache__` folders, where numba looks first."""
+    """Compile the kernels into the copy's own `__pycache__` folders, where numba looks first."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA_", "PYTHONDONT"))}
     if not (folder / "simlib/sql").exists():  # In a checkout it lies beside the package.
         shutil.copytree(PACKAGE.parent / "sql", folder / "simlib/sql")
@@ -65,7 +67,7 @@ def _compile_kernels(folder: Path) -> None:
         raise SimlibError(f"the kernels could not be compiled: {done.stderr.strip().splitlines()[-1:]}")
 
 
-def _interpreter() -> Iterator[tuple[str, Path]]:
+def _interpreter_files() -> Iterator[tuple[str, Path]]:
     program, library = Path(sys.executable).resolve(), Path(sysconfig.get_path("stdlib"))
     yield "bin/python", program
     for path in library.iterdir():
@@ -77,8 +79,8 @@ def _interpreter() -> Iterator[tuple[str, Path]]:
             yield f"shared/{name}", Path(target.rpartition(" (")[0])
 
 
-def _packages() -> Iterator[tuple[str, Path]]:
-    for package in _required():
+def _package_files() -> Iterator[tuple[str, Path]]:
+    for package in _required_packages():
         if package.files is None:
             raise SimlibError(f"{package.name} does not list its files; install simlib with pip, in a venv of its own")
         for file in package.files:
@@ -88,8 +90,8 @@ def _packages() -> Iterator[tuple[str, Path]]:
                     yield f"packages/{file.parent / '__pycache__' / compiled.name}", compiled
 
 
-def _required() -> list[Distribution]:
-    """All that `simlib[hadoop]` needs, as installed here. Spark brings pyspark to its workers itself."""
+def _required_packages() -> list[Distribution]:
+    """Return all that `simlib[hadoop]` needs, as installed here. Spark brings pyspark to its workers itself."""
     try:
         from packaging.requirements import Requirement
 

@@ -11,12 +11,12 @@ from simlib.errors import SimlibError
 LENGTH_BYTES = 4
 
 
-def frame_of(value: Any) -> bytes:
+def encode_frame(value: Any) -> bytes:
     frame = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(msgspec.msgpack.encode(value))
     return len(frame).to_bytes(LENGTH_BYTES) + frame
 
 
-def values_in(stream: IO[bytes], name: str) -> Iterator[Any]:
+def read_frames(stream: IO[bytes], name: str) -> Iterator[Any]:
     while length := stream.read(LENGTH_BYTES):
         try:
             value = msgspec.msgpack.decode(zstandard.decompress(stream.read(int.from_bytes(length))))

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from simlib.errors import SimlibError
 
-ANSWER_S = 45  # for a call that moves no data; Hadoop's own retries go on for a quarter of an hour
+TIMEOUT_S = 45  # for a call that moves no data; Hadoop's own retries go on for a quarter of an hour
 DRIVER_BIN = "SIMLIB_DRIVER_HADOOP_BIN"  # where a task looks last: YARN gives it few variables of its own
 _LISTED = re.compile(r"([-d])\S{9,10} +\S+ .*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)")
 
@@ -22,7 +22,7 @@ class HdfsEntry(NamedTuple):
     """None for a folder."""
 
 
-def program(name: str) -> str:
+def find_program(name: str) -> str:
     homes = [f"{home}/bin" for variable in ("HADOOP_HOME", "HADOOP_COMMON_HOME") if (home := os.environ.get(variable))]
     folders = filter(None, [*homes, os.environ.get("PATH"), os.environ.get(DRIVER_BIN)])
     if found := shutil.which(name, path=os.pathsep.join(folders)):
@@ -30,28 +30,32 @@ def program(name: str) -> str:
     raise SimlibError(f"the `{name}` command was not found; put Hadoop's bin folder on PATH, or set HADOOP_HOME")
 
 
-def literal(path: str) -> str:
-    """Hadoop takes every path that it reads as a pattern."""
+def escape_glob(path: str) -> str:
+    """Escape a path. Hadoop takes every path that it reads as a pattern."""
     return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
 
 
-def call(name: str, *arguments: str, doing: str, timeout: float | None = ANSWER_S) -> str:
+def call(name: str, *arguments: str, doing: str, timeout: float | None = TIMEOUT_S) -> str:
     """Run one of Hadoop's commands, and return what it prints."""
-    command = [program(name), *arguments]
+    command = [find_program(name), *arguments]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=_utf8(), timeout=timeout)
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, env=_utf8_environment(), timeout=timeout
+        )
     except subprocess.TimeoutExpired:
         raise SimlibError(f"can't {doing}: no answer in {timeout} seconds; is the cluster running?") from None
     if done.returncode:
-        raise _failure(doing, done.stderr)
+        raise _make_error(doing, done.stderr)
     return done.stdout.decode(errors="replace")
 
 
-def listing(path: str, recursive: bool = False) -> list[HdfsEntry] | None:
-    """What a folder holds, or a file itself. None if there is no such path."""
-    flags, timeout = (["-R"], None) if recursive else ([], ANSWER_S)
+def list_files(path: str, recursive: bool = False) -> list[HdfsEntry] | None:
+    """Return what a folder holds, or a file itself. None if there is no such path."""
+    flags, timeout = (["-R"], None) if recursive else ([], TIMEOUT_S)
     try:
-        lines = call("hadoop", "fs", "-ls", *flags, literal(path), doing=f"list {path}", timeout=timeout).split("\n")
+        lines = call("hadoop", "fs", "-ls", *flags, escape_glob(path), doing=f"list {path}", timeout=timeout).split(
+            "\n"
+        )
     except SimlibError as error:
         if str(error).endswith("No such file or directory"):  # Hadoop exits with 1 for every fault.
             return None
@@ -61,12 +65,14 @@ def listing(path: str, recursive: bool = False) -> list[HdfsEntry] | None:
 
 
 @contextmanager
-def reading(patterns: list[str]) -> Iterator[IO[bytes]]:
-    """The files end to end. The caller reads to the end."""
-    command = [program("hadoop"), "fs", "-cat", *patterns]
+def open_files(patterns: list[str]) -> Iterator[IO[bytes]]:
+    """Open the matching files as one stream, end to end. The caller reads to the end."""
+    command = [find_program("hadoop"), "fs", "-cat", *patterns]
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, env=_utf8()) as cat,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, env=_utf8_environment()
+        ) as cat,
     ):
         assert cat.stdout
         try:
@@ -76,15 +82,15 @@ def reading(patterns: list[str]) -> Iterator[IO[bytes]]:
             raise
         if cat.wait():
             errors.seek(0)
-            raise _failure("read from HDFS", errors.read())
+            raise _make_error("read from HDFS", errors.read())
 
 
-def _utf8() -> dict[str, str]:
-    """In any other locale, Java turns the Chinese in a file's name into question marks."""
+def _utf8_environment() -> dict[str, str]:
+    """Return an environment in UTF-8. In any other locale, Java turns the Chinese in a file's name into question marks."""
     return os.environ | {"LC_ALL": "C.UTF-8"}
 
 
-def _failure(doing: str, errors: bytes) -> SimlibError:
+def _make_error(doing: str, errors: bytes) -> SimlibError:
     lines = [line for line in errors.decode(errors="replace").splitlines() if line and not line[0].isspace()]
     cause = lines[-1].partition("; For more details")[0] if lines else "Hadoop gave no reason"
     return SimlibError(f"can't {doing}: {cause}")

@@ -15,8 +15,8 @@ from mrjob.job import MRJob
 from mrjob.protocol import BytesProtocol
 from mrjob.step import MRStep
 
-from simlib.mapreduce.plan import Plan, plan_in
-from simlib.mapreduce.records import Record, record_of
+from simlib.mapreduce.plan import JobPlan, read_plan
+from simlib.mapreduce.records import Record, parse_record
 
 Pairs = Iterator[tuple[bytes, bytes]]
 
@@ -34,26 +34,28 @@ class Job(MRJob):  # type: ignore[misc]
     def steps(self) -> list[MRStep]:
         if not self.options.reduces:
             return [MRStep(mapper=self.mapper)]
-        return [
-            MRStep(mapper=self.mapper, reducer=self.reducer, jobconf={"mapreduce.job.reduces": self.options.reduces})
-        ]
+        jobconf = {"mapreduce.job.reduces": self.options.reduces}
+        return [MRStep(mapper=self.mapper, reducer=self.reducer, jobconf=jobconf)]
 
     @cached_property
     def module(self) -> ModuleType:
         return import_module(f"simlib.mapreduce.steps.{self.options.module}")
 
     @cached_property
-    def plan(self) -> Plan:
-        return plan_in(Path(self.options.plan))
+    def plan(self) -> JobPlan:
+        return read_plan(Path(self.options.plan))
 
     def mapper(self, key: bytes, value: bytes) -> Pairs:
-        return self._counted(self.module.mapper(self.plan, record_of(key, value)), "bytes mapped")
+        return self._count_bytes(self.module.mapper(self.plan, parse_record(key, value)), "bytes mapped")
 
     def reduce_pairs(self, pairs: Iterable[tuple[bytes, bytes]], step_num: int = 0) -> Pairs:
-        """In place of `reducer`, which sees one key at a time: kernels take batches that span many."""
-        return self._counted(self.module.reducer(self.plan, starmap(record_of, pairs)), "bytes reduced")
+        """Reduce all keys in one call.
 
-    def _counted(self, records: Iterable[Record], counter: str) -> Pairs:
+        mrjob's `reducer` sees one key at a time, but kernels take batches that span many.
+        """
+        return self._count_bytes(self.module.reducer(self.plan, starmap(parse_record, pairs)), "bytes reduced")
+
+    def _count_bytes(self, records: Iterable[Record], counter: str) -> Pairs:
         size = 0
         for key, value in map(Record.pair, records):
             size += len(key) + len(value)

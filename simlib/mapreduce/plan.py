@@ -16,11 +16,11 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def code_id() -> str:
-    """Changes with any edit to simlib, which a version number does not."""
+    """Return a checksum of simlib's source. It changes with any edit, which a version number does not."""
     return f"{zlib.crc32(b''.join(path.read_bytes() for path in sorted(PACKAGE.rglob('*.py')))):08x}"
 
 
-class Plan(msgspec.Struct, frozen=True):
+class JobPlan(msgspec.Struct, frozen=True):
     reading: ReadOptions
     folding: bytes
     """The driver's table, packed, so that all workers fold alike."""
@@ -49,8 +49,8 @@ class Plan(msgspec.Struct, frozen=True):
         return method_of(*self.method, features)
 
 
-def plan_in(path: Path) -> Plan:
-    plan = msgspec.msgpack.decode(path.read_bytes(), type=Plan)
+def read_plan(path: Path) -> JobPlan:
+    plan = msgspec.msgpack.decode(path.read_bytes(), type=JobPlan)
     if plan.code != code_id():
         raise SimlibError("this worker's simlib differs from the driver's; run `simlib pack-workers` again")
     return plan

@@ -1,4 +1,4 @@
-"""Bringing the results of `dedup` from the workers into the output folder, with `kept` last."""
+"""Moves the results of `dedup` from the workers into the output folder, with `kept` last."""
 
 import os
 import tempfile
@@ -6,58 +6,63 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from simlib.duplicates.conversion import convert_rows
 from simlib.duplicates.output import REMOVED, RESULTS, unfinished
-from simlib.duplicates.tables import convert
 from simlib.errors import SimlibError
-from simlib.mapreduce import hdfs, places
-from simlib.mapreduce.cluster import Run, removed_afterwards
+from simlib.mapreduce import filesystem, hdfs
+from simlib.mapreduce.cluster import ClusterRun, removed_afterwards
 from simlib.mapreduce.steps.write import FOLDERS, KEPT
 
 _UNFINISHED = ".unfinished-"
 
 
 @contextmanager
-def publishing(
-    run: Run, out: str, inputs: Sequence[str], output_format: str, overwrite: bool, log: Callable[[str], None]
+def stage_results(
+    run: ClusterRun, out: str, inputs: Sequence[str], output_format: str, overwrite: bool, log: Callable[[str], None]
 ) -> Iterator[tuple[Path, str]]:
-    """A folder for what the driver writes, and one for the workers' parts. Both are published if nothing goes wrong."""
-    if places.is_remote(out):
+    """Yield a folder for what the driver writes, and one for the workers' parts.
+
+    Both are published if nothing goes wrong.
+    """
+    if filesystem.is_remote(out):
         if output_format != "jsonl":
             raise SimlibError(f"--format {output_format} needs a local --out; on HDFS the kept rows are JSON Lines")
-        yield from _on_hdfs(out.rstrip("/"), inputs, overwrite, log)
+        yield from _stage_on_hdfs(out.rstrip("/"), inputs, overwrite, log)
         return
     with unfinished(Path(out), inputs, overwrite) as folder:
         for name in FOLDERS:
             (run.outbox / "results" / name).mkdir(parents=True)
         yield folder, (results := f"{run.scratch}/results")
         for name in (REMOVED, KEPT):
-            places.join_parts(f"{results}/{name}", folder / name)
+            filesystem.join_parts(f"{results}/{name}", folder / name)
         if output_format != "jsonl":
-            convert(folder / KEPT, folder / f"kept.{output_format}")
+            convert_rows(folder / KEPT, folder / f"kept.{output_format}")
             (folder / KEPT).unlink()
 
 
-def _on_hdfs(
+def _stage_on_hdfs(
     out: str, inputs: Sequence[str], overwrite: bool, log: Callable[[str], None]
 ) -> Iterator[tuple[Path, str]]:
     for name in inputs:
         if f"{out}/".startswith(f"{name.rstrip('/')}/"):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
-    _earlier_results(out, present := places.names_in(out), overwrite)
-    places.remove(*(f"{out}/{name}" for name in present if name.startswith(_UNFINISHED)))
+    _check_earlier_results(out, present := filesystem.list_names(out), overwrite)
+    filesystem.remove(*(f"{out}/{name}" for name in present if name.startswith(_UNFINISHED)))
     results = f"{out}/{_UNFINISHED}{os.urandom(8).hex()}"
-    places.make_folder(results)
+    filesystem.make_folder(results)
     with removed_afterwards(results, log), tempfile.TemporaryDirectory() as folder:
         yield Path(folder), results
         others = [REMOVED, *(path.name for path in Path(folder).iterdir())]
-        places.send(Path(folder), results)
-        places.remove(*(f"{out}/{name}" for name in _earlier_results(out, places.names_in(out), overwrite)))
+        filesystem.send(Path(folder), results)
+        filesystem.remove(
+            *(f"{out}/{name}" for name in _check_earlier_results(out, filesystem.list_names(out), overwrite))
+        )
         for names in (others, [KEPT]):
-            sources = [hdfs.literal(f"{results}/{name}") for name in names]
-            hdfs.call("hadoop", "fs", "-mv", *sources, hdfs.literal(out), doing=f"move the results into {out}")
+            sources = [hdfs.escape_glob(f"{results}/{name}") for name in names]
+            hdfs.call("hadoop", "fs", "-mv", *sources, hdfs.escape_glob(out), doing=f"move the results into {out}")
 
 
-def _earlier_results(out: str, present: list[str], overwrite: bool) -> list[str]:
+def _check_earlier_results(out: str, present: list[str], overwrite: bool) -> list[str]:
     found = [name for name in RESULTS if name in present]
     if found and not overwrite:
         raise SimlibError(f"{out}/{found[0]} exists; choose another --out, or pass --overwrite")

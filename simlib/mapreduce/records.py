@@ -24,6 +24,6 @@ class Record(NamedTuple):
         return b"%b\t%b\n" % self.pair()
 
 
-def record_of(key: bytes, value: bytes) -> Record:
+def parse_record(key: bytes, value: bytes) -> Record:
     order, _, payload = value.partition(b"\t")
     return Record(key.decode(), msgspec.msgpack.decode(b64decode(payload)), order.decode())

@@ -1,4 +1,4 @@
-"""Running one job through mrjob: telling its id and counters, and killing it if the driver is stopped."""
+"""Runs one job through mrjob, logs its id and counters, and kills it if the driver is stopped."""
 
 import logging
 import re
@@ -15,25 +15,25 @@ from mrjob.step import StepFailedException
 
 from simlib.errors import SimlibError
 from simlib.mapreduce import hdfs
+from simlib.mapreduce.filesystem import is_remote
 from simlib.mapreduce.job import Job
-from simlib.mapreduce.places import is_remote
 
-REMEMBERED_LINES = 500  # of the client's output, in which a failure's cause is looked for
+MAX_LOG_LINES = 500  # of the client's output, in which a failure's cause is looked for
 _JOB_ID = re.compile(r"\b(job_\d{13}_\d+|application_\d+_\d+|app-\d+-\d+)\b")
 _SUBMITTED = re.compile("Submitted application|Running job|Connected to Spark cluster")
-_PYTHON_ERROR = re.compile(r"^\s*(?:simlib\.model\.)?(\w+Error: .*)")
+_PYTHON_ERROR = re.compile(r"^\s*(?:simlib\.errors\.)?(\w+Error: .*)")
 _ANY_ERROR = re.compile(r"^\s*((?!at ).*(?:Exception|Error|ERROR|killed|KILLED).*)")
 
 
 class _Watcher(logging.Handler):
-    """mrjob passes on all that Hadoop's and Spark's clients print, and tells a job's id in no other way."""
+    """Reads mrjob's log, which has all that Hadoop's and Spark's clients print, and is the only source of a job's id."""
 
     def __init__(self, step: str, log: Callable[[str], None]) -> None:
         super().__init__()
         self.step, self.log = step, log
         self.job: str | None = None
         self.submitted = False
-        self.lines: deque[str] = deque(maxlen=REMEMBERED_LINES)
+        self.lines: deque[str] = deque(maxlen=MAX_LOG_LINES)
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
@@ -73,7 +73,10 @@ def submit(step: str, arguments: list[str], log: Callable[[str], None]) -> None:
 
 
 def _kill(watcher: _Watcher) -> None:
-    """The client ends as mrjob closes its terminal, and Spark's job with it. A job on YARN would run on."""
+    """Kill a job on YARN. Return the client ends as mrjob closes its terminal, and Spark's job with it.
+
+    A job on YARN would run on.
+    """
     if watcher.job and watcher.job.startswith(("job_", "application_")):
         application = watcher.job.replace("job_", "application_")
         try:
@@ -86,7 +89,10 @@ def _kill(watcher: _Watcher) -> None:
 
 @contextmanager
 def _client_ends_with_its_terminal() -> Iterator[None]:
-    """Under nohup it would inherit an ignored SIGHUP. A handler that does nothing is not inherited."""
+    """Let SIGHUP end the client.
+
+    Under nohup it would inherit an ignored SIGHUP. A handler that does nothing is not inherited.
+    """
     ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN and current_thread() is main_thread()
     if ignored:
         signal.signal(signal.SIGHUP, lambda *_: None)

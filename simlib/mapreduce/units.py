@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from simlib.batching import batches
 from simlib.document import Document, Problem
-from simlib.duplicates.rows import line_of
+from simlib.duplicates.rows import encode_row
 from simlib.errors import SimlibError
-from simlib.mapreduce.frames import frame_of, values_in
-from simlib.mapreduce.places import split, streams
+from simlib.mapreduce.filesystem import open_streams, split_streams
+from simlib.mapreduce.frames import encode_frame, read_frames
 from simlib.mapreduce.records import ORDINAL_BITS
 from simlib.readers.formats import format_of
 from simlib.readers.options import ReadOptions
@@ -49,39 +49,41 @@ class Unit(msgspec.Struct, frozen=True):
         return sum(piece.size for piece in self.pieces)
 
 
-def unit_of(payload: Any) -> Unit:
+def parse_unit(payload: Any) -> Unit:
     return msgspec.convert(payload, Unit)
 
 
-def shard_frames(items: Iterable[Document | Problem], options: ReadOptions) -> Iterator[tuple[int, bytes]]:
-    """Each with the size of the rows in it. Details are in JSON, as an id may be too large a number for MessagePack."""
+def encode_shards(items: Iterable[Document | Problem], options: ReadOptions) -> Iterator[tuple[int, bytes]]:
+    """Yield frames of items, each after the size of its rows.
 
-    def packed(item: Document | Problem) -> tuple[bytes, str | None, bytes]:
+    Details are in JSON, as an id may be too large a number for MessagePack.
+    """
+
+    def pack(item: Document | Problem) -> tuple[bytes, str | None, bytes]:
         if isinstance(item, Problem):
             return msgspec.json.encode(item), None, b""
-        return msgspec.json.encode(replace(item, text="", row=None)), item.text, line_of(item, options)
+        return msgspec.json.encode(replace(item, text="", row=None)), item.text, encode_row(item, options)
 
-    for batch in batches(map(packed, items), lambda item: len(item[2] or item[0]), BLOCK_BYTES):
-        yield sum(len(item[2]) for item in batch), frame_of(batch)
+    for batch in batches(map(pack, items), lambda item: len(item[2] or item[0]), BLOCK_BYTES):
+        yield sum(len(item[2]) for item in batch), encode_frame(batch)
 
 
-def items_in(unit: Unit, options: ReadOptions) -> Iterator[Document | Problem]:
-    """Just what the reader would give for the original files."""
+def read_unit(unit: Unit, options: ReadOptions) -> Iterator[Document | Problem]:
+    """Yield just what the reader would give for the unit's original files."""
     with tempfile.TemporaryDirectory() as folder:
-        for piece, copy in zip(unit.pieces, _fetched(unit, Path(folder).absolute()), strict=True):
+        for piece, copy in zip(unit.pieces, _fetch_pieces(unit, Path(folder).absolute()), strict=True):
             yield from _read_shard(copy) if piece.file is None else _read_copy(copy, piece, options)
             copy.unlink()
 
 
-def documents_in(unit: Unit, options: ReadOptions) -> Iterator[Document]:
-    return (item for item in items_in(unit, options) if isinstance(item, Document))
+def read_documents(unit: Unit, options: ReadOptions) -> Iterator[Document]:
+    return (item for item in read_unit(unit, options) if isinstance(item, Document))
 
 
-def _fetched(unit: Unit, folder: Path) -> list[Path]:
-    copies = [
-        folder / f"{at}.{format_of((piece.file or '').rpartition('/')[2])}" for at, piece in enumerate(unit.pieces)
-    ]
-    if not split(streams(unit.places), zip(copies, (piece.size for piece in unit.pieces), strict=True)):
+def _fetch_pieces(unit: Unit, folder: Path) -> list[Path]:
+    names = ((piece.file or "").rpartition("/")[2] for piece in unit.pieces)
+    copies = [folder / f"{at}.{format_of(name)}" for at, name in enumerate(names)]
+    if not split_streams(open_streams(unit.places), zip(copies, (piece.size for piece in unit.pieces), strict=True)):
         raise unit.changed()
     return copies
 
@@ -89,11 +91,8 @@ def _fetched(unit: Unit, folder: Path) -> list[Path]:
 def _read_shard(path: Path) -> Iterator[Document | Problem]:
     document, problem = msgspec.json.Decoder(Document).decode, msgspec.json.Decoder(Problem).decode
     with path.open("rb") as stream:
-        for details, text, row in chain.from_iterable(values_in(stream, "a staged shard")):
-            if text is None:
-                yield problem(details)
-            else:
-                yield replace(document(details), text=text, row=row)
+        for details, text, row in chain.from_iterable(read_frames(stream, "a staged shard")):
+            yield problem(details) if text is None else replace(document(details), text=text, row=row)
 
 
 def _read_copy(copy: Path, piece: Piece, options: ReadOptions) -> Iterator[Document | Problem]:

@@ -11,21 +11,21 @@ from simlib.fingerprint.shingles import mixed
 from simlib.jit import Array, inlined, kernel
 from simlib.related.idf import UNIT
 from simlib.related.keywords import NO_KEY, Keywords
-from simlib.related.vectors import heaviest
+from simlib.related.vectors import top_terms
 from simlib.store.keys import SUBJECT_KEY_BITS
 from simlib.text.bags import ABSENT, Bags
 
-VERSION = 1  # raise it with any change to words, rarities, keywords or these keys
+VERSION = 1  # raise it with any change to words, idf, keywords or these keys
 # On the Chinese news events, 14 and 32 words find .95 of the ten nearest among 100 candidates; 32 and 64 find .98.
 STORED_WORDS, ASKED_WORDS = 32, 64
-FLOOR = 2 * UNIT  # added to a rarity, since a vector gives even the commonest word some weight
+IDF_FLOOR = 2 * UNIT  # added to an idf, since a vector gives even the commonest word some weight
 SHARES = np.array([1 / 2, 1 / 4, 1 / 8, 1 / 16])  # the least weight, in a vector of length 1, of each key but the last
 LEVEL_VOTE = 0.02  # for each key of the first n keywords: a copy, which has them all, comes before look-alikes
 _SHIFT = 64 - SUBJECT_KEY_BITS
 _KEPT, _TIERS = ~np.uint64((1 << _SHIFT) - 1), np.uint64(len(SHARES) - 1 << _SHIFT)
 
 
-class Asked(NamedTuple):
+class QueryKeys(NamedTuple):
     """Distinct keys in order, and about how much each adds to the cosine of a document that holds it."""
 
     keys: Array
@@ -38,10 +38,10 @@ def _word_key(word: np.uint64, tier: int) -> np.uint64:
 
 
 def stored_keys(keywords: Keywords) -> tuple[Array, Array]:
-    """The keys of a batch, and the text that has each. A text may have one twice."""
+    """Return the keys of a batch, and the text that has each. A text may have one twice."""
     terms, levels = keywords.terms, keywords.units.keys
-    weights = terms.counts * (keywords.rarities + float(FLOOR))
-    singles = _stored_singles(terms, weights, heaviest(terms, weights, STORED_WORDS))
+    weights = terms.counts * (keywords.idfs + float(IDF_FLOOR))
+    singles = _stored_singles(terms, weights, top_terms(terms, weights, STORED_WORDS))
     texts, has_single, has_level = np.arange(len(singles)), singles != NO_KEY, levels != NO_KEY
     owners = texts.repeat(has_single.sum(1)), texts.repeat(np.diff(keywords.bounds)).repeat(has_level.sum(1))
     return np.concatenate([singles[has_single], levels[has_level] & _KEPT]), np.concatenate(owners)
@@ -63,15 +63,17 @@ def _stored_singles(terms: Bags, weights: Array, best: Array) -> Array:
     return keys
 
 
-def asked_keys(hashes: Array, weights: Array, own_levels: Array) -> Asked:
-    """For a query's heaviest words, and the keys of its first n keywords."""
+def make_query_keys(hashes: Array, weights: Array, own_levels: Array) -> QueryKeys:
+    """Return the keys to look up for a query's heaviest words, and for its first n keywords."""
     levels = level_keys(own_levels)
     keys, places = np.unique(np.concatenate([_every_tier(hashes), levels]), return_index=True)
-    return Asked(keys, np.concatenate([np.outer(weights, SHARES).ravel(), np.full(len(levels), LEVEL_VOTE)])[places])
+    return QueryKeys(
+        keys, np.concatenate([np.outer(weights, SHARES).ravel(), np.full(len(levels), LEVEL_VOTE)])[places]
+    )
 
 
 def level_keys(keys: Array) -> Array:
-    """Some units' keys as the index has them, distinct and in order."""
+    """Return some units' keys as the index has them, distinct and in order."""
     return np.unique(keys[keys != NO_KEY] & _KEPT)
 
 

@@ -21,8 +21,8 @@ from simlib.language.lexicon import english_counts, jieba_file, lexicon_of
 from simlib.progress import Progress
 from simlib.related import idf
 from simlib.related.keys import VERSION, stored_keys
-from simlib.related.keywords import Keywords, keywords_of
-from simlib.related.vectors import Frequencies, count_in, no_frequencies
+from simlib.related.keywords import Keywords, extract_keywords
+from simlib.related.vectors import Frequencies, add_frequencies, no_frequencies
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
 from simlib.store.index import EVERYTHING, Index
@@ -38,7 +38,10 @@ Outcome = TypeVar("Outcome")
 
 
 class KeywordIndex(Index):
-    """`user_words` become the corpus's dictionary. Opening it with other words than before starts over."""
+    """The stored documents' keyword keys and document frequencies.
+
+    `user_words` become the corpus's dictionary. Opening it with other words than before starts over.
+    """
 
     def __init__(self, database: Database, user_words: str | None = None) -> None:
         with database.reading():
@@ -49,18 +52,24 @@ class KeywordIndex(Index):
         tables = f"{_english_checksum():08x}/{sha256(words).hexdigest()[:16]}"
         super().__init__(database, "keywords", f"{VERSION}/{SUBJECT_KEY_BITS}/{SCHEME}/{tables}", CAP)
         self.lexicon = lexicon_of(words.decode(), self.packed_folding)
-        self._rarities = _rarity_table(self.packed_folding)
+        self._idfs = _load_idf_table(self.packed_folding)
 
     def keywords_of(self, texts: list[bytes]) -> Keywords:
-        return keywords_of(texts, self.lexicon, self._rarities)
+        return extract_keywords(texts, self.lexicon, self._idfs)
 
     def frequencies(self) -> Frequencies:
-        """They belong to the segments: an index that starts over counts anew."""
+        """Return the corpus's document frequencies.
+
+        They belong to the segments: an index that starts over counts anew.
+        """
         rows = self.database.blobs("keyword_frequencies") if self.segments() else []
-        return Frequencies(rows[0][0], _counters(rows[0][1])) if rows else no_frequencies()
+        return Frequencies(rows[0][0], _unpack_counters(rows[0][1])) if rows else no_frequencies()
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
-        """Deleted documents stay in the frequencies until they are a quarter of them; then it starts over."""
+        """Index the pending documents, and return how many.
+
+        Deleted documents stay in the frequencies until they are a quarter of them; then it starts over.
+        """
         database = self.database
         with database.reading():
             stale = self._is_stale()
@@ -75,7 +84,7 @@ class KeywordIndex(Index):
     def take(self, batch: Rows) -> None:
         numbers = np.array([stored.number for stored, _ in batch])
         order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
-        parts = list(in_chunks(batch, self._keyed))
+        parts = list(map_chunks(batch, self._make_keys))
         ends = np.cumsum([len(terms.bounds) - 1 for terms, _, _ in parts])[:-1]
         places = np.split(np.argsort(order).astype(np.uint64), ends)
         postings = np.concatenate([keys | own[owners] for (_, keys, owners), own in zip(parts, places, strict=True)])
@@ -84,14 +93,14 @@ class KeywordIndex(Index):
             taken, before = np.isin(numbers, self.finish(numbers.tolist())), self.frequencies()
             counters = before.counters.copy()
             for (terms, _, _), own in zip(parts, np.split(taken, ends), strict=True):
-                count_in(counters, terms, own)
+                add_frequencies(counters, terms, own)
             packed, count = zstandard.compress(counters.astype("<u4", copy=False).data, 1), int(taken.sum())
             self.database.run("drop_keyword_frequencies")
             row = 0, before.documents + count, packed
             insert_rows(self.database, "keyword_frequencies", ("number", "documents", "counters"), [row])
             self.add(distinct(postings), np.where(taken, numbers, -1)[order])
 
-    def _keyed(self, rows: Rows) -> tuple[bags.Bags, Array, Array]:
+    def _make_keys(self, rows: Rows) -> tuple[bags.Bags, Array, Array]:
         keywords = self.keywords_of([text for _, text in rows])
         return keywords.terms, *stored_keys(keywords)
 
@@ -101,7 +110,7 @@ class KeywordIndex(Index):
         return bool(self.segments()) and stored < LIVE_SHARE * (counted + self.pending())
 
 
-def in_chunks(rows: Iterable[tuple[DocumentVersion, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
+def map_chunks(rows: Iterable[tuple[DocumentVersion, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
     """Work through texts on all cores, with few of them in memory."""
     with ThreadPoolExecutor(CORES) as pool:
         chunks = batches(rows, lambda row: len(row[1]), CHUNK_BYTES)
@@ -110,7 +119,7 @@ def in_chunks(rows: Iterable[tuple[DocumentVersion, bytes]], work: Callable[[Row
 
 
 @lru_cache(1)
-def _counters(packed: bytes) -> Array:
+def _unpack_counters(packed: bytes) -> Array:
     return np.frombuffer(zstandard.decompress(packed), "<u4").astype(np.uint32)
 
 
@@ -120,10 +129,10 @@ def _english_checksum() -> int:
 
 
 @lru_cache(2)
-def _rarity_table(packed_folding: bytes) -> Array:
+def _load_idf_table(packed_folding: bytes) -> Array:
     def build() -> list[Array]:
         chinese = jieba_file("analyse/idf.txt").read_text("utf-8")
-        return [idf.rarity_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
+        return [idf.idf_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
 
     sources = zlib.crc32(packed_folding, _english_checksum())
     return cached_arrays(f"rarities-{sources:08x}.bin", build)[0]

@@ -7,17 +7,15 @@ import numpy as np
 
 from simlib.fingerprint.shingles import mixed
 from simlib.jit import Array, kernel
-from simlib.related.idf import rarities_of
+from simlib.related.idf import look_up_idfs
 from simlib.related.results import LEVELS
-from simlib.related.vectors import heaviest, terms_of
+from simlib.related.vectors import count_terms, top_terms
 from simlib.text.bags import ABSENT, Bags, table_of, value_of
 from simlib.text.segmenting import Lexicon
 from simlib.text.tokens import PARAGRAPH
 from simlib.text.words import WordBatch, cut
 
-FEWEST_IN_PARAGRAPH = (
-    10  # keywords; one with fewer is a byline, a caption or a short sentence, and its keys outweigh it
-)
+MIN_PARAGRAPH_KEYWORDS = 10  # one with fewer is a byline or a caption, and its keys outweigh it
 NO_KEY = np.uint64(0)
 
 
@@ -34,14 +32,14 @@ class Units(NamedTuple):
 
 
 class Keywords(NamedTuple):
-    """Of a batch of texts."""
+    """The keywords of a batch of texts."""
 
     starts: Array
     ends: Array
     """Of each word."""
     terms: Bags
-    rarities: Array
-    telling: Array
+    idfs: Array
+    rare: Array
     """Of each term."""
     units: Units
     bounds: Array
@@ -51,35 +49,35 @@ class Keywords(NamedTuple):
         return self.units.keys[self.bounds[text] : self.bounds[text + 1]]
 
 
-def keywords_of(encoded: Sequence[bytes], lexicon: Lexicon, rarity_table: Array) -> Keywords:
-    """A text's keywords depend on that text alone: they go by count times fixed rarity."""
+def extract_keywords(encoded: Sequence[bytes], lexicon: Lexicon, idf_table: Array) -> Keywords:
+    """Return the texts' keywords. They go by count times fixed idf, so each text's depend on that text alone."""
     words, bounds = batch = cut(encoded, lexicon)
-    rarities, telling = rarities_of([text.decode() for text in encoded], batch, rarity_table, lexicon.folding)
-    strengths, terms = rarities * telling, terms_of(words, bounds)
+    idfs, rare = look_up_idfs([text.decode() for text in encoded], batch, idf_table, lexicon.folding)
+    strengths, terms = idfs * rare, count_terms(words, bounds)
     articles = Units(*_first_keywords(terms, strengths), bounds[:-1], bounds[1:] - 1)
     paragraphs = _paragraphs(batch, strengths)
     owners = np.concatenate([np.arange(len(encoded)), bounds.searchsorted(paragraphs.firsts, "right") - 1])
     order = np.argsort(owners, kind="stable")
     units = Units(*(np.concatenate(columns)[order] for columns in zip(articles, paragraphs, strict=True)))
     unit_bounds = owners[order].searchsorted(np.arange(len(bounds)))
-    return Keywords(words.starts, words.ends, terms, rarities[terms.firsts], telling[terms.firsts], units, unit_bounds)
+    return Keywords(words.starts, words.ends, terms, idfs[terms.firsts], rare[terms.firsts], units, unit_bounds)
 
 
 def _paragraphs(batch: WordBatch, strengths: Array) -> Units:
-    """Those that have enough keywords, and are not a whole text."""
+    """Return the paragraphs that have enough keywords, and are not a whole text."""
     words, bounds = batch
     breaks = np.append(np.flatnonzero(words.breaks >= PARAGRAPH), len(words.breaks))
-    terms, at_edge = terms_of(words, breaks), np.isin(breaks, bounds)
-    telling = strengths[terms.firsts] > 0
-    counts = np.diff(np.flatnonzero(telling).searchsorted(terms.bounds))
-    kept = (counts >= FEWEST_IN_PARAGRAPH) & ~(at_edge[:-1] & at_edge[1:])
-    own = telling & kept.repeat(np.diff(terms.bounds))
+    terms, at_edge = count_terms(words, breaks), np.isin(breaks, bounds)
+    rare = strengths[terms.firsts] > 0
+    counts = np.diff(np.flatnonzero(rare).searchsorted(terms.bounds))
+    kept = (counts >= MIN_PARAGRAPH_KEYWORDS) & ~(at_edge[:-1] & at_edge[1:])
+    own = rare & kept.repeat(np.diff(terms.bounds))
     terms = Bags(terms.hashes[own], terms.counts[own], terms.firsts[own], np.append(0, counts[kept].cumsum()))
     return Units(*_first_keywords(terms, strengths), breaks[:-1][kept], breaks[1:][kept] - 1)
 
 
 def _first_keywords(terms: Bags, strengths: Array) -> tuple[Array, Array]:
-    best = heaviest(terms, terms.counts * strengths[terms.firsts].astype(np.float64), LEVELS)
+    best = top_terms(terms, terms.counts * strengths[terms.firsts].astype(np.float64), LEVELS)
     return _level_keys(terms.hashes, best), np.append(terms.firsts, ABSENT)[best]
 
 
@@ -96,8 +94,10 @@ def _level_keys(hashes: Array, best: Array) -> Array:
 
 
 @kernel
-def agreements(own: Array, others: Array) -> Array:
-    """For each row of keys: the highest level at which a row of `others` has the same key, and the first such row."""
+def match_levels(own: Array, others: Array) -> Array:
+    """Return, for each row of keys, the highest level at which a row of `others` has the same key, and the first such
+    row.
+    """
     places = np.flatnonzero(others.ravel())[::-1]
     table, found = table_of(others.ravel()[places], places // LEVELS, len(places)), np.zeros((len(own), 2), np.int64)
     for unit in range(len(own)):

@@ -1,4 +1,4 @@
-"""Finding the stored documents on the same subject: keys propose them, and their full vectors rank them."""
+"""Finds the stored documents on the same subject: keys propose them, and their full vectors rank them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,13 +16,13 @@ from simlib.document import Document, DocumentVersion, Problem
 from simlib.errors import SimlibError, all_of, coded
 from simlib.jit import Array
 from simlib.progress import Progress
-from simlib.related.candidates import Candidates, most_candidates
-from simlib.related.explanation import Analysed, Query
-from simlib.related.keys import ASKED_WORDS, asked_keys, level_keys
-from simlib.related.keyword_index import KeywordIndex, Rows, in_chunks
-from simlib.related.keywords import Keywords, agreements
+from simlib.related.candidates import Candidates, max_candidates
+from simlib.related.explanation import AnalysedText, Query
+from simlib.related.keys import ASKED_WORDS, level_keys, make_query_keys
+from simlib.related.keyword_index import KeywordIndex, Rows, map_chunks
+from simlib.related.keywords import Keywords, match_levels
 from simlib.related.results import LEVELS, LIMIT, Related, Relative
-from simlib.related.vectors import Vectors, cosines, heaviest, terms_of, weights_of
+from simlib.related.vectors import Vectors, cosines, count_terms, tf_idf, top_terms
 from simlib.store import texts
 from simlib.text.bags import ABSENT
 from simlib.text.words import cut
@@ -49,48 +49,47 @@ class RelatedOptions:
 def related(
     index: KeywordIndex, items: Iterable[Document | Problem], options: RelatedOptions, progress: Progress
 ) -> Iterator[Related]:
-    """An answer for every document and for everything unreadable, in the input's order."""
-    eligibility = SourceFilter.of(CheckOptions(category=options.category), index.database, progress)
+    """Yield a result for every document and for everything unreadable, in the input's order."""
+    source_filter = SourceFilter.of(CheckOptions(category=options.category), index.database, progress)
     index.catch_up(progress)
-    overhead = CANDIDATE_CHARACTERS * most_candidates(options.limit)
+    overhead = CANDIDATE_CHARACTERS * max_candidates(options.limit)
     for batch in batches(items, lambda item: overhead + len(getattr(item, "text", "")), BATCH_CHARACTERS):
         documents = [item for item in batch if isinstance(item, Document)]
         with index.database.reading():
-            answers = iter(_Search(index, documents, options, eligibility).answers())
+            answers = iter(_Search(index, documents, options, source_filter).answers())
         for item in batch:
             if isinstance(item, Document):
                 yield next(answers)
             elif item.lost:
-                yield Related(
-                    id=item.file if item.id is None else item.id, collection=item.collection, **because(item.located)
-                )
+                id = item.file if item.id is None else item.id
+                yield Related(id=id, collection=item.collection, **because(item.located))
 
 
 class _Search:
     """One batch of documents against one moment of the corpus."""
 
     def __init__(
-        self, index: KeywordIndex, documents: list[Document], options: RelatedOptions, eligibility: SourceFilter
+        self, index: KeywordIndex, documents: list[Document], options: RelatedOptions, source_filter: SourceFilter
     ) -> None:
         self.index, self.documents, self.options = index, documents, options
-        self.eligibility, self.frequencies = eligibility, index.frequencies()
-        self.candidates = Candidates(index.database, index.segments(), options.limit, eligibility.narrows)
+        self.source_filter, self.frequencies = source_filter, index.frequencies()
+        self.candidates = Candidates(index.database, index.segments(), options.limit, source_filter.narrows)
         self.keywords = index.keywords_of([document.text.encode() for document in documents])
-        self.vectors = Vectors(self.keywords.terms, weights_of(self.keywords.terms, self.frequencies))
+        self.vectors = Vectors(self.keywords.terms, tf_idf(self.keywords.terms, self.frequencies))
         self.queries = [
-            Query(Analysed(document.text, self.keywords, self.vectors.weights, at), index.folding)
+            Query(AnalysedText(document.text, self.keywords, self.vectors.weights, at), index.folding)
             for at, document in enumerate(documents)
         ]
 
     def answers(self) -> list[Related]:
-        counts, pending = self.eligibility.counts(self.index.database, self.documents), self.index.pending()
-        answers = [self._blank(at, count, pending) for at, count in enumerate(counts)]
-        pairs = self._proposed([at for at, answer in enumerate(answers) if answer.status != "unchecked"])
-        relatives = self._explained(self._nearest(pairs))
+        counts, pending = self.source_filter.counts(self.index.database, self.documents), self.index.pending()
+        answers = [self._start_result(at, count, pending) for at, count in enumerate(counts)]
+        pairs = self._propose([at for at, answer in enumerate(answers) if answer.status != "unchecked"])
+        relatives = self._explain(self._rank(pairs))
         return [replace(answer, related=relatives[at]) for at, answer in enumerate(answers)]
 
-    def _blank(self, at: int, count: int, pending: int) -> Related:
-        """All but the related documents. What can't be searched for, or in, says why."""
+    def _start_result(self, at: int, count: int, pending: int) -> Related:
+        """Return a result without its related documents. What can't be searched for, or in, says why."""
         document, keywords, level = self.documents[at], self.queries[at].keywords(), self.options.level or 1
         answer = Related(id=document.id, collection=document.collection, title=document.title, keywords=keywords)
         if not keywords:
@@ -98,36 +97,36 @@ class _Search:
         if len(keywords) < level:
             return replace(answer, **because(coded("few_keywords", level=level, count=len(keywords))))
         if count <= 0:
-            category = self.eligibility.category
+            category = self.source_filter.category
             why = coded("empty_category", category=category) if category else coded("nothing_to_relate")
             return replace(answer, **because(why))
         missed = all_of(document.gap, coded("not_indexed", count=pending) if pending else None)
         status = "partial" if missed else "checked"
         return replace(answer, status=status, searched=max(count - pending, 0), **because(missed))
 
-    def _proposed(self, queries: list[int]) -> Array:
-        """Rows of (query, document), in order of query."""
+    def _propose(self, queries: list[int]) -> Array:
+        """Return rows of (query, candidate), in order of query."""
         (terms, weights), level, pairs = self.vectors, self.options.level, []
-        heavy = heaviest(terms, weights, ASKED_WORDS)
+        heavy = top_terms(terms, weights, ASKED_WORDS)
         for at in queries:
             words, keys = heavy[at][heavy[at] != ABSENT], self.keywords.keys_of(at)
-            asked = asked_keys(terms.hashes[words], weights[words], keys[0])
+            query_keys = make_query_keys(terms.hashes[words], weights[words], keys[0])
             required = level_keys(keys[:, level - 1 :]) if level else None
-            allows = partial(self.eligibility.allows, self.documents[at])
-            pairs += [(at, number) for number in self.candidates.best(asked, required, allows)]
+            allows = partial(self.source_filter.allows, self.documents[at])
+            pairs += [(at, number) for number in self.candidates.best(query_keys, required, allows)]
         return np.array(pairs, np.int64).reshape(-1, 2)
 
-    def _nearest(self, pairs: Array) -> list[tuple[int, int, float]]:
-        """Each query's best, in order: rows of (query, document, score)."""
+    def _rank(self, pairs: Array) -> list[tuple[int, int, float]]:
+        """Return each query's best candidates, in order, as rows of (query, document, score)."""
         scores, stored = np.zeros(len(pairs)), self.candidates.stored
 
         def score(rows: Rows) -> None:
             numbers = np.array([source.number for source, _ in rows])
             own = np.flatnonzero((numbers[0] <= pairs[:, 1]) & (pairs[:, 1] <= numbers[-1]))
             local = np.column_stack([pairs[own, 0], numbers.searchsorted(pairs[own, 1])])
-            scores[own] = self._scores([text for _, text in rows], local)
+            scores[own] = self._score([text for _, text in rows], local)
 
-        list(in_chunks(self._texts(pairs[:, 1].tolist()), score))
+        list(map_chunks(self._read_texts(pairs[:, 1].tolist()), score))
         pairs, scores = pairs[scores > 0], scores[scores > 0].round(DIGITS)
         moments = np.array([stored[number].moment for number in pairs[:, 1].tolist()])
         order = np.lexsort((pairs[:, 1], moments, -scores, pairs[:, 0]))
@@ -135,25 +134,28 @@ class _Search:
         order = order[np.arange(len(order)) - queries.searchsorted(queries) < self.options.limit]
         return list(zip(*pairs[order].T.tolist(), scores[order].tolist(), strict=True))
 
-    def _scores(self, sources: list[bytes], pairs: Array) -> Array:
-        """For rows of (query, source). It is 0 below the level asked for: the index has only part of each key."""
+    def _score(self, sources: list[bytes], pairs: Array) -> Array:
+        """Return the cosine of each (query, source) row, or 0 below the level asked for.
+
+        The level is checked again here, since the index has only part of each key.
+        """
         if level := self.options.level:
             theirs = self.index.keywords_of(sources)
-            reached = (agreements(self.keywords.keys_of(a), theirs.keys_of(b))[:, 0].max() for a, b in pairs.tolist())
+            reached = (match_levels(self.keywords.keys_of(a), theirs.keys_of(b))[:, 0].max() for a, b in pairs.tolist())
             terms, counts = theirs.terms, np.fromiter(reached, np.int64) >= level
         else:
-            terms, counts = terms_of(*cut(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
-        vectors = Vectors(terms, weights_of(terms, self.frequencies))
-        return np.where(counts, cosines(self.vectors, self.keywords.telling, vectors, pairs), 0)
+            terms, counts = count_terms(*cut(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
+        vectors = Vectors(terms, tf_idf(terms, self.frequencies))
+        return np.where(counts, cosines(self.vectors, self.keywords.rare, vectors, pairs), 0)
 
-    def _explained(self, nearest: list[tuple[int, int, float]]) -> dict[int, list[Relative]]:
+    def _explain(self, nearest: list[tuple[int, int, float]]) -> dict[int, list[Relative]]:
         level, askers, found = self.options.level, defaultdict(list), {}
         for at, number, score in nearest:
             askers[number].append((at, score))
-        for rows, keywords in in_chunks(self._texts(askers), self._with_keywords):
-            weights = weights_of(keywords.terms, self.frequencies)
+        for rows, keywords in map_chunks(self._read_texts(askers), self._with_keywords):
+            weights = tf_idf(keywords.terms, self.frequencies)
             for place, (stored, text) in enumerate(rows):
-                source = Analysed(text.decode(), keywords, weights, place)
+                source = AnalysedText(text.decode(), keywords, weights, place)
                 for at, score in askers[stored.number]:
                     found[at, stored.number] = self.queries[at].relative(stored, source, score, level)
         relatives = defaultdict(list)
@@ -164,5 +166,5 @@ class _Search:
     def _with_keywords(self, rows: Rows) -> tuple[Rows, Keywords]:
         return rows, self.index.keywords_of([text for _, text in rows])
 
-    def _texts(self, numbers: Iterable[int]) -> Iterator[tuple[DocumentVersion, bytes]]:
+    def _read_texts(self, numbers: Iterable[int]) -> Iterator[tuple[DocumentVersion, bytes]]:
         return texts.read_texts(self.index.database, {number: self.candidates.stored[number] for number in numbers})

@@ -1,4 +1,4 @@
-"""What `related` answers."""
+"""The results of `related`."""
 
 from msgspec import Struct
 
@@ -36,7 +36,7 @@ class Relative(DocumentRef, frozen=True):
     score: float
     """The cosine of the two articles' TF-IDF vectors, from 0 to 1."""
     keywords: list[str]
-    """The most telling words that the two share."""
+    """The weightiest words that the two share."""
     paragraphs: list[RelatedParagraph]
 
 

@@ -103,7 +103,7 @@ def test_copies_do_not_flatter_the_held_out_figures():
 
 
 def test_past_the_limit_on_weights_the_commonest_words_stay(monkeypatch):
-    monkeypatch.setattr(training, "MOST_WEIGHTS", 3 * 420)
+    monkeypatch.setattr(training, "MAX_WEIGHTS", 3 * 420)
     classifier = Classifier.train([row | {"text": f"{row['text']} once{n}"} for n, row in enumerate(rows(EVEN))])
     assert classifier.training.words == 420
     assert classifier.evaluate(rows(EVEN, seed=1)).accuracy > 0.9

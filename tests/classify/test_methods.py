@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib.classify import linear, mining
-from simlib.classify.calibration import Scored, fitted, probabilities, terms_of
-from simlib.classify.correction import corrected, fitted_correction
-from simlib.classify.counts import Counts, examples_of, holders_of, tally_of
-from simlib.classify.metrics import evaluation_of
-from simlib.classify.rules import MOST_WORDS, matches_of
-from simlib.classify.selection import selected
-from simlib.classify.weights import scores_of, strongest, vectors_of
+from simlib.classify.calibration import Scores, fit_coefficients, probabilities, stack_terms
+from simlib.classify.correction import apply_correction, fit_correction
+from simlib.classify.counts import Counts, document_frequencies, select_examples, tally_words
+from simlib.classify.metrics import evaluate_predictions
+from simlib.classify.rules import MAX_RULE_WORDS, match_rules
+from simlib.classify.selection import select_features
+from simlib.classify.weights import score_texts, strongest_words, vectorise
 from simlib.text.bags import ABSENT
 
 WORDS, CLASSES = 7, 3
@@ -31,12 +31,12 @@ def examples(labelled, class_count=CLASSES):
     words = np.array([word for bag in bags for word in bag], np.int32)
     occurrences = np.array([count for bag in bags for count in bag.values()], np.uint8)
     counts = Counts(words, occurrences, np.zeros_like(occurrences), np.cumsum([0, *map(len, bags)]))
-    return examples_of(counts, np.arange(len(bags)), np.array([own for _, own in labelled]), class_count)
+    return select_examples(counts, np.arange(len(bags)), np.array([own for _, own in labelled]), class_count)
 
 
 def vectors(labelled):
     numbers, given = np.array([*range(WORDS), ABSENT], np.int32), examples(labelled)
-    return vectors_of(given.counts, given.rows, numbers, np.ones(WORDS + 1, np.float32))
+    return vectorise(given.counts, given.rows, numbers, np.ones(WORDS + 1, np.float32))
 
 
 def dense(sparse):
@@ -47,8 +47,8 @@ def dense(sparse):
 
 def select(labelled, selection, budget, min_frequency=1, class_count=CLASSES):
     given = examples(labelled, class_count)
-    tally = tally_of(given, WORDS, min_frequency)
-    return selected(tally, given.sizes, holders_of(tally, WORDS), selection, budget)
+    tally = tally_words(given, WORDS, min_frequency)
+    return select_features(tally, given.sizes, document_frequencies(tally, WORDS), selection, budget)
 
 
 @given(LABELLED, st.integers(1, 3))
@@ -80,8 +80,8 @@ def test_a_small_class_gets_its_share_of_the_features():
 def test_scores_are_a_matrix_product_and_evidence_its_largest_terms(labelled):
     matrix = np.random.default_rng(0).normal(size=(WORDS, CLASSES)).astype(np.float32)
     texts, classes = vectors(labelled), examples(labelled).classes
-    assert scores_of(texts, matrix) == pytest.approx(dense(texts) @ matrix, abs=1e-5)
-    for found, gains in zip(strongest(texts, matrix, classes, 3), dense(texts) * matrix.T[classes], strict=True):
+    assert score_texts(texts, matrix) == pytest.approx(dense(texts) @ matrix, abs=1e-5)
+    for found, gains in zip(strongest_words(texts, matrix, classes, 3), dense(texts) * matrix.T[classes], strict=True):
         assert [word for word in found if word != ABSENT] == [w for w in np.argsort(-gains)[:3] if gains[w] > 0]
 
 
@@ -101,12 +101,12 @@ def test_descent_reaches_the_minimum_of_the_squared_hinge_loss(labelled):
 @given(LABELLED)
 def test_rules_are_supported_ranked_and_each_needed_and_no_example_lacks_one_that_it_could_have(labelled):
     given = examples(labelled)
-    rules = mining.mine(vectors(labelled), given.classes, given.sizes, WORDS)
+    rules = mining.mine_rules(vectors(labelled), given.classes, given.sizes, WORDS)
 
     def judged(words, own):
         holders = [other for bag, other in labelled if set(words) <= set(bag)]
         hits, miss = holders.count(own), math.sqrt(min(1, given.sizes[own] / given.sizes.mean()))
-        supported = hits >= max(min(mining.LEAST_EXAMPLES, given.sizes[own] - 1), 1)
+        supported = hits >= max(min(mining.MIN_EXAMPLES, given.sizes[own] - 1), 1)
         return supported * hits / (hits + miss * (len(holders) - hits + mining.ASSUMED_MISSES))
 
     left = [(bag, own, 0) for bag, own in labelled]
@@ -114,50 +114,50 @@ def test_rules_are_supported_ranked_and_each_needed_and_no_example_lacks_one_tha
     for words, own, confidence in zip(*rules, strict=True):
         words = set(words) - {ABSENT}
         assert judged(words, own) == pytest.approx(confidence)
-        assert confidence >= mining.LEAST_CONFIDENCE
+        assert confidence >= mining.MIN_CONFIDENCE
         assert any(words <= set(bag) and other == own for bag, other, met in left if met < mining.COVERS)
         left = [(bag, other, met + (words <= set(bag))) for bag, other, met in left]
-    assert all(judged([word], own) < mining.LEAST_CONFIDENCE for bag, own, met in left if not met for word in bag)
+    assert all(judged([word], own) < mining.MIN_CONFIDENCE for bag, own, met in left if not met for word in bag)
 
-    for found, (bag, _) in zip(matches_of(vectors(labelled), rules, WORDS, CLASSES), labelled, strict=True):
+    for found, (bag, _) in zip(match_rules(vectors(labelled), rules, WORDS, CLASSES), labelled, strict=True):
         applying = [number for number, words in enumerate(rules.words) if set(words) <= {*bag, ABSENT}]
         first = [min((n for n in applying if rules.classes[n] == own), default=len(rules.classes)) for own in range(3)]
         assert found.tolist() == first
 
 
 def test_a_rule_has_several_words_where_no_fewer_will_do():
-    whole = dict.fromkeys(range(MOST_WORDS), 1)
-    parts = [(dict.fromkeys(part, 1), 1) for part in combinations(whole, MOST_WORDS - 1)]
+    whole = dict.fromkeys(range(MAX_RULE_WORDS), 1)
+    parts = [(dict.fromkeys(part, 1), 1) for part in combinations(whole, MAX_RULE_WORDS - 1)]
     labelled = [(whole, 0)] * 12 + parts * 4
     given = examples(labelled, 2)
-    rules = mining.mine(vectors(labelled), given.classes, given.sizes, WORDS)
+    rules = mining.mine_rules(vectors(labelled), given.classes, given.sizes, WORDS)
     assert (sorted(rules.words[0]), rules.classes[0]) == (list(whole), 0)
 
 
 def test_calibration_recovers_the_chances_that_the_labels_were_drawn_by():
     chance = np.random.default_rng(0)
-    terms = terms_of(Scored(chance.normal(size=(5000, 4)), np.ones(5000), np.array([0, 0.5, 1, 2])))
+    terms = stack_terms(Scores(chance.normal(size=(5000, 4)), np.ones(5000), np.array([0, 0.5, 1, 2])))
     truth = np.array([2, 0.3, -0.7])
     classes = (probabilities(terms, truth).cumsum(axis=1) < chance.random((5000, 1))).sum(axis=1)
-    assert fitted(terms, classes) == pytest.approx(truth, abs=0.1)
+    assert fit_coefficients(terms, classes) == pytest.approx(truth, abs=0.1)
 
 
 def test_a_few_misleading_examples_cannot_turn_the_scores_round():
-    terms = terms_of(Scored(np.array([[1.0, -1]] * 9), np.ones(9), np.zeros(2)))
-    assert probabilities(terms, fitted(terms, np.ones(9, int)))[0].argmax() == 0
+    terms = stack_terms(Scores(np.array([[1.0, -1]] * 9), np.ones(9), np.zeros(2)))
+    assert probabilities(terms, fit_coefficients(terms, np.ones(9, int)))[0].argmax() == 0
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), max_size=50), st.integers(1, 9), st.integers(2, 30))
 def test_corrected_confidence_keeps_its_order_and_is_never_certain(outcomes, copies, class_count):
     chances, right = np.array(outcomes * copies).reshape(-1, 2).T
-    confidences = corrected(np.linspace(0, 1), fitted_correction(chances, right, class_count))
+    confidences = apply_correction(np.linspace(0, 1), fit_correction(chances, right, class_count))
     assert (np.diff(confidences) > -1e-9).all()
     assert 0 <= confidences[0] <= confidences[-1] < 1
 
 
 def test_the_measures_count_no_label_as_a_miss_but_as_no_ones_false_alarm():
     truths, classes = np.array([0, 0, 0, 0, 1, 1]), np.array([0, 0, 1, ABSENT, 1, 2])
-    found = evaluation_of("abc", truths, classes, np.array([1, 1, 0.5, 0, 0.5, 0.3]))
+    found = evaluate_predictions("abc", truths, classes, np.array([1, 1, 0.5, 0, 0.5, 0.3]))
     assert found.confusion == [[2, 1, 0, 1], [0, 1, 1, 0], [0, 0, 0, 0]]
     assert [(c.precision, c.recall, c.f1) for c in found.classes] == [(1, 0.5, 0.6667), (0.5, 0.5, 0.5), (0, 0, 0)]
     assert (found.accuracy, found.unlabelled, found.macro_precision, found.macro_f1) == (0.5, 1, 0.75, 0.5833)

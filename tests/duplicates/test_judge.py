@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import SimlibError, dedup
-from simlib.duplicates.method import MISS, SIMHASH_DISTANCE, method_of
+from simlib.duplicates.method import MISS_RATE, SIMHASH_DISTANCE, method_of
 from simlib.duplicates.sketches import sketch
 from simlib.fingerprint.simhash import block_keys
 from simlib.store import scratch
@@ -52,7 +52,7 @@ def test_the_result_is_that_of_comparing_every_pair(seed, threshold):
 @pytest.mark.parametrize("threshold", [0.1, 0.5, 0.7, 0.8, 0.95, 0.999, 1])
 def test_bands_follow_from_the_threshold(threshold):
     method = method_of("jaccard", threshold)
-    assert (1 - threshold**method.rows) ** method.tables <= MISS
+    assert (1 - threshold**method.rows) ** method.tables <= MISS_RATE
     assert method.rows * method.tables <= method.bins <= 256
 
 

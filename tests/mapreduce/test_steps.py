@@ -5,11 +5,11 @@ import pytest
 
 from simlib.errors import SimlibError
 from simlib.language.folding import packed_folding
-from simlib.mapreduce.joining import Components
-from simlib.mapreduce.plan import Plan, plan_in
-from simlib.mapreduce.records import Record, record_of
+from simlib.mapreduce.components import Components
+from simlib.mapreduce.plan import JobPlan, read_plan
+from simlib.mapreduce.records import Record, parse_record
 from simlib.mapreduce.steps import sketch
-from simlib.mapreduce.units import Piece, Unit, items_in
+from simlib.mapreduce.units import Piece, Unit, read_unit
 from simlib.readers.options import DEFAULTS
 
 
@@ -18,9 +18,9 @@ def unit_for(path, size=None):
 
 
 def labels(path, method, partitions):
-    plan = Plan(DEFAULTS, packed_folding(), "", partitions, (method, 0.8))
-    mapped = sketch.mapper(plan, record_of(*Record("unit", unit_for(path)).pair()))
-    reduced = sketch.reducer(plan, (record_of(*pair) for pair in sorted(map(Record.pair, mapped))))
+    plan = JobPlan(DEFAULTS, packed_folding(), "", partitions, (method, 0.8))
+    mapped = sketch.mapper(plan, parse_record(*Record("unit", unit_for(path)).pair()))
+    reduced = sketch.reducer(plan, (parse_record(*pair) for pair in sorted(map(Record.pair, mapped))))
     linked = Components(waiting_bytes=100)
     for record in reduced:
         if record.key == sketch.LINKS:
@@ -39,10 +39,10 @@ def test_components_are_the_same_however_the_tables_are_partitioned(crawl, metho
 def test_a_file_that_changes_during_a_run_stops_it(crawl, change):
     unit = unit_for(crawl / "c.csv", (crawl / "c.csv").stat().st_size + change)
     with pytest.raises(SimlibError, match="changed during the run"):
-        list(items_in(unit, DEFAULTS))
+        list(read_unit(unit, DEFAULTS))
 
 
 def test_a_worker_with_other_code_refuses_the_plan(tmp_path):
-    (tmp_path / "plan").write_bytes(msgspec.msgpack.encode(Plan(DEFAULTS, b"", "", code="other")))
+    (tmp_path / "plan").write_bytes(msgspec.msgpack.encode(JobPlan(DEFAULTS, b"", "", code="other")))
     with pytest.raises(SimlibError, match="pack-workers"):
-        plan_in(tmp_path / "plan")
+        read_plan(tmp_path / "plan")

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import Corpus
-from simlib.related.explanation import Analysed, Query
+from simlib.related.explanation import AnalysedText, Query
 from simlib.related.keys import stored_keys
 from simlib.related.keyword_index import KeywordIndex
-from simlib.related.keywords import agreements
+from simlib.related.keywords import match_levels
 from simlib.related.results import LEVELS
-from simlib.related.vectors import heaviest
+from simlib.related.vectors import top_terms
 from simlib.text.bags import bags_of
 from tests.samples import EN, TRADITIONAL, ZH, prose, words
 
@@ -24,7 +24,7 @@ def analyse():
 
     def analysed(*texts):
         batch = index.keywords_of([text.encode() for text in texts])
-        return [Query(Analysed(text, batch, np.empty(0), at), index.folding) for at, text in enumerate(texts)]
+        return [Query(AnalysedText(text, batch, np.empty(0), at), index.folding) for at, text in enumerate(texts)]
 
     return analysed
 
@@ -32,7 +32,7 @@ def analyse():
 @given(st.lists(st.lists(st.integers(0, 12), max_size=30), max_size=4), st.integers(1, 6))
 def test_the_heaviest_terms_are_those_of_a_plain_sort(texts, most):
     bags = bags_of(np.array([word for text in texts for word in text], np.uint64), np.cumsum([0, *map(len, texts)]))
-    best = heaviest(bags, bags.counts * (bags.hashes % 3).astype(np.float64), most)
+    best = top_terms(bags, bags.counts * (bags.hashes % 3).astype(np.float64), most)
     for text, row in zip(texts, best, strict=True):
         expected = sorted((-count * (word % 3), word) for word, count in Counter(text).items() if word % 3)
         assert bags.hashes[row[row >= 0]].tolist() == [word for _, word in expected[:most]]
@@ -45,7 +45,7 @@ def test_two_texts_share_a_key_just_where_their_first_keywords_are_the_same_set(
     same = [n for n in range(1, len(one.keywords()) + 1) if sorted(one.keywords()[:n]) == sorted(other.keywords()[:n])]
     same = [n for n in same if n <= len(other.keywords())]
     assert [n + 1 for n in range(LEVELS) if one.own.keys[0, n] == other.own.keys[0, n] != 0] == same
-    assert agreements(one.own.keys, other.own.keys)[0, 0] == max(same, default=0)
+    assert match_levels(one.own.keys, other.own.keys)[0, 0] == max(same, default=0)
 
 
 def test_a_texts_keys_depend_on_no_other_text_and_on_no_order_of_words(analyse):

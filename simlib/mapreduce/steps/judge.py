@@ -1,4 +1,4 @@
-"""Linked documents → removals. Only these documents are shuffled, each to the reducer of its component."""
+"""The judging step: finds the removals. Only linked documents are shuffled, each to the reducer of its component."""
 
 import tempfile
 from collections import defaultdict
@@ -10,11 +10,11 @@ import numpy as np
 
 from simlib.batching import batches
 from simlib.duplicates.judge import KEPT, Judge
-from simlib.duplicates.rows import Name, removal
+from simlib.duplicates.rows import decode_name, encode_name, make_removal
 from simlib.language.folding import unpacked
-from simlib.mapreduce.plan import Plan
+from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
-from simlib.mapreduce.units import documents_in, unit_of
+from simlib.mapreduce.units import parse_unit, read_documents
 from simlib.order import sort_timestamp
 from simlib.store.scratch import allocator
 from simlib.text.tokens import joined
@@ -23,34 +23,30 @@ BATCH_BYTES = 2 << 20  # for one call of the kernel
 _UNSIGNED = 1 << 63  # added to a moment, so that its digits sort as it does
 
 
-def mapper(plan: Plan, task: Record) -> Iterator[Record]:
-    unit, (numbers, labels) = unit_of(task.payload[0]), (np.frombuffer(part, "<i8") for part in task.payload[1:])
+def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
+    unit, (numbers, labels) = parse_unit(task.payload[0]), (np.frombuffer(part, "<i8") for part in task.payload[1:])
     label_of = dict(zip(numbers.tolist(), labels.tolist(), strict=True))
-    for number, document in enumerate(documents_in(unit, plan.reading), unit.first_document):
+    for number, document in enumerate(read_documents(unit, plan.reading), unit.first_document):
         if number in label_of:
-            name = msgspec.json.encode(Name(document.id, document.collection, document.file, document.line))
             order = f"{sort_timestamp(document) + _UNSIGNED:016x}{number:016x}"
-            yield Record(str(label_of[number]), (number, name, document.text.encode()), order)
+            yield Record(str(label_of[number]), (number, encode_name(document), document.text.encode()), order)
 
 
-def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
-    """By unit: the removed document's number, the kept one's, their similarity, and the row of `removed.jsonl`."""
+def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
+    """Emit, by unit: each removed document's number, the kept one's, their similarity, and the row of `removed.jsonl`."""
     judge = Judge(plan.dedup_method(), unpacked(plan.folding), allocator(Path(tempfile.gettempdir())))
     component, kept_names = -1, dict[int, bytes]()
     for batch in batches(records, lambda record: len(record.payload[1]) + len(record.payload[2]), BATCH_BYTES):
         numbers, names, texts = zip(*(record.payload for record in batch), strict=True)
         labels, removals = [int(record.key) for record in batch], defaultdict(list)
         kept_for, alike = judge(joined(texts), np.array(numbers), np.array(labels), np.zeros(len(batch), np.bool_))
-        for number, name, label, kept, similarity in zip(
-            numbers, names, labels, kept_for.tolist(), alike.tolist(), strict=True
-        ):
+        verdicts = zip(numbers, names, labels, kept_for.tolist(), alike.tolist(), strict=True)
+        for number, name, label, kept, similarity in verdicts:
             if label != component:
                 component, kept_names = label, {}
             if kept == KEPT:
                 kept_names[number] = name
             else:
-                row = removal(
-                    Name(*msgspec.json.decode(name)), Name(*msgspec.json.decode(kept_names[kept])), similarity
-                )
+                row = make_removal(decode_name(name), decode_name(kept_names[kept]), similarity)
                 removals[number >> ORDINAL_BITS].append((number, kept, similarity, msgspec.json.encode(row)))
         yield from (Record(str(unit), found) for unit, found in removals.items())

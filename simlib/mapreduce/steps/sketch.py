@@ -1,4 +1,4 @@
-"""Units → links between documents that may be duplicates, the documents that repeat an id, and each unit's count."""
+"""The sketching step: finds links between possible duplicates, the documents that repeat an id, and each unit's count."""
 
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -11,14 +11,14 @@ from simlib.batching import batches, characters, without_problems
 from simlib.classify.category_index import Category
 from simlib.classify.classifier import Classifier
 from simlib.document import Document, Problem
-from simlib.duplicates.links import components, connect, links
+from simlib.duplicates.links import connect, find_components, find_links
 from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.jit import Array
 from simlib.language.folding import unpacked
-from simlib.mapreduce.plan import Plan
+from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import Record
-from simlib.mapreduce.units import items_in, unit_of
+from simlib.mapreduce.units import parse_unit, read_unit
 from simlib.store.documents import name_key
 from simlib.text.tokens import joined
 
@@ -29,8 +29,8 @@ LINKS, REPEATED = "links", "repeated"
 """What reducers emit, besides `COUNTS`."""
 
 
-def mapper(plan: Plan, task: Record) -> Iterator[Record]:
-    unit, method, folding = unit_of(task.payload), plan.dedup_method(), unpacked(plan.folding)
+def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
+    unit, method, folding = parse_unit(task.payload), plan.dedup_method(), unpacked(plan.folding)
     first, broken = unit.first_document, 0
     category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
 
@@ -38,30 +38,33 @@ def mapper(plan: Plan, task: Record) -> Iterator[Record]:
         nonlocal broken
         broken += problem.lost
 
-    for batch in batches(without_problems(items_in(unit, plan.reading), count), characters, BATCH_CHARACTERS):
+    for batch in batches(without_problems(read_unit(unit, plan.reading), count), characters, BATCH_CHARACTERS):
         texts = [document.text.encode() for document in batch]
         sketches = sketch(buffer := joined(texts), method, folding)
         if category:
             sketches = sketches.among(category.holds(buffer))
-        yield from _partitioned(sketches._replace(owners=sketches.owners + first), plan.partitions)
-        yield from _names(batch, texts, first, plan.partitions)
+        yield from _partition(sketches._replace(owners=sketches.owners + first), plan.partitions)
+        yield from _partition_names(batch, texts, first, plan.partitions)
         first += len(batch)
     yield Record(f"{COUNTS}:0", (unit.number, first - unit.first_document, broken))
 
 
-def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
+def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
     for key, group in groupby(records, attrgetter("key")):
         kind, payloads = key.partition(":")[0], [record.payload for record in group]
         if kind == SKETCHES:
-            yield Record(LINKS, _linked(payloads, plan.dedup_method()).tobytes())
+            yield Record(LINKS, _link(payloads, plan.dedup_method()).tobytes())
         elif kind == NAMES:
-            yield Record(REPEATED, _repeated(np.frombuffer(b"".join(payloads), "<i8").reshape(-1, 3)).tobytes())
+            yield Record(REPEATED, _find_repeated(np.frombuffer(b"".join(payloads), "<i8").reshape(-1, 3)).tobytes())
         else:
             yield Record(COUNTS, payloads)
 
 
-def _partitioned(sketches: Sketches, partitions: int) -> Iterator[Record]:
-    """A partition is several whole tables, which share one copy of the tags; or else a slice of one table's keys."""
+def _partition(sketches: Sketches, partitions: int) -> Iterator[Record]:
+    """Divide sketches among the partitions.
+
+    A partition is several whole tables, which share one copy of the tags; or else a slice of one table's keys.
+    """
     owners, keys, tags = sketches
     groups = min(partitions, keys.shape[1])
     slices = partitions // groups
@@ -73,20 +76,19 @@ def _partitioned(sketches: Sketches, partitions: int) -> Iterator[Record]:
             yield Record(f"{SKETCHES}:{group * slices + part}", [column.tobytes() for column in columns])
 
 
-def _linked(payloads: list[list[bytes]], method: Method) -> Array:
-    """Each linked document but the first of its component, beside that first: the fewest links that say the same."""
+def _link(payloads: list[list[bytes]], method: Method) -> Array:
+    """Return the fewest links that give the same components: each linked document beside the first of its component."""
     owners, keys, tags = (b"".join(column) for column in zip(*payloads, strict=True))
     payloads.clear()
     numbers, nodes = np.unique(np.frombuffer(owners, "<i8"), return_inverse=True)
     parents, tag_rows = np.arange(len(numbers)), np.frombuffer(tags, "<u8").reshape(len(nodes), -1)
     for table in np.frombuffer(keys, "<u4").reshape(len(nodes), -1).T:
-        connect(parents, links(table, tag_rows, nodes, method.distance))
-    linked, roots = components(parents)
-    pairs: Array = numbers[np.column_stack([linked, roots])[linked != roots]]
-    return pairs
+        connect(parents, find_links(table, tag_rows, nodes, method.distance))
+    linked, roots = find_components(parents)
+    return np.asarray(numbers[np.column_stack([linked, roots])[linked != roots]])
 
 
-def _names(batch: list[Document], texts: list[bytes], first: int, partitions: int) -> Iterator[Record]:
+def _partition_names(batch: list[Document], texts: list[bytes], first: int, partitions: int) -> Iterator[Record]:
     names = np.array([name_key(document.collection, document.id, document.id_scope) for document in batch])
     digests = np.frombuffer(b"".join(sha256(text).digest()[:8] for text in texts), "<i8")
     rows, partition_of = np.column_stack([names, digests, first + np.arange(len(batch))]), names % partitions
@@ -94,9 +96,11 @@ def _names(batch: list[Document], texts: list[bytes], first: int, partitions: in
         yield Record(f"{NAMES}:{partition}", rows[partition_of == partition].astype("<i8").tobytes())
 
 
-def _repeated(rows: Array) -> Array:
-    """Of rows of name, text and number: the documents that are the first with their text, but not with their name."""
+def _find_repeated(rows: Array) -> Array:
+    """Return the documents that are the first with their text, but not with their name.
+
+    `rows` are of name, text and number.
+    """
     rows = rows[np.argsort(rows[:, 2])]
     new_names, new_texts = (np.unique(rows[:, :width], axis=0, return_index=True)[1] for width in (1, 2))
-    numbers: Array = rows[np.setdiff1d(new_texts, new_names), 2]
-    return numbers
+    return np.asarray(rows[np.setdiff1d(new_texts, new_names), 2])

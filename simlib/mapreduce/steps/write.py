@@ -1,4 +1,4 @@
-"""Units and their removals → a part of each result, and the few documents that the summary shows."""
+"""The writing step: writes each unit's part of every result, and emits the few documents that the summary shows."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -12,25 +12,25 @@ import msgspec
 
 from simlib.document import Problem, repeated_id
 from simlib.duplicates.output import REMOVED
-from simlib.duplicates.rows import Name, line_of
-from simlib.mapreduce.places import part_name, send
-from simlib.mapreduce.plan import Plan
+from simlib.duplicates.rows import encode_name, encode_row
+from simlib.mapreduce.filesystem import part_name, send
+from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import Record
-from simlib.mapreduce.units import items_in, unit_of
+from simlib.mapreduce.units import parse_unit, read_unit
 
 KEPT, PROBLEMS = "kept.jsonl", "problems.jsonl"
 FOLDERS = KEPT, REMOVED, PROBLEMS
 TASK = "+"
 """The order of a unit's own record, which sorts before its removals."""
-SHOWN, TOLD = "shown", "told"
+SHOWN, PROBLEM_COUNT = "shown", "told"
 """What reducers emit: documents, and counts of problems."""
 
 
-def mapper(plan: Plan, record: Record) -> Iterator[Record]:
+def mapper(plan: JobPlan, record: Record) -> Iterator[Record]:
     yield record
 
 
-def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
+def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
     for _, group in groupby(records, attrgetter("key")):
         task, *judged = (record.payload for record in group)
         removals = {number: row for found in judged for number, _, _, row in found}
@@ -39,8 +39,8 @@ def reducer(plan: Plan, records: Iterable[Record]) -> Iterator[Record]:
             send(Path(folder), plan.results)
 
 
-def _write(plan: Plan, task: list[Any], removals: dict[int, bytes], folder: Path) -> Iterator[Record]:
-    unit, count, repeated, shown = unit_of(task[0]), task[1], set(task[2]), set(task[3])
+def _write(plan: JobPlan, task: list[Any], removals: dict[int, bytes], folder: Path) -> Iterator[Record]:
+    unit, count, repeated, shown = parse_unit(task[0]), task[1], set(task[2]), set(task[3])
     number, told = unit.first_document, 0
     for name in FOLDERS:
         (folder / name).mkdir()
@@ -53,20 +53,19 @@ def _write(plan: Plan, task: list[Any], removals: dict[int, bytes], folder: Path
             told += 1
             problems.write(msgspec.json.encode(problem) + b"\n")
 
-        for item in items_in(unit, plan.reading):
+        for item in read_unit(unit, plan.reading):
             if isinstance(item, Problem):
                 tell(item)
                 continue
             if number in removals:
                 removed.write(removals[number] + b"\n")
             else:
-                kept.write(line_of(item, plan.reading) + b"\n")
+                kept.write(encode_row(item, plan.reading) + b"\n")
             if number in repeated:
                 tell(repeated_id(item.id, item.collection, item.file, item.line))
             if number in shown:
-                named = msgspec.json.encode(Name(item.id, item.collection, item.file, item.line))
-                yield Record(SHOWN, (number, named, item.text))
+                yield Record(SHOWN, (number, encode_name(item), item.text))
             number += 1
     if number - unit.first_document != count:
         raise unit.changed()
-    yield Record(TOLD, told)
+    yield Record(PROBLEM_COUNT, told)

@@ -1,4 +1,4 @@
-"""JSON Lines → CSV or Parquet, in two streaming passes: one to learn the columns, one to write."""
+"""Converts JSON Lines to CSV or Parquet, in two streaming passes: one to learn the columns, one to write."""
 
 import csv
 from collections.abc import Iterator
@@ -13,11 +13,11 @@ from simlib.text.spreadsheet import ENCODING, inert
 BATCH_BYTES = 32 << 20  # a Parquet row group
 
 
-def convert(source: Path, destination: Path) -> None:
+def convert_rows(source: Path, destination: Path) -> None:
     (_to_parquet if destination.suffix == ".parquet" else _to_csv)(source, destination)
 
 
-def _rows(source: Path) -> Iterator[list[dict[str, Any]]]:
+def _read_batches(source: Path) -> Iterator[list[dict[str, Any]]]:
     with source.open("rb") as lines:
         yield from (list(map(msgspec.json.decode, batch)) for batch in batches(lines, len, BATCH_BYTES))
 
@@ -31,21 +31,24 @@ def _cell(value: Any) -> object:
 
 
 def _to_csv(source: Path, destination: Path) -> None:
-    names = {name: None for rows in _rows(source) for row in rows for name in row} or {"text": None}
+    names = {name: None for rows in _read_batches(source) for row in rows for name in row} or {"text": None}
     with destination.open("w", encoding=ENCODING, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_cell, names))
-        writer.writerows([_cell(row.get(name)) for name in names] for rows in _rows(source) for row in rows)
+        writer.writerows([_cell(row.get(name)) for name in names] for rows in _read_batches(source) for row in rows)
 
 
 def _to_parquet(source: Path, destination: Path) -> None:
-    """A column whose values have no one Parquet type is written as text, in JSON where it is not text already."""
+    """Write Parquet.
+
+    A column whose values have no one Parquet type is written as text, in JSON where it is not text already.
+    """
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     types: dict[str, Any] = {}
     mixed = set()
-    for rows in _rows(source):
+    for rows in _read_batches(source):
         for name in {name: None for row in rows for name in row}:
             try:
                 found = pa.schema({name: pa.array([row.get(name) for row in rows]).type})
@@ -57,6 +60,6 @@ def _to_parquet(source: Path, destination: Path) -> None:
     mixed |= {name for name, kind in types.items() if "struct<>" in str(kind)}  # Parquet has no empty object.
     schema = pa.schema({name: pa.string() if name in mixed else kind for name, kind in types.items()})
     with pq.ParquetWriter(destination, schema if types else pa.schema({"text": pa.string()})) as writer:
-        for rows in _rows(source):
+        for rows in _read_batches(source):
             columns = {name: [_as_text(r.get(name)) if name in mixed else r.get(name) for r in rows] for name in types}
             writer.write_table(pa.table(columns, schema))
