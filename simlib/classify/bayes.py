@@ -10,7 +10,7 @@ SMOOTHING = 0.02  # of the mean word's mass; chosen on held-out training data
 
 
 def train_bayes(examples: Examples, numbers: Array, word_count: int) -> Weights:
-    """Return each word's log-likelihood by class. Return the classes' priors are left to the calibration."""
+    """Return each word's log-likelihood by class. The classes' priors are left to the calibration."""
     scales = np.append(np.ones(word_count), 0).astype(np.float32)
     vectors = vectorise(examples.counts, examples.rows, numbers, scales)
     ends = vectors.bounds[np.searchsorted(examples.classes, np.arange(1, len(examples.sizes)))]

@@ -28,6 +28,7 @@ class Scores(NamedTuple):
 
 
 def log_size_ratios(sizes: Array) -> Array:
+    """Return, for each class, the logarithm of how many times larger the largest class is."""
     return np.asarray(np.log(sizes.max() / sizes))
 
 
@@ -38,6 +39,7 @@ def stack_terms(*methods: Scores) -> Array:
 
 
 def probabilities(terms: Array, coefficients: Array) -> Array:
+    """Return each text's chance of each class: a softmax of the weighted terms."""
     logits = np.einsum("t,tnc->nc", coefficients, terms)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
@@ -53,9 +55,8 @@ def fit_coefficients(terms: Array, truths: Array) -> Array:
     """Fit the coefficients that `probabilities` takes."""
     spreads = terms[::TERMS].std(axis=2).sum(axis=1) / max(len(truths), 1)
     units = np.array([(1 / spread, 1 / spread, 1) for spread in np.where(spreads > 0, spreads, 1)])
-    coefficients = _maximise_likelihood(
-        terms, truths, (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel()
-    )
+    expected, firmness = (units * EXPECTED / len(units)).ravel(), (FIRMNESS / units**2).ravel()
+    coefficients = _maximise_likelihood(terms, truths, expected, firmness)
     return np.asarray(np.maximum(coefficients, (units * [MIN_SLOPE, 0, 0] - [0, 0, np.inf]).ravel()))
 
 

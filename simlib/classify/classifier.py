@@ -2,17 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self, Unpack
 
 import numpy as np
 
 from simlib.batching import batches, characters
 from simlib.classify.counts import find_words, pack_counts
-from simlib.classify.examples import BATCH_CHARACTERS, LabelEncoder, build_training_set, format_labels
-from simlib.classify.labels import keep_labelled, labelled
+from simlib.classify.examples import BATCH_CHARACTERS, LabelEncoder, build_training_set, join_labels
+from simlib.classify.labels import OnProblem, keep_labelled, labelled
 from simlib.classify.metrics import DIGITS, evaluate_predictions
 from simlib.classify.model import Decisions, decide_with_evidence, vectorise_for
 from simlib.classify.model_files import ModelPath, path_of, read_model, write_model
@@ -26,11 +26,10 @@ from simlib.language.lexicon import lexicon_of
 from simlib.progress import Progress, no_progress
 from simlib.readers.dictionary import read_dictionary
 from simlib.readers.inputs import Inputs, read_inputs
+from simlib.readers.keywords import ReadKeywords
 from simlib.readers.options import ReadOptions
 from simlib.text.bags import ABSENT, Vocabulary, bags_of
 from simlib.text.words import cut, spelled
-
-OnProblem = Callable[[Problem], None]
 
 
 def _warn(problem: Problem) -> None:
@@ -69,7 +68,7 @@ class Classifier:
         dictionary: str | os.PathLike[str] | None = None,
         on_problem: OnProblem = _warn,
         progress: Progress = no_progress,
-        **reading: Any,
+        **reading: Unpack[ReadKeywords],
     ) -> Self:
         """Learn from rows with a `label`, or from one folder per class. A single `str` is a path, as `dictionary` is.
 
@@ -78,9 +77,8 @@ class Classifier:
         recipe = Recipe(method, features, selection, min_frequency)
         words = "" if dictionary is None else read_dictionary(dictionary)
         examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
-        return cls(
-            encode_model(train(build_training_set(examples, lexicon_of(words), on_problem), recipe, words, progress))
-        )
+        training_set = build_training_set(examples, lexicon_of(words), on_problem)
+        return cls(encode_model(train(training_set, recipe, words, progress)))
 
     @classmethod
     def load(cls, path: ModelPath = None) -> Self:
@@ -102,11 +100,16 @@ class Classifier:
         return write_model(self._data, path)
 
     def features(self) -> tuple[Array, Array]:
-        """Return the sorted hashes of the words that FSTM selects, whatever the method, and a positive weight for each."""
+        """Return the sorted hashes of the words that FSTM selects, for any method, and a positive weight for each."""
         return self._model.feature_hashes, self._model.feature_weights
 
     def predict(
-        self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+        self,
+        given: Inputs,
+        *,
+        on_problem: OnProblem = _warn,
+        progress: Progress = no_progress,
+        **reading: Unpack[ReadKeywords],
     ) -> Iterator[Prediction]:
         """Yield a prediction for each document, in order.
 
@@ -117,10 +120,8 @@ class Classifier:
             decisions, spans = self._decide([document.text.encode() for document in documents], with_evidence=True)
             weighed_by: Literal["linear", "bayes"] = "linear" if self.training.method == "linear" else "bayes"
             folding = lexicon_of(self.dictionary).folding
-            answers = zip(
-                documents, self._to_labels(decisions), decisions.by_rule.tolist(), spans.tolist(), strict=True
-            )
-            for document, (label, confidence), by_rule, own in answers:
+            answers = self._to_labels(decisions), decisions.by_rule.tolist(), spans.tolist()
+            for document, (label, confidence), by_rule, own in zip(documents, *answers, strict=True):
                 evidence = [spelled(document.text, start, end, folding) for start, end in own if end]
                 decided_by = None if label is None else "rule" if by_rule else weighed_by
                 yield Prediction(document.id, document.collection, label, confidence, evidence, decided_by)
@@ -131,18 +132,23 @@ class Classifier:
         return [answer for part in parts for answer in self._to_labels(self._decide(part)[0])]
 
     def evaluate(
-        self, given: Inputs, *, on_problem: OnProblem = _warn, progress: Progress = no_progress, **reading: Any
+        self,
+        given: Inputs,
+        *,
+        on_problem: OnProblem = _warn,
+        progress: Progress = no_progress,
+        **reading: Unpack[ReadKeywords],
     ) -> Evaluation:
         """Measure it on labelled documents, given as to `train`."""
         classes, truths, decided = LabelEncoder(self.labels), [], []
         examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
         for documents in batches(examples, characters, BATCH_CHARACTERS):
-            truths += [classes.number_of(document.label) for document in documents]
+            truths += [classes.encode(document.label) for document in documents]
             decided.append(self._decide([document.text.encode() for document in documents])[0])
         if unknown := classes.labels[len(self.labels) :]:
-            cause = f"the model has no class {format_labels(unknown)}"
+            cause = f"the model has no class {join_labels(unknown)}"
             if min(truths) >= len(self.labels):
-                raise SimlibError(f"{cause}; label the documents with its own: {format_labels(self.labels)}")
+                raise SimlibError(f"{cause}; label the documents with its own: {join_labels(self.labels)}")
             on_problem(Problem("labels", None, f"{cause}; such documents count as wrong", lost=False, unread=False))
         chosen, confidences, _ = map(np.concatenate, zip(*decided, strict=True))
         return evaluate_predictions(classes.labels, np.array(truths), chosen, confidences)
@@ -153,7 +159,7 @@ class Classifier:
         return Vocabulary(self._model.hashes), numbers
 
     def _decide(self, encoded: Sequence[bytes], with_evidence: bool = False) -> tuple[Decisions, Array]:
-        """Return each text's class and, on request, the start and end of each word of its evidence, padded with zeros."""
+        """Return each text's class and, on request, the start and end of each evidence word, padded with zeros."""
         (vocabulary, numbers), parameters = self._vocabulary, self._model.parameters
         batch = cut(encoded, lexicon_of(self.dictionary))
         bags = bags_of(batch.words.hashes, batch.bounds)

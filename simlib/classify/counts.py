@@ -70,6 +70,7 @@ def select_examples(counts: Counts, rows: Array, classes: Array, class_count: in
 
 @kernel
 def tally_words(examples: Examples, word_count: int, min_frequency: int) -> Tally:
+    """Count each word's documents and occurrences in each class."""
     counts, rows, classes, sizes = examples
     room = min(len(counts.words), word_count * len(sizes))
     words, figures = np.empty(room, np.int32), np.empty((3, room), np.int32)

@@ -18,6 +18,7 @@ from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path
 
+OnProblem = Callable[[Problem], None]
 HOW_TO_LABEL = "give each row a `label` (--label-column names another column), or put the files in one folder per class"
 
 
@@ -79,7 +80,7 @@ def _name(folder: Path) -> str:
     return printable_path(Path(os.path.abspath(folder)).name)  # noqa: PTH100
 
 
-def keep_labelled(items: Iterable[Document | Problem], on_problem: Callable[[Problem], None]) -> Iterator[Document]:
+def keep_labelled(items: Iterable[Document | Problem], on_problem: OnProblem) -> Iterator[Document]:
     """Yield the documents that have a label. The others are problems, unless none has one: that is said once."""
     waiting: list[Problem] | None = []
     for item in items:

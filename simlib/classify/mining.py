@@ -105,8 +105,10 @@ def _intersect(bits: Array, words: Array, bitsets: Array) -> None:
 
 @kernel
 def _count_support(sets: Array, pool: Array, bitsets: Array, members: Array, min_hits: int) -> tuple[Array, Array]:
-    """Count, for each set with each word added, the members that hold it and, if they are `min_hits` or more, all examples
-    that do.
+    """Count the examples that hold each set with each word added.
+
+    The first count is of `members`. The second is of all examples, and is made only where the first is `min_hits` or
+    more.
     """
     hits, covered = np.zeros((len(sets), len(pool)), np.int64), np.zeros((len(sets), len(pool)), np.int64)
     bits, occupied = np.empty(len(members), np.uint64), np.flatnonzero(members)

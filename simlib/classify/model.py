@@ -60,6 +60,7 @@ class Decisions(NamedTuple):
 
 
 def vectorise_for(parameters: Parameters, counts: Counts, rows: Array, numbers: Array) -> Vectors:
+    """Turn the counts of the texts in `rows` into vectors, scaled as this model's are."""
     scales = parameters.weights.scales if parameters.weights else np.ones(parameters.word_count + 1, np.float32)
     return vectorise(counts, rows, numbers, scales)
 

@@ -5,7 +5,7 @@ those are, hashes of each model's examples are kept beside it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from pathlib import Path
@@ -15,12 +15,12 @@ import numpy as np
 from simlib import settings
 from simlib.classify.category_index import corpus_classifier, install_model
 from simlib.classify.classifier import Classifier
-from simlib.classify.examples import MIN_EXAMPLES, LabelEncoder, build_training_set, format_labels
-from simlib.classify.labels import keep_labelled, label_key, labelled
+from simlib.classify.examples import MIN_EXAMPLES, LabelEncoder, build_training_set, join_labels
+from simlib.classify.labels import OnProblem, keep_labelled, label_key, labelled
 from simlib.classify.metrics import evaluate_predictions
 from simlib.classify.serialization import encode_model
 from simlib.classify.training import FOLDS, Recipe, train
-from simlib.document import Document, Problem
+from simlib.document import Document
 from simlib.files import write_whole
 from simlib.jit import Array
 from simlib.language.lexicon import english_counts, lexicon_of
@@ -57,7 +57,7 @@ def retrain(
     recipe: Recipe,
     options: ReadOptions,
     force: bool = False,
-    on_problem: Callable[[Problem], None],
+    on_problem: OnProblem,
 ) -> RetrainResult:
     """Train a new model, and install it unless it is worse than the corpus's.
 
@@ -67,7 +67,7 @@ def retrain(
     words, seen = (old.dictionary, _read_example_keys(old)) if old else ("", None)
     tests = {_key(d): d for d in keep_labelled(labelled(test, options, no_progress), on_problem)} if test else {}
 
-    def read(tell: Callable[[Problem], None] = lambda _: None) -> Iterator[Document]:
+    def read(tell: OnProblem = lambda _: None) -> Iterator[Document]:
         return (d for d in keep_labelled(labelled(examples, options, no_progress), tell) if _key(d) not in tests)
 
     def fit(documents: Iterator[Document]) -> tuple[Classifier, Array]:
@@ -88,9 +88,8 @@ def retrain(
         verdict = RetrainResult(new_f1 >= old_f1, f"{len(unseen):,} test examples", old_f1, new_f1)
     elif seen is not None and len(held := _choose_held_out(labels, seen)) >= MIN_TEST_EXAMPLES:
         trial, _ = fit(document for document in read() if _key(document) not in held)
-        verdict = _judge_on_new_examples(
-            old, trial, new, list({k: d for d in read() if (k := _key(d)) in held}.values())
-        )
+        held_documents = {key: document for document in read() if (key := _key(document)) in held}
+        verdict = _judge_on_new_examples(old, trial, new, list(held_documents.values()))
     else:
         verdict = _judge_on_own_figures(old, new)
     if verdict.replaced or (old and new.id == old.id):
@@ -105,7 +104,7 @@ def _describe_loss(old: Classifier, new: Classifier, vocabulary: Array) -> str |
     """Say why the new model can't do the old one's job, if so. Scores on the new examples would not show it."""
     kept = {label_key(label) for label in new.labels}
     if dropped := [label for label in old.labels if label_key(label) not in kept]:
-        return f"the new examples have no class {format_labels(dropped)}"
+        return f"the new examples have no class {join_labels(dropped)}"
     for strongest in _strongest_words(old):
         if (known := np.isin(strongest, vocabulary).sum()) < MIN_KNOWN_SHARE * len(strongest):
             share = f"only {known} of the old model's {len(strongest)} strongest words in one of its languages"
@@ -134,17 +133,16 @@ def _judge_on_new_examples(old: Classifier, trial: Classifier, new: Classifier, 
 
 def _judge_on_own_figures(old: Classifier, new: Classifier, slack: float = 0) -> RetrainResult:
     old_f1, new_f1 = old.training.held_out.macro_f1, new.training.held_out.macro_f1
-    return RetrainResult(
-        new_f1 >= old_f1 - slack, "the examples that each held out of its own training", old_f1, new_f1
-    )
+    basis = "the examples that each held out of its own training"
+    return RetrainResult(new_f1 >= old_f1 - slack, basis, old_f1, new_f1)
 
 
 def _compare_models(old: Classifier, new: Classifier, examples: Sequence[Document]) -> tuple[list[float], float]:
     """Return each one's macro-F1, and the new one's lead in standard deviations."""
     classes, texts = LabelEncoder(), [document.text.encode() for document in examples]
-    truths = np.array([classes.number_of(document.label) for document in examples])
+    truths = np.array([classes.encode(document.label) for document in examples])
     answers: list[Array] = [
-        np.array([ABSENT if label is None else classes.number_of(label) for label, _ in model.label_texts(texts)])
+        np.array([ABSENT if label is None else classes.encode(label) for label, _ in model.label_texts(texts)])
         for model in (old, new)
     ]
     scores = [evaluate_predictions(classes.labels, truths, own, np.zeros(len(own))).macro_f1 for own in answers]

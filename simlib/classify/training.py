@@ -64,6 +64,7 @@ class TrainingSet(NamedTuple):
 
 
 def train(given: TrainingSet, recipe: Recipe, dictionary: str, progress: Progress) -> Model:
+    """Return a tuned and measured model. Raises SimlibError if nothing tells the classes apart."""
     counts, classes, labels = given.counts, given.classes, given.labels
     sizes, folds = np.bincount(classes), _assign_folds(classes, given.fingerprints)
     trials = min(int(np.searchsorted(np.cumsum(np.bincount(folds)), ENOUGH_HELD_OUT)), folds.max()) + 1
@@ -80,9 +81,8 @@ def train(given: TrainingSet, recipe: Recipe, dictionary: str, progress: Progres
 
     progress("Training", trials, trials + 1)
     parameters, numbers, fstm = _learn(given, np.arange(len(classes)), recipe, sizes, with_fstm=True)
-    if not parameters.word_count or (
-        recipe.method == "rules" and parameters.rules and not len(parameters.rules.classes)
-    ):
+    rules = len(parameters.rules.classes) if parameters.rules else 0
+    if not parameters.word_count or (recipe.method == "rules" and not rules):
         found = "rule" if parameters.word_count else "word"
         raise SimlibError(f"no {found} tells these classes apart; add examples, or check that their labels are right")
     progress("Training", trials + 1, trials + 1)
@@ -91,7 +91,7 @@ def train(given: TrainingSet, recipe: Recipe, dictionary: str, progress: Progres
         selection=recipe.selection if recipe.selects else None,
         examples=dict(zip(labels, sizes.tolist(), strict=True)),
         words=parameters.word_count,
-        rules=len(parameters.rules.classes) if parameters.rules else 0,
+        rules=rules,
         held_out=figures,
     )
     assert fstm
@@ -123,16 +123,12 @@ def _learn(
     if recipe.method in ("bayes", "combined"):
         parameters = parameters._replace(weights=train_bayes(examples, numbers, len(words)))
     if recipe.method in ("rules", "combined"):
-        mined = select_examples(
-            given.counts, _subsample(rows, given.classes, MAX_MINED_EXAMPLES), given.classes, len(sizes)
-        )
+        sample = _subsample(rows, given.classes, MAX_MINED_EXAMPLES)
+        mined = select_examples(given.counts, sample, given.classes, len(sizes))
         vectors = vectorise_for(parameters, given.counts, mined.rows, numbers)
         parameters = parameters._replace(rules=mine_rules(vectors, mined.classes, mined.sizes, len(words)))
-    return (
-        parameters,
-        numbers,
-        select_features(tally, examples.sizes, frequencies, "fstm", min(budget, room)) if with_fstm else None,
-    )
+    fstm = select_features(tally, examples.sizes, frequencies, "fstm", min(budget, room)) if with_fstm else None
+    return parameters, numbers, fstm
 
 
 def _assign_folds(classes: Array, fingerprints: Array) -> Array:

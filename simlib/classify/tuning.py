@@ -14,6 +14,7 @@ STRAYING_COST = 8
 
 
 def fit_tuning(part_scores: PartScores, truths: Array) -> Tuning:
+    """Fit the calibration, the thresholds and the correction to the scores of held-out examples."""
     parts = [[scored] for scored in part_scores.scored] + [part_scores.scored] * (len(part_scores.scored) > 1)
     coefficients = []
     for part in parts:
@@ -25,15 +26,13 @@ def fit_tuning(part_scores: PartScores, truths: Array) -> Tuning:
         gains = ((rule.classes == truths).astype(int) - (bayes.classes == truths)) * (rule.classes != ABSENT)
         gains = gains * np.exp(EVENNESS * part_scores.scored[0].smallness[truths])
         by_threshold = gains * (rule.claims - bayes.claims > THRESHOLDS[:, None])
-        shared = _best_threshold(by_threshold, 0)
-        thresholds[:] = [
-            _best_threshold(by_threshold[:, rule.classes == own], shared) for own in range(len(thresholds))
-        ]
+        shared = _choose(by_threshold, 0)
+        thresholds[:] = [_choose(by_threshold[:, rule.classes == own], shared) for own in range(len(thresholds))]
     classes, chances, _ = decide_uncorrected(part_scores, coefficients, thresholds)
     labelled = classes != ABSENT
     correction = fit_correction(chances[labelled], (classes == truths)[labelled], len(thresholds))
     return Tuning(coefficients, thresholds, correction)
 
 
-def _best_threshold(gains: Array, expected: float) -> float:
+def _choose(gains: Array, expected: float) -> float:
     return float(THRESHOLDS[np.argmax(gains.sum(axis=1) - STRAYING_COST * np.abs(THRESHOLDS - expected))])

@@ -19,13 +19,10 @@ def find_unverified(
 ) -> list[FrontierUrl]:
     """Return the pages that these results name as canonical, and that must be fetched to verify the claim."""
     visited = {result.page.url for result in results}
-    claims = {
-        r.canonical: r
-        for r in results
-        if r.canonical and r.canonical not in visited and needs_proof(r.page.url, r.canonical)
-    }
-    known = tables.get_urls(database, map(context.number_of, claims))
-    pages = [known.get(context.number_of(url)) or context.unknown(url, r.page.depth) for url, r in claims.items()]
+    in_doubt = (result for result in results if needs_proof(result.page.url, result.canonical))
+    claims = {result.canonical: result for result in in_doubt if result.canonical and result.canonical not in visited}
+    known = tables.get_urls(database, map(context.url_number, claims))
+    pages = [known.get(context.url_number(url)) or context.unknown(url, r.page.depth) for url, r in claims.items()]
     return [p for p in pages if p.run != run and p.digest != claims[p.url].digest and context.scope.admits(p.url)]
 
 
@@ -34,14 +31,14 @@ def assign_ids(database: Database, context: CrawlContext, results: Sequence[Fetc
     articles = [result for result in results if result.document]
     keys = {r.page.number: _make_text_keys(context, r) for r in articles}
     first_pages = tables.get_text_pages(database, (key for own in keys.values() for key in own))
-    claimed = [context.number_of(result.canonical) for result in articles if result.canonical]
+    claimed = [context.url_number(result.canonical) for result in articles if result.canonical]
     known = tables.get_urls(database, [*first_pages.values(), *claimed])
     # For each page, its address, its text's digest and its document.
     texts = {number: (page.url, page.digest, page.document) for number, page in known.items()}
     added = {}
     for result in sorted(articles, key=lambda r: (needs_proof(r.page.url, r.canonical), len(r.page.url))):
         anywhere, on_path, wording = keys[result.page.number]
-        canonical = texts.get(context.number_of(result.canonical)) if result.canonical else None
+        canonical = texts.get(context.url_number(result.canonical)) if result.canonical else None
         result.stored_as = _choose_id(result, canonical, texts.get(first_pages.get(on_path, 0)))
         result.is_new_text, result.is_new_wording = anywhere not in first_pages, wording not in first_pages
         texts[result.page.number] = result.page.url, result.digest, result.stored_as
@@ -58,10 +55,8 @@ def _choose_id(result: FetchResult, canonical: _Text | None, twin: _Text | None)
     if canonical and canonical[1] == result.digest and canonical[2]:
         return canonical[2]
     # A page with further parameters was that one only while they showed one text.
-    if earlier and (
-        page_address(url) == page_address(earlier)
-        or (result.digest == result.page.digest and may_be_one_page(url, earlier))
-    ):
+    is_unchanged = result.digest == result.page.digest
+    if earlier and (page_address(url) == page_address(earlier) or (is_unchanged and may_be_one_page(url, earlier))):
         return earlier
     # One notice on one path, such as "No events", is one document whatever the parameters.
     if twin and twin[1] == result.digest and twin[2] and (may_be_one_page(url, twin[0]) or is_notice(result.text)):

@@ -48,12 +48,13 @@ class CrawlContext:
 
         return Focused(focus_of(self.examples))
 
-    def number_of(self, url: str) -> int:
+    def url_number(self, url: str) -> int:
+        """Return the key of a URL's row in this crawl's frontier."""
         return hash_key(self.crawl, url)
 
     def unknown(self, url: str, depth: int, kind: Kind = "page") -> FrontierUrl:
         """Return a new row for a URL that is not in the frontier."""
-        return FrontierUrl(self.number_of(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
+        return FrontierUrl(self.url_number(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
 
 
 def parse_settings(crawl: Crawl) -> Settings:

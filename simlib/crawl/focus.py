@@ -14,7 +14,6 @@ from simlib.text.segmenting import Lexicon
 from simlib.text.words import cut
 
 MAX_OFF_TOPIC_HOPS = 3  # a home page, a section's front and one of its listings may all be about everything
-MAX_ROUND = 4  # URLs chosen at once; larger rounds act on stale priorities
 MAX_EXAMPLES = 200  # more say nothing new about one topic, and slow every refit
 MAX_CHARACTERS = 30_000  # of a page or an example; its subject is plain by then
 MAX_LINK_CHARACTERS = 300
@@ -63,10 +62,8 @@ class Focus:
     def __init__(self, examples: Sequence[str], background: Sequence[str], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         spread = np.linspace(0, len(examples) - 1, min(len(examples), MAX_EXAMPLES)).round().astype(int)
-        bags = [
-            bag for bag in split_bags(self._bags(examples[at][:MAX_CHARACTERS] for at in spread)) if len(bag.hashes)
-        ]
-        if not bags:
+        texts = (examples[at][:MAX_CHARACTERS] for at in spread)
+        if not (bags := [bag for bag in split_bags(self._bags(texts)) if len(bag.hashes)]):
             raise SimlibError("the examples of the focus have no words in them; give a few documents on the topic")
         self._learner = TopicLearner(bags, split_bags(self._bags(background)))
 
@@ -85,10 +82,8 @@ class Focus:
     def _score_page(self, links: Sequence[Outlink], relevance: float) -> PageScores:
         usual, attention = self._learner.usual, (USUAL_LINKS / (len(links) + FEW_LINKS)) ** 0.5
         contexts = attention * _signed_sqrt(self._cosines(link.context for link in links))
-        on_topic = relevance >= min(usual + STANDING_OUT, HIGH)
-        return PageScores(
-            relevance, on_topic, max(relevance - usual, 0) ** PAGE_POWER, self.score_anchors(links), contexts
-        )
+        on_topic, merit = relevance >= min(usual + STANDING_OUT, HIGH), max(relevance - usual, 0) ** PAGE_POWER
+        return PageScores(relevance, on_topic, merit, self.score_anchors(links), contexts)
 
     def _cosines(self, texts: Iterable[str]) -> Array:
         return self._learner.topic.cosines(self._bags(text[:MAX_LINK_CHARACTERS] for text in texts))

@@ -51,6 +51,7 @@ def read_examples(
 
 def focus_of(examples: Sequence[str]) -> Focus:
     # Against a background in another language, every word of the examples' own would seem to be the topic's.
+    """Build the scorer of a focused crawl from example texts."""
     scripts = set(map(is_chinese, examples))
     background = (item.text for item in read(BACKGROUND) if isinstance(item, Document))
     return Focus(examples, [text for text in background if is_chinese(text) in scripts], lexicon_of())

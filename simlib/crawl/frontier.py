@@ -30,7 +30,7 @@ class Frontier:
 
     def load(self, urls: Iterable[str]) -> dict[str, int]:
         """Read the rows of these URLs in one query, and return each URL's number."""
-        numbers = {url: self.context.number_of(url) for url in set(urls)}
+        numbers = {url: self.context.url_number(url) for url in set(urls)}
         if missing := set(numbers.values()) - self._loaded:
             self._known |= tables.get_urls(self.database, missing)
             self._loaded |= missing

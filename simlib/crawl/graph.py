@@ -59,9 +59,7 @@ def _rescore_focus(frontier: Frontier, focus: Focus, sources: Array, targets: Ar
 
 def _iter_waiting(frontier: Frontier) -> Iterator[tuple[Frontier, list[FrontierUrl]]]:
     """Yield the waiting pages in parts, each with its own frontier, so that not all rows are in memory at once."""
-    numbers = [
-        number for (number,) in frontier.database.run("numbers_in_queue", crawl=frontier.crawl.number, queue="new")
-    ]
+    numbers = tables.get_new_numbers(frontier.database, frontier.crawl.number)
     for at in range(0, len(numbers), ROWS_AT_A_TIME):
         part = tables.get_urls(frontier.database, numbers[at : at + ROWS_AT_A_TIME])
         yield Frontier(frontier.database, frontier.context, frontier.crawl, frontier.now), list(part.values())
@@ -73,9 +71,7 @@ def find_true_depths(frontier: Frontier) -> dict[int, int]:
     That happens when a shorter way to an earlier page is found after it was fetched.
     """
     numbers, depths, steps = np.array(frontier.database.run("depths", crawl=frontier.crawl.number), np.int64).T
-    sources, targets = (
-        numbers.searchsorted(ends) for ends in tables.get_links(frontier.database, frontier.crawl.number)
-    )
+    sources, targets = map(numbers.searchsorted, tables.get_links(frontier.database, frontier.crawl.number))
     least = _relax(depths.copy(), sources, targets, steps[sources])
     return dict(zip(numbers[least < depths].tolist(), least[least < depths].tolist(), strict=True))
 

@@ -65,6 +65,7 @@ class Leases:
 
 @contextmanager
 def open_leases(database: Database) -> Iterator[Leases]:
+    """Yield the leases of a new worker, which stops counting as alive on exit."""
     leases = Leases(database)
     try:
         yield leases
@@ -74,10 +75,12 @@ def open_leases(database: Database) -> Iterator[Leases]:
 
 
 def ready_at(host: Host, plan: Plan) -> float:
+    """Return the earliest time at which the host may be asked again."""
     return max(host.not_before, host.last_request + plan.delay)
 
 
 def reason_to_give_up(host: Host, plan: Plan, now: float) -> str | None:
+    """Return why the host is left to the next run, if it asks for too long a pause."""
     if host.not_before - now > max(MAX_WAIT_S, plan.delay):
         return f"the site asks for a pause of {(host.not_before - now) / 60:,.0f} minutes"
     return None

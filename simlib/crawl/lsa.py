@@ -81,7 +81,7 @@ class Space:
         return np.bincount(self._words, self._values * shares[self._texts], len(self._idf)).astype(np.float64)
 
     def _shares(self, labels: Array) -> Array:
-        """Ridge regression within the space, as the share of each document in the direction found."""
+        """Return each document's share in the direction that ridge regression finds within the space."""
         return np.asarray(self._axes @ ((labels - labels.mean()) @ self._axes / (self._variances + RIDGE)))
 
 

@@ -129,9 +129,8 @@ class FetchRound:
             self.responses.append((page, response))
         else:
             reason = f"answered {_STATUSES.get(status, status)}"
-            self._fail(
-                page, FetchError(reason, status in _BUSY or status >= 500, response.retry_after), status in _BUSY
-            )
+            is_busy = status in _BUSY
+            self._fail(page, FetchError(reason, is_busy or status >= 500, response.retry_after), is_busy)
 
     def _fail(self, page: FrontierUrl, error: FetchError, of_host: bool) -> None:
         if not error.transient:

@@ -4,12 +4,13 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import msgspec
 from msgspec.structs import replace
 
 from simlib.crawl import source_table
+from simlib.crawl.keywords import PlanKeywords
 from simlib.crawl.plan import STRATEGIES, Plan
 from simlib.document import Problem
 from simlib.errors import SimlibError
@@ -40,7 +41,7 @@ def request_for(
     urls: str | Sequence[str],
     focus: str | os.PathLike[str] | None = None,
     on_problem: Callable[[Problem], None] = lambda problem: warnings.warn(str(problem), stacklevel=2),
-    **settings: Any,
+    **settings: Unpack[PlanKeywords],
 ) -> Request:
     """Return a validated request. `settings` are the fields of `Plan`. `focus` is a path of example documents, or the
     name of a built-in one.
@@ -55,7 +56,9 @@ def request_for(
     return Request(plan, read_examples(focus, on_problem))
 
 
-def saved_requests(database: Database, names: Sequence[str] | None = None, **settings: Any) -> list[Request]:
+def saved_requests(
+    database: Database, names: Sequence[str] | None = None, **settings: Unpack[PlanKeywords]
+) -> list[Request]:
     """Return the requests of the sources with these names, or of all sites. `settings` overrule the saved ones."""
     if names is None:
         names = [source.name for source in source_table.all_sources(database) if source.plan]

@@ -24,6 +24,7 @@ _FEED_ROOTS = (b"<rss", b"<feed", b":RDF")
 
 
 def parse_response(page: FrontierUrl, response: Response, context: CrawlContext) -> FetchResult:
+    """Return what a response means for the crawl. A page that can't be parsed is a failed result, never an error."""
     if response.location:
         return _parse_redirect(page, response.location, context)
     if response.status == 304:
@@ -31,11 +32,8 @@ def parse_response(page: FrontierUrl, response: Response, context: CrawlContext)
     try:
         return _parse_body(page, response, context)
     except UnreadableError as error:
-        return (
-            FetchResult(page, "skipped", NO_TEXT)
-            if error.code == "not_article"
-            else FetchResult(page, "failed", str(error))
-        )
+        has_no_text = error.code == "not_article"
+        return FetchResult(page, "skipped", NO_TEXT) if has_no_text else FetchResult(page, "failed", str(error))
     except Exception as error:  # Whatever a page does to a parser costs that page, and never the crawl.
         return FetchResult(page, "failed", f"could not be read ({type(error).__name__})")
 
@@ -71,11 +69,8 @@ def _take_listing(result: FetchResult, listed: list[SitemapEntry], response: Res
         Link(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
         for url, modified, is_listing in listed
     )
-    result.outcome, result.reason, result.links = (
-        "skipped",
-        "a sitemap or a feed",
-        _filter_links(found, result.page, context),
-    )
+    result.outcome, result.reason = "skipped", "a sitemap or a feed"
+    result.links = _filter_links(found, result.page, context)
 
 
 def _take_document(result: FetchResult, document: Document, noindex: bool) -> None:

@@ -34,8 +34,7 @@ def begin_run(database: Database, request: Request, afresh: bool = False, restor
             examples = msgspec.msgpack.encode(request.examples)
             database.insert("crawl_examples", {"crawl": [crawl.number], "examples": [examples]})
         if forgets := afresh or restore_deleted:
-            tables.clear_frontier(database, crawl.number)
-            crawl.links = crawl.ranked = 0
+            tables.clear_frontier(database, crawl)
         if forgets or not crawl.run or crawl.summary or now - crawl.active > STALE_S:
             _start_new_run(frontier)
         if not request.examples and parse_settings(crawl).plan.strategy != request.plan.strategy:
@@ -67,11 +66,8 @@ def add_sitemaps(frontier: Frontier, origin: str, named: list[str]) -> None:
     for url in filter(context.scope.start_for, named):
         if not frontier.find(url):
             frontier.add(url, 0, "listing")
-    if (
-        not named
-        and origin in map(origin_of, context.plan.urls)
-        and not frontier.find(guess := f"{origin}/sitemap.xml")
-    ):
+    guess = f"{origin}/sitemap.xml"
+    if not named and origin in map(origin_of, context.plan.urls) and not frontier.find(guess):
         frontier.add(guess, 0, "guess")
 
 
@@ -91,9 +87,8 @@ def end_run(frontier: Frontier, limit: Limit | None) -> None:
     failed = database.run("failed_urls", crawl=crawl.number, run=crawl.run, limit=MAX_LISTED_FAILURES)
     done.failures = [Failure(*row) for row in failed]
     chains = [frontier.chain_from(url) for url in context.plan.urls]
-    faults = [
-        _explain_failure(chain, crawl.run, given_up.get(chain[-1].host, ("", None))[1], limit) for chain in chains
-    ]
+    host_faults = {host: why for host, (_, why) in given_up.items()}
+    faults = [_explain_failure(chain, crawl.run, host_faults.get(chain[-1].host), limit) for chain in chains]
     done.errors = [f"can't crawl {url}: {why}" for url, why in zip(context.plan.urls, faults, strict=True) if why]
     done.reached = not all(faults)
     if done.reached:
@@ -108,10 +103,9 @@ def retire_crawl(database: Database, number: int) -> None:
         return
     if not crawl.summary:
         end_run(Frontier(database, load_context(database, crawl), crawl, database.now()), None)
-    tables.clear_frontier(database, number)
+    tables.clear_frontier(database, crawl)
     for query in ("forget_robots", "forget_examples"):
         database.run(query, crawl=number)
-    crawl.links = crawl.ranked = 0
     tables.save(database, [crawl])
 
 

@@ -58,9 +58,8 @@ def _release_held(frontier: Frontier, host: int) -> bool:
 
     A list that looked barren may have led to articles since, and a deep page may be near by another way.
     """
-    trapped, deep = (
-        tables.get_held_urls(frontier.database, frontier.crawl.number, host, why) for why in (TRAPPED, TOO_DEEP)
-    )
+    database, crawl = frontier.database, frontier.crawl.number
+    trapped, deep = (tables.get_held_urls(database, crawl, host, reason) for reason in (TRAPPED, TOO_DEEP))
     depths = find_true_depths(frontier) if deep else {}
     for page in deep:
         page.depth = depths.get(page.number, page.depth)

@@ -40,13 +40,11 @@ class Scope:
         return (not plan.include or _matches(url, plan.include)) and not _matches(url, plan.exclude)
 
 
-def _matches(url: str, beginnings: list[str]) -> bool:
-    return any(
-        fnmatchcase(unquote(url if "://" in beginning else path_of(url)), _glob(beginning)) for beginning in beginnings
-    )
+def _matches(url: str, prefixes: list[str]) -> bool:
+    return any(fnmatchcase(unquote(url if "://" in prefix else path_of(url)), _glob(prefix)) for prefix in prefixes)
 
 
-def _glob(beginning: str) -> str:
-    """Return a pattern for what starts with `beginning`. In a URL, ? and [ stand for themselves."""
-    rooted = beginning if beginning.startswith(("/", "*")) or "://" in beginning else f"/{beginning}"
+def _glob(prefix: str) -> str:
+    """Return a pattern for what starts with `prefix`. In a URL, ? and [ stand for themselves."""
+    rooted = prefix if prefix.startswith(("/", "*")) or "://" in prefix else f"/{prefix}"
     return re.sub(r"[?\[]", r"[\g<0>]", unquote(rooted)) + "*"

@@ -35,9 +35,8 @@ def add_folder(
     if not Path(path).is_dir():
         raise SimlibError(f"{path} is not a folder; a site's address begins with https:// or http://")
     absolute = abspath(path)  # noqa: PTH100 - ids keep symbolic links
-    source = SavedSource(
-        name=_validate_name(name), kind="folder", path=absolute, collection=collection or name, stable_ids=stable_ids
-    )
+    name, collection = _validate_name(name), collection or name
+    source = SavedSource(name=name, kind="folder", path=absolute, collection=collection, stable_ids=stable_ids)
     with _changing(database):
         source_table.save_source(database, source, [], replace)
     return source
@@ -52,7 +51,7 @@ def remove_sources(database: Database, names: Sequence[str]) -> None:
 
 @contextmanager
 def _changing(database: Database) -> Iterator[None]:
-    """A transaction that retires the crawls which it leaves without a source. Two sources may share one."""
+    """Open a transaction that retires the crawls which it leaves without a source. Two sources may share one."""
     with database.erasing(), database.writing("crawling"):
         before = _get_crawl_numbers(database)
         yield
@@ -61,9 +60,8 @@ def _changing(database: Database) -> Iterator[None]:
 
 
 def _get_crawl_numbers(database: Database) -> set[int]:
-    return {
-        Request(source.plan, examples).crawl for source, examples in source_table.with_examples(database) if source.plan
-    }
+    saved = source_table.with_examples(database)
+    return {Request(source.plan, examples).crawl for source, examples in saved if source.plan}
 
 
 def _validate_name(name: str) -> str:

@@ -18,11 +18,13 @@ from simlib.store.details import Details
 from simlib.store.documents import Entry
 from simlib.timestamps import DAY_US
 
+ALIAS = "another address of a page"
+_Records = list[tuple[FetchResult, Document]]
 _CORRECTED = "title", "author", "published"
 
 
 def store_results(index: PassageIndex, context: CrawlContext, results: Sequence[FetchResult]) -> None:
-    """Commit the articles, which have their ids, and the records. Give each visit its outcome."""
+    """Commit the articles, which have their ids, and the records. Give each result its outcome."""
     database = index.database
     filed = [(v, _file_under(v.document, v.stored_as, context)) for v in results if v.document and v.stored_as]
     records = [(v, replace(r, collection=_collection(v.page.url, context))) for v in results for r in v.records]
@@ -42,9 +44,7 @@ def store_results(index: PassageIndex, context: CrawlContext, results: Sequence[
             if not _is_alias(result) and (versions := known[entry.name_key]):
                 fresh += _find_corrections(document, entry, current[versions[-1].number])
             is_repeat = _is_alias(result) and result.page.document != result.stored_as
-            result.outcome, result.reason = (
-                ("skipped", "another address of a page") if is_repeat else ("unchanged", None)
-            )
+            result.outcome, result.reason = ("skipped", ALIAS) if is_repeat else ("unchanged", None)
         elif entry.name_key in deleted and not context.settings.restore_deleted:
             result.outcome, result.reason = "skipped", "deleted from the corpus"
         else:
@@ -61,9 +61,7 @@ def store_results(index: PassageIndex, context: CrawlContext, results: Sequence[
         ingest(index, fresh, False, None, no_progress)
 
 
-def _scope_shared_ids(
-    database: Database, records: list[tuple[FetchResult, Document]]
-) -> list[tuple[FetchResult, Document]]:
+def _scope_shared_ids(database: Database, records: _Records) -> _Records:
     """Scope a record's id to its thread if another author's record, in another thread, has that id.
 
     An anchor is taken to be unique on its site, but blogs that share a host each count their own comments.

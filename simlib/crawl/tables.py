@@ -1,6 +1,7 @@
 """Queries on the crawler's tables: the frontier, links, hosts and URL patterns. Callers hold the transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 
 import msgspec
 import numpy as np
@@ -33,9 +34,12 @@ def get_urls(database: Database, numbers: Iterable[int]) -> dict[int, FrontierUr
 
 
 def get_queue_head(database: Database, crawl: int, host: int, queue: Queue, limit: int) -> list[FrontierUrl]:
-    return [
-        FrontierUrl(*row) for row in database.run("head_of_queue", crawl=crawl, host=host, queue=queue, limit=limit)
-    ]
+    return list(starmap(FrontierUrl, database.run("head_of_queue", crawl=crawl, host=host, queue=queue, limit=limit)))
+
+
+def get_new_numbers(database: Database, crawl: int) -> list[int]:
+    """Return the numbers of the URLs that wait as "new"."""
+    return [number for (number,) in database.run("numbers_in_queue", crawl=crawl, queue="new")]
 
 
 def get_held_urls(database: Database, crawl: int, host: int, reason: str) -> list[FrontierUrl]:
@@ -59,10 +63,11 @@ def get_links(database: Database, crawl: int) -> tuple[Array, Array]:
     return pages.repeat(counts), np.frombuffer(b"".join(targets for _, targets in rows), _NUMBER)
 
 
-def clear_frontier(database: Database, crawl: int) -> None:
-    """Delete all that a crawl has learnt of its pages."""
+def clear_frontier(database: Database, crawl: Crawl) -> None:
+    """Delete all that a crawl has learnt of its pages, and reset its counts of links. The caller saves `crawl`."""
     for query in ("forget_frontier", "forget_links", "forget_texts", "forget_patterns"):
-        database.run(query, crawl=crawl)
+        database.run(query, crawl=crawl.number)
+    crawl.links = crawl.ranked = 0
 
 
 def get_hosts_with_work(database: Database, crawl: int) -> list[tuple[Host, bool]]:

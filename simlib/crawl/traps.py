@@ -39,15 +39,17 @@ def hash_wording(text: str) -> int:
 
 
 def is_notice(text: str) -> bool:
+    """Return whether a text is as short as a notice such as "No events"."""
     return len(text[:NOTICE_BYTES].encode()) < NOTICE_BYTES
 
 
 def has_new_article(result: FetchResult) -> bool:
+    """Return whether the page has an article that makes the pages before it worth following."""
     return result.is_new_wording or (result.is_new_text and not is_notice(result.text))
 
 
 def tally_patterns(result: FetchResult, page: FrontierUrl) -> list[tuple[str, bool]]:
-    """Return the patterns that a visit speaks for, and those that it speaks against."""
+    """Return the patterns that a fetch result speaks for, and those that it speaks against."""
     own = url_pattern(page.url)
     trail = set(page.trail.split()) - {own, TRUSTED} if has_new_article(result) else set()
     counts = result.is_new_wording or not (page.checked or result.target)
@@ -78,5 +80,6 @@ def deciding_patterns(page: FrontierUrl) -> list[str]:
 
 
 def is_trapped(page: FrontierUrl, patterns: Mapping[str, UrlPattern], max_barren: int) -> bool:
+    """Return whether all of a page's deciding patterns have gone too long without a new article."""
     counts = [patterns[name] for name in deciding_patterns(page)]
     return bool(counts) and all(each.barren >= max_barren + min(each.articles, MAX_PATIENCE) for each in counts)

@@ -79,9 +79,8 @@ class _Worker:
                     claimed = claims.claim_hosts(self.leases, context, crawl, assignment.host, room, fetcher)
                     self.fetched[crawl.number] = crawl.fetched
             for lease in claimed.granted:
-                self.fetching[self.network.start(lease.round.fetch(lease.pages, min(ROUND_S, lease.seconds_left)))] = (
-                    lease
-                )
+                fetch = lease.round.fetch(lease.pages, min(ROUND_S, lease.seconds_left))
+                self.fetching[self.network.start(fetch)] = lease
             if claimed.wait is None:
                 del self.next_polls[assignment]
             else:

@@ -14,6 +14,7 @@ BATCH_BYTES = 32 << 20  # a Parquet row group
 
 
 def convert_rows(source: Path, destination: Path) -> None:
+    """Convert a file of JSON Lines to the format that the destination's suffix names."""
     (_to_parquet if destination.suffix == ".parquet" else _to_csv)(source, destination)
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 import numpy as np
@@ -25,6 +25,7 @@ from simlib.jit import Array
 from simlib.language.folding import local_folding
 from simlib.progress import Progress, no_progress
 from simlib.readers.inputs import Inputs, read_inputs
+from simlib.readers.keywords import ReadKeywords
 from simlib.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def dedup(
     features: str | os.PathLike[str] | None = None,
     category: str | None = None,
     against: "OpenCorpus | None" = None,
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Deduplicated:
     """Remove near-duplicates from rows, texts or files, and with `against` whatever that corpus holds already.
 

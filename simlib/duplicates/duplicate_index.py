@@ -39,6 +39,9 @@ DOCUMENTS_PER_READ = 10_000
 GROUPS_PER_READ = 1000
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
+Members = list[tuple[DocumentVersion, float]]
+"""A group's documents, earliest first, each with its similarity to the earliest."""
+
 
 class DuplicateIndex(Index):
     """The corpus's groups of near-duplicates.
@@ -47,7 +50,10 @@ class DuplicateIndex(Index):
     """
 
     def __init__(self, database: Database, method: Method, progress: Progress, category: str | None = None) -> None:
-        """A `category` narrows what is shown of the groups. They are made of all documents."""
+        """Open the index and catch up.
+
+        A `category` narrows what is shown of the groups. They are made of all documents.
+        """
         self.category = only.name if (only := choose_category(category, database, progress)) else None
         super().__init__(database, "duplicates", f"{SKETCH_VERSION}/{SCHEME}/{method.id}", CAP)
         self.method = method
@@ -106,7 +112,7 @@ class DuplicateIndex(Index):
         self._save_groups(np.array(sorted(affected)), verdicts, old)
 
     def _save_groups(self, numbers: Array, verdicts: Verdicts, old: dict[int, int]) -> None:
-        """Store the groups. Return the larger groups choose first: each takes the id that most of its members had."""
+        """Store the groups. The larger groups choose first: each takes the id that most of its members had."""
         groups: dict[int, dict[int, float]] = defaultdict(dict)
         pairs = zip(numbers[verdicts.removed].tolist(), numbers[verdicts.kept].tolist(), strict=True)
         for (member, earliest), similarity in zip(pairs, verdicts.similarities.tolist(), strict=True):
@@ -148,19 +154,21 @@ class DuplicateIndex(Index):
             id, collection = (stored.id, stored.collection) if stored else ("deleted", "")
             yield RowName(id, collection, None, None), text.decode()
 
-    def _members(self) -> Iterator[tuple[int, list[tuple[DocumentVersion, float]]]]:
+    def _members(self) -> Iterator[tuple[int, Members]]:
         after = 0
-        while True:
-            with self.database.reading():
-                rows = self.database.run("members_of_groups_after", after=after, limit=GROUPS_PER_READ)
-                stored = documents.get_documents(self.database, [row[1] for row in rows])
-            if not rows:
-                return
-            for after, group in groupby(rows, itemgetter(0)):
-                members = [(stored[number], similarity) for _, number, similarity in group]
+        while groups := read_groups(self.database, after, GROUPS_PER_READ):
+            for after, members in groups.items():
                 shown = [member for member in members if self.category in (None, member[0].category)]
                 if len(shown) > 1 and shown[0] is members[0]:
                     yield after, shown
+
+
+def read_groups(database: Database, after: int, limit: int) -> dict[int, Members]:
+    """Return the members of the next `limit` groups whose numbers are above `after`, by number and in order."""
+    with database.reading():
+        rows = database.run("members_of_groups_after", after=after, limit=limit)
+        stored = documents.get_documents(database, [row[1] for row in rows])
+    return {group: [(stored[at], alike) for _, at, alike in own] for group, own in groupby(rows, itemgetter(0))}
 
 
 def _index_keys(keys: Array, table: int) -> Array:
@@ -173,7 +181,7 @@ def _as_document(row: tuple[DocumentVersion, bytes]) -> Document:
     return Document(stored.id, text.decode(), stored.collection, published=published, id_scope=stored.id_scope)
 
 
-def group_of(number: int, members: list[tuple[DocumentVersion, float]]) -> Group:
+def group_of(number: int, members: Members) -> Group:
     earliest = members[0][0]
     listed = [
         Member(each.id, each.collection, each.version, each.published, alike, id_scope=each.id_scope)

@@ -11,7 +11,7 @@ import numpy as np
 
 from simlib.duplicates.method import MAX_BUCKET, Method
 from simlib.duplicates.similarity import covered_share, jaccard, make_shingle_set
-from simlib.duplicates.sketches import max_items, sketch_one, tags_are_near
+from simlib.duplicates.sketches import are_near, max_items, sketch_one
 from simlib.fingerprint.minhash import shingles_of
 from simlib.fingerprint.shingles import followed_by, mixed
 from simlib.jit import Array, inlined, kernel, signed
@@ -173,7 +173,7 @@ def _find_candidates(kept: _KeptDocuments, method: Method, keys: Array, tags: Ar
             other = buckets[slot, _FIRST]
             for _ in range(_size(buckets, slot, component)):
                 document = kept.owners[other]
-                if kept.documents[document, _TRIED] != number and tags_are_near(
+                if kept.documents[document, _TRIED] != number and are_near(
                     tags, item, kept.tags, other, method.distance
                 ):
                     kept.documents[document, _TRIED], found[count] = number, document

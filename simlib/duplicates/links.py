@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.duplicates.method import MAX_BUCKET
-from simlib.duplicates.sketches import tags_are_near
+from simlib.duplicates.sketches import are_near
 from simlib.fingerprint.sorting import sort_hashes
 from simlib.jit import Array, kernel, root_of, signed
 
@@ -51,7 +51,7 @@ def _links(ordered: Array, tags: Array, owners: Array, distance: int) -> Array:
                 item, parents[one] = signed(ordered[start + one] & _LOW), one
                 for other in range(one):
                     other_item, root = signed(ordered[start + other] & _LOW), root_of(parents, other)
-                    if root != one and tags_are_near(tags, item, tags, other_item, distance):
+                    if root != one and are_near(tags, item, tags, other_item, distance):
                         pairs[count, 0], pairs[count, 1], parents[root] = owners[other_item], owners[item], one
                         count += 1
         start = end

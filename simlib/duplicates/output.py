@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +17,7 @@ REMOVED, SET_ASIDE, GROUPS = "removed.jsonl", "set_aside.jsonl", "groups.jsonl"
 SUMMARY, SUMMARY_PAGE = "summary.json", "summary.html"
 RESULTS = (*(f"kept.{suffix}" for suffix in FORMATS), GROUPS, REMOVED, SET_ASIDE, SUMMARY, SUMMARY_PAGE)
 """A run is complete when one of the first four is there."""
-_UNFINISHED = ".unfinished-"
+UNFINISHED = ".unfinished-"
 _MOVING = "moving"  # tells the next run that results without `kept` are a killed run's, and no one's to keep
 
 
@@ -27,17 +27,17 @@ def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Pa
     for name in inputs:
         if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
-    if any(out.glob(f"{_UNFINISHED}*/{_MOVING}")) and not any((out / name).exists() for name in RESULTS[:4]):
+    if any(out.glob(f"{UNFINISHED}*/{_MOVING}")) and not any((out / name).exists() for name in RESULTS[:4]):
         _remove_results(out)
-    _refuse_to_overwrite(out, overwrite)
+    check_overwrite(out, (path.name for path in out.glob("*")), overwrite)
     with needing_room(f"in {out}"):
         out.mkdir(parents=True, exist_ok=True)
-        for stale in out.glob(f"{_UNFINISHED}*"):
+        for stale in out.glob(f"{UNFINISHED}*"):
             shutil.rmtree(stale)
-        folder = Path(tempfile.mkdtemp(prefix=_UNFINISHED, dir=out))
+        folder = Path(tempfile.mkdtemp(prefix=UNFINISHED, dir=out))
         try:
             yield folder
-            _refuse_to_overwrite(out, overwrite)
+            check_overwrite(out, (path.name for path in out.glob("*")), overwrite)
             (folder / _MOVING).touch()
             _remove_results(out)
             for name in reversed(RESULTS):
@@ -52,9 +52,12 @@ def _remove_results(out: Path) -> None:
         (out / name).unlink(missing_ok=True)
 
 
-def _refuse_to_overwrite(out: Path, overwrite: bool) -> None:
-    if not overwrite and (found := [name for name in RESULTS if (out / name).exists()]):
-        raise SimlibError(f"{out / found[0]} exists; choose another --out, or pass --overwrite")
+def check_overwrite(out: Path | str, present: Iterable[str], overwrite: bool) -> list[str]:
+    """Return the results among the names `present` in `out`. Without `overwrite`, raise SimlibError if there is one."""
+    found = sorted({*RESULTS} & {*present}, key=RESULTS.index)
+    if found and not overwrite:
+        raise SimlibError(f"{out}/{found[0]} exists; choose another --out, or pass --overwrite")
+    return found
 
 
 def set_aside(problem: Problem) -> bytes:

@@ -38,7 +38,7 @@ class Band(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """The counts of one `dedup`. Where it groups the corpus, `kept` and `removed` are what a clean-up would leave and take."""
+    """The counts of one `dedup`. For the corpus, `kept` and `removed` are what a clean-up would leave and take."""
 
     method: str
     threshold: float

@@ -31,6 +31,7 @@ class Sketches(NamedTuple):
 
 @kernel
 def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
+    """Return the keys and tags of each text's items."""
     count, filled = len(texts.bounds) - 1, 0
     room, most = room_for(texts, folding), count
     if method.paragraphs:
@@ -47,6 +48,7 @@ def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
 
 @inlined
 def max_items(tokens: int, texts: int, method: Method) -> int:
+    """Return how many items so many texts and tokens can give at most."""
     return texts + (WORD * tokens // MIN_PARAGRAPH_WEIGHT if method.paragraphs else 0)
 
 
@@ -72,7 +74,7 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
 
 
 @inlined
-def tags_are_near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
+def are_near(tags: Array, item: int, other_tags: Array, other: int, distance: int) -> bool:
     """Return whether two tags differ in at most `distance` bits."""
     bits = 0
     for word in range(tags.shape[1]):

@@ -61,7 +61,8 @@ class SpooledDocuments:
         category: "Category | None" = None,
         rows_name: str | None = None,
     ) -> None:
-        """Return the documents outside a `category` are compared with none.
+        """Open the scratch files. Documents outside a `category` are compared with none. With a `rows_name`, that file
+        of rows stays.
 
         With a `rows_name`, that file of rows stays.
         """

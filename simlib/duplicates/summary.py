@@ -16,13 +16,14 @@ MAX_LISTED_GROUPS = 10
 BANDS = 5  # between the threshold and 1, which has a band of its own
 SAMPLE_PAIRS = 12
 EXCERPT, SAMPLE_TEXT = 100, 6000  # characters
+_Shown = tuple[RowName, str]
 
 
 def summarise(
     method: Method,
     counts: tuple[int, int],
     verdicts: tuple[Array, Array, Array],
-    fetch: Callable[[Array], Iterable[tuple[RowName, str]]],
+    fetch: Callable[[Array], Iterable[_Shown]],
     folding: Array,
 ) -> tuple[Summary, list[DuplicatePair]]:
     """Return a run's summary, and its sample pairs.
@@ -44,9 +45,8 @@ def summarise(
     ]
     totals = read, read - len(removed), len(removed), set_aside, len(heads)
     summary = Summary(method.name, method.threshold, *totals, groups, _histogram(similarities, method.threshold))
-    return summary, [
-        _make_pair(shown[removed[at]], shown[kept[at]], float(similarities[at]), folding) for at in samples
-    ]
+    pairs = [_make_pair(shown[removed[at]], shown[kept[at]], float(similarities[at]), folding) for at in samples]
+    return summary, pairs
 
 
 def _histogram(similarities: Array, threshold: float) -> list[Band]:
@@ -55,16 +55,12 @@ def _histogram(similarities: Array, threshold: float) -> list[Band]:
     return [Band(low, high, int(count)) for (low, high), count in zip(pairwise([*edges, 1.0]), counts, strict=True)]
 
 
-def _make_pair(
-    one: tuple[RowName, str], other: tuple[RowName, str], similarity: float, folding: Array
-) -> DuplicatePair:
+def _make_pair(one: _Shown, other: _Shown, similarity: float, folding: Array) -> DuplicatePair:
     """Return each text's start, in stretches that are by turns shared with the other text and its own."""
     texts = [one[1][: 10 * SAMPLE_TEXT], other[1][: 10 * SAMPLE_TEXT]]
     batch = tokenize([text.encode() for text in texts], folding)
-    shingles = [
-        list(zip(*(batch.of(side).hashes[at:].tolist() for at in range(SHINGLE_TOKENS)), strict=False))
-        for side in (0, 1)
-    ]
+    hashes = [batch.of(side).hashes.tolist() for side in (0, 1)]
+    shingles = [list(zip(*(own[at:] for at in range(SHINGLE_TOKENS)), strict=False)) for own in hashes]
     sides = []
     for side, text in enumerate(texts):
         tokens, theirs = batch.of(side), set(shingles[1 - side])

@@ -68,6 +68,5 @@ def _fingerprint(
 
 def _fetch(folder: str, sizes: list[int], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    filesystem.split_streams(
-        filesystem.open_parts(folder), [(out / filesystem.part_name(number), size) for number, size in enumerate(sizes)]
-    )
+    parts = [(out / filesystem.part_name(number), size) for number, size in enumerate(sizes)]
+    filesystem.split_streams(filesystem.open_parts(folder), parts)

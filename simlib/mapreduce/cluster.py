@@ -122,9 +122,7 @@ class ClusterRun:
     def _python_options(self) -> list[str]:
         archive, options = self.cluster.workers_env, [f"--python-bin={quote(sys.executable)}"]
         if not archive:
-            return options + _repeat_flag(
-                "--cmdenv", [f"{n}={os.environ[n]}" for n in SHARED_VARIABLES if os.environ.get(n)]
-            )
+            return options + [f"--cmdenv={n}={os.environ[n]}" for n in SHARED_VARIABLES if os.environ.get(n)]
         if self.cluster.is_local:  # where Spark unpacks no archives
             for stream in filesystem.open_streams([archive]):
                 with tarfile.open(fileobj=stream, mode="r|gz") as packed:

@@ -1,4 +1,4 @@
-"""Joins the links from many reducers into components, in memory that grows with the linked documents, not their links."""
+"""Joins the links from many reducers into components. Memory grows with the linked documents, not with their links."""
 
 import numpy as np
 
@@ -20,10 +20,13 @@ class Components:
     def add(self, links: bytes) -> None:
         self._waiting += links
         if len(self._waiting) > max(self._min_bytes, self._known.nbytes):
-            self.labelled()
+            self.merge()
 
-    def labelled(self) -> tuple[Array, Array]:
-        """Return the linked documents' numbers in order, and for each the first of its component."""
+    def merge(self) -> tuple[Array, Array]:
+        """Join the waiting links.
+
+        Return the linked documents' numbers in order, and the first of each one's component.
+        """
         links = np.concatenate([self._known.ravel(), np.frombuffer(self._waiting, "<i8")])
         self._waiting = bytearray()
         numbers, pairs = np.unique(links, return_inverse=True)

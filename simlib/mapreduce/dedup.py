@@ -93,7 +93,7 @@ def _sketch(run: ClusterRun, plan: JobPlan, units: list[Unit]) -> _SketchResult:
     for record in read_records(run.job("sketch", plan, ([Record("unit", unit)] for unit in units), plan.partitions)):
         takers[record.key](record.payload)
     by_unit, broken = {unit: read for unit, read, _ in counts}, sum(lost for _, _, lost in counts)
-    return _SketchResult(by_unit, broken, np.sort(np.frombuffer(repeated, "<i8")), *linked.labelled())
+    return _SketchResult(by_unit, broken, np.sort(np.frombuffer(repeated, "<i8")), *linked.merge())
 
 
 def _judge(run: ClusterRun, plan: JobPlan, units: list[Unit], numbers: Array, labels: Array) -> list[str]:

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from subprocess import DEVNULL, PIPE
 from typing import IO, NamedTuple
 
 from simlib.errors import SimlibError
@@ -39,9 +40,7 @@ def call(name: str, *arguments: str, doing: str, timeout: float | None = TIMEOUT
     """Run one of Hadoop's commands, and return what it prints."""
     command = [find_program(name), *arguments]
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, env=_utf8_environment(), timeout=timeout
-        )
+        done = subprocess.run(command, stdin=DEVNULL, capture_output=True, env=_environ(), timeout=timeout)
     except subprocess.TimeoutExpired:
         raise SimlibError(f"can't {doing}: no answer in {timeout} seconds; is the cluster running?") from None
     if done.returncode:
@@ -53,14 +52,12 @@ def list_files(path: str, recursive: bool = False) -> list[HdfsEntry] | None:
     """Return what a folder holds, or a file itself. None if there is no such path."""
     flags, timeout = (["-R"], None) if recursive else ([], TIMEOUT_S)
     try:
-        lines = call("hadoop", "fs", "-ls", *flags, escape_glob(path), doing=f"list {path}", timeout=timeout).split(
-            "\n"
-        )
+        output = call("hadoop", "fs", "-ls", *flags, escape_glob(path), doing=f"list {path}", timeout=timeout)
     except SimlibError as error:
         if str(error).endswith("No such file or directory"):  # Hadoop exits with 1 for every fault.
             return None
         raise
-    rows = filter(None, map(_LISTED.fullmatch, lines))
+    rows = filter(None, map(_LISTED.fullmatch, output.split("\n")))
     return [HdfsEntry(row[3], int(row[2]) if row[1] == "-" else None) for row in rows]
 
 
@@ -70,9 +67,7 @@ def open_files(patterns: list[str]) -> Iterator[IO[bytes]]:
     command = [find_program("hadoop"), "fs", "-cat", *patterns]
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, env=_utf8_environment()
-        ) as cat,
+        subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=errors, env=_environ()) as cat,
     ):
         assert cat.stdout
         try:
@@ -85,8 +80,8 @@ def open_files(patterns: list[str]) -> Iterator[IO[bytes]]:
             raise _make_error("read from HDFS", errors.read())
 
 
-def _utf8_environment() -> dict[str, str]:
-    """Return an environment in UTF-8. In any other locale, Java turns the Chinese in a file's name into question marks."""
+def _environ() -> dict[str, str]:
+    """Return an environment in UTF-8. In other locales, Java turns the Chinese in file names into question marks."""
     return os.environ | {"LC_ALL": "C.UTF-8"}
 
 

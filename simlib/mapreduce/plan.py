@@ -50,6 +50,7 @@ class JobPlan(msgspec.Struct, frozen=True):
 
 
 def read_plan(path: Path) -> JobPlan:
+    """Read the driver's plan. Raises SimlibError if this worker's simlib is not the driver's."""
     plan = msgspec.msgpack.decode(path.read_bytes(), type=JobPlan)
     if plan.code != code_id():
         raise SimlibError("this worker's simlib differs from the driver's; run `simlib pack-workers` again")

@@ -7,13 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from simlib.duplicates.conversion import convert_rows
-from simlib.duplicates.output import REMOVED, RESULTS, unfinished
+from simlib.duplicates.output import REMOVED, UNFINISHED, check_overwrite, unfinished
 from simlib.errors import SimlibError
 from simlib.mapreduce import filesystem, hdfs
 from simlib.mapreduce.cluster import ClusterRun, removed_afterwards
 from simlib.mapreduce.steps.write import FOLDERS, KEPT
-
-_UNFINISHED = ".unfinished-"
 
 
 @contextmanager
@@ -46,24 +44,16 @@ def _stage_on_hdfs(
     for name in inputs:
         if f"{out}/".startswith(f"{name.rstrip('/')}/"):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
-    _check_earlier_results(out, present := filesystem.list_names(out), overwrite)
-    filesystem.remove(*(f"{out}/{name}" for name in present if name.startswith(_UNFINISHED)))
-    results = f"{out}/{_UNFINISHED}{os.urandom(8).hex()}"
+    check_overwrite(out, present := filesystem.list_names(out), overwrite)
+    filesystem.remove(*(f"{out}/{name}" for name in present if name.startswith(UNFINISHED)))
+    results = f"{out}/{UNFINISHED}{os.urandom(8).hex()}"
     filesystem.make_folder(results)
     with removed_afterwards(results, log), tempfile.TemporaryDirectory() as folder:
         yield Path(folder), results
         others = [REMOVED, *(path.name for path in Path(folder).iterdir())]
         filesystem.send(Path(folder), results)
-        filesystem.remove(
-            *(f"{out}/{name}" for name in _check_earlier_results(out, filesystem.list_names(out), overwrite))
-        )
+        earlier = check_overwrite(out, filesystem.list_names(out), overwrite)
+        filesystem.remove(*(f"{out}/{name}" for name in earlier))
         for names in (others, [KEPT]):
             sources = [hdfs.escape_glob(f"{results}/{name}") for name in names]
             hdfs.call("hadoop", "fs", "-mv", *sources, hdfs.escape_glob(out), doing=f"move the results into {out}")
-
-
-def _check_earlier_results(out: str, present: list[str], overwrite: bool) -> list[str]:
-    found = [name for name in RESULTS if name in present]
-    if found and not overwrite:
-        raise SimlibError(f"{out}/{found[0]} exists; choose another --out, or pass --overwrite")
-    return found

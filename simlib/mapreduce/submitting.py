@@ -26,7 +26,7 @@ _ANY_ERROR = re.compile(r"^\s*((?!at ).*(?:Exception|Error|ERROR|killed|KILLED).
 
 
 class _Watcher(logging.Handler):
-    """Reads mrjob's log, which has all that Hadoop's and Spark's clients print, and is the only source of a job's id."""
+    """Reads mrjob's log, which has all that the cluster's client prints, and is the only source of a job's id."""
 
     def __init__(self, step: str, log: Callable[[str], None]) -> None:
         super().__init__()
@@ -50,6 +50,7 @@ class _Watcher(logging.Handler):
 
 
 def submit(step: str, arguments: list[str], log: Callable[[str], None]) -> None:
+    """Run a job to its end. Raises SimlibError with the cause if it fails."""
     watcher, logger, started = _Watcher(step, log), logging.getLogger("mrjob"), time.monotonic()
     logger.setLevel(logging.INFO)
     logger.addHandler(watcher)
@@ -73,7 +74,8 @@ def submit(step: str, arguments: list[str], log: Callable[[str], None]) -> None:
 
 
 def _kill(watcher: _Watcher) -> None:
-    """Kill a job on YARN. Return the client ends as mrjob closes its terminal, and Spark's job with it.
+    """Kill a job on YARN, which would otherwise run on. Spark's own job ends with the client, when mrjob closes its
+    terminal.
 
     A job on YARN would run on.
     """

@@ -20,7 +20,7 @@ SPARE, PER_RESULT = 170, 3  # candidates at most
 # A document with less than this share of the tenth's votes is not compared. On the Chinese news events, that leaves
 # 100 candidates, which hold .98 of the ten nearest; with 0.7 there are 75 and .97, and with 0.4, 145 and .99.
 MIN_VOTE_SHARE = 0.6
-DOCUMENTS_PER_READ = 64  # documents read at a time
+READ_SIZE = 64  # documents read at a time
 
 
 def max_candidates(limit: int) -> int:
@@ -40,9 +40,7 @@ class Candidates:
 
     def best(self, query: QueryKeys, required: Array | None, allows: Callable[[DocumentVersion], bool]) -> list[int]:
         """Return the documents with most votes. With `required` keys, only those that hold one of them."""
-        among = (
-            None if required is None else np.unique(self._read_postings(required, np.ones(len(required), np.bool_))[1])
-        )
+        among = None if required is None else np.unique(self._read_postings(required, np.True_)[1])
         if among is not None and len(among) <= max_candidates(self.limit):
             return self._shortlist(among, np.zeros(len(among)), allows)
         for min_vote in (0,) if self.narrowed else (DECISIVE_VOTE, 0):
@@ -55,7 +53,7 @@ class Candidates:
                 break
         return chosen
 
-    def _read_postings(self, keys: Array, in_full: Array) -> tuple[Array, Array, bool]:
+    def _read_postings(self, keys: Array, in_full: Array | np.bool_) -> tuple[Array, Array, bool]:
         """Return each posting's place among the keys, and its document; and whether some were left unread."""
         first = look_up(self.database, self.segments, keys)
         crowded = np.flatnonzero(first.crowded & in_full)
@@ -70,9 +68,7 @@ class Candidates:
         order, most = np.argsort(-votes, kind="stable"), max_candidates(self.limit)
         chosen: list[int] = []
         at, cutoff = 0, 0.0
-        while len(chosen) < most and len(
-            step := (ahead := order[at : at + DOCUMENTS_PER_READ])[votes[ahead] >= cutoff]
-        ):
+        while len(chosen) < most and len(step := (ahead := order[at : at + READ_SIZE])[votes[ahead] >= cutoff]):
             if unknown := [number for number in numbers[step].tolist() if number not in self.stored]:
                 self.stored |= documents.get_documents(self.database, unknown)
             for number, vote in zip(numbers[step].tolist(), votes[step].tolist(), strict=True):
@@ -80,5 +76,5 @@ class Candidates:
                     chosen.append(number)
                     if len(chosen) == max(self.limit, LIMIT):
                         cutoff = MIN_VOTE_SHARE * vote
-            at += DOCUMENTS_PER_READ
+            at += READ_SIZE
         return chosen[:most]

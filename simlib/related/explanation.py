@@ -27,7 +27,7 @@ class AnalysedText(NamedTuple):
 
     @property
     def keys(self) -> Array:
-        return self.batch.keys_of(self.number)
+        return self.batch.unit_keys(self.number)
 
     def span(self, unit: int) -> tuple[int, int, str]:
         batch, row = self.batch, self.batch.bounds[self.number] + unit
@@ -45,9 +45,7 @@ class Query:
         batch = self.own.batch
         return self._spell(batch.units.words[batch.bounds[self.own.number] + unit])
 
-    def relative(
-        self, stored: DocumentVersion, source: AnalysedText, score: float, asked_level: int | None
-    ) -> Relative:
+    def relative(self, stored: DocumentVersion, source: AnalysedText, score: float, min_level: int | None) -> Relative:
         """Return a stored document as a result, with its level, shared keywords and matching paragraphs."""
         own, others = self.own.keys, source.keys
         article_level = int(np.flatnonzero(np.append(True, (own[0] == others[0]) & (own[0] != 0)))[-1])
@@ -59,13 +57,12 @@ class Query:
                 level, self.keywords(unit)[:level], *self.own.span(unit), *source.span((other + 1) % len(others))
             )
             for unit, (level, other) in enumerate(found.tolist())
-            if level >= (asked_level or MIN_SHOWN_LEVEL) and (unit or level > found[1:, 0].max(initial=0))
+            if level >= (min_level or MIN_SHOWN_LEVEL) and (unit or level > found[1:, 0].max(initial=0))
         ]
         details = stored.id, stored.collection, stored.version, stored.title, stored.url, stored.published
         level = max(article_level, int(found[:, 0].max()))
-        return Relative(
-            *details, level, article_level, score, self._shared_keywords(source), paragraphs, id_scope=stored.id_scope
-        )
+        keywords = self._shared_keywords(source)
+        return Relative(*details, level, article_level, score, keywords, paragraphs, id_scope=stored.id_scope)
 
     def _shared_keywords(self, source: AnalysedText) -> list[str]:
         """Return the weightiest shared words.

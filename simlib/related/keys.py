@@ -67,9 +67,8 @@ def make_query_keys(hashes: Array, weights: Array, own_levels: Array) -> QueryKe
     """Return the keys to look up for a query's heaviest words, and for its first n keywords."""
     levels = level_keys(own_levels)
     keys, places = np.unique(np.concatenate([_every_tier(hashes), levels]), return_index=True)
-    return QueryKeys(
-        keys, np.concatenate([np.outer(weights, SHARES).ravel(), np.full(len(levels), LEVEL_VOTE)])[places]
-    )
+    votes = np.concatenate([np.outer(weights, SHARES).ravel(), np.full(len(levels), LEVEL_VOTE)])
+    return QueryKeys(keys, votes[places])
 
 
 def level_keys(keys: Array) -> Array:

@@ -45,7 +45,7 @@ class Keywords(NamedTuple):
     bounds: Array
     """Text `n` has the units from `bounds[n]` on: itself, and then its paragraphs if it has several."""
 
-    def keys_of(self, text: int) -> Array:
+    def unit_keys(self, text: int) -> Array:
         return self.units.keys[self.bounds[text] : self.bounds[text + 1]]
 
 

@@ -109,7 +109,7 @@ class _Search:
         (terms, weights), level, pairs = self.vectors, self.options.level, []
         heavy = top_terms(terms, weights, ASKED_WORDS)
         for at in queries:
-            words, keys = heavy[at][heavy[at] != ABSENT], self.keywords.keys_of(at)
+            words, keys = heavy[at][heavy[at] != ABSENT], self.keywords.unit_keys(at)
             query_keys = make_query_keys(terms.hashes[words], weights[words], keys[0])
             required = level_keys(keys[:, level - 1 :]) if level else None
             allows = partial(self.source_filter.allows, self.documents[at])
@@ -141,7 +141,9 @@ class _Search:
         """
         if level := self.options.level:
             theirs = self.index.keywords_of(sources)
-            reached = (match_levels(self.keywords.keys_of(a), theirs.keys_of(b))[:, 0].max() for a, b in pairs.tolist())
+            reached = (
+                match_levels(self.keywords.unit_keys(a), theirs.unit_keys(b))[:, 0].max() for a, b in pairs.tolist()
+            )
             terms, counts = theirs.terms, np.fromiter(reached, np.int64) >= level
         else:
             terms, counts = count_terms(*cut(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)

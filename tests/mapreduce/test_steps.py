@@ -25,7 +25,7 @@ def labels(path, method, partitions):
     for record in reduced:
         if record.key == sketch.LINKS:
             linked.add(record.payload)
-    return [column.tolist() for column in linked.labelled()]
+    return [column.tolist() for column in linked.merge()]
 
 
 @pytest.mark.parametrize("method", ["jaccard", "paragraphs"])

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simlib.crawl import focus
 from simlib.crawl.fetch_results import FetchResult
+from simlib.crawl.focus import Focus, Outlink, Seen
 from simlib.crawl.orders.order import LinkScores, Order
 from simlib.crawl.state import FrontierUrl
 from simlib.jit import Array
@@ -19,21 +19,19 @@ ANCHOR_WEIGHT, CONTEXT_WEIGHT, HUB_WEIGHT = 3.75, 2.0, 16.0
 UNREAD = 0.3  # how much a page that is known only by its anchor text counts in a hub, beside one that was read
 PRIOR_LINKERS = 0.4  # linkers of no gain that every URL starts with, so that several good links beat one
 PRIOR_HUB_PAGES = 3  # likewise, pages of no merit that every hub starts with
+MAX_FOCUSED_ROUND = 4  # URLs chosen at once; larger rounds act on stale priorities
 MAX_ANCHOR_LENGTH = 120  # characters that are kept: a headline's
 
 
 class Focused(Order):
-    def __init__(self, judge: focus.Focus) -> None:
+    def __init__(self, judge: Focus) -> None:
         self.judge = judge
 
     def round_size(self, fetched: int) -> int:
-        return min(super().round_size(fetched), focus.MAX_ROUND)
+        return min(super().round_size(fetched), MAX_FOCUSED_ROUND)
 
     def shares(self, results: Sequence[FetchResult]) -> list[LinkScores]:
-        seen = [
-            focus.Seen(result.page.url, result.title, result.text, [focus.Outlink(*link[:3]) for link in result.links])
-            for result in results
-        ]
+        seen = [Seen(r.page.url, r.title, r.text, [Outlink(*link[:3]) for link in r.links]) for r in results]
         return [
             LinkScores(judged.contexts.tolist(), judged.on_topic, judged.merit, judged.anchors.tolist())
             for judged in (self.judge.judge(seen) if seen else ())
@@ -53,9 +51,8 @@ class Focused(Order):
 
     def priority(self, page: FrontierUrl) -> float:
         """Return a priority that averages over the page's linkers: a sum would favour what every page links to."""
-        return ANCHOR_WEIGHT * page.merit + (CONTEXT_WEIGHT * page.score + HUB_WEIGHT * page.hubs) / (
-            page.linkers + PRIOR_LINKERS
-        )
+        from_linkers = CONTEXT_WEIGHT * page.score + HUB_WEIGHT * page.hubs
+        return ANCHOR_WEIGHT * page.merit + from_linkers / (page.linkers + PRIOR_LINKERS)
 
 
 def score_hubs(sources: Array, targets: Array, merits: Array, are_read: Array) -> Array:

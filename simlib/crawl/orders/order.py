@@ -31,9 +31,7 @@ class Order:
 
     def shares(self, results: Sequence[FetchResult]) -> list[LinkScores]:
         """Return, for each fetched page, what its links gain."""
-        return [
-            LinkScores([self.worth(result.page) / max(len(result.links), 1)] * len(result.links)) for result in results
-        ]
+        return [LinkScores([self.worth(r.page) / max(len(r.links), 1)] * len(r.links)) for r in results]
 
     def weigh(
         self, result: FetchResult, shares: LinkScores, targets: Sequence[FrontierUrl], gainers: Sequence[int]

@@ -24,6 +24,7 @@ _UNSIGNED = 1 << 63  # added to a moment, so that its digits sort as it does
 
 
 def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
+    """Emit each linked document of a unit under its component, ordered earliest first."""
     unit, (numbers, labels) = parse_unit(task.payload[0]), (np.frombuffer(part, "<i8") for part in task.payload[1:])
     label_of = dict(zip(numbers.tolist(), labels.tolist(), strict=True))
     for number, document in enumerate(read_documents(unit, plan.reading), unit.first_document):
@@ -33,7 +34,7 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
 
 
 def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
-    """Emit, by unit: each removed document's number, the kept one's, their similarity, and the row of `removed.jsonl`."""
+    """Emit, by unit: each removed document's number, the kept one's, their similarity, and its `removed.jsonl` row."""
     judge = Judge(plan.dedup_method(), unpacked(plan.folding), allocator(Path(tempfile.gettempdir())))
     component, kept_names = -1, dict[int, bytes]()
     for batch in batches(records, lambda record: len(record.payload[1]) + len(record.payload[2]), BATCH_BYTES):

@@ -1,4 +1,4 @@
-"""The sketching step: finds links between possible duplicates, the documents that repeat an id, and each unit's count."""
+"""The sketching step: links possible duplicates, finds the documents that repeat an id, and counts each unit's."""
 
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -30,6 +30,7 @@ LINKS, REPEATED = "links", "repeated"
 
 
 def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
+    """Emit a unit's sketches and names by partition, and its counts."""
     unit, method, folding = parse_unit(task.payload), plan.dedup_method(), unpacked(plan.folding)
     first, broken = unit.first_document, 0
     category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
@@ -50,6 +51,7 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
 
 
 def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
+    """Emit the links of each partition of sketches, and the repeated ids of each partition of names."""
     for key, group in groupby(records, attrgetter("key")):
         kind, payloads = key.partition(":")[0], [record.payload for record in group]
         if kind == SKETCHES:

@@ -31,6 +31,7 @@ def mapper(plan: JobPlan, record: Record) -> Iterator[Record]:
 
 
 def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
+    """Write the parts of each unit, given its task and its removals."""
     for _, group in groupby(records, attrgetter("key")):
         task, *judged = (record.payload for record in group)
         removals = {number: row for found in judged for number, _, _, row in found}
