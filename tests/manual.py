@@ -18,31 +18,31 @@ class Block(NamedTuple):
     code: str
 
 
-def source_of(page):
+def read_source(page):
     return (ROOT / page).read_text("utf-8")
 
 
-def blocks_in(page):
-    return [Block(*found) for found in _BLOCK.findall(source_of(page))]
+def find_blocks(page):
+    return [Block(*found) for found in _BLOCK.findall(read_source(page))]
 
 
-def prose_of(page):
-    return _BLOCK.sub("", source_of(page))
+def read_prose(page):
+    return _BLOCK.sub("", read_source(page))
 
 
-def commands_in(code):
-    """Each one's words."""
+def parse_commands(code):
+    """Yield the words of each command in a block of shell code."""
     for line in code.replace("\\\n", " ").splitlines():
         for is_joint, words in groupby(shlex.split(line, comments=True), lambda word: word in ("&&", "|")):
             if not is_joint:
                 yield list(words)
 
 
-def links_in(page):
-    return re.findall(r"\]\((?!https?://)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose_of(page)))
+def find_links(page):
+    return re.findall(r"\]\((?!https?://)([^)\s]+)\)", re.sub(r"`[^`]*`", "", read_prose(page)))
 
 
-def anchors_in(page):
-    """As GitHub makes them."""
-    headings = re.findall(r"^#+ (.+)$", prose_of(page), re.MULTILINE)
+def find_anchors(page):
+    """Return the anchors of a page's headings, as GitHub makes them."""
+    headings = re.findall(r"^#+ (.+)$", read_prose(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -19,7 +19,7 @@ import pytest
 from simlib.cli.arguments import ABOVE_LIMIT, DONE
 from simlib.cli.main import main, parser
 from tests.examples import ROUTES, write_files
-from tests.manual import PAGES, ROOT, anchors_in, blocks_in, commands_in, links_in, prose_of, source_of
+from tests.manual import PAGES, ROOT, find_anchors, find_blocks, find_links, parse_commands, read_prose, read_source
 from tests.semantic.conftest import model  # noqa: F401
 from tests.services import missing, need_browser
 from tests.sites import Site
@@ -98,7 +98,7 @@ def terminal(files, tmp_path, monkeypatch, request, capsys):
 
 
 def _runnable(page):
-    return [block for block in blocks_in(page) if block.language in ("sh", "python") and not block.excuse]
+    return [block for block in find_blocks(page) if block.language in ("sh", "python") and not block.excuse]
 
 
 @pytest.mark.parametrize("page", list(filter(_runnable, PAGES)))
@@ -109,23 +109,23 @@ def test_a_pages_examples_run(page, terminal):
         if block.language == "python":
             exec(compile(SITES.sub(terminal.site.url, block.code), page, "exec"), {})
         else:
-            for command in commands_in(block.code):
+            for command in parse_commands(block.code):
                 terminal.run(command)
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_that_are_not_run_are_valid_calls(page):
-    assert not re.search(r"^    (simlib|curl) ", prose_of(page), re.MULTILINE), "put commands in a fenced block"
-    for block in blocks_in(page):
+    assert not re.search(r"^    (simlib|curl) ", read_prose(page), re.MULTILINE), "put commands in a fenced block"
+    for block in find_blocks(page):
         assert block.language, "name the language of each block, so that no example goes untested"
-        for command in commands_in(block.code) if block.language == "sh" else ():
+        for command in parse_commands(block.code) if block.language == "sh" else ():
             program, *arguments = list(dropwhile(ASSIGNMENT.match, command)) or [""]
             if Path(program).name == "simlib":
                 PARSER.parse_args(_before_redirection(arguments))
             elif program.startswith("scripts/"):
                 assert os.access(ROOT / program, os.X_OK)
-    extras = tomllib.loads(source_of("pyproject.toml"))["project"]["optional-dependencies"]
-    for names in re.findall(r"'\.\[([\w,]+)\]'", source_of(page)):
+    extras = tomllib.loads(read_source("pyproject.toml"))["project"]["optional-dependencies"]
+    for names in re.findall(r"'\.\[([\w,]+)\]'", read_source(page)):
         assert set(names.split(",")) <= set(extras)
 
 
@@ -146,7 +146,7 @@ def _unknown(words):
 
 def test_the_commands_that_pages_and_messages_name_exist():
     sources = [path for folder in ("simlib", "dags", "plugins") for path in (ROOT / folder).rglob("*")]
-    texts = [prose_of(page) for page in PAGES]
+    texts = [read_prose(page) for page in PAGES]
     texts += [path.read_text("utf-8") for path in sources if path.suffix in (".py", ".html", ".po")]
     named = {found for text in texts for found in re.findall(r"`simlib ([^`\"]+)`", text)}
     assert len(named) > 30
@@ -155,21 +155,21 @@ def test_the_commands_that_pages_and_messages_name_exist():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_and_anchors_resolve(page):
-    for link in links_in(page):
+    for link in find_links(page):
         path, anchor = urlsplit(link).path, urlsplit(link).fragment
         target = (ROOT / page).parent / path if path else ROOT / page
         assert target.exists(), link
-        assert not anchor or anchor in anchors_in(target), link
+        assert not anchor or anchor in find_anchors(target), link
 
 
 def test_the_modules_that_the_architecture_names_exist():
-    named = re.findall(r"`([\w/]+\.py)`", prose_of("docs/architecture.md"))
+    named = re.findall(r"`([\w/]+\.py)`", read_prose("docs/architecture.md"))
     modules = [path for folder in ("simlib", "tests") for path in (ROOT / folder).rglob("*.py")]
     assert named and not [name for name in named if not any(path.match(name) for path in modules)]
 
 
 def test_both_readmes_have_the_same_commands_and_list_every_page():
-    english, chinese = ([list(commands_in(block.code)) for block in blocks_in(page)] for page in FROM_NOTHING[:2])
+    english, chinese = ([list(parse_commands(block.code)) for block in find_blocks(page)] for page in FROM_NOTHING[:2])
     assert english == chinese
     for readme in FROM_NOTHING[:2]:
-        assert set(PAGES) - {readme} <= set(links_in(readme))
+        assert set(PAGES) - {readme} <= set(find_links(readme))

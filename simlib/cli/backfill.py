@@ -3,8 +3,6 @@
 The corpus ends up as after `ingest`.
 """
 
-import logging
-
 from simlib.cli import ingest
 from simlib.cli.clusters import CLUSTERS, add_cluster_flags, use_cluster
 from simlib.cli.command import Context, Parser
@@ -17,6 +15,8 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(context: Context) -> None:
+    import logging
+
     from simlib.mapreduce.backfill import backfill
 
     options = context.pick("out", "replace", "progress")

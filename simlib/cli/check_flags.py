@@ -40,7 +40,7 @@ def add_check_flags(parser: Parser, has_corpus: bool) -> None:
             continue
         if option.kind == "choices":
             for choice in option.choices:
-                about = f"{option.label}. {_CHOICE_HELP.get(choice, '')}"
+                about = f"{option.label}. {_CHOICE_HELP.get(choice, '')}".replace("%", "%%")
                 add(f"{flag}-{choice}", dest=name, action="append_const", const=choice, help=about)
         elif name == "exclude_sites":  # Without a value it is short for --exclude-own-site.
             about += " With no SITE, the site of the document's own URL."

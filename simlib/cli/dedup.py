@@ -3,7 +3,6 @@
 With paths, DIR gets kept.jsonl, removed.jsonl and summary.html. With none, nothing is removed.
 """
 
-import logging
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,6 +48,8 @@ def run(context: Context) -> None:
 
 
 def _clean_on_cluster(context: Context, method: "Method") -> "Summary":
+    import logging
+
     from simlib.mapreduce.dedup import dedup_on
 
     options = context.pick("category", "overwrite", "on_problem")

@@ -3,7 +3,6 @@
 import argparse
 import gc
 import io
-import logging
 import os
 import signal
 import sys
@@ -43,18 +42,6 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-class _LogHandler(logging.Handler):
-    """Writes each record as one safe line, to whatever `sys.stderr` is at the time: progress bars replace it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
-        if record.exc_info:
-            print(logging.Formatter().formatException(record.exc_info), file=sys.stderr)
-
-
-_LOG_HANDLER = _LogHandler()
-
-
 def parser(names: Sequence[str] = COMMANDS) -> Parser:
     """Build the parser of the named commands. Given none, it lists all without their flags, as `--help` needs."""
     about = "Find reused text in Chinese and English. Start with `simlib demo`."
@@ -75,12 +62,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command that the arguments name, importing no other, and return its exit status."""
     first = [word for word in (sys.argv[1:] if arguments is None else arguments) if word != "--"][:1]
     context = Context(parser([name for name in first if name in COMMANDS]).parse_args(arguments))
+    from simlib.cli.logs import show_logs
     from simlib.errors import SimlibError
     from simlib.files import needing_room
 
-    logger = logging.getLogger("simlib")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(_LOG_HANDLER)
+    show_logs()
     try:
         with needing_room("the output"):
             with context.resources:
