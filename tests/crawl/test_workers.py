@@ -73,9 +73,9 @@ def test_three_workers_finish_when_one_is_killed(corpus, site, worker):
         victim.kill()
         for gate in gates:
             gate.opened.set()
-        summaries = [json.loads(each.communicate(timeout=PATIENCE_S)[0].splitlines()[0]) for each in survivors]
+        results = [json.loads(each.communicate(timeout=PATIENCE_S)[0].splitlines()[0]) for each in survivors]
     assert [each.returncode for each in survivors] == [0, 0]
-    assert summaries[0] == summaries[1] and summaries[0]["stored"] == 24 and corpus.status().documents == 36
+    assert results[0] == results[1] and results[0]["stored"] == 24 and corpus.status().documents == 36
     assert set(twice(site)) <= {"/a/8", "/a/9"} and not twice(second) and not twice(third)
     assert min(gaps(site)) >= 0.02
 
