@@ -10,10 +10,9 @@ sooner if a document that it quotes is deleted.
 """
 
 from airflow.sdk import DAG, Param
-from simlib_operators import DEFAULT_ARGS, CheckOperator
+from simlib_operators import DEFAULT_ARGS, CheckOperator, make_check_params
 
 OPTIONAL = ["null", "string"]
-EXCLUDABLE = ["quotations", "references", "boilerplate"]
 
 with DAG(
     "simlib_check",
@@ -33,21 +32,7 @@ with DAG(
             description="A file or folder in the inbox, or the full path of one in a drop folder.",
         ),
         "url": Param(None, type=OPTIONAL, title="URL", description="A public page, PDF or Word file."),
-        "exclude": Param(
-            None,
-            type=["null", "array"],
-            items={"type": "string", "enum": EXCLUDABLE},
-            examples=EXCLUDABLE,
-            title="Leave out",
-            description="Text that does not count towards the score.",
-        ),
-        "min_words": Param(0, type="integer", minimum=0, title="Least words", description="Of a passage that counts."),
-        "before": Param(
-            None, type=OPTIONAL, format="date", title="Sources before", description="Only those published earlier."
-        ),
-        "exclude_own_site": Param(
-            False, type="boolean", title="Other sites only", description="No sources from the URL's own site."
-        ),
+        **make_check_params(),
     },
 ) as dag:
     CheckOperator(task_id="check")

@@ -12,7 +12,7 @@ clear the task with its downstream tasks, or wait for the next run. Any task is 
 
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, BaseOperator, Param
-from simlib_hook import setting
+from simlib_hook import read_settings
 from simlib_operators import DEFAULT_ARGS, PlanOperator, StageOperator
 
 from simlib.daily.run import STAGES
@@ -23,7 +23,7 @@ with DAG(
     "simlib_daily",
     description="Ingest, match and publish what is new",
     doc_md=__doc__,
-    schedule=setting("daily_schedule", "0 3 * * *"),
+    schedule=read_settings().daily_schedule,
     catchup=False,
     max_active_runs=1,
     max_active_tasks=4,

@@ -9,14 +9,14 @@
 """
 
 from airflow.sdk import DAG, Param
-from simlib_hook import setting
+from simlib_hook import read_settings
 from simlib_operators import DEFAULT_ARGS, LONGEST_DAYS, ExpireOperator, MergeOperator, RebuildOperator
 
 with DAG(
     "simlib_upkeep",
     description="Merge postings, expire reports, rebuild the search index",
     doc_md=__doc__,
-    schedule=setting("upkeep_schedule", "0 1 * * *"),
+    schedule=read_settings().upkeep_schedule,
     catchup=False,
     max_active_runs=1,
     default_args=DEFAULT_ARGS,

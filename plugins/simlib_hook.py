@@ -8,16 +8,23 @@ from airflow.sdk import BaseHook, Connection, conf
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 import simlib
+from simlib.settings import Settings
 
 if TYPE_CHECKING:
     from simlib.web.access_policy import AccessPolicy
 
 DATABASE_CONN_ID, SEARCH_CONN_ID = "simlib_database", "simlib_search"
+_SETTINGS = "inbox", "results", "hdfs_folder", "private_hosts", "hadoop_options", "daily_schedule", "upkeep_schedule"
 
 
-def setting(name: str, default: str = "") -> str:
-    """Of the section [simlib]. Unlike a Variable or a Connection, it can't be changed in the UI."""
-    return (conf.get("simlib", name, fallback=None) or default).strip()
+def read_config(name: str) -> str:
+    """Return an option of the section [simlib]. Unlike a Variable or a Connection, it can't be changed in the UI."""
+    return (conf.get("simlib", name, fallback=None) or "").strip()
+
+
+def read_settings() -> Settings:
+    """Return the settings in Airflow's configuration. The server's SIMLIB_PRIVATE_HOSTS opens nothing to a DAG."""
+    return Settings.read(_SETTINGS, read_config)
 
 
 class SimlibHook(BaseHook):
@@ -66,15 +73,11 @@ def _url(connection: Connection, scheme: str) -> str:
     return f"{scheme}://{place}/{quote(path, safe='')}?{query}".rstrip("/?")
 
 
-def reach_of(corpus: "simlib.Corpus") -> "AccessPolicy":
+def read_access_policy(corpus: "simlib.Corpus") -> "AccessPolicy":
+    """Return the files and hosts that a DAG's form may name."""
     from simlib.crawl.source_table import all_sources
     from simlib.web.access_policy import AccessPolicy
 
-    inbox, results = (Path(folder) if (folder := setting(name)) else None for name in ("inbox", "results"))
-    return AccessPolicy(
-        inbox=inbox,
-        drop_folders={Path(source.path): source.collection for source in all_sources(corpus.database) if source.path},
-        results=results,
-        hdfs_folder=setting("hdfs_folder", "/simlib"),
-        private_hosts=setting("private_hosts").replace(",", " ").split(),
-    )
+    settings = read_settings()
+    drop_folders = {Path(source.path): source.collection for source in all_sources(corpus.database) if source.path}
+    return AccessPolicy(settings.inbox, drop_folders, settings.results, settings.hdfs_folder, settings.private_hosts)

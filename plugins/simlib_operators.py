@@ -4,20 +4,23 @@ They read the form from `params` themselves and have no template fields, so noth
 return only counts and batch ids, which become XComs. Heavy modules are imported as a task runs, not as a DAG is parsed.
 """
 
+import logging
 import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from airflow.sdk import BaseOperator, BaseOperatorLink, Context, conf
+from airflow.sdk import BaseOperator, BaseOperatorLink, Context, Param, conf
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
-from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, reach_of, setting
+from simlib_hook import DATABASE_CONN_ID, SEARCH_CONN_ID, SimlibHook, read_access_policy, read_config, read_settings
 
+from simlib.check.options import CheckOptions, offered
 from simlib.daily.run import STAGES
 from simlib.errors import SimlibError
 from simlib.text.printable import one_line
@@ -32,6 +35,62 @@ DEFAULT_ARGS = {"owner": "simlib", "retries": 2}
 AIRFLOW_CONN_ID, CHECK_DAG = "simlib_airflow", "simlib_check"
 LONGEST_DAYS = 36_500  # to keep reports; a date much further back can't be written
 _STAGES = {stage.name: stage for stage in STAGES}
+
+
+# The JSON schema of each kind of option, from which Airflow chooses the form's control.
+_SCHEMAS: dict[str, dict[str, Any]] = {
+    "switch": {"type": ["boolean"]},
+    "number": {"type": ["integer"], "minimum": 0},
+    "text": {"type": ["string"]},
+    "date": {"type": ["string"], "format": "date"},
+    "names": {"type": ["array"], "items": {"type": "string"}},
+    "documents": {"type": ["string", "array"], "items": {"type": "string"}, "format": "multiline"},
+    "choices": {"type": ["array"]},
+}
+
+
+def make_check_params() -> dict[str, Param]:
+    """Return a Param for each option of a check."""
+    params = {}
+    for name, option in offered().items():
+        schema, default = dict(_SCHEMAS[option.kind]), getattr(CheckOptions, name)
+        if default in (None, ()):  # Airflow's form demands a value for any field that can't be null.
+            schema["type"], default = ["null", *schema["type"]], None
+        else:
+            schema["type"] = schema["type"][0]
+        if option.choices:
+            schema |= {"items": {"type": "string", "enum": [*option.choices]}, "examples": [*option.choices]}
+        params[name] = Param(default, option.description, title=option.label, section="Options", **schema)
+    return params
+
+
+def _read_check_options(form: Form) -> CheckOptions:
+    chosen = {name: form[name] for name in offered() if form.get(name) not in (None, "")}
+    for name, value in chosen.items():
+        if offered()[name].kind == "documents" and isinstance(value, str):
+            chosen[name] = [value]
+    return CheckOptions(**chosen)
+
+
+@contextmanager
+def _forward_logs(operator: BaseOperator) -> Iterator[None]:
+    """Send simlib's log records to a task's log, one line each: they quote ids and URLs, which could forge lines."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            operator.log.log(record.levelno, "%s", one_line(self.format(record)))
+
+    logger = logging.getLogger("simlib")
+    level, propagate = logger.level, logger.propagate
+    logger.addHandler(handler := Handler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False  # Else Airflow's own handler would write each record again, as it is.
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagate
 
 
 class CorpusOperator(BaseOperator):
@@ -51,7 +110,7 @@ class CorpusOperator(BaseOperator):
         return SimlibHook(self.database_conn_id, self.search_conn_id)
 
     def execute(self, context: Context) -> Any:
-        with self.hook.get_conn() as corpus:
+        with _forward_logs(self), self.hook.get_conn() as corpus:
             try:
                 return self.work(corpus, context["params"], context["run_id"])
             except SimlibError as error:
@@ -110,14 +169,14 @@ class CheckOperator(CorpusOperator):
     retries_errors = False
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, float]:
-        from simlib.web.airflow_checks import check_submitted, verdict_of
+        from simlib.web.airflow_checks import check_submitted
+        from simlib.web.checks import summarize
 
-        options = {name: form[name] for name in ("min_words", "before", "exclude_own_site")}
         given = form["text"], form["file"], form["url"]
-        reports = check_submitted(corpus, run_id, reach_of(corpus), *given, exclude=form["exclude"] or (), **options)
+        reports = check_submitted(corpus, run_id, read_access_policy(corpus), *given, _read_check_options(form))
         if not (scores := [report.score for report in reports if report.score is not None]):
             raise SimlibError(f"nothing was checked: {reports[0].reason}")
-        self.say(f"{verdict_of(reports)} See the run's tab Report.")
+        self.say(f"{summarize(reports)} See the run's tab Report.")
         return {"checked": len(scores), "unchecked": len(reports) - len(scores), "highest_score": max(scores)}
 
 
@@ -155,7 +214,7 @@ class MapReduceOperator(CorpusOperator):
             self._driver.terminate()
 
     def _arguments(self, corpus: "Corpus", form: Form) -> list[str]:
-        reach, job = reach_of(corpus), form["job"]
+        reach, job = read_access_policy(corpus), form["job"]
         flags = {"runner": "hadoop", "workers": form["workers"], "collection": form["collection"]}
         if job == "dedup":
             if not form["out"]:
@@ -165,7 +224,7 @@ class MapReduceOperator(CorpusOperator):
             raise SimlibError("name the files or folders in `paths`")
         chosen = [f"--{name}={value}" for name, value in flags.items() if value not in (None, "")]
         overwrite = ["--overwrite"] if job == "dedup" and form["overwrite"] else []
-        return [job, *chosen, *overwrite, *shlex.split(setting("hadoop_options")), "--", *paths]
+        return [job, *chosen, *overwrite, *shlex.split(read_settings().hadoop_options), "--", *paths]
 
 
 class TrainOperator(CorpusOperator):
@@ -178,7 +237,7 @@ class TrainOperator(CorpusOperator):
         from simlib.classify.training import Recipe
         from simlib.readers.options import ReadOptions
 
-        reach = reach_of(corpus)
+        reach = read_access_policy(corpus)
         verdict = retrain(
             corpus.database,
             reach.path(form["examples"]),
@@ -214,7 +273,7 @@ class ExpireOperator(CorpusOperator):
         days = form["report_days"]
         if days is None:
             # An installation may still set [simlib] report_days. Where the two disagree, keeping loses nothing.
-            chosen = [int(each) for each in (report_days(corpus.database), setting("report_days")) if each]
+            chosen = [int(each) for each in (report_days(corpus.database), read_config("report_days")) if each]
             days = max(chosen, default=DEFAULT_DAYS)
         expired = expire(corpus.database, days)
         self.say(f"Dropped {expired:,} reports that were over {days:,} days old")

@@ -1,51 +1,39 @@
-"""Checking what someone submitted in a form, and keeping the report for them. The draft never joins the corpus."""
+"""Checks what someone submitted in the check DAG's form. The draft never joins the corpus."""
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-from simlib.check import kept_reports
+from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.corpus import Corpus
 from simlib.document import Document, Problem
 from simlib.errors import SimlibError
 from simlib.readers.inputs import read_inputs
 from simlib.readers.options import ReadOptions
-from simlib.report import wording
 from simlib.web.access_policy import AccessPolicy
-
-MOST_DOCUMENTS = 200  # whose reports make one page, with all their sources' texts
+from simlib.web.checks import DEFAULT_OPTIONS, MAX_KEPT_REPORTS, check_and_keep
 
 
 def check_submitted(
-    corpus: Corpus, name: str, reach: AccessPolicy, text: str | None, file: str | None, url: str | None, **options: Any
+    corpus: Corpus,
+    name: str,
+    policy: AccessPolicy,
+    text: str | None,
+    file: str | None,
+    url: str | None,
+    options: CheckOptions = DEFAULT_OPTIONS,
 ) -> list[Report]:
-    """One of `text`, `file` and `url` is given. `options` are the fields of `CheckOptions`."""
-    items = list(
-        islice(
-            _items(reach, *(given if given and given.strip() else "" for given in (text, file, url))),
-            MOST_DOCUMENTS + 1,
-        )
-    )
-    if len(items) > MOST_DOCUMENTS:
-        raise SimlibError(f"{file} holds more than {MOST_DOCUMENTS} documents; split it, or use `simlib check`")
-    found = list(corpus.check_all(items, source_texts=True, **options))
-    if not found:
+    """Check the one of `text`, `file` and `url` that is given, and keep the reports under `name`."""
+    given = (each if each and each.strip() else "" for each in (text, file, url))
+    items = list(islice(_read_drafts(policy, *given), MAX_KEPT_REPORTS + 1))
+    if len(items) > MAX_KEPT_REPORTS:
+        raise SimlibError(f"{file} holds more than {MAX_KEPT_REPORTS} documents; split it, or use `simlib check`")
+    if not any(isinstance(item, Document) or item.lost for item in items):
         raise SimlibError(f"{file} holds no document")
-    title = wording.name(found[0]) if len(found) == 1 else file or ""
-    kept_reports.keep(corpus.database, name, title, verdict_of(found), found)
-    return found
+    return check_and_keep(corpus, name, items, options, title=file or "")
 
 
-def verdict_of(found: list[Report]) -> str:
-    """It quotes nothing, and so may go in a log."""
-    [first, *others] = found
-    if others:
-        return wording.tally(found)
-    return f"{wording.score(first)} {wording.score_meaning(first)}"
-
-
-def _items(reach: AccessPolicy, text: str, file: str, url: str) -> Iterator[Document | Problem]:
+def _read_drafts(reach: AccessPolicy, text: str, file: str, url: str) -> Iterator[Document | Problem]:
     if sum(map(bool, (text, file, url))) != 1:
         raise SimlibError("give one of a text, a file and a URL")
     if url:

@@ -6,17 +6,20 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from simlib.check.results import Report
+from simlib.corpus import Corpus
 from simlib.matches.results import Match, ReviewFilter
 from simlib.related.results import LEVELS, LIMIT, Related
 from simlib.search.results import SearchResponse
 from simlib.store.status import CorpusStatus
+from simlib.web import backlog, checks, pagination
 from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
 from simlib.web.checks import KeptBatch
-from simlib.web.errors import bad_request, json_response
+from simlib.web.errors import json_response
 from simlib.web.jobs import Served
 from simlib.web.limits import LONGEST_PAGE, PAGE
 from simlib.web.openapi import typed
 from simlib.web.responses import AddResponse, CheckResponse, DocumentInfo, DocumentPage, GroupPage, MatchPage
+from simlib.web.statuses import bad_request
 from simlib.web.tables import reports_csv
 
 router = APIRouter()
@@ -57,13 +60,13 @@ async def check_batch(request: Request, jobs: Served, format: Format = "json") -
 @router.get("/api/checks/{name}", **typed(KeptBatch, csv=True))
 async def kept_reports(name: str, jobs: Served, format: Format = "json") -> Response:
     """The reports of a check that asked to `keep` them."""
-    return _batch(await jobs.kept(name), format)
+    return _batch(await jobs.read(checks.load_reports, name), format)
 
 
 @router.delete("/api/checks/{name}", **typed(None))
 async def forget_reports(name: str, jobs: Served) -> Response:
     """Drop kept reports before they expire."""
-    await jobs.forget(name)
+    await jobs.write(checks.forget, name)
     return Response(status_code=204)
 
 
@@ -79,7 +82,7 @@ async def list_documents(
     jobs: Served, collection: str | None = None, after: After = None, limit: Limit = PAGE
 ) -> Response:
     """The stored documents, newest first, each with the opening of its text."""
-    return json_response(await jobs.documents(collection, after, limit))
+    return json_response(await jobs.read(pagination.document_page, collection, after, limit))
 
 
 @router.get("/api/document", **typed(DocumentInfo))
@@ -87,25 +90,25 @@ async def find_document(
     jobs: Served, collection: str, id: str, version: int | None = None, id_scope: str | None = None
 ) -> Response:
     """A document by its collection and id; by default its current version."""
-    return json_response(await jobs.document_named(collection, id, version, id_scope))
+    return json_response(await jobs.read(pagination.document_named, collection, id, version, id_scope))
 
 
 @router.get("/api/documents/{number}", **typed(DocumentInfo))
 async def read_document(number: int, jobs: Served) -> Response:
     """One version of a document, with its text."""
-    return json_response(await jobs.document(number))
+    return json_response(await jobs.read(pagination.document, number))
 
 
 @router.delete("/api/documents/{number}", **typed(Deleted))
 async def delete_document(number: int, jobs: Served) -> Response:
     """Remove a document with all its versions, its matches and their marks, and the kept reports that quote it."""
-    return json_response(Deleted(await jobs.delete(number)))
+    return json_response(Deleted(await jobs.write(pagination.delete_document, number)))
 
 
 @router.delete("/api/collection", **typed(Deleted))
 async def delete_collection(name: str, jobs: Served) -> Response:
     """Remove every document of a collection."""
-    return json_response(Deleted(await jobs.delete_collection(name)))
+    return json_response(Deleted(await jobs.lanes.run("long", pagination.delete_collection, name)))
 
 
 @router.get("/api/search", **typed(SearchResponse))
@@ -146,14 +149,13 @@ async def list_matches(
     limit: Limit = PAGE,
 ) -> Response:
     """What stored documents copied from earlier ones, newest first."""
-    narrowed = jobs.matches(review, collection=collection, since=since, min_score=min_score, after=after, limit=limit)
-    return json_response(await narrowed)
+    return json_response(await jobs.read(pagination.match_page, review, collection, since, min_score, after, limit))
 
 
 @router.post("/api/matches", **typed(Matched))
 async def match_now(jobs: Served) -> Response:
     """Match the documents that wait for the daily job."""
-    return json_response(Matched(await jobs.match_now()))
+    return json_response(Matched(await jobs.lanes.run("long", backlog.match_pending)))
 
 
 @router.put("/api/matches/{copy}/{source}", **typed(Match, ReviewRequest))
@@ -162,19 +164,19 @@ async def mark_match(copy: int, source: int, request: Request, jobs: Served) -> 
     body, files = await read_body(request, ReviewRequest)
     if files:
         raise bad_request("a mark takes no file")
-    return json_response(await jobs.mark(copy, source, body.review))
+    return json_response(await jobs.write(Corpus.mark, copy, source, body.review))
 
 
 @router.get("/api/reports/{number}", **typed(Report))
 async def stored_report(number: int, jobs: Served) -> Response:
     """The report on a stored document, with the sources of its matches."""
-    return json_response(await jobs.report(number))
+    return json_response(await jobs.read(Corpus.report, number))
 
 
 @router.get("/api/status", **typed(CorpusStatus))
 async def status(jobs: Served) -> Response:
     """What is stored and pending."""
-    return json_response(await jobs.status())
+    return json_response(await jobs.read(Corpus.status))
 
 
 @router.head("/healthz", include_in_schema=False)

@@ -29,16 +29,16 @@ async def _expire_reports(jobs: Jobs) -> None:
         kept_reports.expire(corpus.database, days, only_requested=True)
         return days
 
-    jobs.config = replace(jobs.config, report_days=await jobs.lanes.run("writing", expire))
+    jobs.config = replace(jobs.config, report_days=await jobs.write(expire))
 
 
 async def _embed(jobs: Jobs) -> None:
-    if await jobs.run(backlog.lacks_embeddings):
+    if await jobs.read(backlog.lacks_embeddings):
         await jobs.lanes.run("long", backlog.embed_pending)
 
 
 async def _warm_workers(jobs: Jobs) -> None:
-    threads = (jobs.run(warm_up.warm_corpus) for _ in range(THREADS["quick"]))
+    threads = (jobs.read(warm_up.warm_corpus) for _ in range(THREADS["quick"]))
     await asyncio.gather(*threads, jobs.lanes.run("reading", warm_up.warm_reader))
 
 
@@ -52,4 +52,4 @@ async def _logged(chore: Callable[[], Awaitable[None]]) -> None:
     try:
         await chore()
     except Exception as error:
-        logging.getLogger("uvicorn.error").warning("Upkeep failed: %s", error)
+        logging.getLogger(__name__).warning("Upkeep failed: %s", error)

@@ -1,25 +1,27 @@
 """What the API's requests hold, as JSON or as a form with the same fields."""
 
-from typing import Annotated, Any, TypeVar
+from itertools import starmap
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
-from simlib.check.options import CheckOptions, Excludable
+from simlib.check.options import CheckOptions, Option, offered
 from simlib.matches.results import Review
 from simlib.readers.options import DateOrder, ReadOptions
 from simlib.related.results import LEVELS, LIMIT
-from simlib.web.errors import bad_request
 from simlib.web.forms import read_form
-from simlib.web.jobs import Submission
+from simlib.web.inputs import RequestInput
 from simlib.web.limits import LONGEST_PAGE, MOST_FIELDS
+from simlib.web.statuses import bad_request
 
 Body = TypeVar("Body", bound=Struct)
 Name = Annotated[str, Meta(max_length=4096)]
 Id = Name | Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)] | float
 _FEW = Meta(max_length=MOST_FIELDS)
+_SCALARS = {"switch": bool, "number": Annotated[int, Meta(ge=0, le=10**6)], "text": Name, "date": Name}
 _DETAILS = ("id", "title", "url", "published", "author", "label", "first_seen")
 _READING = ReadOptions.__dataclass_fields__.keys() - {"collection_column"}
 
@@ -62,10 +64,10 @@ class Given(Row, kw_only=True):
         False
     )
 
-    def submission(self, files: list[UploadFile]) -> Submission:
+    def submission(self, files: list[UploadFile]) -> RequestInput:
         if self.documents and any(getattr(self, name) for name in _READING if name.endswith("_column")):
             raise bad_request("columns are named for files, not for `documents`")
-        return Submission(
+        return RequestInput(
             text=self.text,
             url=None if self.text is not None else self.url,
             files=files,
@@ -76,23 +78,38 @@ class Given(Row, kw_only=True):
         )
 
 
-class CheckRequest(Given, kw_only=True):
-    exclude: Annotated[list[Excludable], _FEW, Meta(description="What to leave out of the score.")] = []
-    templates: Annotated[list[str], _FEW, Meta(description="Texts of set wording, which is left out.")] = []
-    min_words: Annotated[int, Meta(ge=0, le=10**6, description="Leave out shorter passages.")] = 0
-    exclude_sources: Annotated[list[Id], _FEW, Meta(description="Ids, URLs, or COLLECTION:ID.")] = []
-    before: Annotated[Name | None, Meta(description="Only sources from before this date.")] = None
-    exclude_sites: Annotated[list[Name], _FEW] = []
-    exclude_own_site: bool = False
-    category: Name | None = None
-    search_engine: bool = True
-    semantic: Annotated[bool | None, Meta(description="Use embeddings. By default as the corpus has it.")] = None
+def _make_field(name: str, option: Option) -> tuple[str, Any, Any]:
+    """Return the name, type and default with which a request takes one of a check's options."""
+    default = getattr(CheckOptions, name)
+    kind: Any = _SCALARS.get(option.kind)
+    description = f"{option.label}. {option.description}"
+    if option.kind == "documents":
+        kind, description = Annotated[list[str], _FEW], f"{description} Always texts, never paths."
+    elif kind is None:
+        takes_ids = get_args(get_type_hints(CheckOptions)[name]) != (str,)
+        item: Any = Literal[option.choices] if option.choices else Id if takes_ids else Name
+        kind = Annotated[list[item], _FEW]
+    kind = kind | None if default is None else kind
+    return (
+        name,
+        Annotated[kind, Meta(description=description)],
+        list(default) if isinstance(default, tuple) else default,
+    )
+
+
+_WithOptions: Any = msgspec.defstruct(
+    "_WithOptions", starmap(_make_field, offered().items()), bases=(Given,), kw_only=True
+)
+
+
+class CheckRequest(_WithOptions, kw_only=True):  # type: ignore[misc, call-arg]
+    """What to check, and the check's options."""
+
     source_texts: Annotated[bool, Meta(description="Give each source's whole text.")] = False
     keep: Annotated[bool, Meta(description="Keep the report, at the address in the header Location.")] = False
 
     def options(self) -> CheckOptions:
-        own = CheckOptions.__dataclass_fields__.keys() & set(self.__struct_fields__)
-        return CheckOptions(**{name: getattr(self, name) for name in own})
+        return CheckOptions(**{name: getattr(self, name) for name in (*offered(), "source_texts")})
 
 
 class AddRequest(Given, kw_only=True):

@@ -1,25 +1,28 @@
 """Checking and adding what a request brings. Only `add` stores a document."""
 
+import dataclasses
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 
 from simlib.check import kept_reports
-from simlib.check.options import CheckOptions
+from simlib.check.options import CheckOptions, offered
 from simlib.check.results import Report
 from simlib.corpus import Corpus
 from simlib.document import DEFAULT, STDIN, Document, Problem
 from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.related.results import Related
-from simlib.web.airflow_checks import MOST_DOCUMENTS, verdict_of
+from simlib.report import wording
 from simlib.web.inputs import RequestInput, documents_of, labelled, unreadable
 from simlib.web.pagination import require_date
 from simlib.web.responses import AddResponse, CheckResponse, UnreadInput
 
 Item = TypeVar("Item", Document, Problem)
+DEFAULT_OPTIONS = CheckOptions()
+MAX_KEPT_REPORTS = 200  # in a batch, which makes one page with all its sources' texts
 MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
 MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
 LISTED_PROBLEMS = 100
@@ -29,45 +32,64 @@ class KeptBatch(CheckResponse, frozen=True):
     removed: list[int]
     """The places, from 0, of the reports that went with a deleted document. `reports` has the others."""
 
-    def by_position(self) -> dict[int, Report]:
-        """Return the reports by their places in the batch as it was checked, which their addresses hold."""
-        positions = (at for at in range(len(self.reports) + len(self.removed)) if at not in self.removed)
-        return dict(zip(positions, self.reports, strict=True))
-
 
 def check(corpus: Corpus, received: RequestInput, options: CheckOptions, keep: bool, single: bool) -> CheckResponse:
-    """With `single`, more than one document is refused."""
-    items = _drafts(received, 1 if single else MOST_DOCUMENTS if keep else MOST_UNKEPT)
-    if options.before is not None:
-        require_date("before", str(options.before))
-    asked: dict[str, Any] = vars(options) | {"embed_first": False}  # The server does that in another lane.
-    asked |= {"source_texts": keep or options.source_texts, "templates": _as_rows(options)}
-    if keep:
-        with corpus.database.reading():
-            [(asked["newest"],)] = corpus.database.run("counter", name="document")
-    found = list(corpus.check_all(items, **asked))
+    """Check a request's documents. With `single`, more than one is refused."""
+    items = _drafts(received, 1 if single else MAX_KEPT_REPORTS if keep else MOST_UNKEPT)
+    for name, option in offered().items():
+        if option.kind == "date" and getattr(options, name) is not None:
+            require_date(name, str(getattr(options, name)))
+    options = dataclasses.replace(options, embed_first=False)  # The server does that in another pool.
     if not keep:
-        return CheckResponse(None, found)
-    drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
+        return CheckResponse(None, list(corpus.check_all(items, **_to_keywords(options))))
     name = secrets.token_urlsafe(24)
-    kept_reports.keep(corpus.database, name, "", verdict_of(found), found, drafts, asked)
-    return CheckResponse(name, found)
+    return CheckResponse(name, check_and_keep(corpus, name, items, options))
 
 
-def kept(corpus: Corpus, name: str) -> KeptBatch:
-    items, _ = _own_batch(corpus, name)
+def check_and_keep(
+    corpus: Corpus, name: str, items: Sequence[Document | Problem], options: CheckOptions, title: str | None = None
+) -> list[Report]:
+    """Check documents and keep their reports under `name`, for the server and Airflow alike.
+
+    Airflow gives a `title`, under which its overview lists a batch. The server gives none: its batches are in no list,
+    and hold their drafts and options so that they can be scored again.
+    """
+    keywords: dict[str, Any] = _to_keywords(options) | {"source_texts": True}
+    if title is None:
+        with corpus.database.reading():
+            [(keywords["newest"],)] = corpus.database.run("counter", name="document")
+    reports = list(corpus.check_all(items, **keywords))
+    if title is None:
+        drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
+        kept_reports.keep(corpus.database, name, "", summarize(reports), reports, drafts, keywords)
+    else:
+        title = wording.name(reports[0]) if len(reports) == 1 else title
+        kept_reports.keep(corpus.database, name, title, summarize(reports), reports)
+    return reports
+
+
+def summarize(reports: list[Report]) -> str:
+    """Return a check's outcome in one sentence. It quotes nothing, and so may go in a log."""
+    [first, *others] = reports
+    return wording.tally(reports) if others else f"{wording.score(first)} {wording.score_meaning(first)}"
+
+
+def load_reports(corpus: Corpus, name: str) -> KeptBatch:
+    """Return a kept batch as the API gives it."""
+    items, _ = load_batch(corpus, name)
     return KeptBatch(name, [item.report for item in items if item], [at for at, item in enumerate(items) if not item])
 
 
 def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
-    """One kept report's draft, checked again with some options changed. What is kept stays as it is.
+    """Check a kept report's draft again with some options changed. A list is added to the one that the check had.
 
-    Documents stored since are not searched: one of them may be the draft itself.
+    What is kept stays as it is. Documents stored since are not searched: one of them may be the draft itself.
     """
     report, draft, options = _kept_draft(corpus, name, index)
     if draft is None or not report.searched:
         return report
-    return replace(corpus.check(draft, **(options | changes)), searched=report.searched, methods=report.methods)
+    options |= {key: [*options.get(key, ()), *new] if isinstance(new, list) else new for key, new in changes.items()}
+    return replace(corpus.check(draft, **options), searched=report.searched, methods=report.methods)
 
 
 def add_kept(corpus: Corpus, name: str, index: int) -> AddResponse:
@@ -81,19 +103,25 @@ def add_kept(corpus: Corpus, name: str, index: int) -> AddResponse:
 
 
 def _kept_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
-    items, options = _own_batch(corpus, name)
-    if not (0 <= index < len(items) and (item := items[index])):
-        raise no_report()
+    items, options = load_batch(corpus, name)
+    item = get_item(items, index)
     return item.report, item.draft and replace(item.draft, text=item.report.text), options
 
 
+def get_item(items: Sequence[kept_reports.KeptReport | None], index: int) -> kept_reports.KeptReport:
+    """Return one item of a kept batch, or raise `no_report` if it is gone or never was."""
+    if not (0 <= index < len(items) and (item := items[index])):
+        raise _no_report()
+    return item
+
+
 def forget(corpus: Corpus, name: str) -> None:
-    _own_batch(corpus, name)
+    load_batch(corpus, name)
     kept_reports.drop(corpus.database, name)
 
 
-def related(corpus: Corpus, received: RequestInput, options: dict[str, Any]) -> Related:
-    return corpus.related(_drafts(received, 1)[0], **options)
+def related(corpus: Corpus, received: RequestInput, level: int | None, limit: int, category: str | None) -> Related:
+    return corpus.related(_drafts(received, 1)[0], level=level, limit=limit, category=category)
 
 
 def add(corpus: Corpus, received: RequestInput, replacing: bool) -> AddResponse:
@@ -146,20 +174,21 @@ def _with_plain_id(item: Item) -> Item:
     return replace(item, id=str(item.id)) if isinstance(item.id, int) and item.id.bit_length() > 63 else item
 
 
-def _as_rows(options: CheckOptions) -> list[dict[str, str]]:
-    """A bare string that names a file is refused, which would tell what files the server has."""
-    return [{"text": str(template)} for template in options.templates]
+def _to_keywords(options: CheckOptions) -> dict[str, Any]:
+    """Return options as `Corpus.check` takes them. Texts become rows, since a bare string could be taken for a path."""
+    texts = (name for name, option in offered().items() if option.kind == "documents")
+    return vars(options) | {name: [{"text": str(text)} for text in getattr(options, name)] for name in texts}
 
 
-def _own_batch(corpus: Corpus, name: str) -> tuple[list[kept_reports.KeptReport | None], dict[str, Any]]:
+def load_batch(corpus: Corpus, name: str) -> tuple[list[kept_reports.KeptReport | None], dict[str, Any]]:
     """Return a batch that the server kept. Airflow's have names that can be guessed, and are behind its own login."""
     batch = kept_reports.load(corpus.database, name)
     if batch is None or batch.options is None:
-        raise no_report()
+        raise _no_report()
     return batch.items, batch.options
 
 
-def no_report() -> SimlibError:
+def _no_report() -> SimlibError:
     cause = "a report goes when it expires, or when a document that it quotes is deleted"
     return SimlibError(f"there is no such report; {cause}", "no_report")
 

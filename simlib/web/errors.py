@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from simlib.errors import SimlibError
 from simlib.web import pages
-from simlib.web.statuses import failure_of, status_of
+from simlib.web.statuses import bad_request, failure_of, status_of
 
 
 def is_for_scripts(path: str) -> bool:
@@ -39,10 +39,6 @@ async def answer_to(request: Request, error: BaseException) -> Response:
     return response
 
 
-def bad_request(cause: str, code: str = "bad_request") -> SimlibError:
-    return SimlibError(cause, code, cause=cause)
-
-
 def _as_refusal(error: BaseException) -> SimlibError:
     match error:
         case SimlibError():
@@ -59,5 +55,5 @@ def _as_refusal(error: BaseException) -> SimlibError:
             return SimlibError("the server was stopped before this was done; send it again", "worker_lost")
         case ClientDisconnect():
             return bad_request("the request was cut short", "malformed")
-    logging.getLogger("uvicorn.error").error("A request failed", exc_info=error)
+    logging.getLogger(__name__).error("A request failed", exc_info=error)
     return SimlibError("simlib failed at this; the server's log says why", "failed")

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from simlib.errors import SimlibError
 from simlib.web import access, limits
-from simlib.web.config import Config, is_loopback
+from simlib.web.config import Config
 from simlib.web.errors import answer_to, is_for_scripts
 from simlib.web.rate_limit import TokenBucket
 
@@ -71,7 +71,7 @@ class Guards:
             return self.app, limits.MOST_SIGN_IN_BYTES
         if access.is_admitted(request):
             has_files = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
-            most = self.config.most_body_bytes
+            most = self.config.upload_megabytes << 20
             return self.app, most if has_files else min(most, limits.MOST_JSON_BYTES)
         if request.method == "GET" and (path == DOCS or not is_for_scripts(path)):
             here = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
@@ -83,10 +83,14 @@ def _refuse_foreign_host(host: str, config: Config) -> None:
     """Another site can point its own name at this machine, and its pages then count as ours."""
     parts = _HOST.fullmatch(host)
     name = parts[1] or parts[2] if parts else ""
-    is_own = is_loopback(name) or name in config.allowed_hosts or name == config.host.lower()
-    if not (name and (is_own or (not is_loopback(config.host) and _is_address(name)))):
+    is_own = _is_loopback(name) or name in config.allowed_hosts or name == config.host.lower()
+    if not (name and (is_own or (not _is_loopback(config.host) and _is_address(name)))):
         message = f"this server does not answer to the name {host[:100]!r}; SIMLIB_ALLOWED_HOSTS adds one"
         raise SimlibError(message, "foreign_host", host=host[:100])
+
+
+def _is_loopback(host: str) -> bool:
+    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
 def _is_address(name: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dataclasses import replace as with_options
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -20,6 +20,9 @@ from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
 from simlib.readers.rows import from_mappings
 from simlib.web.access_policy import AccessPolicy
+
+if TYPE_CHECKING:
+    from starlette.datastructures import UploadFile
 
 HASH_DIGITS = 12  # that tell uploads of one name apart
 UPLOADS = "uploads"
@@ -36,12 +39,14 @@ class Upload:
 
 @dataclass(frozen=True)
 class RequestInput:
-    """A text, a URL or uploads, or rows."""
+    """One of a text, a URL, files and rows. A blank text or URL, and a form's empty file field, count as none."""
 
     text: str | None = None
     url: str | None = None
+    files: Sequence["UploadFile"] = ()
+    """The files as they arrive. `Jobs` saves them and gives the worker `uploads` in their place."""
     uploads: Sequence[Upload] = ()
-    rows: Sequence[dict[str, object]] = ()
+    rows: Sequence[dict[str, Any]] = ()
     details: dict[str, Id | None] = field(default_factory=dict)
     """Of the text or the one file: the other columns of its row."""
     reading: ReadOptions = field(default_factory=ReadOptions)

@@ -1,11 +1,11 @@
 """The jobs that the API and the pages share, each sent to the lane that fits its size."""
 
 import asyncio
+import dataclasses
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -15,146 +15,72 @@ from starlette.datastructures import UploadFile
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.corpus import Corpus
-from simlib.document import Id
 from simlib.errors import SimlibError
-from simlib.matches.results import Match, Review, ReviewFilter
-from simlib.readers.options import DEFAULTS, ReadOptions
-from simlib.related import results as relating
 from simlib.related.results import Related
-from simlib.search import results as searching
 from simlib.search import without_engine
 from simlib.search.results import SearchResponse
 from simlib.store.documents import without_nul
-from simlib.store.status import CorpusStatus
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
 from simlib.web.inputs import RequestInput, Upload, saved_name
-from simlib.web.limits import LONGEST_NAME, PAGE
-from simlib.web.responses import AddResponse, CheckResponse, DocumentInfo, DocumentPage, GroupPage, MatchPage
-from simlib.web.worker_pools import PoolName, WorkerPools
+from simlib.web.limits import LONGEST_NAME
+from simlib.web.responses import AddResponse, CheckResponse, GroupPage
+from simlib.web.worker_pools import THREADS, PoolName, WorkerPools
 
 Answer = TypeVar("Answer")
 SHORT_CHARACTERS = 20_000  # a long article, which is checked in a tenth of a second
 ROW_CHARACTERS = 2000  # what a row is taken to weigh besides its text
 SMALL_BYTES = 4 << 20  # read in a second or so
 HEALTH_SECONDS = 5
-PLAIN = CheckOptions()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Submission:
-    """One of `text`, `url`, `files` and `rows`. A blank text or URL, and a form's empty file field, count as none."""
-
-    text: str | None = None
-    url: str | None = None
-    files: Sequence[UploadFile] = ()
-    rows: Sequence[dict[str, Any]] = ()
-    details: dict[str, Id | None] = field(default_factory=dict)
-    """The text's, or the one file's, `id`, `title`, `url`, `published`, `author` and `label`."""
-    reading: ReadOptions = DEFAULTS
-    stable_ids: bool = False
 
 
 class Jobs:
-    """Whatever goes wrong is a SimlibError."""
+    """Runs jobs in the worker pools. A job is a function whose first argument is its worker's corpus."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.lanes = config, WorkerPools((config.database_url, config.elasticsearch_url))
 
-    async def run(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
-        """`job(corpus, *arguments)` in a thread with a warm corpus of its own. It must be short, and only read."""
+    async def read(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """Run a short job that only reads."""
         return await self.lanes.run("quick", job, *arguments)
 
+    async def write(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """Run a short job that may wait for the store's lock."""
+        return await self.lanes.run("writing", job, *arguments)
+
     async def check(
-        self, given: Submission, options: CheckOptions = PLAIN, *, keep: bool = False, single: bool = False
+        self,
+        given: RequestInput,
+        options: CheckOptions = checks.DEFAULT_OPTIONS,
+        *,
+        keep: bool = False,
+        single: bool = False,
     ) -> CheckResponse:
-        async with self._received(given) as (received, lane):
-            if lane == "quick" and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
+        async with self._receive(given, "writing" if keep else "quick") as (received, lane):
+            if lane in THREADS and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
                 lane = "reading"
-            lane = "writing" if keep and lane == "quick" else lane
             return await self._caught_up(lane, backlog.CHECK, checks.check, received, options, keep, single)
 
-    async def kept(self, name: str) -> CheckResponse:
-        return await self.run(checks.kept, name)
-
-    async def rescored(self, name: str, index: int = 0, **changes: Any) -> Report:
-        """`changes` are fields of `CheckOptions`. The others are as they were."""
+    async def rescore(self, name: str, index: int, changes: dict[str, Any]) -> Report:
         return await self._caught_up("writing", backlog.CHECK, checks.rescored, name, index, changes)
 
-    async def forget(self, name: str) -> None:
-        await self.lanes.run("writing", checks.forget, name)
+    async def add(self, given: RequestInput, *, replace: bool = False) -> AddResponse:
+        async with self._receive(given, "writing") as (received, lane):
+            return await self.lanes.run(lane, checks.add, received, replace)
 
-    async def add(self, given: Submission, *, replace: bool = False) -> AddResponse:
-        async with self._received(given) as (received, lane):
-            return await self.lanes.run("writing" if lane == "quick" else lane, checks.add, received, replace)
-
-    async def add_kept(self, name: str, index: int) -> AddResponse:
-        return await self.lanes.run("writing", checks.add_kept, name, index)
-
-    async def documents(
-        self, collection: str | None = None, after: str | None = None, limit: int = PAGE
-    ) -> DocumentPage:
-        return await self.run(pagination.document_page, collection, after, limit)
-
-    async def document(self, number: int) -> DocumentInfo:
-        return await self.run(pagination.document, number)
-
-    async def document_named(
-        self, collection: str, id: Id, version: int | None = None, id_scope: str | None = None
-    ) -> DocumentInfo:
-        return await self.run(pagination.document_named, collection, id, version, id_scope)
-
-    async def delete(self, number: int) -> int:
-        return await self.lanes.run("writing", pagination.delete_document, number)
-
-    async def delete_collection(self, collection: str) -> int:
-        return await self.lanes.run("long", pagination.delete_collection, collection)
-
-    async def search(self, query: str, collection: str | None = None, limit: int = searching.LIMIT) -> SearchResponse:
+    async def search(self, query: str, collection: str | None, limit: int) -> SearchResponse:
         stages = backlog.ENGINE if self.config.elasticsearch_url else backlog.RELATED
         return await self._caught_up("writing", stages, without_engine.search, query, collection, limit)
 
-    async def related(
-        self, given: Submission, level: int | None = None, limit: int = relating.LIMIT, category: str | None = None
-    ) -> Related:
-        options = {"level": level, "limit": limit, "category": category}
-        async with self._received(given) as (received, lane):
-            lane = "writing" if lane == "quick" else lane
-            return await self._caught_up(lane, backlog.RELATED, checks.related, received, options)
+    async def related(self, given: RequestInput, level: int | None, limit: int, category: str | None) -> Related:
+        async with self._receive(given, "writing") as (received, lane):
+            return await self._caught_up(lane, backlog.RELATED, checks.related, received, level, limit, category)
 
-    async def related_to(self, number: int, level: int | None = None, limit: int = relating.LIMIT) -> Related:
+    async def related_to(self, number: int, level: int | None, limit: int) -> Related:
         return await self._caught_up("writing", backlog.RELATED, pagination.related_to, number, level, limit)
 
-    async def groups(self, after: str | None = None, limit: int = PAGE) -> GroupPage:
+    async def groups(self, after: str | None, limit: int) -> GroupPage:
         return await self._caught_up("writing", backlog.GROUPS, pagination.group_page, after, limit)
-
-    async def matches(
-        self,
-        review: ReviewFilter = "open",
-        *,
-        collection: str | None = None,
-        since: str | None = None,
-        min_score: float = 0,
-        after: str | None = None,
-        limit: int = PAGE,
-    ) -> MatchPage:
-        return await self.run(pagination.match_page, review, collection, since, min_score, after, limit)
-
-    async def match_now(self) -> int:
-        """Match the documents that wait for it, as the daily job does. Return how many matches are new."""
-        return await self.lanes.run("long", backlog.match_pending)
-
-    async def unmatched(self) -> int:
-        return await self.run(Corpus.unmatched)
-
-    async def mark(self, copy: int, source: int, review: Review) -> Match:
-        return await self.lanes.run("writing", Corpus.mark, copy, source, review)
-
-    async def report(self, number: int) -> Report:
-        return await self.run(Corpus.report, number)
-
-    async def status(self) -> CorpusStatus:
-        return await self.run(Corpus.status)
 
     async def require_store(self) -> None:
         """Anyone may ask, so the refusal does not say where the store is."""
@@ -173,31 +99,23 @@ class Jobs:
             return await self.lanes.run("long", job, *given)
 
     @asynccontextmanager
-    async def _received(self, given: Submission) -> AsyncIterator[tuple[RequestInput, PoolName]]:
+    async def _receive(self, given: RequestInput, if_short: PoolName) -> AsyncIterator[tuple[RequestInput, PoolName]]:
+        """Yield the input with its files saved, and the pool that fits its size and kind."""
         files, collection = [file for file in given.files if file.filename or file.size], given.reading.collection
         if collection is not None and (len(collection) > LONGEST_NAME or "\0" in collection):
             message = f"a collection's name has {LONGEST_NAME:,} characters at most, and no NUL"
             raise SimlibError(message, "bad_collection", limit=LONGEST_NAME)
-
-        def received(uploads: Sequence[Upload]) -> RequestInput:
-            private = self.config.private_hosts
-            return RequestInput(
-                given.text, given.url, uploads, given.rows, given.details, given.reading, private, given.stable_ids
-            )
-
-        size = (
-            len(given.text or "")
-            + sum(ROW_CHARACTERS + len(row["text"] or "") for row in given.rows)
-            + sum(f.size or 0 for f in files)
-        )
+        received = dataclasses.replace(given, files=(), private_hosts=self.config.private_hosts)
+        size = len(given.text or "") + sum(ROW_CHARACTERS + len(row["text"] or "") for row in given.rows)
+        size += sum(file.size or 0 for file in files)
         if files:
             with tempfile.TemporaryDirectory(prefix="simlib-") as folder:
                 uploads = await asyncio.to_thread(_saved, files, Path(folder))
-                yield received(uploads), "long" if size > SMALL_BYTES else "reading"
+                yield dataclasses.replace(received, uploads=uploads), "long" if size > SMALL_BYTES else "reading"
         elif (given.url or "").strip():
-            yield received(()), "fetching"
+            yield received, "fetching"
         else:
-            yield received(()), "long" if size > SMALL_BYTES else "reading" if size > SHORT_CHARACTERS else "quick"
+            yield received, "long" if size > SMALL_BYTES else "reading" if size > SHORT_CHARACTERS else if_short
 
 
 def _ask_store(corpus: Corpus) -> None:

@@ -33,6 +33,10 @@ class Failure(Struct, frozen=True):
     details: dict[str, str | int]
 
 
+def bad_request(cause: str, code: str = "bad_request") -> SimlibError:
+    return SimlibError(cause, code, cause=cause)
+
+
 def status_of(error: SimlibError) -> int:
     return STATUSES.get(error.code, STATUSES[INVALID])
 

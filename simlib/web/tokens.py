@@ -14,7 +14,7 @@ TOKEN_BYTES = 24
 
 
 def configured_token() -> str | None:
-    return os.environ.get("SIMLIB_TOKEN", "").strip() or None
+    return settings.Settings.read(["token"]).token
 
 
 def server_token() -> str:

@@ -7,7 +7,8 @@ import pytest
 from simlib import SimlibError
 from simlib.check import kept_reports
 from simlib.web.access_policy import AccessPolicy
-from simlib.web.airflow_checks import MOST_DOCUMENTS, check_submitted
+from simlib.web.airflow_checks import check_submitted
+from simlib.web.checks import MAX_KEPT_REPORTS
 from simlib.web.overview import overview
 from tests.samples import prose
 from tests.sites import Site, page, redirect
@@ -87,7 +88,7 @@ def test_reports_expire_by_age(corpus, reach):
 
 def test_a_wrong_form_is_told_why(corpus, reach):
     (reach.inbox / "empty").mkdir()
-    (reach.inbox / "many.jsonl").write_text((json.dumps({"text": "a"}) + "\n") * (MOST_DOCUMENTS + 1))
+    (reach.inbox / "many.jsonl").write_text((json.dumps({"text": "a"}) + "\n") * (MAX_KEPT_REPORTS + 1))
     wrong = [({}, "give one"), ({"text": "a", "file": "a.txt"}, "give one"), ({"file": "many.jsonl"}, "more than")]
     for form, cause in [*wrong, ({"file": "empty"}, "no document|nothing")]:
         with pytest.raises(SimlibError, match=cause):

@@ -10,6 +10,7 @@ from babel.messages.pofile import read_po
 from PIL import Image
 
 import simlib
+from simlib.check.options import offered
 from simlib.check.results import CopiedWhole, Exclusion
 from simlib.cli.main import main
 from simlib.errors import REASONS, Message, all_of, coded
@@ -47,6 +48,7 @@ def test_the_catalogue_holds_every_message_and_no_other():
     )
     used = {forms(message) for part in found for _, _, message, _, _ in part}
     used |= {(english,) for code, english in REASONS.items() if code not in ("at", "both")}  # Those have no words.
+    used |= {(text,) for option in offered().values() for text in (option.label, option.description)}
     assert used == {forms(message.id) for message in CATALOGUE if message.id}
 
 

@@ -8,9 +8,10 @@ import pytest
 from simlib.check.options import CheckOptions
 from simlib.cli.main import main
 from simlib.matches import watches
-from simlib.web import backlog
+from simlib.web import backlog, checks
 from simlib.web.config import Config
-from simlib.web.jobs import Jobs, Submission
+from simlib.web.inputs import RequestInput
+from simlib.web.jobs import Jobs
 from tests.web.archive import COPY, ORIGINAL, OTHER, ROWS, refusal
 
 LATER = {"id": "copy", "text": COPY, "published": "2024-05-01"}
@@ -94,10 +95,13 @@ def test_the_command_line_shows_and_sets_marks(corpus, url, monkeypatch, capsys)
 
 def test_a_kept_report_is_scored_again_with_its_other_options_as_they_were(corpus, url):
     async def scores():
-        draft = Submission(text=f"“{ORIGINAL}” {OTHER} And then some words of my very own to end on.")
+        draft = RequestInput(text=f"“{ORIGINAL}” {OTHER} And then some words of my very own to end on.")
         name = (await jobs.check(draft, CheckOptions(before="2024-03-02"), keep=True)).name
-        again = await jobs.rescored(name, exclude=["quotations"])
-        return [[source.id for source in report.sources] for report in (again, *(await jobs.kept(name)).reports)]
+        again = await jobs.rescore(name, 0, {"exclude": ["quotations"]})
+        return [
+            [source.id for source in report.sources]
+            for report in (again, *(await jobs.read(checks.load_reports, name)).reports)
+        ]
 
     corpus.ingest(ROWS)
     jobs = Jobs(Config(database_url=url))

@@ -16,7 +16,7 @@ LINK = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate", "Sec-Fetch
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    with running(database_url=f"sqlite:///{tmp_path_factory.mktemp('guards')}/a.db", most_body_bytes=1 << 20) as server:
+    with running(database_url=f"sqlite:///{tmp_path_factory.mktemp('guards')}/a.db", upload_megabytes=1) as server:
         yield server
 
 
@@ -111,6 +111,8 @@ def test_a_store_that_is_down_is_a_503_until_it_is_back(tmp_path):
     [
         ([], {"SIMLIB_TOKEN": "short"}, "16 ASCII characters"),
         ([], {"SIMLIB_REPORT_DAYS": "soon"}, "SIMLIB_REPORT_DAYS"),
+        ([], {"SIMLIB_UPLOAD_MEGABYTES": "0"}, "SIMLIB_UPLOAD_MEGABYTES takes a whole number"),
+        ([], {"SIMLIB_ALLOWED_HOSTS": "a.example, b.example:80"}, "SIMLIB_ALLOWED_HOSTS takes bare names"),
         (["--port", "70000"], {}, "--port"),
         ([], {}, "is in use"),
     ],

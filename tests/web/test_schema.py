@@ -18,7 +18,7 @@ EXAMPLES = int(os.environ.get("SIMLIB_TEST_EXAMPLES", "4"))
 
 @pytest.fixture
 def server(serve, url, monkeypatch):
-    run = jobs.Lanes.run
+    run = jobs.WorkerPools.run
 
     async def in_threads(lanes, lane, *job):
         """A made-up URL must lead nowhere; and starting processes would take most of the test's time."""
@@ -26,7 +26,7 @@ def server(serve, url, monkeypatch):
             raise SimlibError("this test fetches nothing", "url_unreadable")
         return await run(lanes, "writing", *job)
 
-    monkeypatch.setattr(jobs.Lanes, "run", in_threads)
+    monkeypatch.setattr(jobs.WorkerPools, "run", in_threads)
     server = serve(database_url=url)
     server.corpus.ingest([*ROWS, {"text": COPY}])
     backlog.match_pending(server.corpus)

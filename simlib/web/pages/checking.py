@@ -18,12 +18,14 @@ from simlib.report.to_html import to_html
 from simlib.report.translation import gettext as _
 from simlib.report.translation import use_language
 from simlib.store.selection import qualified_name
-from simlib.web import checks
-from simlib.web.jobs import Served, Submission
+from simlib.web import checks, pagination
+from simlib.web.inputs import RequestInput
+from simlib.web.jobs import Served
 from simlib.web.pages.documents import added
 from simlib.web.pages.languages import language_for
+from simlib.web.pages.option_form import parse_options
 from simlib.web.pages.rendering import download, page, see_other
-from simlib.web.pages.submitting import submitted
+from simlib.web.pages.submitting import fields_of, submitted
 from simlib.web.tables import reports_csv
 
 Column = Literal["score", "name", "status", "source"]
@@ -48,6 +50,8 @@ class Scored:
     is_alone: bool
     kept: Report
     report: Report
+    always_excluded: Sequence[Excludable]
+    """What the check itself left out. The page's boxes only add to that."""
     exclude: Sequence[Excludable]
     excluded_sources: Sequence[str]
     """Their qualified names, percent-encoded: a form would change a line break in one."""
@@ -75,13 +79,11 @@ async def _scored(
     exclude: Annotated[Sequence[Excludable], Query()] = (),
     source: Annotated[Sequence[str], Query()] = (),
 ) -> Scored:
-    batch = await jobs.run(checks.kept, name)
-    if (kept := batch.by_position().get(index)) is None:
-        raise checks.no_report()
-    report, is_alone = kept, len(batch.reports) == 1 and not batch.removed
+    items, options = await jobs.read(checks.load_batch, name)
+    report = kept = checks.get_item(items, index).report
     if exclude or source:
-        report = await jobs.rescored(name, index, exclude=list(exclude), exclude_sources=list(map(unquote, source)))
-    return Scored(name, index, is_alone, kept, _as_draft(request, report), exclude, source)
+        report = await jobs.rescore(name, index, {"exclude": [*exclude], "exclude_sources": [*map(unquote, source)]})
+    return Scored(name, index, len(items) == 1, kept, _as_draft(request, report), options["exclude"], exclude, source)
 
 
 Chosen = Annotated[Scored, Depends(_scored)]
@@ -89,13 +91,14 @@ Chosen = Annotated[Scored, Depends(_scored)]
 
 @router.get("/")
 async def check_form(request: Request, jobs: Served) -> Response:
-    return await page(request, "check.html", is_empty=not (await jobs.documents(limit=1)).items)
+    newest = await jobs.read(pagination.document_page, None, None, 1)
+    return await page(request, "check.html", is_empty=not newest.items)
 
 
 @router.post("/")
 async def check(request: Request, jobs: Served) -> Response:
-    async def checked(submission: Submission) -> Response:
-        found = await jobs.check(submission, keep=True)
+    async def checked(submission: RequestInput) -> Response:
+        found = await jobs.check(submission, parse_options(fields_of(await request.form())), keep=True)
         return see_other(request, f"/checks/{found.name}{'/0' if len(found.reports) == 1 else ''}")
 
     return await submitted(request, "check.html", checked)
@@ -112,7 +115,7 @@ async def batch(request: Request, jobs: Served, name: str, sort: Column = "score
 
 @router.get("/checks/{name}/csv")
 async def batch_as_csv(jobs: Served, name: str) -> Response:
-    return download(reports_csv((await jobs.kept(name)).reports), "reports", "csv")
+    return download(reports_csv((await jobs.read(checks.load_reports, name)).reports), "reports", "csv")
 
 
 @router.get("/checks/{name}/html")
@@ -122,7 +125,7 @@ async def batch_as_html(request: Request, jobs: Served, name: str) -> Response:
 
 @router.post("/checks/{name}/forget")
 async def forget(request: Request, jobs: Served, name: str) -> Response:
-    await jobs.forget(name)
+    await jobs.write(checks.forget, name)
     return see_other(request, "/")
 
 
@@ -138,7 +141,7 @@ async def report_as_html(request: Request, scored: Chosen) -> Response:
 
 @router.post("/checks/{name}/{index}/add")
 async def add_draft(request: Request, jobs: Served, name: str, index: int) -> Response:
-    return await added(request, await jobs.add_kept(name, index))
+    return await added(request, await jobs.write(checks.add_kept, name, index))
 
 
 async def html_file(request: Request, reports: Sequence[Report | None]) -> Response:
@@ -148,9 +151,8 @@ async def html_file(request: Request, reports: Sequence[Report | None]) -> Respo
 
 async def _drafts(request: Request, jobs: Served, name: str) -> list[Report | None]:
     """Return a batch's reports in their order, with None where one was removed."""
-    batch = await jobs.run(checks.kept, name)
-    drafts = {index: _as_draft(request, report) for index, report in batch.by_position().items()}
-    return [drafts.get(index) for index in range(len(drafts) + len(batch.removed))]
+    items, _options = await jobs.read(checks.load_batch, name)
+    return [_as_draft(request, item.report) if item else None for item in items]
 
 
 def _as_draft(request: Request, report: Report) -> Report:

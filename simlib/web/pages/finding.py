@@ -11,7 +11,8 @@ from simlib.document import Id
 from simlib.duplicates.results import Group
 from simlib.errors import SimlibError
 from simlib.web import pagination
-from simlib.web.jobs import Served, Submission
+from simlib.web.inputs import RequestInput
+from simlib.web.jobs import Served
 from simlib.web.limits import LONGEST_PAGE
 from simlib.web.pages.refusals import refused
 from simlib.web.pages.rendering import page
@@ -28,7 +29,7 @@ router = APIRouter()
 async def search(request: Request, jobs: Served, q: str = "", start: int = 0) -> Response:
     start = min(max(start, 0), LONGEST_PAGE - HITS)
     try:
-        found = await jobs.search(q, limit=start + HITS) if q.strip() else None
+        found = await jobs.search(q, None, start + HITS) if q.strip() else None
     except SimlibError as error:
         return refused(request, error, "search.html", q=q, found=None)
     following = start + HITS if found and start + HITS < min(found.total, LONGEST_PAGE) else None
@@ -39,13 +40,13 @@ async def search(request: Request, jobs: Served, q: str = "", start: int = 0) ->
 async def related(request: Request, jobs: Served, to: int | None = None) -> Response:
     if to is None:
         return await page(request, "related.html")
-    return await page(request, "relatives.html", answer=await jobs.related_to(to, limit=HITS))
+    return await page(request, "relatives.html", answer=await jobs.related_to(to, None, HITS))
 
 
 @router.post("/related")
 async def related_to_draft(request: Request, jobs: Served) -> Response:
-    async def answered(submission: Submission) -> Response:
-        return await page(request, "relatives.html", answer=await jobs.related(submission, limit=HITS))
+    async def answered(submission: RequestInput) -> Response:
+        return await page(request, "relatives.html", answer=await jobs.related(submission, None, HITS, None))
 
     return await submitted(request, "related.html", answered)
 
@@ -53,7 +54,7 @@ async def related_to_draft(request: Request, jobs: Served) -> Response:
 @router.get("/duplicates")
 async def duplicates(request: Request, jobs: Served, after: str | None = None) -> Response:
     found = await jobs.groups(after, HITS)
-    stored = await jobs.run(_members, found.items)
+    stored = await jobs.read(_members, found.items)
     return await page(request, "groups.html", found=found, stored=stored, after=after, most=MEMBERS)
 
 

@@ -2,7 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
+from simlib.corpus import Corpus
 from simlib.matches.results import Review, ReviewFilter
+from simlib.web import backlog, pagination
 from simlib.web.jobs import Served
 from simlib.web.pages.checking import html_file
 from simlib.web.pages.rendering import link, page, see_other
@@ -22,14 +24,15 @@ async def matches(
     source: int = 0,
 ) -> Response:
     """`copy` and `source` name a match that was just dismissed, so that a slip can be undone."""
-    found, unmatched = await jobs.matches(show, after=after, limit=MATCHES), await jobs.unmatched()
+    found = await jobs.read(pagination.match_page, show, None, None, 0, after, MATCHES)
+    unmatched = await jobs.read(Corpus.unmatched)
     values = {"show": show, "after": after, "dismissed": (copy, source) if copy else None}
     return await page(request, "matches.html", found=found, unmatched=unmatched, **values)
 
 
 @router.post("/matches")
 async def match_now(request: Request, jobs: Served) -> Response:
-    await jobs.match_now()
+    await jobs.lanes.run("long", backlog.match_pending)
     return see_other(request, "/matches")
 
 
@@ -45,16 +48,16 @@ async def mark(
     place: int = 1,
 ) -> Response:
     """Leads back to the same place in the list."""
-    await jobs.mark(copy, source, review)
+    await jobs.write(Corpus.mark, copy, source, review)
     undoing = {"copy": copy, "source": source} if review == "dismissed" else {}
     return see_other(request, f"{link('/matches', show=show, after=after, **undoing)}#match-{place}")
 
 
 @router.get("/reports/{number:int}")
 async def report(request: Request, jobs: Served, number: int) -> Response:
-    return await page(request, "matched.html", report=await jobs.report(number), number=number)
+    return await page(request, "matched.html", report=await jobs.read(Corpus.report, number), number=number)
 
 
 @router.get("/reports/{number:int}/html")
 async def report_as_html(request: Request, jobs: Served, number: int) -> Response:
-    return await html_file(request, [await jobs.report(number)])
+    return await html_file(request, [await jobs.read(Corpus.report, number)])

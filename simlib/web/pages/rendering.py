@@ -9,10 +9,11 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
+from simlib.check.options import offered
 from simlib.report import html
 from simlib.report.to_html import words_in_common
 from simlib.report.translation import LANGUAGES, use_language
-from simlib.web.pages import assets
+from simlib.web.pages import assets, option_form
 from simlib.web.pages.languages import PARAMETER, language_for, remember_choice
 
 FROM_SCRIPT = "simlib-script"  # the header with which pages.js sends a form
@@ -63,5 +64,6 @@ def _environment() -> Environment:
     loaders = [PackageLoader("simlib.web.pages"), PackageLoader("simlib.report")]
     templates = html.environment().overlay(loader=ChoiceLoader(loaders))
     own = {"link": link, "asset": assets.address_of, "languages": LANGUAGES, "in_common": words_in_common}
+    own |= {"options": offered(), "default_of": option_form.format_default, "choice_labels": option_form.CHOICE_LABELS}
     templates.globals = templates.globals | own
     return templates

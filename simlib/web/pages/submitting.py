@@ -5,16 +5,17 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 from starlette.datastructures import FormData, UploadFile
 
+from simlib.check.options import offered
 from simlib.errors import SimlibError
 from simlib.readers.options import ReadOptions
 from simlib.web.forms import read_form
-from simlib.web.jobs import Submission
+from simlib.web.inputs import RequestInput
 from simlib.web.pages.refusals import refused
 
 TITLE_CHARACTERS = 60  # of the first line, which names a text that was given no title
 
 
-async def submitted(request: Request, template: str, job: Callable[[Submission], Awaitable[Response]]) -> Response:
+async def submitted(request: Request, template: str, job: Callable[[RequestInput], Awaitable[Response]]) -> Response:
     """The job's answer; or, if it is refused, the form as it was filled in."""
     form = FormData()
     try:
@@ -27,17 +28,19 @@ async def submitted(request: Request, template: str, job: Callable[[Submission],
 
 
 def fields_of(form: FormData) -> dict[str, str]:
-    """Browsers send each line break as two characters."""
-    return {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
+    """Return a form's text fields, with plain line breaks. An option's ticked boxes are the lines of one field."""
+    fields = {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
+    ticked = (name for name, option in offered().items() if option.choices and name in fields)
+    return fields | {name: "\n".join(map(str, form.getlist(name))) for name in ticked}
 
 
-def _submission(form: FormData) -> Submission:
+def _submission(form: FormData) -> RequestInput:
     fields = fields_of(form)
     text = fields.get("text", "")
     title, published, collection = (
         fields.get(name, "").strip() or None for name in ("title", "published", "collection")
     )
-    return Submission(
+    return RequestInput(
         text=text,
         url=_with_scheme(fields.get("url", "").strip()),
         files=[file for file in form.getlist("file") if isinstance(file, UploadFile)],
