@@ -10,7 +10,7 @@
 
 from airflow.sdk import DAG, Param
 from simlib_hook import read_settings
-from simlib_operators import DEFAULT_ARGS, LONGEST_DAYS, ExpireOperator, MergeOperator, RebuildOperator
+from simlib_operators import DEFAULT_ARGS, MAX_REPORT_DAYS, ExpireOperator, MergeOperator, RebuildOperator
 
 with DAG(
     "simlib_upkeep",
@@ -29,7 +29,7 @@ with DAG(
             None,
             type=["null", "integer"],
             minimum=0,
-            maximum=LONGEST_DAYS,
+            maximum=MAX_REPORT_DAYS,
             title="Days to keep reports",
             description="By default, as SIMLIB_REPORT_DAYS says: 30 unless changed.",
         ),

@@ -1,4 +1,4 @@
-"""The corpus and its search engine, from Airflow's Connections; and the operator's settings, from its configuration."""
+"""Opens the corpus that Airflow's Connections name, and reads simlib's settings from Airflow's configuration."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ def read_settings() -> Settings:
 
 
 class SimlibHook(BaseHook):
-    """The database's Connection is of type `postgres`. The engine's, `http` or `https`, may be left out."""
+    """Opens a corpus from a `postgres` Connection and, if there is one, a search engine's `http` or `https` one."""
 
     def __init__(self, database_conn_id: str = DATABASE_CONN_ID, search_conn_id: str = SEARCH_CONN_ID) -> None:
         super().__init__()
@@ -45,16 +45,16 @@ class SimlibHook(BaseHook):
         return _url(engine, "https" if engine.conn_type == "https" else "http")
 
     def get_conn(self) -> "simlib.Corpus":
-        """The caller closes it."""
+        """Open the corpus. The caller closes it."""
         return simlib.Corpus.open(self.database_url(), self.search_url())
 
     def environment(self) -> dict[str, str]:
-        """For the `simlib` command."""
+        """Return the variables with which the `simlib` command opens this corpus."""
         return {"SIMLIB_DATABASE_URL": self.database_url(), "SIMLIB_ELASTICSEARCH_URL": self.search_url() or ""}
 
 
 def _url(connection: Connection, scheme: str) -> str:
-    """Airflow's own `get_uri` is for Airflow to read back: it wraps some extras, and writes a space as a plus.
+    """Return a Connection's URL. Airflow's own `get_uri` won't do: it wraps some extras, and writes a space as a plus.
 
     By the custom of HTTP Connections, the protocol may stand in the host or in place of the schema.
     """

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Form = Mapping[str, Any]
 DEFAULT_ARGS = {"owner": "simlib", "retries": 2}
 AIRFLOW_CONN_ID, CHECK_DAG = "simlib_airflow", "simlib_check"
-LONGEST_DAYS = 36_500  # to keep reports; a date much further back can't be written
+MAX_REPORT_DAYS = 36_500  # to keep reports; a date much further back can't be written
 _STAGES = {stage.name: stage for stage in STAGES}
 
 
@@ -214,13 +214,13 @@ class MapReduceOperator(CorpusOperator):
             self._driver.terminate()
 
     def _arguments(self, corpus: "Corpus", form: Form) -> list[str]:
-        reach, job = read_access_policy(corpus), form["job"]
+        policy, job = read_access_policy(corpus), form["job"]
         flags = {"runner": "hadoop", "workers": form["workers"], "collection": form["collection"]}
         if job == "dedup":
             if not form["out"]:
                 raise SimlibError("say in `out` where dedup's results go")
-            flags |= {"out": reach.output(form["out"]), "method": form["method"], "threshold": form["threshold"]}
-        if not (paths := [reach.input(path) for path in form["paths"] or () if path.strip()]):
+            flags |= {"out": policy.output(form["out"]), "method": form["method"], "threshold": form["threshold"]}
+        if not (paths := [policy.input(path) for path in form["paths"] or () if path.strip()]):
             raise SimlibError("name the files or folders in `paths`")
         chosen = [f"--{name}={value}" for name, value in flags.items() if value not in (None, "")]
         overwrite = ["--overwrite"] if job == "dedup" and form["overwrite"] else []
@@ -237,11 +237,11 @@ class TrainOperator(CorpusOperator):
         from simlib.classify.training import Recipe
         from simlib.readers.options import ReadOptions
 
-        reach = read_access_policy(corpus)
+        policy = read_access_policy(corpus)
         verdict = retrain(
             corpus.database,
-            reach.path(form["examples"]),
-            reach.path(form["test"]) if form["test"] else None,
+            policy.path(form["examples"]),
+            policy.path(form["test"]) if form["test"] else None,
             recipe=Recipe(form["method"], form["features"]),
             options=ReadOptions(text_column=form["text_column"] or None, label_column=form["label_column"] or None),
             force=form["force"],
@@ -277,7 +277,7 @@ class ExpireOperator(CorpusOperator):
             days = max(chosen, default=DEFAULT_DAYS)
         expired = expire(corpus.database, days)
         self.say(f"Dropped {expired:,} reports that were over {days:,} days old")
-        self._drop_forms(datetime.now(UTC) - timedelta(days=min(days, LONGEST_DAYS)))
+        self._drop_forms(datetime.now(UTC) - timedelta(days=min(days, MAX_REPORT_DAYS)))
         return {"expired": expired}
 
     def _drop_forms(self, before: datetime) -> None:

@@ -29,10 +29,10 @@ app = FastAPI(
 
 @app.get("/")
 def overview_page() -> Response:
-    from simlib.web.overview import overview
+    from simlib.web.overview import render_overview
 
     with SimlibHook().get_conn() as corpus:
-        return HTMLResponse(overview(corpus), headers=HEADERS)
+        return HTMLResponse(render_overview(corpus), headers=HEADERS)
 
 
 @app.get("/reports/{number:int}")
@@ -58,7 +58,7 @@ def check_report(run_id: str) -> Response:
 
 @app.exception_handler(HTTPException)
 def refused(request: Request, error: HTTPException) -> Response:
-    """A browser is sent to the login, and from there back here."""
+    """Show a refusal. A browser that is not logged in is sent to the login, and from there back here."""
     is_unknown = error.status_code == 401 or (error.status_code == 403 and not hasattr(request.state, "user"))
     if is_unknown and "text/html" in request.headers.get("accept", ""):
         return RedirectResponse(f"{get_auth_manager().get_url_login()}?{urlencode({'next': request.url.path})}", 303)
@@ -71,7 +71,7 @@ def unavailable(request: Request, error: SimlibError) -> Response:
 
 
 def with_slash(server: ASGIApp) -> ASGIApp:
-    """Airflow's own UI answers every path that no app has, and so would take /simlib without its slash."""
+    """Redirect /simlib to /simlib/. Otherwise Airflow's own UI, which answers every unknown path, would take it."""
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         is_bare = scope["type"] == "http" and scope["path"].removeprefix(scope.get("root_path", "")) == PREFIX

@@ -1,4 +1,4 @@
-"""What someone who fills in a form may have the server read and write. The operator decides it, never the form."""
+"""Limits the files, hosts and HDFS paths that a form may name. The operator sets the limits, never the form."""
 
 import os
 import re
@@ -19,7 +19,7 @@ class AccessPolicy:
     inbox: Path | None = None
     """Where a relative path starts."""
     drop_folders: Mapping[Path, str | None] = field(default_factory=dict)
-    """With their collections."""
+    """Each folder, with the collection in which its files are stored."""
     results: Path | None = None
     hdfs_folder: str | None = None
     """Such as /simlib, on the cluster's own HDFS."""
@@ -27,7 +27,7 @@ class AccessPolicy:
     """Each with its port, unless that is the scheme's own."""
 
     def path(self, given: str) -> Path:
-        """A file or folder in the inbox or a drop folder, with no link in it that leads out of them."""
+        """Return the path of a file or folder in the inbox or a drop folder. Refuse it if any link leads outside."""
         folders = [*filter(None, [self.inbox]), *self.drop_folders]
         path = Path(os.path.abspath((self.inbox or Path("/")) / given.strip()))  # noqa: PTH100 - ids keep symbolic links
         roots = [folder.resolve() for folder in folders]
@@ -44,15 +44,15 @@ class AccessPolicy:
         return path
 
     def collection_of(self, path: Path) -> str | None:
-        """That in which the daily job stores it."""
+        """Return the collection of the drop folder that contains `path`."""
         return next((name for folder, name in self.drop_folders.items() if path.is_relative_to(folder)), None)
 
     def input(self, given: str) -> str:
-        """For a cluster."""
+        """Return the local or HDFS path of a cluster job's input, if a form may name it."""
         return self._on_hdfs(given) if given.strip().startswith(HDFS) else str(self.path(given))
 
     def output(self, given: str) -> str:
-        """A folder on HDFS, or the name of one among the results."""
+        """Return the folder for a cluster job's output, given a place on HDFS or a plain name among the results."""
         if (name := given.strip()).startswith(HDFS):
             return self._on_hdfs(name)
         if not self.results:

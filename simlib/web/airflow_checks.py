@@ -33,12 +33,12 @@ def check_submitted(
     return check_and_keep(corpus, name, items, options, title=file or "")
 
 
-def _read_drafts(reach: AccessPolicy, text: str, file: str, url: str) -> Iterator[Document | Problem]:
+def _read_drafts(policy: AccessPolicy, text: str, file: str, url: str) -> Iterator[Document | Problem]:
     if sum(map(bool, (text, file, url))) != 1:
         raise SimlibError("give one of a text, a file and a URL")
     if url:
-        return reach.fetch(url)
+        return policy.fetch(url)
     if text:
         return read_inputs({"id": "Pasted text", "text": text})
-    path = reach.path(file)  # Under its own collection, a file that is stored already is not its own source.
-    return read_inputs(path, ReadOptions(collection=reach.collection_of(path)))
+    path = policy.path(file)  # With its collection, a stored file is not its own source.
+    return read_inputs(path, ReadOptions(collection=policy.collection_of(path)))

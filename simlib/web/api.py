@@ -15,15 +15,15 @@ from simlib.web import backlog, checks, pagination
 from simlib.web.bodies import AddRequest, CheckRequest, RelatedRequest, ReviewRequest, read_body
 from simlib.web.checks import KeptBatch
 from simlib.web.errors import json_response
-from simlib.web.jobs import Served
-from simlib.web.limits import LONGEST_PAGE, PAGE
-from simlib.web.openapi import typed
+from simlib.web.jobs import JobsDependency
+from simlib.web.limits import MAX_PAGE_SIZE, PAGE_SIZE
+from simlib.web.openapi import describe_route
 from simlib.web.responses import AddResponse, CheckResponse, DocumentInfo, DocumentPage, GroupPage, MatchPage
 from simlib.web.statuses import bad_request
-from simlib.web.tables import reports_csv
+from simlib.web.tables import to_csv
 
 router = APIRouter()
-Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE)]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
 After = Annotated[str | None, Query(description="The `next` of the page before.")]
 Format = Annotated[Literal["json", "csv"], Query(description="CSV has one row a document.")]
 
@@ -41,125 +41,125 @@ class Matched(Struct):
     new_matches: int
 
 
-@router.post("/api/check", **typed(Report, CheckRequest))
-async def check(request: Request, jobs: Served) -> Response:
+@router.post("/api/check", **describe_route(Report, CheckRequest))
+async def check(request: Request, jobs: JobsDependency) -> Response:
     """The report on one text, page or file. It is not added to the corpus."""
     body, files = await read_body(request, CheckRequest)
     checked = await jobs.check(body.submission(files), body.options(), keep=body.keep, single=True)
-    return _located(json_response(checked.reports[0]), checked)
+    return _add_location(json_response(checked.reports[0]), checked)
 
 
-@router.post("/api/batch", **typed(CheckResponse, CheckRequest, csv=True))
-async def check_batch(request: Request, jobs: Served, format: Format = "json") -> Response:
+@router.post("/api/batch", **describe_route(CheckResponse, CheckRequest, csv=True))
+async def check_batch(request: Request, jobs: JobsDependency, format: Format = "json") -> Response:
     """A report on each of several documents, files or rows, in their order. One that can't be read is `unchecked`."""
     body, files = await read_body(request, CheckRequest)
     checked = await jobs.check(body.submission(files), body.options(), keep=body.keep)
-    return _located(_batch(checked, format), checked)
+    return _add_location(_batch(checked, format), checked)
 
 
-@router.get("/api/checks/{name}", **typed(KeptBatch, csv=True))
-async def kept_reports(name: str, jobs: Served, format: Format = "json") -> Response:
+@router.get("/api/checks/{name}", **describe_route(KeptBatch, csv=True))
+async def kept_reports(name: str, jobs: JobsDependency, format: Format = "json") -> Response:
     """The reports of a check that asked to `keep` them."""
     return _batch(await jobs.read(checks.load_reports, name), format)
 
 
-@router.delete("/api/checks/{name}", **typed(None))
-async def forget_reports(name: str, jobs: Served) -> Response:
+@router.delete("/api/checks/{name}", **describe_route(None))
+async def forget_reports(name: str, jobs: JobsDependency) -> Response:
     """Drop kept reports before they expire."""
     await jobs.write(checks.forget, name)
     return Response(status_code=204)
 
 
-@router.post("/api/documents", **typed(AddResponse, AddRequest))
-async def add_documents(request: Request, jobs: Served) -> Response:
+@router.post("/api/documents", **describe_route(AddResponse, AddRequest))
+async def add_documents(request: Request, jobs: JobsDependency) -> Response:
     """Add texts, a page or files to the corpus. Sending them again changes nothing."""
     body, files = await read_body(request, AddRequest)
     return json_response(await jobs.add(body.submission(files), replace=body.replace))
 
 
-@router.get("/api/documents", **typed(DocumentPage))
+@router.get("/api/documents", **describe_route(DocumentPage))
 async def list_documents(
-    jobs: Served, collection: str | None = None, after: After = None, limit: Limit = PAGE
+    jobs: JobsDependency, collection: str | None = None, after: After = None, limit: Limit = PAGE_SIZE
 ) -> Response:
     """The stored documents, newest first, each with the opening of its text."""
-    return json_response(await jobs.read(pagination.document_page, collection, after, limit))
+    return json_response(await jobs.read(pagination.list_documents, collection, after, limit))
 
 
-@router.get("/api/document", **typed(DocumentInfo))
+@router.get("/api/document", **describe_route(DocumentInfo))
 async def find_document(
-    jobs: Served, collection: str, id: str, version: int | None = None, id_scope: str | None = None
+    jobs: JobsDependency, collection: str, id: str, version: int | None = None, id_scope: str | None = None
 ) -> Response:
     """A document by its collection and id; by default its current version."""
-    return json_response(await jobs.read(pagination.document_named, collection, id, version, id_scope))
+    return json_response(await jobs.read(pagination.find_document, collection, id, version, id_scope))
 
 
-@router.get("/api/documents/{number}", **typed(DocumentInfo))
-async def read_document(number: int, jobs: Served) -> Response:
+@router.get("/api/documents/{number}", **describe_route(DocumentInfo))
+async def read_document(number: int, jobs: JobsDependency) -> Response:
     """One version of a document, with its text."""
     return json_response(await jobs.read(pagination.document, number))
 
 
-@router.delete("/api/documents/{number}", **typed(Deleted))
-async def delete_document(number: int, jobs: Served) -> Response:
+@router.delete("/api/documents/{number}", **describe_route(Deleted))
+async def delete_document(number: int, jobs: JobsDependency) -> Response:
     """Remove a document with all its versions, its matches and their marks, and the kept reports that quote it."""
     return json_response(Deleted(await jobs.write(pagination.delete_document, number)))
 
 
-@router.delete("/api/collection", **typed(Deleted))
-async def delete_collection(name: str, jobs: Served) -> Response:
+@router.delete("/api/collection", **describe_route(Deleted))
+async def delete_collection(name: str, jobs: JobsDependency) -> Response:
     """Remove every document of a collection."""
-    return json_response(Deleted(await jobs.lanes.run("long", pagination.delete_collection, name)))
+    return json_response(Deleted(await jobs.pools.run("long", pagination.delete_collection, name)))
 
 
-@router.get("/api/search", **typed(SearchResponse))
-async def search(jobs: Served, q: str, collection: str | None = None, limit: Limit = LIMIT) -> Response:
+@router.get("/api/search", **describe_route(SearchResponse))
+async def search(jobs: JobsDependency, q: str, collection: str | None = None, limit: Limit = LIMIT) -> Response:
     """The documents that hold these words, and these phrases in quotes. `ways` says how they were looked for."""
     return json_response(await jobs.search(q, collection, limit))
 
 
-@router.post("/api/related", **typed(Related, RelatedRequest))
-async def related(request: Request, jobs: Served) -> Response:
+@router.post("/api/related", **describe_route(Related, RelatedRequest))
+async def related(request: Request, jobs: JobsDependency) -> Response:
     """The stored documents on the subject of one text, page or file."""
     body, files = await read_body(request, RelatedRequest)
     return json_response(await jobs.related(body.submission(files), body.level, body.limit, body.category))
 
 
-@router.get("/api/documents/{number}/related", **typed(Related))
+@router.get("/api/documents/{number}/related", **describe_route(Related))
 async def related_to_document(
-    number: int, jobs: Served, level: Annotated[int | None, Query(ge=1, le=LEVELS)] = None, limit: Limit = LIMIT
+    number: int, jobs: JobsDependency, level: Annotated[int | None, Query(ge=1, le=LEVELS)] = None, limit: Limit = LIMIT
 ) -> Response:
     """The other documents on the subject of a stored one."""
     return json_response(await jobs.related_to(number, level, limit))
 
 
-@router.get("/api/groups", **typed(GroupPage))
-async def duplicate_groups(jobs: Served, after: After = None, limit: Limit = PAGE) -> Response:
+@router.get("/api/groups", **describe_route(GroupPage))
+async def duplicate_groups(jobs: JobsDependency, after: After = None, limit: Limit = PAGE_SIZE) -> Response:
     """Groups of near-duplicates, each with its earliest member first."""
     return json_response(await jobs.groups(after, limit))
 
 
-@router.get("/api/matches", **typed(MatchPage))
+@router.get("/api/matches", **describe_route(MatchPage))
 async def list_matches(
-    jobs: Served,
+    jobs: JobsDependency,
     review: Annotated[ReviewFilter, Query(description="The open ones are all but the dismissed.")] = "open",
     collection: str | None = None,
     since: str | None = None,
     min_score: Annotated[float, Query(ge=0, le=1)] = 0,
     after: After = None,
-    limit: Limit = PAGE,
+    limit: Limit = PAGE_SIZE,
 ) -> Response:
     """What stored documents copied from earlier ones, newest first."""
-    return json_response(await jobs.read(pagination.match_page, review, collection, since, min_score, after, limit))
+    return json_response(await jobs.read(pagination.list_matches, review, after, limit, collection, since, min_score))
 
 
-@router.post("/api/matches", **typed(Matched))
-async def match_now(jobs: Served) -> Response:
+@router.post("/api/matches", **describe_route(Matched))
+async def match_now(jobs: JobsDependency) -> Response:
     """Match the documents that wait for the daily job."""
-    return json_response(Matched(await jobs.lanes.run("long", backlog.match_pending)))
+    return json_response(Matched(await jobs.pools.run("long", backlog.match_pending)))
 
 
-@router.put("/api/matches/{copy}/{source}", **typed(Match, ReviewRequest))
-async def mark_match(copy: int, source: int, request: Request, jobs: Served) -> Response:
+@router.put("/api/matches/{copy}/{source}", **describe_route(Match, ReviewRequest))
+async def mark_match(copy: int, source: int, request: Request, jobs: JobsDependency) -> Response:
     """Mark the match of two documents, by their numbers, as confirmed, dismissed or unreviewed."""
     body, files = await read_body(request, ReviewRequest)
     if files:
@@ -167,21 +167,21 @@ async def mark_match(copy: int, source: int, request: Request, jobs: Served) -> 
     return json_response(await jobs.write(Corpus.mark, copy, source, body.review))
 
 
-@router.get("/api/reports/{number}", **typed(Report))
-async def stored_report(number: int, jobs: Served) -> Response:
+@router.get("/api/reports/{number}", **describe_route(Report))
+async def stored_report(number: int, jobs: JobsDependency) -> Response:
     """The report on a stored document, with the sources of its matches."""
     return json_response(await jobs.read(Corpus.report, number))
 
 
-@router.get("/api/status", **typed(CorpusStatus))
-async def status(jobs: Served) -> Response:
+@router.get("/api/status", **describe_route(CorpusStatus))
+async def status(jobs: JobsDependency) -> Response:
     """What is stored and pending."""
     return json_response(await jobs.read(Corpus.status))
 
 
 @router.head("/healthz", include_in_schema=False)
-@router.get("/healthz", **typed(Health))
-async def health(jobs: Served) -> Response:
+@router.get("/healthz", **describe_route(Health))
+async def health(jobs: JobsDependency) -> Response:
     """200 if the store answers, and else 503. It needs no token."""
     await jobs.require_store()
     return json_response(Health("ok"))
@@ -191,10 +191,10 @@ def _batch(checked: CheckResponse, format: str) -> Response:
     if format == "json":
         return json_response(checked)
     saving = {"Content-Disposition": 'attachment; filename="reports.csv"'}
-    return Response(reports_csv(checked.reports), headers=saving, media_type="text/csv")
+    return Response(to_csv(checked.reports), headers=saving, media_type="text/csv")
 
 
-def _located(response: Response, checked: CheckResponse) -> Response:
+def _add_location(response: Response, checked: CheckResponse) -> Response:
     if checked.name:
         response.headers["Location"] = f"/api/checks/{checked.name}"
     return response

@@ -1,4 +1,4 @@
-"""The server: guards around the API and the pages."""
+"""Builds the ASGI application: the API and the pages, behind the guards."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from simlib import settings
 from simlib.web import api, background, limits, pages, reference
 from simlib.web.config import Config
-from simlib.web.errors import answer_to
+from simlib.web.errors import handle_error
 from simlib.web.guards import Guards
 from simlib.web.jobs import Jobs
 from simlib.web.rate_limit import TokenBucket
@@ -25,7 +25,7 @@ def create_app(config: Config | None = None) -> FastAPI:
     app.state.wrong_tokens = TokenBucket(limits.WRONG_TOKENS_PER_MINUTE / 60, limits.WRONG_TOKENS_PER_MINUTE)
     app.add_middleware(Guards, config=config)
     for kind in (HTTPException, RequestValidationError):  # All others reach the guards.
-        app.add_exception_handler(kind, answer_to)
+        app.add_exception_handler(kind, handle_error)
     for module in (api, reference, pages):
         app.include_router(module.router)
     return app
@@ -33,8 +33,8 @@ def create_app(config: Config | None = None) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    running = background.begin(app.state.jobs)
+    running = background.start_tasks(app.state.jobs)
     yield
-    for chore in running:
-        chore.cancel()
-    app.state.jobs.lanes.close()
+    for task in running:
+        task.cancel()
+    app.state.jobs.pools.close()

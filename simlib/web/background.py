@@ -1,4 +1,4 @@
-"""What the server does unasked."""
+"""Runs the server's background tasks: expiring reports, embedding new documents and warming up workers."""
 
 import asyncio
 import logging
@@ -16,11 +16,11 @@ EXPIRY_SECONDS = 3600  # between looks for reports that are too old
 EMBED_SECONDS = 5  # between looks for documents that embeddings lack
 
 
-def begin(jobs: Jobs) -> list[asyncio.Task[None]]:
-    chores = [_repeat(partial(_expire_reports, jobs), EXPIRY_SECONDS)]
+def start_tasks(jobs: Jobs) -> list[asyncio.Task[None]]:
+    tasks = [_repeat(partial(_expire_reports, jobs), EXPIRY_SECONDS)]
     if jobs.config.warm:
-        chores += [_repeat(partial(_embed, jobs), EMBED_SECONDS), _logged(partial(_warm_workers, jobs))]
-    return [asyncio.create_task(chore) for chore in chores]
+        tasks += [_repeat(partial(_embed, jobs), EMBED_SECONDS), _log_failure(partial(_warm_workers, jobs))]
+    return [asyncio.create_task(task) for task in tasks]
 
 
 async def _expire_reports(jobs: Jobs) -> None:
@@ -34,22 +34,22 @@ async def _expire_reports(jobs: Jobs) -> None:
 
 async def _embed(jobs: Jobs) -> None:
     if await jobs.read(backlog.lacks_embeddings):
-        await jobs.lanes.run("long", backlog.embed_pending)
+        await jobs.pools.run("long", backlog.embed_pending)
 
 
 async def _warm_workers(jobs: Jobs) -> None:
     threads = (jobs.read(warm_up.warm_corpus) for _ in range(THREADS["quick"]))
-    await asyncio.gather(*threads, jobs.lanes.run("reading", warm_up.warm_reader))
+    await asyncio.gather(*threads, jobs.pools.run("reading", warm_up.warm_reader))
 
 
-async def _repeat(chore: Callable[[], Awaitable[None]], seconds: int) -> None:
+async def _repeat(task: Callable[[], Awaitable[None]], seconds: int) -> None:
     while True:
-        await _logged(chore)
+        await _log_failure(task)
         await asyncio.sleep(seconds)
 
 
-async def _logged(chore: Callable[[], Awaitable[None]]) -> None:
+async def _log_failure(task: Callable[[], Awaitable[None]]) -> None:
     try:
-        await chore()
+        await task()
     except Exception as error:
         logging.getLogger(__name__).warning("Upkeep failed: %s", error)

@@ -1,4 +1,4 @@
-"""What the API's requests hold, as JSON or as a form with the same fields."""
+"""Declares and parses the API's request bodies, which come as JSON or as a form with the same fields."""
 
 from itertools import starmap
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
@@ -14,13 +14,13 @@ from simlib.readers.options import DateOrder, ReadOptions
 from simlib.related.results import LEVELS, LIMIT
 from simlib.web.forms import read_form
 from simlib.web.inputs import RequestInput
-from simlib.web.limits import LONGEST_PAGE, MOST_FIELDS
+from simlib.web.limits import MAX_FIELDS, MAX_PAGE_SIZE
 from simlib.web.statuses import bad_request
 
 Body = TypeVar("Body", bound=Struct)
 Name = Annotated[str, Meta(max_length=4096)]
 Id = Name | Annotated[int, Meta(ge=-(1 << 63), le=(1 << 63) - 1)] | float
-_FEW = Meta(max_length=MOST_FIELDS)
+_MAX_ITEMS = Meta(max_length=MAX_FIELDS)
 _SCALARS = {"switch": bool, "number": Annotated[int, Meta(ge=0, le=10**6)], "text": Name, "date": Name}
 _DETAILS = ("id", "title", "url", "published", "author", "label", "first_seen")
 _READING = ReadOptions.__dataclass_fields__.keys() - {"collection_column"}
@@ -60,9 +60,7 @@ class Given(Row, kw_only=True):
     first_seen_column: Name | None = None
     id_scope_column: Name | None = None
     date_order: DateOrder | None = None
-    stable_ids: Annotated[bool, Meta(description="Rows with one id are one document, whichever file they are in.")] = (
-        False
-    )
+    stable_ids: Annotated[bool, Meta(description="Rows with one id are one document, in whichever file.")] = False
 
     def submission(self, files: list[UploadFile]) -> RequestInput:
         if self.documents and any(getattr(self, name) for name in _READING if name.endswith("_column")):
@@ -84,11 +82,11 @@ def _make_field(name: str, option: Option) -> tuple[str, Any, Any]:
     kind: Any = _SCALARS.get(option.kind)
     description = f"{option.label}. {option.description}"
     if option.kind == "documents":
-        kind, description = Annotated[list[str], _FEW], f"{description} Always texts, never paths."
+        kind, description = Annotated[list[str], _MAX_ITEMS], f"{description} Always texts, never paths."
     elif kind is None:
         takes_ids = get_args(get_type_hints(CheckOptions)[name]) != (str,)
         item: Any = Literal[option.choices] if option.choices else Id if takes_ids else Name
-        kind = Annotated[list[item], _FEW]
+        kind = Annotated[list[item], _MAX_ITEMS]
     kind = kind | None if default is None else kind
     return (
         name,
@@ -118,7 +116,7 @@ class AddRequest(Given, kw_only=True):
 
 class RelatedRequest(Given, kw_only=True):
     level: Annotated[int, Meta(ge=1, le=LEVELS)] | None = None
-    limit: Annotated[int, Meta(ge=1, le=LONGEST_PAGE)] = LIMIT
+    limit: Annotated[int, Meta(ge=1, le=MAX_PAGE_SIZE)] = LIMIT
     category: Name | None = None
 
 
@@ -127,7 +125,7 @@ class ReviewRequest(Struct, forbid_unknown_fields=True):
 
 
 async def read_body(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:
-    """JSON is known by its brace, since `curl -d` calls everything a form."""
+    """Return a request's body and files. JSON is known by its opening brace, since `curl -d` calls it a form."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     try:
         if media_type == "multipart/form-data":

@@ -1,4 +1,4 @@
-"""Checking and adding what a request brings. Only `add` stores a document."""
+"""Checks documents and keeps their reports, and adds a request's documents to the corpus. A check stores none."""
 
 import dataclasses
 import secrets
@@ -16,16 +16,17 @@ from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.related.results import Related
 from simlib.report import wording
-from simlib.web.inputs import RequestInput, documents_of, labelled, unreadable
+from simlib.store.counters import read_counter
+from simlib.web.inputs import RequestInput, add_label, read_documents, unreadable_error
 from simlib.web.pagination import require_date
 from simlib.web.responses import AddResponse, CheckResponse, UnreadInput
 
 Item = TypeVar("Item", Document, Problem)
 DEFAULT_OPTIONS = CheckOptions()
 MAX_KEPT_REPORTS = 200  # in a batch, which makes one page with all its sources' texts
-MOST_UNKEPT = 2000  # documents in a batch whose reports are only sent back
-MOST_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
-LISTED_PROBLEMS = 100
+MAX_UNKEPT_REPORTS = 2000  # documents in a batch whose reports are only sent back
+MAX_BATCH_CHARACTERS = 32 << 20  # in one batch, which is held in memory with its reports
+MAX_LISTED_PROBLEMS = 100
 
 
 class KeptBatch(CheckResponse, frozen=True):
@@ -35,7 +36,7 @@ class KeptBatch(CheckResponse, frozen=True):
 
 def check(corpus: Corpus, received: RequestInput, options: CheckOptions, keep: bool, single: bool) -> CheckResponse:
     """Check a request's documents. With `single`, more than one is refused."""
-    items = _drafts(received, 1 if single else MAX_KEPT_REPORTS if keep else MOST_UNKEPT)
+    items = _read_drafts(received, 1 if single else MAX_KEPT_REPORTS if keep else MAX_UNKEPT_REPORTS)
     for name, option in offered().items():
         if option.kind == "date" and getattr(options, name) is not None:
             require_date(name, str(getattr(options, name)))
@@ -57,7 +58,7 @@ def check_and_keep(
     keywords: dict[str, Any] = _to_keywords(options) | {"source_texts": True}
     if title is None:
         with corpus.database.reading():
-            [(keywords["newest"],)] = corpus.database.run("counter", name="document")
+            keywords["newest"] = read_counter(corpus.database, "document")
     reports = list(corpus.check_all(items, **keywords))
     if title is None:
         drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
@@ -85,7 +86,7 @@ def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> 
 
     What is kept stays as it is. Documents stored since are not searched: one of them may be the draft itself.
     """
-    report, draft, options = _kept_draft(corpus, name, index)
+    report, draft, options = _load_draft(corpus, name, index)
     if draft is None or not report.searched:
         return report
     options |= {key: [*options.get(key, ()), *new] if isinstance(new, list) else new for key, new in changes.items()}
@@ -94,15 +95,15 @@ def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> 
 
 def add_kept(corpus: Corpus, name: str, index: int) -> AddResponse:
     """Store a checked draft. Its name was only a label, unless the user named its collection too."""
-    _, draft, _ = _kept_draft(corpus, name, index)
+    _, draft, _ = _load_draft(corpus, name, index)
     if draft is None:
         raise _no_documents()
     if draft.collection == DEFAULT and draft.has_own_id and draft.id != content_id(draft.text):
-        draft = labelled(draft, str(draft.id))
-    return _added(corpus, [draft], replacing=False)
+        draft = add_label(draft, str(draft.id))
+    return _ingest(corpus, [draft], replacing=False)
 
 
-def _kept_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
+def _load_draft(corpus: Corpus, name: str, index: int) -> tuple[Report, Document | None, dict[str, Any]]:
     items, options = load_batch(corpus, name)
     item = get_item(items, index)
     return item.report, item.draft and replace(item.draft, text=item.report.text), options
@@ -121,33 +122,33 @@ def forget(corpus: Corpus, name: str) -> None:
 
 
 def related(corpus: Corpus, received: RequestInput, level: int | None, limit: int, category: str | None) -> Related:
-    return corpus.related(_drafts(received, 1)[0], level=level, limit=limit, category=category)
+    return corpus.related(_read_drafts(received, 1)[0], level=level, limit=limit, category=category)
 
 
 def add(corpus: Corpus, received: RequestInput, replacing: bool) -> AddResponse:
-    return _added(corpus, documents_of(received), replacing)
+    return _ingest(corpus, read_documents(received), replacing)
 
 
-def _added(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> AddResponse:
+def _ingest(corpus: Corpus, items: Iterable[Document | Problem], replacing: bool) -> AddResponse:
     problems: list[Problem] = []
 
     def note(problem: Problem) -> None:
-        if len(problems) < LISTED_PROBLEMS:
+        if len(problems) < MAX_LISTED_PROBLEMS:
             problems.append(problem)
 
     done = corpus.ingest(items, replace=replacing, on_problem=note)
     if not done.added + done.new_versions + done.updated + done.unchanged:
-        raise unreadable(problems[0]) if problems else _no_documents()
+        raise unreadable_error(problems[0]) if problems else _no_documents()
     unread = [UnreadInput(problem.file, problem.line, problem.cause, problem.why) for problem in problems]
     counts = {name: count for name, count in asdict(done).items() if name != "problems"}
     return AddResponse(**counts, problems=unread)
 
 
-def _drafts(received: RequestInput, most: int) -> list[Document | Problem]:
-    """One item for each report."""
+def _read_drafts(received: RequestInput, limit: int) -> list[Document | Problem]:
+    """Return one item for each report to be made, and refuse more than `limit`."""
     items: list[Document | Problem] = []
     size, is_named = 0, received.reading.collection or (received.url or "").strip()
-    for item in documents_of(received, as_stored=bool(is_named)):
+    for item in read_documents(received, as_stored=bool(is_named)):
         if isinstance(item, Document):
             # Only a user who names the collection says that a draft is a stored document.
             item = _with_plain_id(replace(item, row=None))
@@ -155,22 +156,22 @@ def _drafts(received: RequestInput, most: int) -> list[Document | Problem]:
             size += len(item.text)
         elif item.lost:
             items.append(_with_plain_id(replace(item, raw=None)))
-        if len(items) > most == 1:
+        if len(items) > limit == 1:
             raise SimlibError("it holds several documents; send one, or a batch", "several_documents")
-        if len(items) > most:
-            raise SimlibError(f"a batch holds {most:,} documents at most", "too_many_documents", limit=most)
-        if size > MOST_CHARACTERS:
-            message = f"a batch holds {MOST_CHARACTERS:,} characters at most; split it"
-            raise SimlibError(message, "batch_too_large", limit=MOST_CHARACTERS)
+        if len(items) > limit:
+            raise SimlibError(f"a batch holds {limit:,} documents at most", "too_many_documents", limit=limit)
+        if size > MAX_BATCH_CHARACTERS:
+            message = f"a batch holds {MAX_BATCH_CHARACTERS:,} characters at most; split it"
+            raise SimlibError(message, "batch_too_large", limit=MAX_BATCH_CHARACTERS)
     if not items:
         raise _no_documents()
     if len(items) == 1 and isinstance(items[0], Problem):
-        raise unreadable(items[0])
+        raise unreadable_error(items[0])
     return items
 
 
 def _with_plain_id(item: Item) -> Item:
-    """A kept report can't hold a number beyond 64 bits. As a string it is the same name."""
+    """Turn an id beyond 64 bits, which a kept report can't hold, into a string. That names the same document."""
     return replace(item, id=str(item.id)) if isinstance(item.id, int) and item.id.bit_length() > 63 else item
 
 

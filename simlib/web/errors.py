@@ -1,4 +1,4 @@
-"""Every failure as an answer: JSON for scripts, a page for people."""
+"""Turns every failure into a response: JSON for scripts, and a page for people."""
 
 import logging
 from asyncio import CancelledError
@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from simlib.errors import SimlibError
 from simlib.web import pages
-from simlib.web.statuses import bad_request, failure_of, status_of
+from simlib.web.statuses import bad_request, http_status, to_failure
 
 
 def is_for_scripts(path: str) -> bool:
@@ -22,13 +22,13 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-async def answer_to(request: Request, error: BaseException) -> Response:
-    refusal = _as_refusal(error)
-    status = error.status_code if isinstance(error, HTTPException) else status_of(refusal)
+async def handle_error(request: Request, error: BaseException) -> Response:
+    refusal = _to_simlib_error(error)
+    status = error.status_code if isinstance(error, HTTPException) else http_status(refusal)
     if is_for_scripts(request.scope["path"]):
-        response = json_response(failure_of(refusal), status)
+        response = json_response(to_failure(refusal), status)
     else:
-        response = pages.refused(request, refusal)
+        response = pages.render_refusal(request, refusal)
         response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
@@ -39,7 +39,7 @@ async def answer_to(request: Request, error: BaseException) -> Response:
     return response
 
 
-def _as_refusal(error: BaseException) -> SimlibError:
+def _to_simlib_error(error: BaseException) -> SimlibError:
     match error:
         case SimlibError():
             return error

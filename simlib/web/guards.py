@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it, and the headers that every answer gets."""
+"""Checks each request's host, origin, rate, token and size, and adds security headers to each response."""
 
 import re
 from asyncio import CancelledError
@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from simlib.errors import SimlibError
 from simlib.web import access, limits
 from simlib.web.config import Config
-from simlib.web.errors import answer_to, is_for_scripts
+from simlib.web.errors import handle_error, is_for_scripts
 from simlib.web.rate_limit import TokenBucket
 
 HEADERS = {
@@ -51,16 +51,16 @@ class Guards:
             await send(message)
 
         try:
-            app, most = self._route(request)
-            await app(scope, _limited(request, receive, most), send_with_headers)
+            app, limit = self._route(request)
+            await app(scope, _limit_body(request, receive, limit), send_with_headers)
         except (Exception, CancelledError) as error:
             if has_begun:
                 raise
-            await (await answer_to(request, error))(scope, receive, send_with_headers)
+            await (await handle_error(request, error))(scope, receive, send_with_headers)
 
     def _route(self, request: Request) -> tuple[ASGIApp, int]:
-        """Who answers, and how many bytes the request may bring."""
-        path, address = request.scope["path"], access.address_of(request)
+        """Return the application that answers a request, and the most bytes that its body may have."""
+        path, address = request.scope["path"], access.client_address(request)
         _refuse_foreign_host(request.headers.get("host", "").lower(), self.config)
         _refuse_other_sites(request)  # First, so that no other site can use up a browser's allowance.
         if seconds := self.requests.wait(address):
@@ -68,19 +68,19 @@ class Guards:
             raise SimlibError(message, "too_many_requests", seconds=seconds)
         self.requests.spend(address)
         if path in (access.SIGN_IN, "/healthz") or path.startswith("/static/"):
-            return self.app, limits.MOST_SIGN_IN_BYTES
+            return self.app, limits.MAX_SIGN_IN_BYTES
         if access.is_admitted(request):
             has_files = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
-            most = self.config.upload_megabytes << 20
-            return self.app, most if has_files else min(most, limits.MOST_JSON_BYTES)
+            limit = self.config.upload_megabytes << 20
+            return self.app, limit if has_files else min(limit, limits.MAX_JSON_BYTES)
         if request.method == "GET" and (path == DOCS or not is_for_scripts(path)):
             here = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
-            return RedirectResponse(f"{access.SIGN_IN}?{urlencode({'next': here})}", 303), limits.MOST_SIGN_IN_BYTES
+            return RedirectResponse(f"{access.SIGN_IN}?{urlencode({'next': here})}", 303), limits.MAX_SIGN_IN_BYTES
         raise SimlibError("send the server's token, as `Authorization: Bearer TOKEN`", "sign_in_needed")
 
 
 def _refuse_foreign_host(host: str, config: Config) -> None:
-    """Another site can point its own name at this machine, and its pages then count as ours."""
+    """Refuse an unknown Host header. Another site can point its name at this machine (DNS rebinding)."""
     parts = _HOST.fullmatch(host)
     name = parts[1] or parts[2] if parts else ""
     is_own = _is_loopback(name) or name in config.allowed_hosts or name == config.host.lower()
@@ -102,7 +102,7 @@ def _is_address(name: str) -> bool:
 
 
 def _refuse_other_sites(request: Request) -> None:
-    """A browser says where a request comes from, and a script says nothing. A link may come from anywhere."""
+    """Refuse a request that a browser says comes from another site, unless it follows a link to a page."""
     headers, path = request.headers, request.scope["path"]
     origin = headers.get("origin")
     is_own = origin is None or origin.lower().partition("://")[2] == headers["host"].lower()
@@ -113,18 +113,18 @@ def _refuse_other_sites(request: Request) -> None:
         raise SimlibError("requests from other sites' pages are refused", "cross_site")
 
 
-def _limited(request: Request, receive: Receive, most: int) -> Receive:
-    """A stated length is refused unread. A body in chunks is counted as it comes."""
-    size = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} KB"
-    refusal = SimlibError(f"the request is over the limit of {size}", "body_too_large", megabytes=most >> 20)
-    if int(request.headers.get("content-length", 0)) > most:
+def _limit_body(request: Request, receive: Receive, limit: int) -> Receive:
+    """Return `receive` with a size limit. A stated length is refused unread, and chunks are counted as they come."""
+    size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} KB"
+    refusal = SimlibError(f"the request is over the limit of {size}", "body_too_large", megabytes=limit >> 20)
+    if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
     taken = 0
 
     async def counted() -> Message:
         nonlocal taken
         message = await receive()
-        if (taken := taken + len(message.get("body", b""))) > most:
+        if (taken := taken + len(message.get("body", b""))) > limit:
             raise refusal
         return message
 

@@ -1,4 +1,4 @@
-"""What a request brings, as documents. Nothing in it is ever taken for a path on the server."""
+"""Reads the documents in a request. Nothing in it is ever taken for a path on the server."""
 
 import re
 from collections import Counter
@@ -48,21 +48,21 @@ class RequestInput:
     uploads: Sequence[Upload] = ()
     rows: Sequence[dict[str, Any]] = ()
     details: dict[str, Id | None] = field(default_factory=dict)
-    """Of the text or the one file: the other columns of its row."""
+    """The id, title and other columns of the text or the one file."""
     reading: ReadOptions = field(default_factory=ReadOptions)
     private_hosts: Sequence[str] = ()
     stable_ids: bool = False
     """Whether rows with one id are one document, whichever upload they are in."""
 
 
-def saved_name(number: int, name: str) -> str:
-    """A name for the server's copy of an upload, which shares only its format with the user's."""
+def make_upload_name(number: int, name: str) -> str:
+    """Return a name for the server's copy of an upload, which shares only its format with the user's."""
     kind = format_of(name)
     return f"{number}.{kind}" if re.fullmatch("[a-z0-9]{1,12}", kind) else str(number)
 
 
-def documents_of(received: RequestInput, as_stored: bool = True) -> Iterator[Document | Problem]:
-    """Without `as_stored`, an uploaded file's document goes by the file's bare name, as its report shows it."""
+def read_documents(received: RequestInput, as_stored: bool = True) -> Iterator[Document | Problem]:
+    """Yield a request's documents. Without `as_stored`, an upload's id is its bare file name, as in a report."""
     text, url = received.text or "", (received.url or "").strip()
     count = sum(map(bool, (text.strip(), url, received.uploads, received.rows)))
     if not count:
@@ -72,22 +72,22 @@ def documents_of(received: RequestInput, as_stored: bool = True) -> Iterator[Doc
     if exceeds_limit(text):
         raise SimlibError(TEXT_TOO_LARGE.text, "text_too_large", megabytes=MAX_TEXT_BYTES >> 20)
     if url:
-        return _fetched(url, received)
+        return _fetch(url, received)
     if received.uploads:
         names = Counter(upload.name for upload in received.uploads)
-        return (item for u in received.uploads for item in _uploaded(u, received, names[u.name] > 1, as_stored))
+        return (item for u in received.uploads for item in _read_upload(u, received, names[u.name] > 1, as_stored))
     if received.rows:
         return from_mappings(received.rows, received.reading)
-    return iter([_described(text, received)])
+    return iter([_make_document(text, received)])
 
 
-def labelled(document: Document, label: str) -> Document:
+def add_label(document: Document, label: str) -> Document:
     """Return an uploaded file's document, ready to be stored. Its name is a label: many people have an essay.docx."""
     d = replace(document, title=document.title or label)
     return replace(d, id=f"{label}#{content_id(d.text, d.url, d.title, d.author, d.published)[:HASH_DIGITS]}")
 
 
-def _described(text: str, received: RequestInput) -> Document:
+def _make_document(text: str, received: RequestInput) -> Document:
     options = ReadOptions(collection=received.reading.collection, date_order=received.reading.date_order)
     item = next(from_mappings([{**received.details, "text": text}], options))
     if isinstance(item, Problem):  # All that can be wrong with it by now is a date.
@@ -96,11 +96,11 @@ def _described(text: str, received: RequestInput) -> Document:
     return item
 
 
-def unreadable(problem: Problem) -> SimlibError:
+def unreadable_error(problem: Problem) -> SimlibError:
     return SimlibError(str(problem), "unreadable", file=problem.file, cause=problem.message)
 
 
-def _fetched(url: str, received: RequestInput) -> Iterator[Document | Problem]:
+def _fetch(url: str, received: RequestInput) -> Iterator[Document | Problem]:
     for item in AccessPolicy(private_hosts=received.private_hosts).fetch(url):
         if isinstance(item, Problem) and item.lost:
             code = "private_url" if item.message.has("private_address") else "url_unreadable"
@@ -108,7 +108,7 @@ def _fetched(url: str, received: RequestInput) -> Iterator[Document | Problem]:
         yield replace(item, collection=received.reading.collection or item.collection)
 
 
-def _uploaded(
+def _read_upload(
     upload: Upload, received: RequestInput, has_namesake: bool, as_stored: bool
 ) -> Iterator[Document | Problem]:
     """Yield an upload's one document, or its rows, whose ids belong to the file unless they are said to be stable."""
@@ -127,11 +127,11 @@ def _uploaded(
         else:
             details = _details(received)
             document = replace(item, **{"id": upload.name, "file": upload.name, "is_file": False} | details)
-            yield labelled(document, upload.name) if as_stored and "id" not in details else document
+            yield add_label(document, upload.name) if as_stored and "id" not in details else document
 
 
 def _details(received: RequestInput) -> dict[str, Any]:
     """Return the fields that were filled in beside a lone file."""
     given = {name for name, value in received.details.items() if value not in (None, "") and len(received.uploads) == 1}
-    described = _described("", received)
+    described = _make_document("", received)
     return {name: getattr(described, name) for name in given}

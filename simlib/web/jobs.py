@@ -1,4 +1,4 @@
-"""The jobs that the API and the pages share, each sent to the lane that fits its size."""
+"""Sends each job of the API and the pages to the worker pool that fits its size."""
 
 import asyncio
 import dataclasses
@@ -22,8 +22,8 @@ from simlib.search.results import SearchResponse
 from simlib.store.documents import without_nul
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
-from simlib.web.inputs import RequestInput, Upload, saved_name
-from simlib.web.limits import LONGEST_NAME
+from simlib.web.inputs import RequestInput, Upload, make_upload_name
+from simlib.web.limits import MAX_NAME_LENGTH
 from simlib.web.responses import AddResponse, CheckResponse, GroupPage
 from simlib.web.worker_pools import THREADS, PoolName, WorkerPools
 
@@ -38,15 +38,15 @@ class Jobs:
     """Runs jobs in the worker pools. A job is a function whose first argument is its worker's corpus."""
 
     def __init__(self, config: Config) -> None:
-        self.config, self.lanes = config, WorkerPools((config.database_url, config.elasticsearch_url))
+        self.config, self.pools = config, WorkerPools((config.database_url, config.elasticsearch_url))
 
     async def read(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
         """Run a short job that only reads."""
-        return await self.lanes.run("quick", job, *arguments)
+        return await self.pools.run("quick", job, *arguments)
 
     async def write(self, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
         """Run a short job that may wait for the store's lock."""
-        return await self.lanes.run("writing", job, *arguments)
+        return await self.pools.run("writing", job, *arguments)
 
     async def check(
         self,
@@ -56,61 +56,63 @@ class Jobs:
         keep: bool = False,
         single: bool = False,
     ) -> CheckResponse:
-        async with self._receive(given, "writing" if keep else "quick") as (received, lane):
-            if lane in THREADS and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
-                lane = "reading"
-            return await self._caught_up(lane, backlog.CHECK, checks.check, received, options, keep, single)
+        async with self._receive(given, "writing" if keep else "quick") as (received, pool):
+            if pool in THREADS and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:
+                pool = "reading"
+            return await self._run_after_indexing(pool, backlog.CHECK, checks.check, received, options, keep, single)
 
     async def rescore(self, name: str, index: int, changes: dict[str, Any]) -> Report:
-        return await self._caught_up("writing", backlog.CHECK, checks.rescored, name, index, changes)
+        return await self._run_after_indexing("writing", backlog.CHECK, checks.rescored, name, index, changes)
 
     async def add(self, given: RequestInput, *, replace: bool = False) -> AddResponse:
-        async with self._receive(given, "writing") as (received, lane):
-            return await self.lanes.run(lane, checks.add, received, replace)
+        async with self._receive(given, "writing") as (received, pool):
+            return await self.pools.run(pool, checks.add, received, replace)
 
     async def search(self, query: str, collection: str | None, limit: int) -> SearchResponse:
         stages = backlog.ENGINE if self.config.elasticsearch_url else backlog.RELATED
-        return await self._caught_up("writing", stages, without_engine.search, query, collection, limit)
+        return await self._run_after_indexing("writing", stages, without_engine.search, query, collection, limit)
 
     async def related(self, given: RequestInput, level: int | None, limit: int, category: str | None) -> Related:
-        async with self._receive(given, "writing") as (received, lane):
-            return await self._caught_up(lane, backlog.RELATED, checks.related, received, level, limit, category)
+        async with self._receive(given, "writing") as (received, pool):
+            return await self._run_after_indexing(
+                pool, backlog.RELATED, checks.related, received, level, limit, category
+            )
 
     async def related_to(self, number: int, level: int | None, limit: int) -> Related:
-        return await self._caught_up("writing", backlog.RELATED, pagination.related_to, number, level, limit)
+        return await self._run_after_indexing("writing", backlog.RELATED, pagination.related_to, number, level, limit)
 
     async def groups(self, after: str | None, limit: int) -> GroupPage:
-        return await self._caught_up("writing", backlog.GROUPS, pagination.group_page, after, limit)
+        return await self._run_after_indexing("writing", backlog.GROUPS, pagination.list_groups, after, limit)
 
     async def require_store(self) -> None:
-        """Anyone may ask, so the refusal does not say where the store is."""
+        """Raise unless the store answers. Anyone may ask, so the error does not say where the store is."""
         try:
-            await asyncio.wait_for(self.lanes.run("health", _ask_store), HEALTH_SECONDS)
+            await asyncio.wait_for(self.pools.run("health", _ask_store), HEALTH_SECONDS)
         except (SimlibError, TimeoutError):
             raise SimlibError("the store does not answer", "store_down") from None
 
-    async def _caught_up(
-        self, lane: PoolName, stages: Sequence[str], job: Callable[..., Answer], *given: Any
+    async def _run_after_indexing(
+        self, pool: PoolName, stages: Sequence[str], job: Callable[..., Answer], *given: Any
     ) -> Answer:
-        """A job that would first have to index many documents is a long one."""
+        """Run a job in its pool, or in the pool for long jobs if it must first index many documents."""
         try:
-            return await self.lanes.run(lane, backlog.unless_behind, () if lane == "long" else stages, job, *given)
+            return await self.pools.run(pool, backlog.run_unless_behind, () if pool == "long" else stages, job, *given)
         except backlog.BehindError:
-            return await self.lanes.run("long", job, *given)
+            return await self.pools.run("long", job, *given)
 
     @asynccontextmanager
     async def _receive(self, given: RequestInput, if_short: PoolName) -> AsyncIterator[tuple[RequestInput, PoolName]]:
         """Yield the input with its files saved, and the pool that fits its size and kind."""
         files, collection = [file for file in given.files if file.filename or file.size], given.reading.collection
-        if collection is not None and (len(collection) > LONGEST_NAME or "\0" in collection):
-            message = f"a collection's name has {LONGEST_NAME:,} characters at most, and no NUL"
-            raise SimlibError(message, "bad_collection", limit=LONGEST_NAME)
+        if collection is not None and (len(collection) > MAX_NAME_LENGTH or "\0" in collection):
+            message = f"a collection's name has {MAX_NAME_LENGTH:,} characters at most, and no NUL"
+            raise SimlibError(message, "bad_collection", limit=MAX_NAME_LENGTH)
         received = dataclasses.replace(given, files=(), private_hosts=self.config.private_hosts)
         size = len(given.text or "") + sum(ROW_CHARACTERS + len(row["text"] or "") for row in given.rows)
         size += sum(file.size or 0 for file in files)
         if files:
             with tempfile.TemporaryDirectory(prefix="simlib-") as folder:
-                uploads = await asyncio.to_thread(_saved, files, Path(folder))
+                uploads = await asyncio.to_thread(_save_uploads, files, Path(folder))
                 yield dataclasses.replace(received, uploads=uploads), "long" if size > SMALL_BYTES else "reading"
         elif (given.url or "").strip():
             yield received, "fetching"
@@ -123,20 +125,20 @@ def _ask_store(corpus: Corpus) -> None:
         corpus.database.run("last_migration")
 
 
-def _saved(files: Sequence[UploadFile], folder: Path) -> list[Upload]:
+def _save_uploads(files: Sequence[UploadFile], folder: Path) -> list[Upload]:
     uploads = []
     for number, file in enumerate(files):
-        name = without_nul((file.filename or "")[-LONGEST_NAME:].encode(errors="replace").decode()) or "upload"
-        uploads.append(Upload(name, folder / saved_name(number, name)))
+        name = without_nul((file.filename or "")[-MAX_NAME_LENGTH:].encode(errors="replace").decode()) or "upload"
+        uploads.append(Upload(name, folder / make_upload_name(number, name)))
         with uploads[-1].path.open("wb") as copy:
             file.file.seek(0)
             shutil.copyfileobj(file.file, copy)
     return uploads
 
 
-async def jobs_of(request: Request) -> Jobs:
+async def get_jobs(request: Request) -> Jobs:
     jobs: Jobs = request.app.state.jobs
     return jobs
 
 
-Served = Annotated[Jobs, Depends(jobs_of)]
+JobsDependency = Annotated[Jobs, Depends(get_jobs)]

@@ -1,4 +1,4 @@
-"""The API's OpenAPI document, from its routes and the very types that it reads and writes."""
+"""Builds the OpenAPI document from the API's routes and the msgspec types that they read and write."""
 
 from importlib.metadata import version
 from typing import Any
@@ -17,8 +17,8 @@ _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _types: dict[type, None] = {}  # those that routes have named
 
 
-def typed(answer: type | None, body: type | None = None, csv: bool = False) -> dict[str, Any]:
-    """The arguments of a route's decorator. FastAPI itself can only describe pydantic's types."""
+def describe_route(answer: type | None, body: type | None = None, csv: bool = False) -> dict[str, Any]:
+    """Return the arguments with which a route's decorator describes msgspec types. FastAPI knows only pydantic's."""
     failure = {"content": _json(Failure)}
     responses: dict[int | str, Schema] = {
         "4XX": failure | {"description": "The request is refused; `message` says why."},
@@ -34,7 +34,7 @@ def typed(answer: type | None, body: type | None = None, csv: bool = False) -> d
     return {"responses": responses, "openapi_extra": extra, "status_code": 200 if answer else 204}
 
 
-def document_of(router: APIRouter) -> Schema:
+def build_document(router: APIRouter) -> Schema:
     document = get_openapi(title="simlib", version=version("simlib"), description=SUMMARY, routes=router.routes)
     document["components"] = {
         "schemas": msgspec.json.schema_components(_types, ref_template=_REFERENCE)[1],

@@ -8,8 +8,8 @@ from simlib.report.html import page
 ROWS = 50  # of each table
 
 
-def overview(corpus: Corpus) -> str:
-    """It links to `reports/NUMBER` and `checks/NAME`, beside itself."""
+def render_overview(corpus: Corpus) -> str:
+    """Return the overview's HTML. Its links to `reports/NUMBER` and `checks/NAME` are relative."""
     status = corpus.status()
     waiting = status.later_stages | {"passages": status.pending, "matches": corpus.unmatched()}
     return page(

@@ -1,4 +1,4 @@
-"""The corpus a page at a time: its documents, duplicate groups and matches."""
+"""Lists the corpus's documents, duplicate groups and matches a page at a time, and finds and deletes documents."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -22,33 +22,31 @@ from simlib.web.responses import DocumentInfo, DocumentPage, GroupPage, MatchPag
 OPENING = 200  # characters
 
 
-def document_page(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:
-    """The newest first."""
-    database, [before] = corpus.database, place_of(after, LAST)
+def list_documents(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:
+    """Return a page of documents, newest first, each with the opening of its text."""
+    database, [before] = corpus.database, parse_cursor(after, LAST)
     with database.reading():
         collections_among(database, collection)
         key = None if collection is None else documents.collection_key(collection)
         numbers = [row[0] for row in database.run("numbers_before", before=before, collection=key, limit=limit + 1)]
         found = texts.read_texts(database, documents.get_documents(database, numbers[:limit]))
-        items = [_listed(stored, text[: 4 * OPENING].decode(errors="ignore")[:OPENING]) for stored, text in found]
+        items = [_to_info(stored, text[: 4 * OPENING].decode(errors="ignore")[:OPENING]) for stored, text in found]
     items.sort(key=lambda item: -item.number)
     return DocumentPage(items, str(numbers[limit - 1]) if len(numbers) > limit else None)
 
 
 def document(corpus: Corpus, number: int) -> DocumentInfo:
-    database = corpus.database
+    database, numbers = corpus.database, [number] if 0 < number < LAST else []
     with database.reading():
-        for stored, text in texts.read_texts(
-            database, documents.get_documents(database, [number] if 0 < number < LAST else [])
-        ):
-            return _listed(stored, text.decode())
+        for stored, text in texts.read_texts(database, documents.get_documents(database, numbers)):
+            return _to_info(stored, text.decode())
     raise listing.no_document(number)
 
 
-def document_named(
+def find_document(
     corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None = None
 ) -> DocumentInfo:
-    """With no version, the current one."""
+    """Return a document by its collection and id. With no version, return the current one."""
     with corpus.database.reading():
         number = number_of(corpus.database, collection, id, version, id_scope)
     if number is None:
@@ -57,7 +55,7 @@ def document_named(
 
 
 def number_of(database: Database, collection: str, id: Id, version: int | None, id_scope: str | None) -> int | None:
-    """The scope may be left out where the id alone tells the document."""
+    """Return a document's number, or None. The scope may be left out where the id alone is unambiguous."""
     key = documents.name_key(collection, id, id_scope)
     versions: Sequence[Version | DocumentVersion] = documents.versions_of(database, [key])[key]
     if not versions and id_scope is None:
@@ -74,7 +72,7 @@ def related_to(corpus: Corpus, number: int, level: int | None, limit: int) -> Re
 
 
 def delete_document(corpus: Corpus, number: int) -> int:
-    """With all its versions."""
+    """Delete a document with all its versions, and return how many there were."""
     found = document(corpus, number)
     return corpus.delete(found.id, collection=found.collection, id_scope=found.id_scope or "")
 
@@ -85,11 +83,11 @@ def delete_collection(corpus: Corpus, collection: str) -> int:
     return corpus.delete(collection=collection)
 
 
-def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
-    """As the daily job groups them, once what is pending is grouped."""
+def list_groups(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
+    """Group the pending documents as the daily job does, and return a page of duplicate groups."""
     from simlib.daily import stages
 
-    database, [start] = corpus.database, place_of(after, 0)
+    database, [start] = corpus.database, parse_cursor(after, 0)
     stages.group(corpus)
     with database.reading():
         rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
@@ -98,27 +96,27 @@ def group_page(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
     return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
 
 
-def match_page(
+def list_matches(
     corpus: Corpus,
     shown: ReviewFilter,
-    collection: str | None,
-    since: str | None,
-    min_score: float,
     after: str | None,
     limit: int,
+    collection: str | None = None,
+    since: str | None = None,
+    min_score: float = 0,
 ) -> MatchPage:
     with corpus.database.reading():
         collections_among(corpus.database, collection)
     if since is not None:
         require_date("since", since)
-    start = place_of(after, LAST, 0, 0)
+    start = parse_cursor(after, LAST, 0, 0)
     found = list(listing.placed(corpus.database, since, collection, min_score, limit + 1, shown, start))
     following = "-".join(map(str, found[limit - 1][0])) if len(found) > limit else None
     return MatchPage([match for _, match in found[:limit]], following)
 
 
 def collections_among(database: Database, only: str | None) -> Collection[str]:
-    """All, or the one that is named. Its name is exact, and never a path."""
+    """Return all collections' names, or the one given if it exists. The name is exact, and never a path."""
     names = documents.collections(database)
     if only is not None and only not in names:
         raise SimlibError(f"there is no collection {only!r}", "no_collection", collection=only)
@@ -132,7 +130,7 @@ def require_date(name: str, given: str) -> None:
         raise SimlibError(f"{name}: {error}; write it as 2024-03-31", "bad_date", given=given) from None
 
 
-def place_of(after: str | None, *start: int) -> list[int]:
+def parse_cursor(after: str | None, *start: int) -> list[int]:
     if not after:
         return list(start)
     if not re.fullmatch("-".join(["[0-9]{1,18}"] * len(start)), after):
@@ -140,7 +138,7 @@ def place_of(after: str | None, *start: int) -> list[int]:
     return list(map(int, after.split("-")))
 
 
-def _listed(stored: DocumentVersion, text: str) -> DocumentInfo:
+def _to_info(stored: DocumentVersion, text: str) -> DocumentInfo:
     s = stored
     details = s.title, s.url, s.published, s.first_seen_date, s.author, s.category
     return DocumentInfo(s.number, s.id, s.collection, s.version, *details, text, id_scope=s.id_scope)

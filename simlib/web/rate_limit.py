@@ -1,10 +1,10 @@
-"""How often one address may do something."""
+"""Limits how often one address may do something."""
 
 import time
 from dataclasses import dataclass, field
 from math import ceil
 
-MOST_ADDRESSES = 100_000  # remembered; the one that was quiet longest is forgotten first
+MAX_ADDRESSES = 100_000  # remembered; the one that was quiet longest is forgotten first
 
 
 @dataclass
@@ -16,14 +16,14 @@ class TokenBucket:
     _buckets: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def wait(self, address: str) -> int:
-        """Seconds until its next try, or 0."""
+        """Return the seconds until an address may try again, or 0."""
         return max(ceil((1 - self._left(address)) / self.per_second), 0)
 
     def spend(self, address: str) -> None:
         left = self._left(address)
         self._buckets.pop(address, None)
         self._buckets[address] = left - 1, time.monotonic()
-        if len(self._buckets) > MOST_ADDRESSES:
+        if len(self._buckets) > MAX_ADDRESSES:
             del self._buckets[next(iter(self._buckets))]
 
     def _left(self, address: str) -> float:

@@ -1,4 +1,4 @@
-"""The API's docs: the OpenAPI document, and a page of it that loads nothing."""
+"""Serves the API's docs: the OpenAPI document, and a page made from it that loads nothing else."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ from simlib.report.html import allowed_inline
 from simlib.web import api
 from simlib.web.errors import json_response
 from simlib.web.guards import DOCS
-from simlib.web.openapi import Schema, document_of
+from simlib.web.openapi import Schema, build_document
 
 router = APIRouter(include_in_schema=False)
 
@@ -37,4 +37,4 @@ def docs() -> Response:
 
 @cache
 def _document() -> Schema:
-    return document_of(api.router)
+    return build_document(api.router)

@@ -1,4 +1,4 @@
-"""What the server's jobs take and answer, besides reports, matches and groups."""
+"""The API's response types, besides reports, matches and groups."""
 
 from msgspec import Struct
 

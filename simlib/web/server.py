@@ -1,4 +1,4 @@
-"""Listening."""
+"""Opens the server's socket and sets up uvicorn."""
 
 import errno
 import os
@@ -23,9 +23,8 @@ def listening(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except (OSError, UnicodeError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise SimlibError(
-                f"port {port} is in use; stop what listens there, or choose another with --port"
-            ) from None
+            advice = "stop what listens there, or choose another with --port"
+            raise SimlibError(f"port {port} is in use; {advice}") from None
         raise SimlibError(f"can't listen on {host!r}, port {port}: {error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
     return listener
@@ -38,7 +37,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def server_for(config: Config) -> uvicorn.Server:
-    """It logs no requests: their addresses hold searches and the names of reports."""
+    """Return a uvicorn server. It logs no requests, since their addresses hold searches and the names of reports."""
     return uvicorn.Server(
         uvicorn.Config(
             create_app(config),

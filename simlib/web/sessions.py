@@ -20,20 +20,20 @@ class Sessions:
 
     def start(self) -> str:
         """Return the id of a new session, and delete the files of expired ones."""
-        private.make_file(self._path_of(session := secrets.token_urlsafe()))
+        private.make_file(self._session_path(session := secrets.token_urlsafe()))
         for path in self.folder.iterdir():
             if not _is_fresh(path):
                 path.unlink(missing_ok=True)
         return session
 
     def is_open(self, session: str) -> bool:
-        return _is_fresh(self._path_of(session))
+        return _is_fresh(self._session_path(session))
 
     def end(self, session: str) -> None:
-        self._path_of(session).unlink(missing_ok=True)
+        self._session_path(session).unlink(missing_ok=True)
 
-    def _path_of(self, session: str) -> Path:
-        """The name is keyed by the token, so a new token ends every session, and no name gives a cookie away."""
+    def _session_path(self, session: str) -> Path:
+        """Return a session's file. Its name is keyed by the token, so it hides the cookie and a new token ends it."""
         return self.folder / hmac.new(self.token.encode(), session.encode(errors="replace"), "sha256").hexdigest()
 
 

@@ -37,18 +37,18 @@ def bad_request(cause: str, code: str = "bad_request") -> SimlibError:
     return SimlibError(cause, code, cause=cause)
 
 
-def status_of(error: SimlibError) -> int:
+def http_status(error: SimlibError) -> int:
     return STATUSES.get(error.code, STATUSES[INVALID])
 
 
-def answered(error: SimlibError) -> Message:
+def to_public_message(error: SimlibError) -> Message:
     """Return an error's message under its public code. One that has no status of its own is the cause of `invalid`."""
     if error.code == INVALID or error.code not in STATUSES:
         return Message(INVALID, str(error), {"cause": error.message})
     return Message(PUBLIC_CODES.get(error.code, error.code), str(error), error.fields)
 
 
-def failure_of(error: SimlibError) -> Failure:
-    message = answered(error)
+def to_failure(error: SimlibError) -> Failure:
+    message = to_public_message(error)
     details = {name: each if isinstance(each, int) else str(each) for name, each in message.fields.items()}
     return Failure(message.code, message.text, details)

@@ -1,4 +1,4 @@
-"""A batch's reports as a spreadsheet."""
+"""Writes a batch's reports as CSV."""
 
 import csv
 import io
@@ -10,8 +10,8 @@ from simlib.text.spreadsheet import ENCODING, inert
 COLUMNS = "id title status score reason searched sources source_id source_collection source_url source_score"
 
 
-def reports_csv(reports: Iterable[Report]) -> bytes:
-    """One row a document, with its best source. An unchecked one has no score."""
+def to_csv(reports: Iterable[Report]) -> bytes:
+    """Return a CSV file with a row for each document and its best source. An unchecked one has no score."""
     writer = csv.writer(table := io.StringIO())
     writer.writerow(COLUMNS.split())
     for report in reports:

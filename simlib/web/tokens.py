@@ -8,7 +8,7 @@ from pathlib import Path
 
 from simlib import private, settings
 from simlib.errors import SimlibError
-from simlib.web.limits import SHORTEST_TOKEN
+from simlib.web.limits import MIN_TOKEN_LENGTH
 
 TOKEN_BYTES = 24
 
@@ -19,12 +19,12 @@ def configured_token() -> str | None:
 
 def server_token() -> str:
     if token := configured_token():
-        return _checked(token, "SIMLIB_TOKEN")
+        return _validate_token(token, "SIMLIB_TOKEN")
     path = settings.home() / "token"
     try:
         if not path.exists():
             _create(path)
-        return _checked(path.read_text("utf-8", "replace").strip(), f"the token in {path}")
+        return _validate_token(path.read_text("utf-8", "replace").strip(), f"the token in {path}")
     except OSError as error:
         raise SimlibError(f"can't keep a token in {path}: {error.strerror}; set SIMLIB_TOKEN to a secret") from None
 
@@ -38,8 +38,8 @@ def _create(path: Path) -> None:
         os.link(file.name, path)
 
 
-def _checked(token: str, origin: str) -> str:
-    if len(token) < SHORTEST_TOKEN or not token.isascii():
+def _validate_token(token: str, origin: str) -> str:
+    if len(token) < MIN_TOKEN_LENGTH or not token.isascii():
         making = f"such as the output of `openssl rand -hex {TOKEN_BYTES}`"
-        raise SimlibError(f"{origin} needs {SHORTEST_TOKEN} ASCII characters or more, {making}")
+        raise SimlibError(f"{origin} needs {MIN_TOKEN_LENGTH} ASCII characters or more, {making}")
     return token

@@ -1,4 +1,4 @@
-"""Loading what a server's first requests would otherwise wait for."""
+"""Loads what a server's first requests would otherwise wait for."""
 
 from importlib import import_module
 
@@ -9,7 +9,7 @@ READERS = ("simlib.readers.pdf_process", "simlib.readers.docx", "simlib.extract.
 
 
 def warm_kernels() -> None:
-    """By the demo's job on a scratch store, and by a key with too many holders, which has kernels of its own."""
+    """Load the kernels by running the demo's job on a scratch store, with a hot key, which has kernels of its own."""
     common = " ".join(f"word{number}" for number in range(40))
     with Corpus.open("sqlite:///:memory:") as scratch:
         scratch.ingest(SAMPLE / "archive.jsonl")

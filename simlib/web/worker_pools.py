@@ -1,4 +1,4 @@
-"""Where jobs run. Each lane has its own queue, so a job waits only for jobs of its own kind."""
+"""Runs jobs in pools of threads and processes. Each has its own queue, so a job waits only for its own kind."""
 
 import asyncio
 import multiprocessing
@@ -24,8 +24,8 @@ THREADS: dict[PoolName, int] = {"quick": min(max(CORES, 2), 4), "health": 1, "wr
 # A parser may hold the GIL for seconds, or crash. Each process is started when first needed.
 PROCESSES: dict[PoolName, int] = {"reading": 4, "fetching": 4, "long": 2}
 LONG_NICENESS = 10  # so that short jobs get the cores first
-TRIES = 2  # A process that dies takes its lane's other jobs with it, and every job is safe to run twice.
-MOST_WAITING = 1000  # in one lane; at a few milliseconds each, that is seconds of work
+TRIES = 2  # A process that dies takes its pool's other jobs with it, and every job is safe to run twice.
+MAX_WAITING = 1000  # in one pool; at a few milliseconds each, that is seconds of work
 
 _own = threading.local()
 
@@ -33,39 +33,39 @@ _own = threading.local()
 class WorkerPools:
     def __init__(self, address: Address) -> None:
         self.address = address
-        self._pools = {lane: _pool(lane) for lane in (*THREADS, *PROCESSES)}
-        self._jobs: dict[PoolName, set[Future[Any]]] = {lane: set() for lane in self._pools}
+        self._pools = {name: _pool(name) for name in (*THREADS, *PROCESSES)}
+        self._jobs: dict[PoolName, set[Future[Any]]] = {name: set() for name in self._pools}
 
-    async def run(self, lane: PoolName, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
-        """`job(corpus, *arguments)`, with the corpus of the worker that runs it."""
-        if len(self._jobs[lane]) >= MOST_WAITING:
+    async def run(self, name: PoolName, job: Callable[..., Answer], /, *arguments: Any) -> Answer:
+        """Return `job(corpus, *arguments)`, run by a worker of this pool with its own corpus."""
+        if len(self._jobs[name]) >= MAX_WAITING:
             raise SimlibError("the server has too many jobs waiting; try again shortly", "busy", seconds=5)
         for _ in range(TRIES):
-            pool = self._pools[lane]
+            pool = self._pools[name]
             try:
-                self._jobs[lane].add(begun := pool.submit(_work, self.address, job, *arguments))
-                begun.add_done_callback(self._jobs[lane].discard)
+                self._jobs[name].add(begun := pool.submit(_work, self.address, job, *arguments))
+                begun.add_done_callback(self._jobs[name].discard)
                 return await asyncio.wrap_future(begun)
             except BrokenExecutor:
-                if self._pools[lane] is pool:
-                    self._pools[lane] = _pool(lane)
+                if self._pools[name] is pool:
+                    self._pools[name] = _pool(name)
         message = "the process that worked on it ended, perhaps for want of memory; try again, or send less"
         raise SimlibError(message, "worker_lost")
 
     def close(self) -> None:
-        """It waits for no job that has begun."""
-        for lane, pool in self._pools.items():
-            pool.shutdown(wait=not self._jobs[lane], cancel_futures=True)
+        """Shut the pools down, without waiting for any job that has begun."""
+        for name, pool in self._pools.items():
+            pool.shutdown(wait=not self._jobs[name], cancel_futures=True)
         self._pools.clear()
 
 
-def _pool(lane: PoolName) -> Executor:
-    if lane in THREADS:
-        return ThreadPoolExecutor(THREADS[lane], lane)
-    return ProcessPoolExecutor(PROCESSES[lane], multiprocessing.get_context("spawn"), _begin_process, (lane,))
+def _pool(name: PoolName) -> Executor:
+    if name in THREADS:
+        return ThreadPoolExecutor(THREADS[name], name)
+    return ProcessPoolExecutor(PROCESSES[name], multiprocessing.get_context("spawn"), _init_process, (name,))
 
 
-def _begin_process(lane: PoolName) -> None:
+def _init_process(name: PoolName) -> None:
     def end_with_server() -> None:
         if server := multiprocessing.parent_process():
             server.join()
@@ -73,16 +73,16 @@ def _begin_process(lane: PoolName) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
     threading.Thread(target=end_with_server, daemon=True).start()
-    if lane == "long" and os.name == "posix":
+    if name == "long" and os.name == "posix":
         os.nice(LONG_NICENESS)
 
 
 def _work(address: Address, job: Callable[..., Answer], *arguments: Any) -> Answer:
-    return job(_corpus_at(address), *arguments)
+    return job(_open_corpus(address), *arguments)
 
 
-def _corpus_at(address: Address) -> Corpus:
-    """A thread serves one server, and its connection closes with it."""
+def _open_corpus(address: Address) -> Corpus:
+    """Return this thread's corpus. A thread serves one server, and its connection closes with it."""
     if not hasattr(_own, "corpus"):
         _own.corpus = Corpus.open(*address)
     corpus: Corpus = _own.corpus

@@ -106,7 +106,7 @@ def test_the_check_dag_offers_every_option(parsed):
 
 
 def test_options_take_effect_in_the_check_dag_and_simlibs_logs_reach_the_task_on_one_line(tmp_path):
-    draft = f"{prose(1)}\n\n{prose(2)}"
+    draft = f"{prose(1)}\n\n{prose(2)}\n\n{prose(3)}"
     with Corpus.open(url := f"sqlite:///{tmp_path}/corpus.db") as corpus:
         corpus.ingest([{"id": f"source-{number}", "text": prose(number)} for number in (1, 2)])
     (tmp_path / "draft.txt").write_text(draft)
@@ -114,6 +114,6 @@ def test_options_take_effect_in_the_check_dag_and_simlibs_logs_reach_the_task_on
     options += [{"templates": prose(1), "exclude_sources": ["source-2"]}]
     forms = json.dumps([{"file": "draft.txt"} | each for each in options])
     *log, scores = run_with_airflow(CHECK, [ROOT / "dags/simlib_check.py", url, forms], tmp_path)
-    assert json.loads(scores) == [1, 1, pytest.approx(0.5, abs=0.1), 0]
+    assert json.loads(scores) == pytest.approx([2 / 3, 2 / 3, 1 / 2, 0], abs=0.01)
     [line] = [line for line in log if "forged" in line]
     assert "read a forged line" in line

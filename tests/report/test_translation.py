@@ -14,6 +14,7 @@ from simlib.check.options import offered
 from simlib.check.results import CopiedWhole, Exclusion
 from simlib.cli.main import main
 from simlib.errors import REASONS, Message, all_of, coded
+from simlib.methods import METHODS
 from simlib.readers.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
 from simlib.report.to_html import to_html
 from simlib.report.translation import gettext, ngettext, use_language
@@ -49,6 +50,8 @@ def test_the_catalogue_holds_every_message_and_no_other():
     used = {forms(message) for part in found for _, _, message, _, _ in part}
     used |= {(english,) for code, english in REASONS.items() if code not in ("at", "both")}  # Those have no words.
     used |= {(text,) for option in offered().values() for text in (option.label, option.description)}
+    for method in METHODS:
+        used |= {(text,) for text in (method.title, method.note_on_trouble, *method.notes_when_off.values()) if text}
     assert used == {forms(message.id) for message in CATALOGUE if message.id}
 
 

@@ -106,7 +106,7 @@ def test_a_kept_report_is_scored_again_with_its_other_options_as_they_were(corpu
     corpus.ingest(ROWS)
     jobs = Jobs(Config(database_url=url))
     assert asyncio.run(scores()) == [[], ["pier"]]
-    jobs.lanes.close()
+    jobs.pools.close()
 
 
 def test_checks_are_answered_while_writers_wait_and_while_they_write(server):
@@ -126,8 +126,8 @@ def test_checks_are_answered_while_writers_wait_and_while_they_write(server):
 
 
 def test_a_job_with_much_to_index_first_leaves_the_short_lanes(corpus):
-    corpus.ingest({"text": f"{OTHER} {number}"} for number in range(backlog.FEW + 1))
+    corpus.ingest({"text": f"{OTHER} {number}"} for number in range(backlog.MAX_PENDING + 1))
     with pytest.raises(backlog.BehindError):
-        backlog.unless_behind(corpus, backlog.RELATED, lambda _: "done")
+        backlog.run_unless_behind(corpus, backlog.RELATED, lambda _: "done")
     corpus.related(OTHER)
-    assert backlog.unless_behind(corpus, backlog.RELATED, lambda _: "done") == "done"
+    assert backlog.run_unless_behind(corpus, backlog.RELATED, lambda _: "done") == "done"

@@ -26,5 +26,5 @@ def test_a_process_without_simlib_report_days_keeps_reports_as_long_as_one_with_
         cursor.execute(f"UPDATE reports SET made = made - {100 * DAY_S * 10**6}")
     jobs = Jobs(Config(database_url=url))
     asyncio.run(_expire_reports(jobs))
-    jobs.lanes.close()
+    jobs.pools.close()
     assert (jobs.config.report_days, client.get(kept).status_code) == (days, status)

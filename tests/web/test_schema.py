@@ -20,11 +20,11 @@ EXAMPLES = int(os.environ.get("SIMLIB_TEST_EXAMPLES", "4"))
 def server(serve, url, monkeypatch):
     run = jobs.WorkerPools.run
 
-    async def in_threads(lanes, lane, *job):
+    async def in_threads(pools, lane, *job):
         """A made-up URL must lead nowhere; and starting processes would take most of the test's time."""
         if lane == "fetching":
             raise SimlibError("this test fetches nothing", "url_unreadable")
-        return await run(lanes, "writing", *job)
+        return await run(pools, "writing", *job)
 
     monkeypatch.setattr(jobs.WorkerPools, "run", in_threads)
     server = serve(database_url=url)

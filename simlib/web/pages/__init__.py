@@ -1,11 +1,11 @@
-"""The pages that editors use. Each is rendered here, and works without JavaScript."""
+"""The pages that editors use. Each works without JavaScript. Read `checking.py` first."""
 
 from fastapi import APIRouter
 
 from simlib.web.pages import assets, checking, documents, finding, match_list, signing_in
-from simlib.web.pages.refusals import refused
+from simlib.web.pages.refusals import render_refusal
 
-__all__ = ["refused", "router"]
+__all__ = ["render_refusal", "router"]
 
 router = APIRouter(include_in_schema=False)
 for part in (assets, checking, documents, finding, match_list, signing_in):

@@ -1,4 +1,4 @@
-"""The style sheet and the script: the report's own, followed by the pages'."""
+"""Serves the style sheet and the script: the report's own, followed by the pages'."""
 
 import hashlib
 from functools import cache
@@ -21,8 +21,8 @@ async def asset(suffix: Suffix) -> Response:
 
 
 @cache
-def address_of(suffix: Suffix) -> str:
-    """It changes with the content, so a browser may keep what it got for good."""
+def asset_url(suffix: Suffix) -> str:
+    """Return an asset's URL. It changes with the content, so a browser may cache the asset for good."""
     return f"/static/simlib.{suffix}?{hashlib.sha256(_content(suffix)).hexdigest()[:12]}"
 
 

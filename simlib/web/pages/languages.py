@@ -1,4 +1,4 @@
-"""Which language a reader gets: the one just chosen, the one chosen before, or the browser's."""
+"""Chooses a reader's language: the one just chosen, the one chosen before, or the browser's."""
 
 import re
 
@@ -12,7 +12,7 @@ REMEMBERED_SECONDS = 365 * DAY_S
 _ACCEPTED = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.[0-9]*)?)\s*)?")
 
 
-def language_for(request: Request) -> str:
+def choose_language(request: Request) -> str:
     accepted = (_ACCEPTED.fullmatch(each) for each in request.headers.get("accept-language", "").lower().split(","))
     weighted = sorted(((float(each[2] or 1), each[1]) for each in accepted if each), key=lambda each: -each[0])
     wishes = [request.query_params.get(PARAMETER), request.cookies.get(COOKIE)]

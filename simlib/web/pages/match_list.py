@@ -5,8 +5,8 @@ from fastapi import APIRouter, Request, Response
 from simlib.corpus import Corpus
 from simlib.matches.results import Review, ReviewFilter
 from simlib.web import backlog, pagination
-from simlib.web.jobs import Served
-from simlib.web.pages.checking import html_file
+from simlib.web.jobs import JobsDependency
+from simlib.web.pages.checking import download_html
 from simlib.web.pages.rendering import link, page, see_other
 
 MATCHES = 25  # on a page
@@ -17,29 +17,29 @@ router = APIRouter()
 @router.get("/matches")
 async def matches(
     request: Request,
-    jobs: Served,
+    jobs: JobsDependency,
     show: ReviewFilter = "open",
     after: str | None = None,
     copy: int = 0,
     source: int = 0,
 ) -> Response:
-    """`copy` and `source` name a match that was just dismissed, so that a slip can be undone."""
-    found = await jobs.read(pagination.match_page, show, None, None, 0, after, MATCHES)
+    """List matches. `copy` and `source` name one that was just dismissed, so that a slip can be undone."""
+    found = await jobs.read(pagination.list_matches, show, after, MATCHES)
     unmatched = await jobs.read(Corpus.unmatched)
     values = {"show": show, "after": after, "dismissed": (copy, source) if copy else None}
     return await page(request, "matches.html", found=found, unmatched=unmatched, **values)
 
 
 @router.post("/matches")
-async def match_now(request: Request, jobs: Served) -> Response:
-    await jobs.lanes.run("long", backlog.match_pending)
+async def match_now(request: Request, jobs: JobsDependency) -> Response:
+    await jobs.pools.run("long", backlog.match_pending)
     return see_other(request, "/matches")
 
 
 @router.post("/matches/{copy:int}/{source:int}/{review}")
 async def mark(
     request: Request,
-    jobs: Served,
+    jobs: JobsDependency,
     copy: int,
     source: int,
     review: Review,
@@ -47,17 +47,17 @@ async def mark(
     after: str | None = None,
     place: int = 1,
 ) -> Response:
-    """Leads back to the same place in the list."""
+    """Mark a match, and redirect to the same place in the list."""
     await jobs.write(Corpus.mark, copy, source, review)
     undoing = {"copy": copy, "source": source} if review == "dismissed" else {}
     return see_other(request, f"{link('/matches', show=show, after=after, **undoing)}#match-{place}")
 
 
 @router.get("/reports/{number:int}")
-async def report(request: Request, jobs: Served, number: int) -> Response:
+async def report(request: Request, jobs: JobsDependency, number: int) -> Response:
     return await page(request, "matched.html", report=await jobs.read(Corpus.report, number), number=number)
 
 
 @router.get("/reports/{number:int}/html")
-async def report_as_html(request: Request, jobs: Served, number: int) -> Response:
-    return await html_file(request, [await jobs.read(Corpus.report, number)])
+async def report_as_html(request: Request, jobs: JobsDependency, number: int) -> Response:
+    return await download_html(request, [await jobs.read(Corpus.report, number)])

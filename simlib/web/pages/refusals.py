@@ -1,4 +1,4 @@
-"""Why a request was not served, in an editor's words."""
+"""Tells an editor, in plain words, why a request was not served."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,9 @@ from fastapi import Request, Response
 from simlib.errors import SimlibError
 from simlib.report.translation import LANGUAGES, N_, gettext
 from simlib.report.wording.reasons import reason, worded
-from simlib.web.pages.languages import PARAMETER, language_for
-from simlib.web.pages.rendering import rendered
-from simlib.web.statuses import answered, status_of
+from simlib.web.pages.languages import PARAMETER, choose_language
+from simlib.web.pages.rendering import render
+from simlib.web.statuses import http_status, to_public_message
 
 CAUSES = {
     "nothing_given": N_("There is no text. Paste one, choose a file or give a web address."),
@@ -53,20 +53,22 @@ CAUSES = {
 
 @dataclass(frozen=True)
 class Refusal:
-    """Worded while the page is rendered, and so in its language."""
+    """An error that is put into words while the page is rendered, and so in the page's language."""
 
     error: SimlibError
 
     def __str__(self) -> str:
-        message = answered(self.error)
+        message = to_public_message(self.error)
         try:
             return gettext(CAUSES[message.code], **worded(message))
         except KeyError:  # The page that tells of a fault must not fail itself.
             return gettext(CAUSES["invalid"], cause=reason(self.error.message))
 
 
-def refused(request: Request, error: SimlibError, template: str = "refused.html", /, **values: object) -> Response:
-    """On a page of its own, or above the form that was sent."""
+def render_refusal(
+    request: Request, error: SimlibError, template: str = "refused.html", /, **values: object
+) -> Response:
+    """Render an error on a page of its own, or above the form that was sent."""
     if template == "refused.html" and request.method != "GET":  # Its address has no page to open again.
-        values["switches"] = {code: f"/?{PARAMETER}={code}" for code in LANGUAGES if code != language_for(request)}
-    return rendered(request, template, status_of(error), refusal=Refusal(error), **values)
+        values["switches"] = {code: f"/?{PARAMETER}={code}" for code in LANGUAGES if code != choose_language(request)}
+    return render(request, template, http_status(error), refusal=Refusal(error), **values)

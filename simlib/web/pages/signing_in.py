@@ -5,9 +5,9 @@ from fastapi import APIRouter, Request, Response
 from simlib.errors import SimlibError
 from simlib.web import access
 from simlib.web.forms import read_form
-from simlib.web.pages.refusals import refused
+from simlib.web.pages.refusals import render_refusal
 from simlib.web.pages.rendering import page
-from simlib.web.pages.submitting import fields_of
+from simlib.web.pages.submitting import text_fields
 
 router = APIRouter()
 
@@ -15,12 +15,12 @@ router = APIRouter()
 @router.get("/sign-in")
 async def sign_in_form(request: Request, next: str = "/", token: str | None = None) -> Response:
     """Show the form; or, for the link that `simlib serve` prints, sign in at once."""
-    return await page(request, "sign_in.html", next=next) if token is None else _signed_in(request, token, next)
+    return await page(request, "sign_in.html", next=next) if token is None else _try_sign_in(request, token, next)
 
 
 @router.post("/sign-in")
 async def sign_in(request: Request, next: str = "/") -> Response:
-    return _signed_in(request, fields_of(await read_form(request)).get("token", ""), next)
+    return _try_sign_in(request, text_fields(await read_form(request)).get("token", ""), next)
 
 
 @router.post("/sign-out")
@@ -28,8 +28,8 @@ async def sign_out(request: Request) -> Response:
     return access.sign_out(request)
 
 
-def _signed_in(request: Request, token: str, next: str) -> Response:
+def _try_sign_in(request: Request, token: str, next: str) -> Response:
     try:
         return access.sign_in(request, token, next)
     except SimlibError as error:
-        return refused(request, error, "sign_in.html", next=next)
+        return render_refusal(request, error, "sign_in.html", next=next)

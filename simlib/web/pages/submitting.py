@@ -1,4 +1,4 @@
-"""The form that takes a text, files or a web address, on whichever page it stands."""
+"""Reads the form that takes a text, files or a web address, on whichever page it stands."""
 
 from collections.abc import Awaitable, Callable
 
@@ -10,24 +10,24 @@ from simlib.errors import SimlibError
 from simlib.readers.options import ReadOptions
 from simlib.web.forms import read_form
 from simlib.web.inputs import RequestInput
-from simlib.web.pages.refusals import refused
+from simlib.web.pages.refusals import render_refusal
 
 TITLE_CHARACTERS = 60  # of the first line, which names a text that was given no title
 
 
-async def submitted(request: Request, template: str, job: Callable[[RequestInput], Awaitable[Response]]) -> Response:
-    """The job's answer; or, if it is refused, the form as it was filled in."""
+async def handle_form(request: Request, template: str, job: Callable[[RequestInput], Awaitable[Response]]) -> Response:
+    """Run a job on the form's input and return its response. If it is refused, show the form as it was filled in."""
     form = FormData()
     try:
         form = await read_form(request)
         return await job(_submission(form))
     except SimlibError as error:
-        return refused(request, error, template, given=fields_of(form))
+        return render_refusal(request, error, template, given=text_fields(form))
     finally:
         await form.close()
 
 
-def fields_of(form: FormData) -> dict[str, str]:
+def text_fields(form: FormData) -> dict[str, str]:
     """Return a form's text fields, with plain line breaks. An option's ticked boxes are the lines of one field."""
     fields = {name: value.replace("\r\n", "\n") for name, value in form.items() if isinstance(value, str)}
     ticked = (name for name, option in offered().items() if option.choices and name in fields)
@@ -35,7 +35,7 @@ def fields_of(form: FormData) -> dict[str, str]:
 
 
 def _submission(form: FormData) -> RequestInput:
-    fields = fields_of(form)
+    fields = text_fields(form)
     text = fields.get("text", "")
     title, published, collection = (
         fields.get(name, "").strip() or None for name in ("title", "published", "collection")
@@ -51,7 +51,7 @@ def _submission(form: FormData) -> RequestInput:
 
 
 def _with_scheme(url: str) -> str:
-    """As a browser's address bar takes it."""
+    """Add https:// to a URL that has no scheme, as a browser's address bar does."""
     return f"https://{url}" if url and ":" not in url.partition("/")[0] else url
 
 
