@@ -113,9 +113,19 @@ class CorpusSearch:
             is_among = np.isin(numbers, among)
             held, ranks, numbers = held[is_among], ranks[is_among], numbers[is_among]
         counts = np.bincount(held, minlength=len(ordered))
+        is_cut = (counts > MAX_POSTINGS) & (ordered & KIND_MASK == EXACT)
+        if is_cut.any():  # Only the earliest are taken, whichever segments they are in.
+            ranks[is_cut[held]] = self._rank_by_age(numbers[is_cut[held]])
         ends, numbers = np.cumsum(counts), numbers[np.argsort(held << 32 | ranks, kind="stable")]
-        crowded = hits.crowded | ((counts > MAX_POSTINGS) & (ordered & KIND_MASK == EXACT))
-        return PostingLists((ends - counts)[places], ends[places], numbers), crowded[places]
+        return PostingLists((ends - counts)[places], ends[places], numbers), (hits.crowded | is_cut)[places]
+
+    def _rank_by_age(self, numbers: Array) -> Array:
+        """Return each document's place among these, from the earliest. Deleted ones come last."""
+        unique, places = np.unique(numbers, return_inverse=True)
+        alive, ranks = documents.sort_by_age(self.index.database, unique.tolist()), np.full(len(unique), len(unique))
+        ranks[unique.searchsorted(alive)] = np.arange(len(alive))
+        self.deleted.update(unique[ranks == len(unique)].tolist())
+        return ranks[places]
 
     def _crowded_keys(self, query: int) -> QueryKeys:
         return self._crowded.where(slice(*self._crowded.queries.searchsorted([query, query + 1])))

@@ -117,7 +117,7 @@ class MatchIndex(Index):
             )
 
         with database.reading(), search_corpus(self.passages, drafts, self.methods, source_filter, set()) as search:
-            seen, watched = read_counter(database, "document"), table.watched_collections(database)
+            seen, watched = documents.newest_number(database), table.watched_collections(database)
             states = self._states([stored.number for stored, _ in batch])
             for collection in watched:
                 search.add_holders_among(self._members_of(collection, seen))
@@ -146,7 +146,7 @@ class MatchIndex(Index):
         """
         database, numbers = self.database, [outcome.document for outcome in outcomes]
         inputs = [(holder, outcome.document) for outcome in outcomes for holder in outcome.inputs]
-        alive = {row[0] for row in database.run("existing_documents", numbers=sorted({row[0] for row in inputs}))}
+        alive = set(documents.sort_by_age(database, list({holder for holder, _ in inputs})))
         found = table.revise(database, numbers, [row for each in outcomes for row in each.rows if row.source in alive])
         again = {document for holder, document in inputs if holder not in alive}
 
@@ -164,8 +164,7 @@ class MatchIndex(Index):
             else:
                 needs |= {number: max(needs.get(number, 0), outcome.document) for number in affected}
             states[outcome.document] = states[outcome.document]._replace(seen=outcome.seen, is_changed=0)
-        others = database.run("existing_documents", numbers=[number for number in needs if number not in states])
-        states |= self._states([row[0] for row in others])
+        states |= self._states(documents.sort_by_age(database, [number for number in needs if number not in states]))
         states = {at: state._replace(needs=max(state.needs, needs.get(at, 0))) for at, state in states.items()}
         database.put("matched", _Matched._fields, list(states.values()))
         database.run("delete_match_inputs", numbers=numbers)

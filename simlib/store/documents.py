@@ -190,6 +190,11 @@ def get_documents(database: Database, numbers: list[int]) -> dict[int, DocumentV
     return found
 
 
+def sort_by_age(database: Database, numbers: list[int]) -> list[int]:
+    """Return those of the documents that still exist, the earliest first."""
+    return [row[0] for row in database.run("sort_by_age", numbers=numbers)]
+
+
 def numbers_after(database: Database, collection: str | None, after: int, limit: int) -> list[int]:
     """Return the numbers of the next documents in the corpus, or in one collection."""
     key = None if collection is None else collection_key(collection)

@@ -65,6 +65,9 @@ ORDER BY number LIMIT :limit;
 -- name: numbers_by_age
 SELECT number FROM documents WHERE number BETWEEN :first AND :last ORDER BY moment, number;
 
+-- name: sort_by_age
+SELECT number FROM documents WHERE number IN :numbers ORDER BY moment, number;
+
 -- name: count_between
 SELECT count(*) FROM documents WHERE number BETWEEN :first AND :last;
 
