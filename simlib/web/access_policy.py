@@ -43,7 +43,7 @@ class AccessPolicy:
             raise SimlibError(f"{path} does not exist")
         return path
 
-    def collection_of(self, path: Path) -> str | None:
+    def find_collection(self, path: Path) -> str | None:
         """Return the collection of the drop folder that contains `path`."""
         return next((name for folder, name in self.drop_folders.items() if path.is_relative_to(folder)), None)
 

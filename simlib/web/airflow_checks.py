@@ -41,4 +41,4 @@ def _read_drafts(policy: AccessPolicy, text: str, file: str, url: str) -> Iterat
     if text:
         return read_inputs({"id": "Pasted text", "text": text})
     path = policy.path(file)  # With its collection, a stored file is not its own source.
-    return read_inputs(path, ReadOptions(collection=policy.collection_of(path)))
+    return read_inputs(path, ReadOptions(collection=policy.find_collection(path)))

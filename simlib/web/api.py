@@ -96,7 +96,7 @@ async def find_document(
 @router.get("/api/documents/{number}", **describe_route(DocumentInfo))
 async def read_document(number: int, jobs: JobsDependency) -> Response:
     """One version of a document, with its text."""
-    return json_response(await jobs.read(pagination.document, number))
+    return json_response(await jobs.read(pagination.read_document, number))
 
 
 @router.delete("/api/documents/{number}", **describe_route(Deleted))

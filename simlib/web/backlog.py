@@ -18,12 +18,14 @@ class BehindError(Exception):
 
 
 def run_unless_behind(corpus: Corpus, stages: Sequence[str], job: Callable[..., Answer], *arguments: Any) -> Answer:
+    """Run a job, or raise BehindError if too many documents wait for one of the stages that it needs."""
     if any(_count_waiting(corpus, stage) > MAX_PENDING for stage in stages):
         raise BehindError
     return job(corpus, *arguments)
 
 
 def match_pending(corpus: Corpus) -> int:
+    """Match the documents that wait for it, as the daily job does. Return how many matches are new."""
     from simlib.daily import stages
 
     stages.fingerprint(corpus)

@@ -16,7 +16,7 @@ from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.related.results import Related
 from simlib.report import wording
-from simlib.store.counters import read_counter
+from simlib.store.documents import newest_number
 from simlib.web.inputs import RequestInput, add_label, read_documents, unreadable_error
 from simlib.web.pagination import require_date
 from simlib.web.responses import AddResponse, CheckResponse, UnreadInput
@@ -58,7 +58,7 @@ def check_and_keep(
     keywords: dict[str, Any] = _to_keywords(options) | {"source_texts": True}
     if title is None:
         with corpus.database.reading():
-            keywords["newest"] = read_counter(corpus.database, "document")
+            keywords["newest"] = newest_number(corpus.database)
     reports = list(corpus.check_all(items, **keywords))
     if title is None:
         drafts = [replace(item, text="") if isinstance(item, Document) else None for item in items]
@@ -117,6 +117,7 @@ def get_item(items: Sequence[kept_reports.KeptReport | None], index: int) -> kep
 
 
 def forget(corpus: Corpus, name: str) -> None:
+    """Delete a batch that the server kept."""
     load_batch(corpus, name)
     kept_reports.drop(corpus.database, name)
 

@@ -19,7 +19,7 @@ from simlib.errors import SimlibError
 from simlib.related.results import Related
 from simlib.search import without_engine
 from simlib.search.results import SearchResponse
-from simlib.store.documents import without_nul
+from simlib.store.documents import newest_number, without_nul
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
 from simlib.web.inputs import RequestInput, Upload, make_upload_name
@@ -122,7 +122,7 @@ class Jobs:
 
 def _ask_store(corpus: Corpus) -> None:
     with corpus.database.reading():
-        corpus.database.run("last_migration")
+        newest_number(corpus.database)
 
 
 def _save_uploads(files: Sequence[UploadFile], folder: Path) -> list[Upload]:

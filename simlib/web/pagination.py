@@ -1,13 +1,12 @@
 """Lists the corpus's documents, duplicate groups and matches a page at a time, and finds and deletes documents."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Sequence
+from itertools import starmap
 
 from simlib.corpus import Corpus
 from simlib.document import Document, DocumentVersion, Id
-from simlib.duplicates.duplicate_index import group_of
+from simlib.duplicates.duplicate_index import group_of, read_groups
 from simlib.errors import SimlibError
 from simlib.matches import listing
 from simlib.matches.listing import LAST
@@ -25,8 +24,8 @@ OPENING = 200  # characters
 def list_documents(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:
     """Return a page of documents, newest first, each with the opening of its text."""
     database, [before] = corpus.database, parse_cursor(after, LAST)
+    _require_collection(database, collection)
     with database.reading():
-        collections_among(database, collection)
         key = None if collection is None else documents.collection_key(collection)
         numbers = [row[0] for row in database.run("numbers_before", before=before, collection=key, limit=limit + 1)]
         found = texts.read_texts(database, documents.get_documents(database, numbers[:limit]))
@@ -35,7 +34,7 @@ def list_documents(corpus: Corpus, collection: str | None, after: str | None, li
     return DocumentPage(items, str(numbers[limit - 1]) if len(numbers) > limit else None)
 
 
-def document(corpus: Corpus, number: int) -> DocumentInfo:
+def read_document(corpus: Corpus, number: int) -> DocumentInfo:
     database, numbers = corpus.database, [number] if 0 < number < LAST else []
     with database.reading():
         for stored, text in texts.read_texts(database, documents.get_documents(database, numbers)):
@@ -43,43 +42,35 @@ def document(corpus: Corpus, number: int) -> DocumentInfo:
     raise listing.no_document(number)
 
 
-def find_document(
-    corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None = None
-) -> DocumentInfo:
-    """Return a document by its collection and id. With no version, return the current one."""
-    with corpus.database.reading():
-        number = number_of(corpus.database, collection, id, version, id_scope)
-    if number is None:
-        raise SimlibError(f"collection {collection!r} has no such document; it may be deleted", "no_document")
-    return document(corpus, number)
-
-
-def number_of(database: Database, collection: str, id: Id, version: int | None, id_scope: str | None) -> int | None:
-    """Return a document's number, or None. The scope may be left out where the id alone is unambiguous."""
-    key = documents.name_key(collection, id, id_scope)
-    versions: Sequence[Version | DocumentVersion] = documents.versions_of(database, [key])[key]
-    if not versions and id_scope is None:
-        versions = scoped = documents.with_id(database, [collection], id)
-        if len({each.id_scope for each in scoped}) > 1:
-            raise SimlibError(f"rows of several files have the id {id!r}; give `id_scope`", "ambiguous_id")
-    return next((each.number for each in reversed(versions) if version in (None, each.version)), None)
+def find_document(corpus: Corpus, collection: str, id: Id, version: int | None, id_scope: str | None) -> DocumentInfo:
+    """Return a document by its id, by default in its current version. An unambiguous id needs no scope."""
+    database, key = corpus.database, documents.name_key(collection, id, id_scope)
+    with database.reading():
+        versions: Sequence[Version | DocumentVersion] = documents.versions_of(database, [key])[key]
+        if not versions and id_scope is None:
+            versions = scoped = documents.with_id(database, [collection], id)
+            if len({each.id_scope for each in scoped}) > 1:
+                raise SimlibError(f"rows of several files have the id {id!r}; give `id_scope`", "ambiguous_id")
+    for each in reversed(versions):
+        if version in (None, each.version):
+            return read_document(corpus, each.number)
+    raise SimlibError(f"collection {collection!r} has no such document; it may be deleted", "no_document")
 
 
 def related_to(corpus: Corpus, number: int, level: int | None, limit: int) -> Related:
-    found = document(corpus, number)
+    found = read_document(corpus, number)
     itself = Document(found.id, found.text, found.collection, found.title, id_scope=found.id_scope)
     return corpus.related(itself, level=level, limit=limit)
 
 
 def delete_document(corpus: Corpus, number: int) -> int:
     """Delete a document with all its versions, and return how many there were."""
-    found = document(corpus, number)
+    found = read_document(corpus, number)
     return corpus.delete(found.id, collection=found.collection, id_scope=found.id_scope or "")
 
 
 def delete_collection(corpus: Corpus, collection: str) -> int:
-    with corpus.database.reading():
-        collections_among(corpus.database, collection)
+    _require_collection(corpus.database, collection)
     return corpus.delete(collection=collection)
 
 
@@ -87,12 +78,9 @@ def list_groups(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
     """Group the pending documents as the daily job does, and return a page of duplicate groups."""
     from simlib.daily import stages
 
-    database, [start] = corpus.database, parse_cursor(after, 0)
+    [start] = parse_cursor(after, 0)
     stages.group(corpus)
-    with database.reading():
-        rows = database.run("members_of_groups_after", after=start, limit=limit + 1)
-        stored = documents.get_documents(database, [row[1] for row in rows])
-    found = [group_of(key, [(stored[at], alike) for _, at, alike in own]) for key, own in groupby(rows, itemgetter(0))]
+    found = list(starmap(group_of, read_groups(corpus.database, start, limit + 1).items()))
     return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
 
 
@@ -105,8 +93,7 @@ def list_matches(
     since: str | None = None,
     min_score: float = 0,
 ) -> MatchPage:
-    with corpus.database.reading():
-        collections_among(corpus.database, collection)
+    _require_collection(corpus.database, collection)
     if since is not None:
         require_date("since", since)
     start = parse_cursor(after, LAST, 0, 0)
@@ -115,15 +102,17 @@ def list_matches(
     return MatchPage([match for _, match in found[:limit]], following)
 
 
-def collections_among(database: Database, only: str | None) -> Collection[str]:
-    """Return all collections' names, or the one given if it exists. The name is exact, and never a path."""
-    names = documents.collections(database)
-    if only is not None and only not in names:
-        raise SimlibError(f"there is no collection {only!r}", "no_collection", collection=only)
-    return names if only is None else [only]
+def _require_collection(database: Database, name: str | None) -> None:
+    """Raise if a collection is named and does not exist. The name is exact, and never a path."""
+    if name is None:
+        return
+    with database.reading():
+        if name not in documents.collections(database):
+            raise SimlibError(f"there is no collection {name!r}", "no_collection", collection=name)
 
 
 def require_date(name: str, given: str) -> None:
+    """Raise `bad_date`, which names the field, unless `given` is a clear date."""
     try:
         parse_date(given)
     except ValueError as error:
@@ -131,6 +120,7 @@ def require_date(name: str, given: str) -> None:
 
 
 def parse_cursor(after: str | None, *start: int) -> list[int]:
+    """Return the numbers in a page's `next`, or `start` for the first page."""
     if not after:
         return list(start)
     if not re.fullmatch("-".join(["[0-9]{1,18}"] * len(start)), after):

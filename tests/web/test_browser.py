@@ -1,5 +1,7 @@
 """An editor's work in Chromium, in both languages."""
 
+from urllib.parse import unquote
+
 import pytest
 
 from tests.services import need_browser
@@ -93,9 +95,9 @@ def test_ticking_off_rescores_in_place_and_keeps_focus_and_scroll(visit, site, e
     assert box.bounding_box()["y"] == pytest.approx(top, abs=2)
 
     (source := page.locator("[name=source]").first).check()
-    expect(score).to_have_text(
-        less := expected(exclude=["quotations"], exclude_sources=[source.get_attribute("value")])
-    )
+    less = expected(exclude=["quotations"], exclude_sources=[unquote(source.get_attribute("value"))])
+    assert less != without
+    expect(score).to_have_text(less)
     with page.expect_download() as download:
         page.locator(".toolbar a.button").click()
     assert f">{less}</strong>" in download.value.path().read_text("utf-8")

@@ -125,7 +125,7 @@ def test_checks_are_answered_while_writers_wait_and_while_they_write(server):
     assert [each.result() for each in added] == [1] * 12
 
 
-def test_a_job_with_much_to_index_first_leaves_the_short_lanes(corpus):
+def test_a_job_with_much_to_index_first_leaves_the_short_pools(corpus):
     corpus.ingest({"text": f"{OTHER} {number}"} for number in range(backlog.MAX_PENDING + 1))
     with pytest.raises(backlog.BehindError):
         backlog.run_unless_behind(corpus, backlog.RELATED, lambda _: "done")

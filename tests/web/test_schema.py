@@ -20,9 +20,9 @@ EXAMPLES = int(os.environ.get("SIMLIB_TEST_EXAMPLES", "4"))
 def server(serve, url, monkeypatch):
     run = jobs.WorkerPools.run
 
-    async def in_threads(pools, lane, *job):
+    async def in_threads(pools, pool, *job):
         """A made-up URL must lead nowhere; and starting processes would take most of the test's time."""
-        if lane == "fetching":
+        if pool == "fetching":
             raise SimlibError("this test fetches nothing", "url_unreadable")
         return await run(pools, "writing", *job)
 

@@ -57,12 +57,12 @@ async def named(
 
 @router.get("/{number:int}")
 async def document(request: Request, jobs: JobsDependency, number: int) -> Response:
-    return await page(request, "document.html", document=await jobs.read(pagination.document, number))
+    return await page(request, "document.html", document=await jobs.read(pagination.read_document, number))
 
 
 @router.get("/{number:int}/delete")
 async def confirm_deleting(request: Request, jobs: JobsDependency, number: int) -> Response:
-    return await page(request, "delete.html", document=await jobs.read(pagination.document, number))
+    return await page(request, "delete.html", document=await jobs.read(pagination.read_document, number))
 
 
 @router.post("/{number:int}/delete")

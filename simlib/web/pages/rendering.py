@@ -64,6 +64,10 @@ def _environment() -> Environment:
     loaders = [PackageLoader("simlib.web.pages"), PackageLoader("simlib.report")]
     templates = html.environment().overlay(loader=ChoiceLoader(loaders))
     own = {"link": link, "asset": assets.asset_url, "languages": LANGUAGES, "in_common": words_in_common}
-    own |= {"options": offered(), "default_of": option_form.format_default, "choice_labels": option_form.CHOICE_LABELS}
+    own |= {
+        "options": offered(),
+        "format_default": option_form.format_default,
+        "choice_labels": option_form.CHOICE_LABELS,
+    }
     templates.globals = templates.globals | own
     return templates
