@@ -155,8 +155,8 @@ class Attribution:
                 left = queries_of(alone, query.figures, ~rest, query.quoted, language.table)
                 for _, _, alignment in align_all(left, joined([match.text]), language):
                     spans = sorted(spans + alignment.spans)
-            claimed |= covered(len(claimed), spans)
             if self.weight(spans) >= least:
+                claimed |= covered(len(claimed), spans)
                 yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
             if claimed.all():
                 break
