@@ -78,7 +78,7 @@ REASONS = {
 
 
 class Message(Struct, frozen=True):
-    """What went wrong, for programs and for people."""
+    """Says what went wrong, for programs and for people."""
 
     code: str
     text: str

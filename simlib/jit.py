@@ -1,4 +1,4 @@
-"""How the loops that touch every character are compiled and spread over the cores."""
+"""Compiles and caches the numba kernels, and holds the array routines that they share."""
 
 import os
 import sys
@@ -28,7 +28,7 @@ SPARE_ROWS = 1 << 20  # fewer are not worth a copy
 
 
 def _cores() -> int:
-    """No more than there is room for under `ulimit -v`."""
+    """Count the usable cores, but no more than there is room for under `ulimit -v`."""
     if sys.platform != "linux":
         return os.cpu_count() or 1
     import resource
@@ -52,7 +52,10 @@ if KNOWN_NUMBA:
 
 
 def _without_imports(module: str, constants: list[Any], name: str) -> Any:
-    """Machine code never reads the globals of numba's own routines. Importing their modules would bring in scipy."""
+    """Rebuild a kernel's environment without importing numba's own modules, which would bring in scipy.
+
+    Machine code never reads the globals of those modules.
+    """
     return _REBUILD(module if module in sys.modules or not module.startswith("numba.") else "numba", constants, name)
 
 
@@ -151,7 +154,7 @@ def _source_hash(package: str) -> str:
 
 
 def inlined(function: Function) -> Function:
-    """A step of a kernel that is too short to be worth a call."""
+    """Compile a function into each kernel that calls it. Use it for steps too short to be worth a call."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
@@ -176,7 +179,7 @@ nothing alive: borrow only a kernel's own arguments, which its caller holds, and
 
 
 def distinct(ordered: Array) -> Array:
-    """A sorted array without its repeats. `np.unique` would sort or hash it again."""
+    """Return a sorted array without its repeats. `np.unique` would sort or hash it again."""
     new = np.ones(len(ordered), np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=new[1:])
     return ordered[new]
@@ -184,13 +187,13 @@ def distinct(ordered: Array) -> Array:
 
 @kernel
 def order_of(values: Array) -> Array:
-    """A stable `argsort`, compiled once for all the kernels that sort."""
+    """Return a stable `argsort`. It is compiled once for all the kernels that sort."""
     return np.argsort(values, kind="mergesort")
 
 
 @kernel
 def with_room(array: Array, rows: int) -> Array:
-    """The array; or, if it has fewer rows than this, a longer copy."""
+    """Return the array if it has at least `rows` rows, or else a longer copy whose new rows are uninitialised."""
     if rows <= len(array):
         return array
     larger = np.empty((rows + len(array),) + array.shape[1:], array.dtype)  # noqa: RUF005 - for numba
@@ -202,13 +205,16 @@ def with_room(array: Array, rows: int) -> Array:
 
 @kernel
 def trimmed(array: Array, rows: int) -> Array:
-    """The first rows. A slice would keep all of a long array's address space, which `ulimit -v` counts."""
+    """Return the first rows, as a copy if that frees much.
+
+    A slice keeps all the address space, which `ulimit -v` counts.
+    """
     return array[:rows].copy() if len(array) - rows > SPARE_ROWS else array[:rows]
 
 
 @inlined
 def root_of(parents: Array, node: int) -> int:
-    """The root of a node in a forest of disjoint sets, whose path it shortens."""
+    """Return a node's root in a union-find forest, halving the path on the way."""
     while parents[node] != node:
         parents[node] = parents[parents[node]]
         node = parents[node]
@@ -217,7 +223,7 @@ def root_of(parents: Array, node: int) -> int:
 
 @inlined
 def ones_in(value: np.uint64) -> int:
-    """The compiler knows this for a population count, and makes one instruction of it."""
+    """Count the bits that are set. The compiler recognises this idiom, and makes one instruction of it."""
     value -= value >> np.uint64(1) & np.uint64(0x5555555555555555)
     value = (value & np.uint64(0x3333333333333333)) + (value >> np.uint64(2) & np.uint64(0x3333333333333333))
     value = value + (value >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)

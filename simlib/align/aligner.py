@@ -1,4 +1,4 @@
-"""Aligning documents with their candidate sources. Fingerprints only propose the pairs; here the texts decide."""
+"""Aligns documents with their candidate sources. Fingerprints only propose the pairs; here the texts decide."""
 
 from bisect import insort
 from collections import defaultdict
@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.chains import places_of
+from simlib.align.chains import index_stems
 from simlib.align.kinds import PASSAGE_KINDS, PassageKind
-from simlib.align.passages import passages_of
-from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, pieces_of
+from simlib.align.passages import join_pieces
+from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, extend_runs
 from simlib.align.queries import Queries, one_of
-from simlib.align.rewording import rewordings_of
-from simlib.align.runs import seeds_of, shared_runs
+from simlib.align.rewording import find_rewordings
+from simlib.align.runs import find_runs, index_seeds
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import whole_units
 from simlib.fingerprint.shingles import GUARANTEE, sums_of
 from simlib.jit import Array, borrowed, inlined, kernel, with_room
-from simlib.text.terms import Language, stems_of
+from simlib.text.terms import Language, stem_tokens
 from simlib.text.tokens import Texts, Tokens, room_for, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
@@ -26,7 +26,7 @@ _RUN = -1  # in the place of `how`, marks a row that is an exact run
 
 
 class Pairs(NamedTuple):
-    """Which tokens of which query to align with which source. Those of one source come together."""
+    """Lists which tokens of which query to align with which source. The pairs of one source come together."""
 
     sources: Array
     queries: Array
@@ -37,14 +37,14 @@ class Pairs(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A passage: tokens in the document, code points in the source."""
+    """Locates a passage: by tokens in the document, and by code points in the source."""
 
     first: int
     last: int
     source_start: int
     source_end: int
     how: int
-    """The place of its kind in `PASSAGE_KINDS`."""
+    """The index of its kind in `PASSAGE_KINDS`."""
 
     @property
     def kind(self) -> PassageKind:
@@ -52,13 +52,15 @@ class Span(NamedTuple):
 
 
 class Alignment(NamedTuple):
+    """Holds what one document shares with one source. The spans are in order, and don't overlap."""
+
     spans: list[Span]
     runs: list[tuple[int, int]]
     """The document's tokens that stand in the source exactly, as ranges."""
 
 
 class SourceAlignment(NamedTuple):
-    """A draft's alignment with one source."""
+    """Holds a draft's alignment together with its source."""
 
     source: DocumentVersion
     text: bytes
@@ -68,6 +70,7 @@ class SourceAlignment(NamedTuple):
 
 
 def covered(size: int, spans: Iterable[Span]) -> Array:
+    """Return a mask of the `size` tokens that says which lie inside a span."""
     inside = np.zeros(size, np.bool_)
     for span in spans:
         inside[span.first : span.last] = True
@@ -78,16 +81,12 @@ def align_all(queries: Queries, sources: Texts, language: Language) -> list[tupl
     """Align every query with every source."""
     lengths, count = np.diff(queries.bounds), len(sources.bounds) - 1
     which, query = np.divmod(np.arange(count * len(lengths)), len(lengths) or 1)
-    return align(
-        queries,
-        sources,
-        Pairs(which, query, np.zeros_like(query), lengths[query], np.ones_like(query)),
-        language,
-    )
+    pairs = Pairs(which, query, np.zeros_like(query), lengths[query], np.ones_like(query))
+    return align(queries, sources, pairs, language)
 
 
 def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> list[tuple[int, int, Alignment]]:
-    """The query, the source and the alignment of each pair that shares a passage."""
+    """Return the query, the source and the alignment of each pair that shares a passage."""
     found = _align(queries, sources, pairs, language)
     aligned = defaultdict[int, Alignment](lambda: Alignment([], []))
     for pair, first, last, source_start, source_end, how in zip(*found.T.tolist(), strict=True):
@@ -100,6 +99,7 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) ->
 
 @kernel
 def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
+    """Allocate the scratch space, so that `_align_in` can use it without reference counts, and align the pairs."""
     room = room_for(sources, language.folding)
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
     return _align_in(room, row, taken, queries, sources, pairs, language)
@@ -109,35 +109,38 @@ def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -
 def _align_in(
     room: Tokens, row: Array, taken: Array, queries: Queries, sources: Texts, pairs: Pairs, language: Language
 ) -> Array:
+    """Align each pair, and return the rows of `_write_rows`. Each source is tokenized and indexed once."""
     room, row, taken, queries, sources, language = borrowed((room, row, taken, queries, sources, language))
     found, count, pair = np.empty((1024, 6), np.int64), 0, 0
-    no_places = places_of(room.hashes[:0])
+    no_index = index_stems(room.hashes[:0])
     while pair < len(pairs.sources):
         number = pairs.sources[pair]
         source = scan(sources, number, language.folding, room)
-        seeds, places = seeds_of(source), no_places
+        seeds, stem_index = index_seeds(source), no_index
         while pair < len(pairs.sources) and pairs.sources[pair] == number:
             query, offset = one_of(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
             first, last = pairs.firsts[pair], pairs.lasts[pair]
-            runs = passages = _equal_unit(query, source)
+            runs = passages = _find_equal_unit(query, source)
             reworded = passages[:0]
             if not len(passages):
-                runs = shared_runs(query.hashes, query.windows, first, last, source.hashes, seeds)
-                pieces = pieces_of(query, source, runs, taken[offset : offset + len(query.hashes)], row)
-                passages = passages_of(query, source, pieces)
-                if pairs.reworded[pair] and not _is_all(passages, first, last, len(source.hashes)):
-                    places = places if len(places.stems) else places_of(stems_of(source, language.table))
-                    reworded = rewordings_of(query, first, last, source, places, passages)
+                runs = find_runs(query.hashes, query.windows, first, last, source.hashes, seeds)
+                pieces = extend_runs(query, source, runs, taken[offset : offset + len(query.hashes)], row)
+                passages = join_pieces(query, source, pieces)
+                if pairs.reworded[pair] and not _covers_all(passages, first, last, len(source.hashes)):
+                    stem_index = (
+                        stem_index if len(stem_index.stems) else index_stems(stem_tokens(source, language.table))
+                    )
+                    reworded = find_rewordings(query, first, last, source, stem_index, passages)
             if len(passages) + len(reworded):
                 found = with_room(found, count + len(passages) + len(reworded) + len(runs))
-                count += _record(found[count:], pair, source, passages, reworded, runs)
+                count += _write_rows(found[count:], pair, source, passages, reworded, runs)
             pair += 1
     return found[:count]
 
 
 @inlined
-def _is_all(passages: Array, first: int, last: int, source_length: int) -> bool:
-    """Whether one passage is the whole of either text, which leaves nothing to have been reworded."""
+def _covers_all(passages: Array, first: int, last: int, source_length: int) -> bool:
+    """Return whether one passage is the whole of either text, which leaves nothing to have been reworded."""
     if len(passages) != 1:
         return False
     is_source = passages[0, SOURCE_END] - passages[0, SOURCE_START] == source_length
@@ -145,8 +148,11 @@ def _is_all(passages: Array, first: int, last: int, source_length: int) -> bool:
 
 
 @kernel
-def _equal_unit(query: Queries, source: Tokens) -> Array:
-    """For a text too short for the guarantee: the sentence, paragraph or article that it equals, as a passage."""
+def _find_equal_unit(query: Queries, source: Tokens) -> Array:
+    """Return, as a passage, the source's sentence, paragraph or article that equals the query, if there is one.
+
+    This applies only to a query that is too short for the guarantee.
+    """
     length, passages = len(query.hashes), np.zeros((1, COLUMNS), np.int64)
     if length < GUARANTEE and query.weights.sum() < GUARANTEE:
         units = whole_units(source, sums_of(source))
@@ -162,8 +168,8 @@ def _equal_unit(query: Queries, source: Tokens) -> Array:
 
 
 @kernel
-def _record(rows: Array, pair: int, source: Tokens, passages: Array, reworded: Array, runs: Array) -> int:
-    """Write rows of (pair, *Span), and count them."""
+def _write_rows(rows: Array, pair: int, source: Tokens, passages: Array, reworded: Array, runs: Array) -> int:
+    """Write a row of (pair, *Span) for each passage, and for each exact run that overlaps one. Return the count."""
     count = len(passages) + len(reworded)
     for at in range(count):
         passage = passages[at] if at < len(passages) else reworded[at - len(passages)]

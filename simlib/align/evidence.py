@@ -1,13 +1,13 @@
-"""What a matching token is worth as evidence, and what a miss costs. The unit is about half a bit."""
+"""Sets the reward for a matching token and the penalty for a miss. The unit is about half a bit."""
 
 import numpy as np
 
 from simlib.jit import Array
-from simlib.text.characters import hash_of
+from simlib.text.characters import hash_token
 from simlib.text.tokens import HAN, Tokens
 
-WORD_WORTH, HAN_WORTH = 10, 5
-COMMON_WORD_WORTH, COMMON_HAN_WORTH = 4, 3
+WORD_REWARD, HAN_REWARD = 10, 5
+COMMON_WORD_REWARD, COMMON_HAN_REWARD = 4, 3
 MISS = 3  # for each unit of weight that is dropped, added or changed
 
 _COMMON = (
@@ -17,13 +17,14 @@ _COMMON = (
     "的 一 是 在 不 了 有 和 人 这 中 大 为 上 个 国 我 以 要 他 时 来 们 到 也 就 对 会 年 月 日"
 )
 _SMALL_NUMBERS = [*map(str, range(100)), "000"]
-_COMMON_HASHES = np.array([hash_of(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64)
+_COMMON_HASHES = np.array([hash_token(token) for token in [*_COMMON.split(), *_SMALL_NUMBERS]], np.uint64)
 _SHIFT, _SLOTS = 48, np.zeros(1 << 16, np.uint64)  # a slot for a hash's top bits, in which no two of those agree
 _SLOTS[_COMMON_HASHES >> _SHIFT] = _COMMON_HASHES
 
 
-def worth_of(tokens: Tokens) -> Array:
+def match_rewards(tokens: Tokens) -> Array:
+    """Return the reward for matching each token. Stop words and small numbers earn less."""
     is_common = _SLOTS[tokens.hashes >> _SHIFT] == tokens.hashes
-    table = np.array([WORD_WORTH, COMMON_WORD_WORTH, HAN_WORTH, COMMON_HAN_WORTH], np.uint8)
-    worth: Array = table[2 * (tokens.weights == HAN) + is_common]
-    return worth
+    table = np.array([WORD_REWARD, COMMON_WORD_REWARD, HAN_REWARD, COMMON_HAN_REWARD], np.uint8)
+    reward: Array = table[2 * (tokens.weights == HAN) + is_common]
+    return reward

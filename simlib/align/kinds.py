@@ -1,4 +1,4 @@
-"""What alignment finds, in a module that loads no compiled code."""
+"""Names the kinds of passage, in a module that loads no compiled code."""
 
 from typing import Literal, get_args
 

@@ -1,8 +1,8 @@
-"""Exact runs → pieces: each run grown across edits for as long as the two texts go on agreeing."""
+"""Extends exact runs across edits into pieces, for as long as the two texts go on agreeing (X-drop extension)."""
 
 import numpy as np
 
-from simlib.align.evidence import MISS, WORD_WORTH
+from simlib.align.evidence import MISS, WORD_REWARD
 from simlib.align.queries import Queries
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.jit import Array, borrowed, kernel, order_of, signed
@@ -12,19 +12,19 @@ from simlib.text.tokens import WORD, Tokens
 START, END, SOURCE_START, SOURCE_END, EVIDENCE, GUARANTEED, VERBATIM = range(7)
 COLUMNS = 7
 
-LEAST_ANCHOR = 18  # three common words, or three Han characters, are everywhere
-MOST_LOSS = 9 * WORD * MISS  # growth gives up after nine words without a match
-LEAST_GAIN = WORD_WORTH  # past the end of an exact copy, one word may match by chance
+MIN_SEED_SCORE = 18  # three common words, or three Han characters, are everywhere
+X_DROP = 9 * WORD * MISS  # extension gives up after nine words without a match
+MIN_GAIN = WORD_REWARD  # past the end of an exact copy, one word may match by chance
 CHANGED_FIGURE = 20  # a copy keeps its source's numbers, and two reports on one form do not
-FIGURE_REACH = 40  # tokens from its place in which a figure is looked for
-_DEAD = -(1 << 40)
+FIGURE_REACH = 40  # tokens around its expected position in which a number is looked for
+_PRUNED = -(1 << 40)
 
 
 @kernel
-def pieces_of(query: Queries, source: Tokens, runs: Array, taken: Array, row: Array) -> Array:
-    """Pieces that don't overlap in the document, in its order. Longer runs choose first.
+def extend_runs(query: Queries, source: Tokens, runs: Array, taken: Array, row: Array) -> Array:
+    """Extend the runs into pieces, which are in the document's order and don't overlap there. Longer runs go first.
 
-    `taken` starts and ends as the blocked tokens. `row` is scratch space, longer than the source.
+    `taken` is the mask of blocked tokens, and is restored on return. `row` is scratch space, longer than the source.
     """
     weights, rank = np.zeros(len(runs), np.int64), np.empty(len(runs), np.int64)
     for run in range(len(runs)):
@@ -35,100 +35,99 @@ def pieces_of(query: Queries, source: Tokens, runs: Array, taken: Array, row: Ar
     for run in order_of(rank):
         start, stop, shift = runs[run, 0], runs[run, 1], runs[run, 2] - runs[run, 0]
         while start < stop:
-            end, worth = start, 0
+            end, score = start, 0
             while end < stop and not taken[end]:
-                end, worth = end + 1, worth + query.worth[end]
+                end, score = end + 1, score + query.reward[end]
             guaranteed = weights[run] >= GUARANTEE
-            if end > start and (guaranteed or worth >= LEAST_ANCHOR):
-                _grow(query, source, start, end, shift, worth, taken, row, pieces[count])
+            if end > start and (guaranteed or score >= MIN_SEED_SCORE):
+                _grow(query, source, start, end, shift, score, taken, row, pieces[count])
                 pieces[count, GUARANTEED], end = guaranteed, pieces[count, END]
                 taken[pieces[count, START] : end] = True
                 count += 1
             start = end + 1
-    starts, ordered = np.empty(count, np.int64), np.empty((count, COLUMNS), np.int64)
     for piece in range(count):
-        starts[piece] = pieces[piece, START]
         taken[pieces[piece, START] : pieces[piece, END]] = False
-    for place, piece in enumerate(order_of(starts)):
+    ordered = np.empty((count, COLUMNS), np.int64)
+    for pos, piece in enumerate(order_of(pieces[:count, START].copy())):
         for column in range(COLUMNS):
-            ordered[place, column] = pieces[piece, column]
+            ordered[pos, column] = pieces[piece, column]
     return ordered
 
 
 @kernel
 def _grow(
-    query: Queries, source: Tokens, start: int, end: int, shift: int, worth: int, taken: Array, row: Array, piece: Array
+    query: Queries, source: Tokens, start: int, end: int, shift: int, score: int, taken: Array, row: Array, piece: Array
 ) -> None:
+    """Extend an exact run in both directions, and write the result into `piece`.
+
+    Too small a gain leaves it verbatim.
+    """
     piece = borrowed(piece)
     back, source_back, back_gain = _extend(query, source, start, start + shift, signed(-1), taken, row)
     ahead, source_ahead, gain = _extend(query, source, end - 1, end - 1 + shift, signed(1), taken, row)
-    if back_gain + gain < LEAST_GAIN:
+    if back_gain + gain < MIN_GAIN:
         back = source_back = ahead = source_ahead = back_gain = gain = 0
     piece[START], piece[END] = start - back, end + ahead
     piece[SOURCE_START], piece[SOURCE_END] = start + shift - source_back, end + shift + source_ahead
     piece[VERBATIM] = back + ahead == 0
-    piece[EVIDENCE] = _evidence(query, source.hashes, piece, worth + back_gain + gain)
+    piece[EVIDENCE] = _score_piece(query, source.hashes, piece, score + back_gain + gain)
 
 
 @kernel
-def _evidence(query: Queries, source: Array, piece: Array, score: int) -> int:
-    """A piece's score, less what speaks for a shared form: stock phrases count a third, and other figures against."""
-    start, length, source_start, source_end = (
-        piece[START],
-        piece[END] - piece[START],
-        piece[SOURCE_START],
-        piece[SOURCE_END],
-    )
+def _score_piece(query: Queries, source: Array, piece: Array, score: int) -> int:
+    """Return a piece's score, less signs of a shared form: stock phrases count a third, changed numbers cost."""
+    start, length = piece[START], piece[END] - piece[START]
+    source_start, source_end = piece[SOURCE_START], piece[SOURCE_END]
     common = changed = 0
     for at in range(start, start + length):
         common += query.common[at]
         if query.figures[at]:
             opposite, kept = source_start + (at - start) * (source_end - source_start) // length, False
-            for place in range(max(opposite - FIGURE_REACH, source_start), min(opposite + FIGURE_REACH, source_end)):
-                kept |= source[place] == query.hashes[at]
+            for pos in range(max(opposite - FIGURE_REACH, source_start), min(opposite + FIGURE_REACH, source_end)):
+                kept |= source[pos] == query.hashes[at]
             changed += not kept
     return score * (3 * length - 2 * common) // (3 * length) - CHANGED_FIGURE * changed  # type: ignore[no-any-return]
 
 
 @kernel
 def _extend(
-    query: Queries, source: Tokens, at: int, place: int, step: int, taken: Array, row: Array
+    query: Queries, source: Tokens, at: int, pos: int, step: int, taken: Array, row: Array
 ) -> tuple[int, int, int]:
-    """The best alignment that goes on from two matched tokens: how far it goes in each text, and its gain.
+    """Extend an alignment from two matched tokens in the direction of `step`. Return its length in each text, and gain.
 
-    It ends on a match, never enters a taken token, and never falls more than `MOST_LOSS` below its best so far.
+    It ends on a match, never enters a taken token, and never falls more than `X_DROP` below its best score so far.
     """
     hashes, weights = source.hashes, source.weights
     most = at if step < 0 else len(taken) - at - 1
-    source_most = place if step < 0 else len(hashes) - place - 1
+    source_most = pos if step < 0 else len(hashes) - pos - 1
     best = best_length = best_source_length = low = high = row[0] = 0
-    while high < source_most and row[high] >= -MOST_LOSS:
-        row[high + 1] = row[high] - MISS * weights[place + step * (high + 1)]
+    while high < source_most and row[high] >= -X_DROP:
+        row[high + 1] = row[high] - MISS * weights[pos + step * (high + 1)]
         high += 1
     for length in range(1, most + 1):
         token = at + step * length
         if taken[token]:
             break
-        value, worth, miss = query.hashes[token], query.worth[token], MISS * query.weights[token]
+        value, reward, miss = query.hashes[token], query.reward[token], MISS * query.weights[token]
         diagonal, score = row[low], row[low] - miss
         row[low] = score
-        row[high + 1], high = _DEAD, min(high + 1, source_most)
+        row[high + 1], high = _PRUNED, min(high + 1, source_most)
         for column in range(low + 1, high + 1):
-            other = np.uint64(place + step * column)
+            other = np.uint64(pos + step * column)
             above, other_miss = row[np.uint64(column)], MISS * weights[other]
             score = max(max(diagonal - max(miss, other_miss), above - miss), score - other_miss)
             if hashes[other] == value:
-                score = max(score, diagonal + worth)
+                score = max(score, diagonal + reward)
                 if score > best:
                     best, best_length, best_source_length = score, length, column
             row[np.uint64(column)], diagonal = score, above
-        while high < source_most and score >= best - MOST_LOSS:
+        while high < source_most and score >= best - X_DROP:
             high += 1
-            row[high] = score = score - MISS * weights[place + step * high]
-        while low <= high and row[low] < best - MOST_LOSS:
+            row[high] = score = score - MISS * weights[pos + step * high]
+        while low <= high and row[low] < best - X_DROP:
             low += 1
         if low > high:
             break
-        while row[high] < best - MOST_LOSS:
+        while row[high] < best - X_DROP:
             high -= 1
     return best_length, best_source_length, best

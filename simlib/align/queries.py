@@ -1,25 +1,25 @@
-"""The documents being checked, in the form that the aligner takes."""
+"""Prepares the documents being checked, in the form that the aligner takes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.evidence import worth_of
+from simlib.align.evidence import match_rewards
 from simlib.fingerprint.shingles import GUARANTEE, runs_of, sums_of
 from simlib.jit import Array, kernel, signed
 from simlib.text.terms import Terms, terms_between, terms_of
 from simlib.text.tokens import TokenBatch, between
 
 RECENT = 12  # tokens
-_NOTHING = np.uint64(0xA0761D6478BD642F)  # times a token's place: a hash that no other token has
+_NOTHING = np.uint64(0xA0761D6478BD642F)  # times a token's position: a hash that no other token has
 
 
 class Queries(NamedTuple):
-    """One entry a token, for a batch of documents end to end."""
+    """Holds one entry for each token of a batch of documents, end to end."""
 
     hashes: Array
     weights: Array
-    worth: Array
+    reward: Array
     windows: Array
     common: Array
     """Whether it is part of a phrase that many documents hold, or only repeats a recent token."""
@@ -36,18 +36,26 @@ class Queries(NamedTuple):
 
 
 def queries_of(batch: TokenBatch, figures: Array, blocked: Array, quoted: Array, table: Array) -> Queries:
-    """Also makes the blocked tokens of `batch` match nothing."""
+    """Prepare a batch for alignment. This overwrites the hashes of its blocked tokens, so that they match nothing."""
     tokens = batch.tokens
-    places = np.flatnonzero(blocked)
-    tokens.hashes[places] = (places + 1).astype(np.uint64) * _NOTHING
-    recurring, terms = _recurring(tokens.hashes), terms_of(tokens, table)
-    exact = tokens.hashes, tokens.weights, worth_of(tokens), _windows(batch), recurring.copy(), figures, blocked
+    positions = np.flatnonzero(blocked)
+    tokens.hashes[positions] = (positions + 1).astype(np.uint64) * _NOTHING
+    recurring, terms = _mask_recurring(tokens.hashes), terms_of(tokens, table)
+    exact = (
+        tokens.hashes,
+        tokens.weights,
+        match_rewards(tokens),
+        _hash_windows(batch),
+        recurring.copy(),
+        figures,
+        blocked,
+    )
     return Queries(*exact, batch.bounds, terms, tokens.breaks, recurring, quoted)
 
 
 @kernel
-def _recurring(hashes: Array) -> Array:
-    """The tokens that stood a moment ago too, as the units and labels of a table do."""
+def _mask_recurring(hashes: Array) -> Array:
+    """Return a mask of the tokens that repeat a recent one, as the units and labels of a table do."""
     recurring = np.zeros(len(hashes), np.bool_)
     for distance in range(1, RECENT + 1):
         later, marks = hashes[distance:], recurring[distance:]
@@ -57,7 +65,8 @@ def _recurring(hashes: Array) -> Array:
 
 
 @kernel
-def _windows(batch: TokenBatch) -> Array:
+def _hash_windows(batch: TokenBatch) -> Array:
+    """Return the hash of the window that starts at each token, or 0 where too little of its text is left."""
     windows = np.zeros(len(batch.tokens.hashes), np.uint64)
     for number in range(len(batch.bounds) - 1):
         first, last = batch.bounds[number], batch.bounds[number + 1]
@@ -68,7 +77,8 @@ def _windows(batch: TokenBatch) -> Array:
 
 @kernel
 def one_of(queries: Queries, number: int) -> Queries:
-    hashes, weights, worth, windows, common, figures, blocked, bounds, terms, breaks, recurring, quoted = queries
+    """Return a view of one document of the batch."""
+    hashes, weights, reward, windows, common, figures, blocked, bounds, terms, breaks, recurring, quoted = queries
     a, b = bounds[number], bounds[number + 1]
-    exact = hashes[a:b], weights[a:b], worth[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b]
+    exact = hashes[a:b], weights[a:b], reward[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b]
     return Queries(*exact, bounds, terms_between(terms, a, b), breaks[a:b], recurring[a:b], quoted[a:b])

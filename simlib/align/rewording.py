@@ -1,11 +1,11 @@
-"""Chains → reworded passages: whether a source's chains are evidence enough, and which text they mark.
+"""Decides whether a source's chains are evidence of rewording, and turns them into passages.
 
 Scores are in nats, as in `chains.py`. Lengths are in weight.
 """
 
 import numpy as np
 
-from simlib.align.chains import OPENING, Links, Places, chains_of, first_place
+from simlib.align.chains import OPENING, Links, StemIndex, find_chains, find_stem
 from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START
 from simlib.align.queries import Queries
 from simlib.jit import Array, borrowed, inlined, kernel, signed, with_room
@@ -14,34 +14,39 @@ from simlib.text.tokens import HAN, SENTENCE, WORD, Tokens
 
 CHANCE, CHANCE_PER_SIZE = 4.5, 1.25  # a chain that two texts of 100 tokens have anyway; more for each e-fold of either
 CHANGED_FIGURE, CHANGED_NAME = 5.0, 2.0  # a copy keeps its source's, and two reports on one form do not
-NAME, REACH = 14 * NAT, 8  # the surprise of a name; the tokens around a chain in which these count
+NAME_IDF, REACH = 14 * NAT, 8  # the idf of a name; the tokens around a chain in which these count
 STOCK = 0.85  # what is taken off a chain that is all stock phrases, which many stored documents hold
 USUAL_STOCK = 0.125  # the share of them in any text
 COVERING = 15.0  # for chains that span the whole document, which is all that a short one can offer
-SAME_WORDS, PLAIN = 6.0, 6 * NAT  # for a source no longer than the document that has all of its terms beyond the plain
-CONVINCING, HAN_CONVINCING = 12.0, 36.0
-LEAST_CHAIN = 2.0  # to be shown, once the source has convinced
+SAME_WORDS, PLAIN_IDF = 6.0, 6 * NAT  # for a source no longer than the document that has all of its rare terms
+MIN_EVIDENCE, MIN_HAN_EVIDENCE = 12.0, 36.0
+MIN_CHAIN_SCORE = 2.0  # for a chain to be shown, once the source has enough evidence
 
-BRIDGE = 3 * WORD  # a longer stretch between two shared terms is the writer's own, and stays unmarked
+MAX_GAP = 3 * WORD  # a longer stretch between two shared terms is the writer's own, and stays unmarked
 REST_OF_SENTENCE = 4 * WORD  # a sentence that lacks no more than this, and a third, is marked whole
-SHORTEST, LEAST_TELLING = 3 * WORD, 4 * NAT  # a passage's length, and its shared terms' surprise beyond the plain
-NEAR = 20 * WORD  # after a longer leap in the source, another passage begins
+MIN_WEIGHT, MIN_RARITY = 3 * WORD, 4 * NAT  # a passage's length, and its shared terms' idf above `PLAIN_IDF`
+NEAR = 20 * WORD  # after a longer jump in the source, another passage begins
 
 _UNMARKED, _BETWEEN, _TAKEN = -1, -2, -3  # for a token, in the place of its counterpart in the source
 
 
 @kernel
-def rewordings_of(query: Queries, first: int, last: int, source: Tokens, places: Places, passages: Array) -> Array:
-    """Reworded passages in tokens `first` up to `last`, in the columns of pieces. None overlaps `passages`."""
-    places = borrowed(places)
-    links = chains_of(query, first, last, places)
-    if not len(links.tokens) or _margin(query, first, last, places, links) < 0:
+def find_rewordings(
+    query: Queries, first: int, last: int, source: Tokens, stem_index: StemIndex, passages: Array
+) -> Array:
+    """Return the reworded passages in tokens `first` up to `last`, with the columns of pieces.
+
+    None overlaps `passages`.
+    """
+    stem_index = borrowed(stem_index)
+    links = find_chains(query, first, last, stem_index)
+    if not len(links.tokens) or _margin(query, first, last, stem_index, links) < 0:
         return passages[:0]
-    marks, parts = _marks(query, first, last, links)
+    marks, parts = _mark_tokens(query, first, last, links)
     for passage in passages:
         marks[max(passage[START] - first, 0) : max(passage[END] - first, 0)] = _TAKEN
     _complete_sentences(query, first, marks)
-    return _passages(query, first, marks, parts, source)
+    return _cut_passages(query, first, marks, parts, source)
 
 
 @inlined
@@ -53,32 +58,37 @@ def _chain_end(links: Links, link: int) -> int:
 
 
 @kernel
-def _margin(query: Queries, first: int, last: int, source: Places, links: Links) -> float:
-    """By how much the evidence exceeds what convinces. A term of the source counts once, however often it is used."""
+def _margin(query: Queries, first: int, last: int, source: StemIndex, links: Links) -> float:
+    """Return by how much the evidence exceeds the threshold.
+
+    A term of the source counts once, however often it is used.
+    """
     links, length, used = borrowed(links), last - first, np.zeros(len(source.stems), np.bool_)
     chance = max(CHANCE + CHANCE_PER_SIZE * np.log(length * len(used) / 100**2), 0)
     evidence, spanned, han, link = 0.0, 0.0, 0, 0
     while link < len(links.opens):
         end, gain = _chain_end(links, link), 0.0
         for each in range(link, end):
-            gain += min(links.gains[each], 0) if used[links.places[each]] else links.gains[each]
-            used[links.places[each]] = True
+            gain += min(links.gains[each], 0) if used[links.positions[each]] else links.gains[each]
+            used[links.positions[each]] = True
             han += query.weights[links.tokens[each]] == HAN
         if gain > chance:
             start, stop = links.tokens[link], links.tokens[end - 1] + 1
-            stock = _stock(query, start, stop)
-            gain = (gain + OPENING) * (1 - STOCK * stock) - OPENING - chance - _changes(query, start, stop, source)
+            stock = _stock_share(query, start, stop)
+            gain = (
+                (gain + OPENING) * (1 - STOCK * stock) - OPENING - chance - _change_penalty(query, start, stop, source)
+            )
             evidence, spanned = evidence + max(gain, 0), spanned + (1 - stock) * (stop - start)
         link = end
     if evidence <= 0:
         return -1.0
-    evidence += SAME_WORDS * _shared(query, first, last, source) * min(length / len(used), 1)
-    return evidence + COVERING * spanned / length - (HAN_CONVINCING if 2 * han > len(links.opens) else CONVINCING)
+    evidence += SAME_WORDS * _shared_share(query, first, last, source) * min(length / len(used), 1)
+    return evidence + COVERING * spanned / length - (MIN_HAN_EVIDENCE if 2 * han > len(links.opens) else MIN_EVIDENCE)
 
 
 @kernel
-def _stock(query: Queries, start: int, stop: int) -> float:
-    """From 0 to 1, how much more of these tokens than is usual lies in stock phrases."""
+def _stock_share(query: Queries, start: int, stop: int) -> float:
+    """Return, from 0 to 1, how much more of these tokens than is usual lies in stock phrases."""
     stock = counted = 0
     for at in range(start, stop):
         if not query.recurring[at]:
@@ -87,55 +97,56 @@ def _stock(query: Queries, start: int, stop: int) -> float:
 
 
 @kernel
-def _changes(query: Queries, start: int, stop: int, source: Places) -> float:
-    """What speaks against a chain: the figures and names in its sentences that the source has nowhere."""
+def _change_penalty(query: Queries, start: int, stop: int, source: StemIndex) -> float:
+    """Return a chain's penalty for the numbers and names in its sentences that the source has nowhere."""
     low, high, against = max(start - REACH, 0), min(stop + REACH, len(query.breaks)), 0.0
     while start > low and query.breaks[start] < SENTENCE:
         start -= 1
     while stop < high and query.breaks[stop] < SENTENCE:
         stop += 1
     for at in range(start, stop):
-        if not query.blocked[at] and first_place(source, query.terms.stems[at]) < 0:
-            against += CHANGED_FIGURE if query.figures[at] else CHANGED_NAME * (query.terms.surprises[at] >= NAME)
+        if not query.blocked[at] and find_stem(source, query.terms.stems[at]) < 0:
+            against += CHANGED_FIGURE if query.figures[at] else CHANGED_NAME * (query.terms.idfs[at] >= NAME_IDF)
     return against
 
 
 @inlined
-def _telling(query: Queries, at: int) -> int:
-    return max(signed(query.terms.surprises[at]) - PLAIN, 0)
+def _rarity(query: Queries, at: int) -> int:
+    return max(signed(query.terms.idfs[at]) - PLAIN_IDF, 0)
 
 
 @kernel
-def _shared(query: Queries, first: int, last: int, source: Places) -> float:
-    """The share of the document's terms, by their surprise, that the source has anywhere."""
+def _shared_share(query: Queries, first: int, last: int, source: StemIndex) -> float:
+    """Return the share of the document's terms, weighted by idf, that the source has anywhere."""
     shared = whole = 0
     for at in range(first, last):
-        telling = _telling(query, at)
-        if telling:
-            shared, whole = shared + telling * (first_place(source, query.terms.stems[at]) >= 0), whole + telling
+        rarity = _rarity(query, at)
+        if rarity:
+            shared, whole = shared + rarity * (find_stem(source, query.terms.stems[at]) >= 0), whole + rarity
     return shared / max(whole, 1)
 
 
 @kernel
-def _marks(query: Queries, first: int, last: int, links: Links) -> tuple[Array, Array]:
-    """For each token from `first` on: its counterpart in the source, or what else it is; and its part of a chain."""
+def _mark_tokens(query: Queries, first: int, last: int, links: Links) -> tuple[Array, Array]:
+    """Return, for each token from `first` on, its source position or a negative mark, and its part of a chain."""
     marks, parts = np.full(last - first, _UNMARKED, np.int32), np.zeros(last - first, np.int32)
     link = part = 0
     while link < len(links.opens):
         end = _chain_end(links, link)
-        for each in range(link, end if links.gains[link:end].sum() >= LEAST_CHAIN else link):
-            at, place = links.tokens[each], links.places[each]
-            if each == link or abs(place - links.places[each - 1]) * query.weights[at] > NEAR:
+        for each in range(link, end if links.gains[link:end].sum() >= MIN_CHAIN_SCORE else link):
+            at, pos = links.tokens[each], links.positions[each]
+            if each == link or abs(pos - links.positions[each - 1]) * query.weights[at] > NEAR:
                 part += 1
-            elif query.weights[links.tokens[each - 1] + 1 : at].sum() <= BRIDGE:
+            elif query.weights[links.tokens[each - 1] + 1 : at].sum() <= MAX_GAP:
                 marks[links.tokens[each - 1] + 1 - first : at - first] = _BETWEEN
-            marks[at - first], parts[at - first] = place, part
+            marks[at - first], parts[at - first] = pos, part
         link = end
     return marks, parts
 
 
 @kernel
 def _complete_sentences(query: Queries, first: int, marks: Array) -> None:
+    """Mark the rest of each sentence that is nearly all marked."""
     start = whole = lacking = 0
     for at in range(len(marks) + 1):
         if at == len(marks) or query.breaks[first + at] >= SENTENCE:
@@ -148,32 +159,32 @@ def _complete_sentences(query: Queries, first: int, marks: Array) -> None:
 
 
 @kernel
-def _passages(query: Queries, first: int, marks: Array, parts: Array, source: Tokens) -> Array:
-    """Each stretch of marks, cut where it goes on in another part of the source."""
+def _cut_passages(query: Queries, first: int, marks: Array, parts: Array, source: Tokens) -> Array:
+    """Return a passage for each stretch of marked tokens, cut where it goes on in another part of the source."""
     passages, count, start = np.empty((0, COLUMNS), np.int64), 0, 0
     while start < len(marks):
-        stop, part, low, high, weight, telling = start, -1, len(source.hashes), 0, 0, 0
+        stop, part, low, high, weight, rarity = start, -1, len(source.hashes), 0, 0, 0
         while stop < len(marks) and (marks[stop] >= 0 or marks[stop] == _BETWEEN) and not query.blocked[first + stop]:
             if marks[stop] >= 0:
                 if part >= 0 and parts[stop] != part:
                     break
-                telling += _telling(query, first + stop)
+                rarity += _rarity(query, first + stop)
                 part, low, high = parts[stop], min(low, marks[stop]), max(high, marks[stop] + 1)
             stop, weight = stop + 1, weight + query.weights[first + stop]
-        if telling >= LEAST_TELLING and weight >= SHORTEST:
+        if rarity >= MIN_RARITY and weight >= MIN_WEIGHT:
             passages = with_room(passages, count + 1)
             passage = passages[count]
             passage[:] = 0
             passage[START], passage[END] = first + start, first + stop
-            passage[SOURCE_START], passage[SOURCE_END] = _widened(source, low, high)
+            passage[SOURCE_START], passage[SOURCE_END] = _widen(source, low, high)
             count += 1
         start = max(stop, start + 1)
     return passages[:count]
 
 
 @inlined
-def _widened(source: Tokens, low: int, high: int) -> tuple[int, int]:
-    """To the ends of its sentences, where those are near: what was reworded there is for the reader to see."""
+def _widen(source: Tokens, low: int, high: int) -> tuple[int, int]:
+    """Widen a source range to the ends of its sentences, if near, so that the reader sees what was reworded."""
     reach = REST_OF_SENTENCE // signed(source.weights[low])
     for at in range(low, max(low - reach, 0) - 1, -1):
         if source.breaks[at] >= SENTENCE:

@@ -1,4 +1,4 @@
-"""Exact runs: the stretches of a document that stand, token for token, in a source."""
+"""Finds exact runs from n-gram seeds: the stretches of a document that stand, token for token, in a source."""
 
 from typing import NamedTuple
 
@@ -8,23 +8,24 @@ from simlib.fingerprint.shingles import GUARANTEE, followed_by, mixed, runs_of, 
 from simlib.jit import Array, borrowed, inlined, kernel, signed, trimmed
 from simlib.text.tokens import Tokens
 
-SEED = 3  # tokens; shorter runs are only met while a passage grows
-MOST_TRIES = 8  # places tried for one seed. Where a source has more, its windows keep the guarantee.
+SEED = 3  # tokens; shorter runs are only met during extension
+MAX_TRIES = 8  # positions tried for one seed. Where a source has more, its windows keep the guarantee.
 
 
 class Seeds(NamedTuple):
-    """Hash tables of a source. A slot holds a token's place, or -1."""
+    """Holds the hash tables of a source's seeds and windows. A slot holds a token's position, or -1."""
 
     first: Array
     following: Array
-    """The next place whose seed falls in the same slot."""
+    """The next position whose seed falls in the same slot."""
     windows: Array
-    """The first place of each window; empty unless some seed has too many places."""
+    """The first position of each window; empty unless some seed has too many positions."""
     window_hashes: Array
 
 
 @inlined
-def seed_hash(hashes: Array, at: int) -> np.uint64:
+def hash_seed(hashes: Array, at: int) -> np.uint64:
+    """Return the hash of the three tokens from `at` on."""
     run = followed_by(followed_by(hashes[np.uint64(at)], hashes[np.uint64(at + 1)]), hashes[np.uint64(at + 2)])
     return mixed(run)
 
@@ -35,17 +36,21 @@ def _slot(value: np.uint64, table: Array) -> np.uint64:
 
 
 @kernel
-def seeds_of(source: Tokens) -> Seeds:
+def index_seeds(source: Tokens) -> Seeds:
+    """Index a source's seeds.
+
+    If a slot has more than `MAX_TRIES` positions, index its windows too, for the guarantee.
+    """
     hashes = source.hashes
     first, following = np.empty(4 * len(hashes) + 1, np.int32), np.empty(len(hashes), np.int32)
     depths, deepest = np.zeros(len(first), np.uint8), 0
     first[:] = -1
     for at in range(len(hashes) - SEED, -1, -1):
-        slot = _slot(seed_hash(hashes, at), first)
+        slot = _slot(hash_seed(hashes, at), first)
         following[at], first[slot] = first[slot], at
         depths[slot] += 1
         deepest = max(deepest, depths[slot])
-    if deepest <= MOST_TRIES:
+    if deepest <= MAX_TRIES:
         return Seeds(first, following, first[:0], hashes[:0])
     window_hashes = runs_of(sums_of(source), signed(GUARANTEE))
     windows = np.empty(2 * len(hashes), np.int32)
@@ -66,34 +71,34 @@ def _window_slot(windows: Array, window_hashes: Array, value: np.uint64) -> int:
 
 
 @inlined
-def _length(document: Array, at: int, source: Array, place: int, beyond: int) -> int:
-    """How far the two agree from here on; or 0, quickly, if they differ `beyond` tokens ahead."""
-    most = min(len(document) - at, len(source) - place)
-    if beyond >= most or document[at + beyond] != source[place + beyond]:
+def _match_length(document: Array, at: int, source: Array, pos: int, beyond: int) -> int:
+    """Return how far the two texts agree from here on; or 0, quickly, if they differ `beyond` tokens ahead."""
+    most = min(len(document) - at, len(source) - pos)
+    if beyond >= most or document[at + beyond] != source[pos + beyond]:
         return 0
     length = 0
-    while length < most and document[np.uint64(at + length)] == source[np.uint64(place + length)]:
+    while length < most and document[np.uint64(at + length)] == source[np.uint64(pos + length)]:
         length += 1
     return length
 
 
 @kernel
-def shared_runs(document: Array, windows: Array, first: int, last: int, source: Array, seeds: Seeds) -> Array:
-    """Rows of (start, end, start in the source) for the runs that touch tokens `first` up to `last`.
+def find_runs(document: Array, windows: Array, first: int, last: int, source: Array, seeds: Seeds) -> Array:
+    """Return rows of (start, end, start in the source) for the exact runs that touch tokens `first` up to `last`.
 
     Starts and ends both rise. Every shared window lies wholly in one of the runs.
     """
     seeds, runs, count = borrowed(seeds), np.empty((last - first + 1, 3), np.int64), 0
     at, reach, floor = first, 0, 0
     while at < min(last, len(document) - SEED + 1):
-        place, tries, best, best_place = seeds.first[_slot(seed_hash(document, at), seeds.first)], 0, 0, 0
-        while place >= 0 and tries <= MOST_TRIES:
-            if tries == MOST_TRIES and at < len(windows):
-                place = max(seeds.windows[_window_slot(seeds.windows, seeds.window_hashes, windows[at])], 0)
-            length = _length(document, at, source, place, max(reach - at, best, SEED - 1))
+        pos, tries, best, best_place = seeds.first[_slot(hash_seed(document, at), seeds.first)], 0, 0, 0
+        while pos >= 0 and tries <= MAX_TRIES:
+            if tries == MAX_TRIES and at < len(windows):
+                pos = max(seeds.windows[_window_slot(seeds.windows, seeds.window_hashes, windows[at])], 0)
+            length = _match_length(document, at, source, pos, max(reach - at, best, SEED - 1))
             if length > best:
-                best, best_place = length, place
-            place, tries = seeds.following[place], tries + 1
+                best, best_place = length, pos
+            pos, tries = seeds.following[pos], tries + 1
         if best >= SEED and at + best > reach:
             start, reach = at, at + best
             while start > floor and best_place > 0 and document[start - 1] == source[best_place - 1]:

@@ -1,4 +1,4 @@
-"""The words that two passages have in common, for a reader to judge a rewording by."""
+"""Finds the words that two passages have in common, for a reader to judge a rewording by."""
 
 import numpy as np
 
@@ -6,30 +6,30 @@ from simlib.jit import Array
 from simlib.text.terms import NAT, Language, Terms, terms_of
 from simlib.text.tokens import HAN, Tokens, tokenize
 
-TELLING = 13 * NAT // 2  # commoner English words are "their", "would" and their like
+MIN_IDF = 13 * NAT // 2  # commoner English words are "their", "would" and their like
 
 Ranges = list[tuple[int, int]]
 
 
 def in_common(text: str, other: str, language: Language) -> tuple[Ranges, Ranges]:
-    """Sorted ranges of code points in each: English words by their stems, and Han characters by twos.
+    """Return the shared words of each text, as sorted ranges of code points.
 
-    `pipeline.language.language_of()` gives the language.
+    English words are compared by their stems, and Han characters as bigrams.
     """
     batch = tokenize([text.encode(), other.encode()], language.folding)
     own, others = ((tokens, terms_of(tokens, language.table)) for tokens in map(batch.of, (0, 1)))
-    return _shared(*own, others[1].stems), _shared(*others, own[1].stems)
+    return _shared_ranges(*own, others[1].stems), _shared_ranges(*others, own[1].stems)
 
 
-def _shared(tokens: Tokens, terms: Terms, other: Array) -> Ranges:
+def _shared_ranges(tokens: Tokens, terms: Terms, other: Array) -> Ranges:
     is_han = tokens.weights == HAN
-    shared = np.isin(terms.stems, other) & ~is_han & (terms.surprises >= TELLING)
-    twos = np.isin(_twos(terms.stems), _twos(other)) & is_han[:-1] & is_han[1:]
+    shared = np.isin(terms.stems, other) & ~is_han & (terms.idfs >= MIN_IDF)
+    twos = np.isin(_bigrams(terms.stems), _bigrams(other)) & is_han[:-1] & is_han[1:]
     shared[:-1] |= twos
     shared[1:] |= twos
     edges = np.flatnonzero(np.diff(shared, prepend=False, append=False))
     return list(zip(tokens.starts[edges[::2]].tolist(), tokens.ends[edges[1::2] - 1].tolist(), strict=True))
 
 
-def _twos(stems: Array) -> Array:
+def _bigrams(stems: Array) -> Array:
     return stems[:-1] * np.uint64(3) + stems[1:]

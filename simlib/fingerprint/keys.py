@@ -1,6 +1,7 @@
-"""The keys under which a text is indexed and looked up.
+"""Makes the keys under which a text is indexed and looked up.
 
-A key is the top bits of a hash, then its kind. The bits below are free to hold a document's place in a batch.
+A key is the top bits of a hash, then two bits for its kind. The bits below are free to hold a document's number in a
+batch.
 """
 
 import numpy as np
@@ -8,12 +9,12 @@ import numpy as np
 from simlib.fingerprint.shingles import (
     GUARANTEE,
     SHINGLE,
-    Sums,
+    PrefixSums,
     followed_by,
+    hash_run,
+    hash_short_run,
     mixed,
     run_end,
-    run_hash,
-    short_run_hash,
     sums_of,
     winnow,
 )
@@ -27,7 +28,7 @@ PLACE_BITS = 64 - KEY_BITS
 PLACE_MASK = np.uint64((1 << PLACE_BITS) - 1)
 
 PROBE = np.uint64(0 << PLACE_BITS)
-"""Two telling words that follow each other, in either order; or a rare one alone. They survive rewording."""
+"""Two rare words that follow each other, in either order; or a very rare one alone. They survive rewording."""
 EXACT = np.uint64(1 << PLACE_BITS)
 """A whole article, paragraph or sentence; or a whole window, where its shingle is hot."""
 WINNOWED = np.uint64(2 << PLACE_BITS)
@@ -36,73 +37,85 @@ HOT = np.uint64(3 << PLACE_BITS)
 """A winnowed shingle that many documents hold. It says that its windows have `EXACT` keys."""
 KIND_MASK = np.uint64(3 << PLACE_BITS)
 
-# The least surprise of a word in a probe. Lower ones would find a little more, in a larger index.
-TELLING, TELLING_HAN, RARE = 15 * NAT // 2, 17 * NAT // 2, 14 * NAT
+# The least idf of a word in a probe: in a pair, in a Chinese pair, and alone.
+# Lower ones would find a little more, in a larger index.
+MIN_PAIR_IDF, MIN_HAN_IDF, MIN_SOLO_IDF = 15 * NAT // 2, 17 * NAT // 2, 14 * NAT
 
-SCHEME = f"2/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{TELLING}-{TELLING_HAN}-{RARE}"
+SCHEME = f"2/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{MIN_PAIR_IDF}-{MIN_HAN_IDF}-{MIN_SOLO_IDF}"
 """Names how keys are made. Raise its first number with any change to folding, tokens, units, terms or hashes."""
 
 _HASH_MASK = ~(KIND_MASK | PLACE_MASK)
 
 
 @inlined
-def key_of(value: np.uint64, kind: np.uint64) -> np.uint64:
+def make_key(value: np.uint64, kind: np.uint64) -> np.uint64:
+    """Return the key of this kind for a hash, with the document bits clear."""
     return value & _HASH_MASK | kind
 
 
 @kernel
 def most_keys(tokens: Tokens, terms: Terms) -> int:
-    """The room that `text_keys` needs: a shingle for each token, the probes, and two units for each break."""
-    surprises, joint, weights, breaks = terms.surprises, terms.joint, tokens.weights, tokens.breaks
+    """Return an upper bound on a text's keys: a shingle for each token, the probes, and two units for each break."""
+    idfs, bigrams, weights, breaks = terms.idfs, terms.bigram_idfs, tokens.weights, tokens.breaks
     most = len(weights) + 2
     for at in range(len(weights)):
-        as_word = (surprises[at] >= TELLING) + (surprises[at] >= RARE)
-        most += (joint[at] >= TELLING_HAN) + as_word * (weights[at] != HAN) + 2 * (breaks[at] >= DOUBTFUL)
+        as_word = (idfs[at] >= MIN_PAIR_IDF) + (idfs[at] >= MIN_SOLO_IDF)
+        most += (bigrams[at] >= MIN_HAN_IDF) + as_word * (weights[at] != HAN) + 2 * (breaks[at] >= DOUBTFUL)
     return most
 
 
 @kernel
 def text_keys(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
-    """Write a text's keys, and count them. With each goes the range of tokens that it stands for."""
+    """Write a text's keys, and return their count.
+
+    Key `n` stands for tokens `firsts[n]` up to `lasts[n]`. Two texts that share a run of `GUARANTEE` weight share a
+    key.
+    """
     sums = sums_of(tokens)
-    count = _probes(tokens, terms, keys, firsts, lasts)
-    count += _winnowed(sums, keys[count:], firsts[count:], lasts[count:])
+    count = _write_probes(tokens, terms, keys, firsts, lasts)
+    count += _write_winnowed(sums, keys[count:], firsts[count:], lasts[count:])
     units = whole_units(tokens, sums)
     for unit in range(len(units)):
         first, last = signed(units[unit, 0]), signed(units[unit, 1])
-        keys[count], firsts[count], lasts[count] = key_of(run_hash(sums, first, last), EXACT), first, last
+        keys[count], firsts[count], lasts[count] = make_key(hash_run(sums, first, last), EXACT), first, last
         count += 1
     return count
 
 
 @kernel
-def _probes(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
-    """A Chinese word is two characters that belong together more than either does with its other neighbour."""
-    stems, surprises, _, joint = terms
+def _write_probes(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
+    """Write a text's `PROBE` keys, and return their count.
+
+    Here a Chinese word is two characters that belong together more than either does with its other neighbour.
+    """
+    stems, idfs, _, bigrams = terms
     count, previous, start, length = np.uint64(0), np.uint64(0), 0, len(stems)
     for at in range(length):
         if tokens.weights[at] == HAN:
-            before, after = joint[max(at - 1, 0)], joint[at + 1] if at + 1 < length else np.uint8(0)
-            is_telling = (joint[at] >= TELLING_HAN) & ~(0 < before < joint[at]) & ~(0 < after <= joint[at])
+            before, after = bigrams[max(at - 1, 0)], bigrams[at + 1] if at + 1 < length else np.uint8(0)
+            is_rare = (bigrams[at] >= MIN_HAN_IDF) & ~(0 < before < bigrams[at]) & ~(0 < after <= bigrams[at])
             word, first = mixed(followed_by(stems[max(at - 1, 0)], stems[at])), at - 1
         else:
-            is_telling, word, first = surprises[at] >= TELLING, mixed(stems[at]), at
-            keys[count], firsts[count], lasts[count] = key_of(word, PROBE), at, at + 1
-            count += np.uint64(surprises[at] >= RARE)
-        keys[count], firsts[count], lasts[count] = key_of(mixed(word + previous), PROBE), start, at + 1
-        count += np.uint64(is_telling & (previous != 0) & (previous != word))
-        previous, start = (word, first) if is_telling else (previous, start)
+            is_rare, word, first = idfs[at] >= MIN_PAIR_IDF, mixed(stems[at]), at
+            keys[count], firsts[count], lasts[count] = make_key(word, PROBE), at, at + 1
+            count += np.uint64(idfs[at] >= MIN_SOLO_IDF)
+        keys[count], firsts[count], lasts[count] = make_key(mixed(word + previous), PROBE), start, at + 1
+        count += np.uint64(is_rare & (previous != 0) & (previous != word))
+        previous, start = (word, first) if is_rare else (previous, start)
     return signed(count)
 
 
 @inlined
 def _shingle_key(shingle: np.uint64) -> np.uint64:
-    return key_of(mixed(shingle), WINNOWED)  # Mixed again: the least of several hashes is mostly a small number.
+    return make_key(mixed(shingle), WINNOWED)  # Mixed again: the least of several hashes is mostly a small number.
 
 
 @kernel
-def _winnowed(sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
-    """A shingle stands for all the windows that chose it."""
+def _write_winnowed(sums: PrefixSums, keys: Array, firsts: Array, lasts: Array) -> int:
+    """Write the keys of the winnowed shingles, and return their count.
+
+    Each stands for all the windows that chose it.
+    """
     shingles, chosen = winnow(sums)
     count = previous = np.uint64(0)
     for window in range(len(chosen)):
@@ -118,9 +131,12 @@ def _winnowed(sums: Sums, keys: Array, firsts: Array, lasts: Array) -> int:
 
 
 @kernel
-def whole_units(tokens: Tokens, sums: Sums) -> Array:
-    """The ranges of the article, its paragraphs and its sentences; and, so that a heading is found as well, the
-    stretches between doubtful breaks that are too short for the guarantee. Each range comes once."""
+def whole_units(tokens: Tokens, sums: PrefixSums) -> Array:
+    """Return the token ranges of the article, its paragraphs and its sentences, each range once.
+
+    So that a heading is found as well, it adds the stretches between doubtful breaks that are too short for the
+    guarantee.
+    """
     breaks, bounds = tokens.breaks, unit_bounds(tokens, signed(DOUBTFUL))
     units, count = np.empty((2 * len(bounds), 2), np.int32), 0  # They nest, so they are no more than a tree's nodes.
     opened = np.zeros(PARAGRAPH + 2, np.int64)
@@ -138,7 +154,7 @@ def whole_units(tokens: Tokens, sums: Sums) -> Array:
 
 @kernel
 def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
-    """The key and range of each window whose shingle's key is in `hot`, which is sorted."""
+    """Return the key and token range of each window whose shingle's key is in `hot`, which must be sorted."""
     sums = sums_of(tokens)
     shingles, chosen = winnow(sums)
     keys = np.empty(len(chosen), np.uint64)
@@ -146,16 +162,17 @@ def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
     count, is_hot = 0, False
     for window in range(len(chosen)):
         if window == 0 or chosen[window] != chosen[window - 1]:
-            is_hot = _holds(hot, _shingle_key(shingles[chosen[window]]))
+            is_hot = _contains(hot, _shingle_key(shingles[chosen[window]]))
         if is_hot:
             last = run_end(sums, window, GUARANTEE)
-            keys[count], firsts[count], lasts[count] = key_of(short_run_hash(sums, window, last), EXACT), window, last
+            keys[count], firsts[count], lasts[count] = make_key(hash_short_run(sums, window, last), EXACT), window, last
             count += 1
     return trimmed(keys, count), trimmed(firsts, count), trimmed(lasts, count)
 
 
 @inlined
-def _holds(ordered: Array, key: np.uint64) -> bool:
+def _contains(ordered: Array, key: np.uint64) -> bool:
+    """Return whether a sorted array contains the key, by binary search without branches."""
     low, size = 0, len(ordered)
     while size > 1:
         low += size // 2 if ordered[low + size // 2] <= key else 0
@@ -164,6 +181,9 @@ def _holds(ordered: Array, key: np.uint64) -> bool:
 
 
 def hot_shingles(crowded: Array) -> Array:
-    """Of keys that have too many holders, the shingles: the windows of texts to come need keys of their own."""
+    """Return the shingles among keys whose posting lists are too long, as `WINNOWED` keys.
+
+    In texts that are indexed later, the windows that choose these shingles need keys of their own.
+    """
     shingles: Array = crowded[crowded & KIND_MASK >= WINNOWED] & ~KIND_MASK | WINNOWED
     return shingles

@@ -1,4 +1,4 @@
-"""The 5-token shingles that similarity is defined on, and their MinHash signature."""
+"""Makes the 5-token shingles that similarity is defined on, and their MinHash signature."""
 
 import numpy as np
 
@@ -15,7 +15,10 @@ _ROUND = np.uint64(0x9E3779B97F4A7C15)
 
 @kernel
 def shingles_of(texts: Texts, number: int, tokens: Tokens) -> Array:
-    """In the text's order, with repeats. A text too short for a shingle gets one hash of its very bytes."""
+    """Return a text's shingle hashes in order, with repeats.
+
+    A text too short for a shingle gets one hash of its bytes.
+    """
     hashes = tokens.hashes
     shingles = np.empty(max(len(hashes) - SHINGLE_TOKENS + 1, 1), np.uint64)
     if len(hashes) < SHINGLE_TOKENS:
@@ -34,10 +37,11 @@ def shingles_of(texts: Texts, number: int, tokens: Tokens) -> Array:
 
 @kernel
 def sign(shingles: Array, signature: Array) -> None:
-    """Two texts agree in a bin with a probability equal to their Jaccard similarity.
+    """Write the MinHash signature of the shingles, of which there must be at least one.
 
-    Each round throws every shingle into one bin, and a bin keeps the least of the first round to reach it. A long
-    text needs one round, where classic MinHash hashes it once for each bin.
+    Two texts agree in a bin with a probability equal to their Jaccard similarity. Each round throws every shingle into
+    one bin, and a bin keeps the least of the first round to reach it. A long text needs one round, where classic
+    MinHash hashes it once for each bin.
     """
     signature[:] = _EMPTY
     bins, turn, full = np.uint64(len(signature)), np.uint64(0), False
@@ -45,8 +49,8 @@ def sign(shingles: Array, signature: Array) -> None:
         for _ in range(1 + len(signature) // len(shingles)):  # A round too many changes nothing.
             for at in range(len(shingles)):
                 value = mixed(shingles[at] + turn * _ROUND)
-                place = (value >> _HALF) * bins >> _HALF
-                signature[place] = min(signature[place], turn << _HALF | (value ^ value >> _HALF) & _LOW)
+                slot = (value >> _HALF) * bins >> _HALF
+                signature[slot] = min(signature[slot], turn << _HALF | (value ^ value >> _HALF) & _LOW)
             turn += np.uint64(1)
         full = True
         for each in range(len(signature)):
@@ -57,18 +61,19 @@ def sign(shingles: Array, signature: Array) -> None:
 
 @kernel
 def band_keys(signature: Array, rows: int, keys: Array) -> None:
-    """One even 32-bit key for each band of `rows` bins."""
+    """Write one even 32-bit LSH key for each band of `rows` bins. Signatures that agree in a band share its key."""
     for band in range(len(keys)):
         run = np.uint64(0)
-        for place in range(band * rows, band * rows + rows):
-            run = followed_by(run, signature[place])
+        for slot in range(band * rows, band * rows + rows):
+            run = followed_by(run, signature[slot])
         keys[band] = mixed(run) >> np.uint64(33) << np.uint64(1)
 
 
 @kernel
 def tag_of(signature: Array, tag: Array) -> None:
+    """Write the signature's b-bit MinHash: the low four bits of each of its first 128 bins."""
     for word in range(TAG_WORDS):
         value = np.uint64(0)
-        for place in range(16 * word, 16 * word + 16):
-            value = value << np.uint64(4) | signature[place] & np.uint64(15)
+        for slot in range(16 * word, 16 * word + 16):
+            value = value << np.uint64(4) | signature[slot] & np.uint64(15)
         tag[word] = value

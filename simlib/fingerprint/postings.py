@@ -1,4 +1,4 @@
-"""A batch of texts → sorted postings. A posting is a key with the place of a text that holds it in its low bits."""
+"""Turns a batch of texts into sorted postings. A posting is a key with a document's number in its low bits."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from simlib.text.tokens import Texts, room_for, scan
 
 
 class Keyed(NamedTuple):
-    """Texts and their keys. Those of text `n` are `keys[bounds[n] : bounds[n + 1]]`."""
+    """Holds texts and their keys. Those of text `n` are `keys[bounds[n] : bounds[n + 1]]`."""
 
     texts: Texts
     keys: Array
@@ -21,11 +21,12 @@ class Keyed(NamedTuple):
 
 
 def keyed(texts: Texts, language: Language) -> Keyed:
-    return Keyed(texts, *_keys_of(texts, language))
+    """Return the texts together with their keys."""
+    return Keyed(texts, *_compute_keys(texts, language))
 
 
 @kernel
-def _keys_of(texts: Texts, language: Language) -> tuple[Array, Array]:
+def _compute_keys(texts: Texts, language: Language) -> tuple[Array, Array]:
     room, firsts, lasts = room_for(texts, language.folding), np.empty(0, np.int32), np.empty(0, np.int32)
     keys, bounds = np.empty(len(texts.data) // 4, np.uint64), np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
@@ -37,42 +38,43 @@ def _keys_of(texts: Texts, language: Language) -> tuple[Array, Array]:
     return trimmed(keys, bounds[-1]), bounds
 
 
-def postings_of(parts: Sequence[Keyed], places: Array, known_hot: Array, cap: int, folding: Array) -> Array:
-    """The sorted postings of all the texts, of which the nth has `places[n]`.
+def postings_of(parts: Sequence[Keyed], docs: Array, known_hot: Array, cap: int, folding: Array) -> Array:
+    """Return the sorted, distinct postings of all the texts. Text `n` gets the number `docs[n]`.
 
-    A shingle is hot if it is in `known_hot`, or more than `cap` of these texts hold it. Each window that chose one
-    gets a key of its own, so that no check has to read through a hot shingle's holders.
+    A shingle is hot if it is in `known_hot`, or more than `cap` of these texts hold it. Each window that chose one gets
+    a key of its own, so that no check has to read through a hot shingle's posting list.
     """
-    places_by_part = np.split(places.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
+    docs_by_part = np.split(docs.astype(np.uint64), np.cumsum([len(part.bounds) - 1 for part in parts])[:-1])
     postings, filled = np.empty(sum(len(part.keys) for part in parts), np.uint64), 0
-    for part, own in zip(parts, places_by_part, strict=True):
-        _place(part, own, postings[filled:])
+    for part, own in zip(parts, docs_by_part, strict=True):
+        _write_postings(part, own, postings[filled:])
         filled += len(part.keys)
     sort_hashes(postings)
-    postings, affected = _without_repeats(postings), np.zeros(len(places), np.bool_)
+    postings, affected = _drop_repeats(postings), np.zeros(len(docs), np.bool_)
     hot, filled = _mark_hot(postings, known_hot, cap, affected), len(postings)
     if not len(hot):
         return postings
-    by_part = zip(parts, places_by_part, strict=True)
+    by_part = zip(parts, docs_by_part, strict=True)
     postings = np.concatenate(
         [postings, *(_window_postings(p.texts, own, affected, hot, folding) for p, own in by_part)]
     )
     sort_hashes(postings[filled:])
     postings.sort(kind="stable")  # merges the two sorted runs in one pass
-    return _without_repeats(postings)
+    return _drop_repeats(postings)
 
 
 @kernel
-def _place(part: Keyed, places: Array, postings: Array) -> None:
-    for number in range(len(places)):
+def _write_postings(part: Keyed, docs: Array, postings: Array) -> None:
+    """Write each key of the part as a posting, with its document's number."""
+    for number in range(len(docs)):
         keys, placed = part.keys[part.bounds[number] : part.bounds[number + 1]], postings[part.bounds[number] :]
         for at in range(len(keys)):
-            placed[at] = keys[at] | places[number]
+            placed[at] = keys[at] | docs[number]
 
 
 @kernel
-def _without_repeats(ordered: Array) -> Array:
-    """In place, which spares a batch's worth of memory."""
+def _drop_repeats(ordered: Array) -> Array:
+    """Drop the repeats from a sorted array. It works in place, which spares a batch's worth of memory."""
     count, previous = np.uint64(0), np.uint64(0)
     for at in range(len(ordered)):
         ordered[count] = value = ordered[at]
@@ -83,7 +85,7 @@ def _without_repeats(ordered: Array) -> Array:
 
 @kernel
 def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array:
-    """Turn hot shingles' postings into `HOT` ones, note their holders in `affected`, and return their keys."""
+    """Turn hot shingles' postings into `HOT` ones, mark their documents in `affected`, and return their keys."""
     hot, count, following, at = np.empty(len(postings) // (cap + 1) + len(known), np.uint64), 0, 0, 0
     while at < len(postings):
         key = postings[at] & ~PLACE_MASK
@@ -103,13 +105,14 @@ def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array
 
 
 @kernel
-def _window_postings(texts: Texts, places: Array, affected: Array, hot: Array, folding: Array) -> Array:
+def _window_postings(texts: Texts, docs: Array, affected: Array, hot: Array, folding: Array) -> Array:
+    """Return a posting for each window of an affected text that chose a hot shingle."""
     room, postings, count = room_for(texts, folding), np.empty(0, np.uint64), 0
-    for number in range(len(places)):
-        if affected[places[number]]:
+    for number in range(len(docs)):
+        if affected[docs[number]]:
             keys = hot_window_keys(scan(texts, number, folding, room), hot)[0]
             postings = with_room(postings, count + len(keys))
             for key in keys:
-                postings[count] = key | places[number]
+                postings[count] = key | docs[number]
                 count += 1
     return postings[:count]

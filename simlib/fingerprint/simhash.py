@@ -1,29 +1,29 @@
-"""A SimHash for each paragraph: similar paragraphs get fingerprints that differ in few bits."""
+"""Makes a SimHash for each paragraph: similar paragraphs get fingerprints that differ in few bits."""
 
 import numpy as np
 
 from simlib.fingerprint.shingles import followed_by, mixed
 from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.bags import ABSENT, table_of, value_of
-from simlib.text.segmenting import joined_hash
+from simlib.text.segmenting import extend_word
 from simlib.text.tokens import SENTENCE, Tokens
 
-LONG_SENTENCE = 120  # in weight; beyond it a sentence counts no more, so that a run-on list can't drown the rest
+MAX_SENTENCE_WEIGHT = 120  # in weight; beyond it a sentence counts no more, so that a run-on list can't drown the rest
 NO_FEATURES = np.full((2, 2), ABSENT)
-LONGEST_FEATURE = 4  # Han characters
+MAX_FEATURE_LENGTH = 4  # Han characters
 FEATURE_UNIT = 16  # the vote of a pair of tokens; weights are whole numbers, so that every machine sums alike
 FEATURE_VOTE = 4  # the mean vote of a selected word, in pairs; more finds no more reprints
 
 
 def feature_table(hashes: Array, weights: Array) -> Array:
-    """Selected words, and the vote of each."""
+    """Build the table of selected words, with a vote for each in proportion to its weight."""
     votes = np.ceil(FEATURE_VOTE * FEATURE_UNIT * weights / weights.mean()) if len(weights) else weights
     return table_of(hashes, votes.astype(np.int64), 2 * len(hashes))
 
 
 @kernel
 def simhash(tokens: Tokens, first: int, last: int, features: Array, votes: Array) -> np.uint64:
-    """Of tokens `first` up to `last`. `votes` is scratch space for 64 counts.
+    """Return the SimHash of tokens `first` up to `last`. `votes` is scratch space for 64 counts.
 
     Each pair of neighbouring tokens votes with the length of its sentence, so the bylines, captions and source notes
     that a reprint adds or drops hardly count. A word of the table `features` votes as well, wherever it stands: it is
@@ -35,7 +35,7 @@ def simhash(tokens: Tokens, first: int, last: int, features: Array, votes: Array
         end, weight = start + 1, signed(tokens.weights[start])
         while end < last and tokens.breaks[end] < SENTENCE:
             end, weight = end + 1, weight + tokens.weights[end]
-        weight = min(weight, LONG_SENTENCE)
+        weight = min(weight, MAX_SENTENCE_WEIGHT)
         for at in range(start, max(end - 1, start + 1)):
             pair = followed_by(tokens.hashes[at], tokens.hashes[min(at + 1, end - 1)])
             total += _vote(pair, weight * FEATURE_UNIT, votes)
@@ -50,11 +50,12 @@ def simhash(tokens: Tokens, first: int, last: int, features: Array, votes: Array
 
 @kernel
 def _vote_words(hashes: Array, features: Array, weight: int, votes: Array) -> int:
+    """Add the vote of each selected word that occurs in the tokens, and return the total weight."""
     total = 0
     for first in range(len(hashes)):
         word = np.uint64(0)
-        for at in range(first, min(first + LONGEST_FEATURE, len(hashes))):
-            word = joined_hash(word, hashes[at])
+        for at in range(first, min(first + MAX_FEATURE_LENGTH, len(hashes))):
+            word = extend_word(word, hashes[at])
             vote = value_of(features, word)
             if vote != ABSENT:
                 total += _vote(word, weight * vote, votes)
@@ -63,6 +64,7 @@ def _vote_words(hashes: Array, features: Array, weight: int, votes: Array) -> in
 
 @inlined
 def _vote(feature: np.uint64, weight: int, votes: Array) -> int:
+    """Add `weight` to the count of each bit that is set in the feature's hash, and return the weight."""
     bits = mixed(mixed(feature))
     for bit in range(64):
         votes[bit] += weight if bits >> np.uint64(bit) & np.uint64(1) else 0

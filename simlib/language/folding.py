@@ -13,19 +13,25 @@ from simlib.text import folding
 
 @cache
 def packed_folding() -> bytes:
+    """Return this machine's folding table, compressed as an index stores it."""
     name = f"folding-{unidata_version}.zst"
-    return cached_bytes(name, lambda: zstandard.compress(_toggled(folding.build_table()).astype("<u4").tobytes()))
+    return cached_bytes(name, lambda: zstandard.compress(_xor_index(folding.build_folding()).astype("<u4").tobytes()))
 
 
 @cache
 def unpacked(packed: bytes) -> Array:
-    return _toggled(np.frombuffer(zstandard.decompress(packed), "<u4"))
+    """Decompress a folding table."""
+    return _xor_index(np.frombuffer(zstandard.decompress(packed), "<u4"))
 
 
-def _toggled(table: Array) -> Array:
-    """Its own inverse. Most characters fold to themselves, which this turns into zeros that compress away."""
+def _xor_index(table: Array) -> Array:
+    """XOR each entry with its index, which is its own inverse.
+
+    Most characters fold to themselves, so this turns them into zeros that compress away.
+    """
     return table ^ np.arange(len(table), dtype=np.uint32)
 
 
 def local_folding() -> Array:
+    """Return this machine's folding table."""
     return unpacked(packed_folding())

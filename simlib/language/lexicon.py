@@ -1,4 +1,4 @@
-"""The tables that cut Chinese into words: jieba's data, with a user's own words."""
+"""Loads the tables for Chinese word segmentation: jieba's data, with a user's own words."""
 
 import ast
 from functools import cache, lru_cache
@@ -19,7 +19,7 @@ from simlib.text.segmenting import Lexicon
 
 
 def jieba_file(name: str) -> Path:
-    """jieba is not imported: that alone would take longer than most jobs."""
+    """Return the path of one of jieba's files, without importing jieba, which would take longer than most jobs."""
     package = find_spec("jieba")
     if not package or not package.origin:
         raise SimlibError("the package jieba, which holds the Chinese dictionary, is not installed")
@@ -28,25 +28,25 @@ def jieba_file(name: str) -> Path:
 
 @cache
 def english_counts() -> bytes:
-    """SymSpell's counts of 82,000 words, from Google Books."""
+    """Return SymSpell's counts of 82,000 words, from Google Books."""
     return (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_bytes()
 
 
 @lru_cache(4)
 def lexicon_of(user_words: str = "", packed: bytes | None = None) -> Lexicon:
-    """`packed` is the folding table of an index; by default, this machine's."""
+    """Load the lexicon, building it on first use. `packed` is an index's folding table; by default, this machine's."""
     packed = packed or packed_folding()
     folding, digest = unpacked(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
     name = f"lexicon-{digest}.bin"
-    entries, unknown_cost, *model = cached_arrays(name, lambda: _built(user_words, folding))
+    entries, unknown_cost, *model = cached_arrays(name, lambda: _build(user_words, folding))
     return Lexicon(folding, entries, int(unknown_cost), *model)
 
 
-def _built(user_words: str, folding: Array) -> list[Array]:
-    entries, unknown_cost = dictionary.entries_of(jieba_file("dict.txt").read_text("utf-8"), user_words, folding)
-    model = dictionary.model_of(_logarithms("start"), _logarithms("trans"), _logarithms("emit"), folding)
+def _build(user_words: str, folding: Array) -> list[Array]:
+    entries, unknown_cost = dictionary.build_entries(jieba_file("dict.txt").read_text("utf-8"), user_words, folding)
+    model = dictionary.build_hmm(_read_log_probs("start"), _read_log_probs("trans"), _read_log_probs("emit"), folding)
     return [entries, np.array(unknown_cost), *model]
 
 
-def _logarithms(name: str) -> Any:
+def _read_log_probs(name: str) -> Any:
     return ast.literal_eval(jieba_file(f"finalseg/prob_{name}.py").read_text("utf-8").partition("P=")[2])

@@ -1,0 +1,1 @@
+"""Turns text into tokens, terms and words, with no I/O. Read `tokens.py` first."""

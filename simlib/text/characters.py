@@ -8,7 +8,7 @@ from simlib.jit import Array, inlined, signed
 
 _SPREAD, _CARRY, _FINISH = 0x9FB21C651E98DF25, 0xC2B2AE3D27D4EB4F, 0xFF51AFD7ED558CCD  # any odd, irregular numbers
 _EACH_BYTE = 0x0101010101010101
-_ONES, _HIGH, _SMALL = np.uint64(_EACH_BYTE), np.uint64(0x80 * _EACH_BYTE), np.uint64(0x20 * _EACH_BYTE)
+_ONES, _HIGH, _LOWER_CASE = np.uint64(_EACH_BYTE), np.uint64(0x80 * _EACH_BYTE), np.uint64(0x20 * _EACH_BYTE)
 
 
 @inlined
@@ -28,7 +28,7 @@ def is_ascii_word(byte: int) -> bool:
 
 @inlined
 def decode(data: Array, at: int) -> tuple[int, int]:
-    """The code point at a place in valid UTF-8, and the place after it."""
+    """Return the code point at a byte offset in valid UTF-8, and the offset after it."""
     lead = byte_at(data, at)
     if lead < 0x80:
         return lead, at + 1
@@ -42,47 +42,50 @@ def decode(data: Array, at: int) -> tuple[int, int]:
 
 
 @inlined
-def extended(value: np.uint64, code_point: int) -> np.uint64:
-    """A token's value with one more character. That of up to eight ASCII characters is simply their bytes."""
+def update_hash(value: np.uint64, code_point: int) -> np.uint64:
+    """Return a token's hash state with one more character.
+
+    For up to eight ASCII characters it is simply their bytes.
+    """
     added = np.uint64(code_point) * (np.uint64(1) if code_point < 0x80 else np.uint64(_SPREAD))
     return (value << np.uint64(8)) + (value >> np.uint64(56)) * np.uint64(_CARRY) + added
 
 
 @inlined
-def finished(value: np.uint64) -> np.uint64:
-    """A token's hash, from its value."""
+def finish_hash(value: np.uint64) -> np.uint64:
+    """Return a token's hash, given its final state."""
     return (value ^ value >> np.uint64(32)) * np.uint64(_FINISH)
 
 
-def hash_of(token: str) -> np.uint64:
-    """The hash of a token that is folded already."""
+def hash_token(token: str) -> np.uint64:
+    """Return the tokenizer's hash of a token that is already folded."""
     with np.errstate(over="ignore"):
-        return finished.py_func(reduce(extended.py_func, map(ord, token), np.uint64(0)))  # type: ignore[attr-defined,no-any-return]
+        return finish_hash.py_func(reduce(update_hash.py_func, map(ord, token), np.uint64(0)))  # type: ignore[attr-defined,no-any-return]
 
 
 @inlined
 def _in_range(bytes_: np.uint64, low: int, high: int) -> np.uint64:
-    """The top bit of each byte says whether its other seven lie from `low` to `high`."""
+    """Return a mask in which each byte's top bit says whether its other seven lie from `low` to `high`."""
     seven = bytes_ & ~_HIGH
     return (seven + np.uint64(0x80 - low) * _ONES) & ~(seven + np.uint64(0x7F - high) * _ONES)
 
 
 @inlined
-def ascii_word(data: Array, at: int, stop: int) -> tuple[np.uint64, int]:
-    """The value and length of the run of ASCII letters and digits at `at`, which has eight bytes after it.
+def scan_ascii_word(data: Array, at: int, stop: int) -> tuple[np.uint64, int]:
+    """Return the hash state and length of the run of ASCII letters and digits at `at`. Eight bytes must follow `at`.
 
-    Eight bytes are judged at once, since a test for each would guess wrong at the end of every word.
+    Eight bytes are tested at once, since a branch for each would be mispredicted at the end of every word.
     """
     forward = backward = np.uint64(0)
     for step in range(8):  # The compiler makes one load of this, if no byte has a second use.
         forward |= np.uint64(data[np.uint64(at) + np.uint64(step)]) << np.uint64(8 * step)
     for step in range(8):
         backward |= (forward >> np.uint64(8 * step) & np.uint64(0xFF)) << np.uint64(56 - 8 * step)
-    others = (forward | ~(_in_range(forward | _SMALL, 0x61, 0x7A) | _in_range(forward, 0x30, 0x39))) & _HIGH
+    others = (forward | ~(_in_range(forward | _LOWER_CASE, 0x61, 0x7A) | _in_range(forward, 0x30, 0x39))) & _HIGH
     before_first = (others - np.uint64(1)) & ~others
     length = signed((before_first >> np.uint64(7) & _ONES) * _ONES >> np.uint64(56))
-    value = (backward | _SMALL) >> np.uint64(64 - 8 * length)
+    value = (backward | _LOWER_CASE) >> np.uint64(64 - 8 * length)
     while length >= 8 and at + length < stop and is_ascii_word(byte_at(data, at + length)):
-        value = extended(value, byte_at(data, at + length) | 0x20)
+        value = update_hash(value, byte_at(data, at + length) | 0x20)
         length += 1
     return value, length

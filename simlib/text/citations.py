@@ -1,23 +1,23 @@
-"""Where a text quotes others, and where it lists its references. Ranges are in code points."""
+"""Finds a text's quotations and reference lists. Offsets count code points."""
 
 import re
 from collections.abc import Iterator
 
-LONGEST_QUOTATION = 3000  # characters; a mark with no partner must not swallow the text after it
-LONGEST_ENTRY = 500  # characters on a line; longer ones are prose
-MOST_WITHOUT_CUE = 300  # characters between two lines that look like entries
+MAX_QUOTATION = 3000  # characters; a mark with no partner must not swallow the text after it
+MAX_ENTRY = 500  # characters on a line; longer ones are prose
+MAX_CUE_GAP = 300  # characters between two lines that look like entries
 
 
-def _quoted(opening: str, closing: str) -> str:
-    return rf"{opening}(?:(?!\n\s*\n|{opening}|{closing})[\s\S]){{1,{LONGEST_QUOTATION}}}+{closing}"
+def _quote_pattern(opening: str, closing: str) -> str:
+    return rf"{opening}(?:(?!\n\s*\n|{opening}|{closing})[\s\S]){{1,{MAX_QUOTATION}}}+{closing}"
 
 
 _MARKED = "|".join(
     [
-        *(_quoted(*marks) for marks in ("“”", "「」", "『』", "«»", "＂＂")),
-        r"(?<![0-9A-Za-z.,!?])(?!\"\s)" + _quoted('"', '"'),
-        _quoted("‘", "’(?![A-Za-z])"),
-        _quoted(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
+        *(_quote_pattern(*marks) for marks in ("“”", "「」", "『』", "«»", "＂＂")),
+        r"(?<![0-9A-Za-z.,!?])(?!\"\s)" + _quote_pattern('"', '"'),
+        _quote_pattern("‘", "’(?![A-Za-z])"),
+        _quote_pattern(r"(?<![\w.,!?])'(?=[^\W\d])", r"(?<=\S)'(?!\w)"),
     ]
 )
 _QUOTATION = re.compile(rf"{_MARKED}|^ {{0,3}}>.*", re.MULTILINE)
@@ -41,6 +41,7 @@ _LINE = re.compile(r".+")
 
 
 def quotations(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each quotation, whether in quotation marks or on a line that starts with `>`."""
     at = 0
     while opening := _OPENING.search(text, at):
         start, at = opening.span()
@@ -52,13 +53,16 @@ def quotations(text: str) -> Iterator[tuple[int, int]]:
 
 
 def references(text: str) -> Iterator[tuple[int, int]]:
-    """From a heading to the last line after it that looks like an entry, so that prose further on still counts."""
+    """Yield the start and end of each reference list.
+
+    A list runs from its heading to the last line that looks like an entry, so that prose further on still counts.
+    """
     at = 0
     while heading := _HEADING.search(text, at):
         at, wrapped = heading.end(), False
         for line in _LINE.finditer(text, at):
             content = line[0].rstrip()
-            if len(content) > LONGEST_ENTRY or line.start() - at > MOST_WITHOUT_CUE or _NEXT_SECTION.match(content):
+            if len(content) > MAX_ENTRY or line.start() - at > MAX_CUE_GAP or _NEXT_SECTION.match(content):
                 break
             if _ENTRY_CUE.search(content) or (wrapped and content and line.start() == at + 1):
                 at, wrapped = line.end(), bool(_ENTRY_CUE.search(content)) and not content.endswith((".", "。", "．"))

@@ -1,4 +1,4 @@
-"""A dictionary in jieba's format → the tables that cut Chinese into words."""
+"""Builds the tables for Chinese word segmentation from a dictionary in jieba's format."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,70 +12,72 @@ from simlib.text.segmenting import (
     COST_SHIFT,
     COST_UNIT,
     FORBIDDEN,
-    GOES_ON,
+    IS_PREFIX,
     IS_WORD,
-    NEVER,
-    joined_hash,
-    route,
-    shortest_entries,
+    LOG_ZERO,
+    extend_word,
+    find_route,
+    look_up_ngrams,
 )
 from simlib.text.tokens import HAN, TokenBatch, tokenize
 from simlib.text.words import hashes_of_words, spelled
 
 STATES = "BEMS"
-LONGEST_ENTRY = 64  # characters; the time to cut a text grows with it
-MOST_FREQUENT = 10**12
+MAX_ENTRY = 64  # characters; the time to cut a text grows with it
+MAX_FREQUENCY = 10**12
 _ENTRY = re.compile(r"(.+?)(?:[ \t,;]+(\d+))?(?:[ \t,;]+[A-Za-z]+)?[ \t,;]*")
 _UNSTATED = -1
 
 
 def normalised(dictionary: str) -> str:
-    """A user's lines of `word [frequency] [part of speech]` as `word [frequency]`. Raises ValueError."""
+    """Rewrite a user's lines of `word [frequency] [part of speech]` as `word [frequency]`.
+
+    Raises ValueError for a word that is too long.
+    """
     lines = []
     for number, line in enumerate(dictionary.splitlines(), 1):
-        if (entry := _ENTRY.fullmatch(line.strip()[: 4 * LONGEST_ENTRY])) and line.strip(" \t,;"):
+        if (entry := _ENTRY.fullmatch(line.strip()[: 4 * MAX_ENTRY])) and line.strip(" \t,;"):
             word, frequency = entry.groups()
-            if len(word) > LONGEST_ENTRY:
-                raise ValueError(f"line {number} has more than {LONGEST_ENTRY} characters; give one word a line")
-            lines.append(
-                " ".join(["".join(word.split()), *([str(min(int(frequency), MOST_FREQUENT))] if frequency else [])])
-            )
+            if len(word) > MAX_ENTRY:
+                raise ValueError(f"line {number} has more than {MAX_ENTRY} characters; give one word a line")
+            word = "".join(word.split())
+            lines.append(f"{word} {min(int(frequency), MAX_FREQUENCY)}" if frequency else word)
     return "\n".join(lines)
 
 
-def entries_of(dictionary: str, user_words: str, folding: Array) -> tuple[Array, int]:
-    """The table of words, and the cost of a character that is not in it. The user's words overrule the dictionary.
+def build_entries(dictionary: str, user_words: str, folding: Array) -> tuple[Array, int]:
+    """Return the table of words, and the cost of a character that is not in it.
 
-    One without a frequency gets the least that keeps it whole. One with frequency 0 is never a word.
+    The user's words overrule the dictionary. One without a frequency gets the lowest that keeps it whole, and one with
+    frequency 0 is never a word.
     """
     fields = dictionary.split()
     known = Vocabulary()
-    prefixes, words = _numbered(_tokens(fields[::3], folding), known)
+    prefixes, words = _number_words(_tokens(fields[::3], folding), known)
     stated = np.array(fields[1::3], np.float64)
     frequencies, total = np.bincount(words, stated, len(known)), float(stated.sum())
-    table = _table(known, prefixes, frequencies, total)
+    table = _pack_entries(known, prefixes, frequencies, total)
     if not user_words:
         return table, _cost(1, total)
     lines = [[*line.split(), str(_UNSTATED)] for line in user_words.splitlines()]
     batch, given = _tokens([line[0] for line in lines], folding), np.array([line[1] for line in lines], np.float64)
-    enough = (
-        np.floor(total * np.exp(-COST_UNIT * _costs(batch.tokens.hashes, batch.bounds, table, _cost(1, total)))) + 1
-    )
-    more_prefixes, own = _numbered(batch, known)
+    costs = _word_costs(batch.tokens.hashes, batch.bounds, table, _cost(1, total))
+    enough = np.floor(total * np.exp(-COST_UNIT * costs)) + 1
+    more_prefixes, own = _number_words(batch, known)
     frequencies = np.pad(frequencies, (0, len(known) - len(frequencies)))
     frequencies[own] = np.where(given == _UNSTATED, np.maximum(enough, frequencies[own]), given)
     total += frequencies[own].sum()
-    table = _table(known, np.concatenate([prefixes, more_prefixes]), frequencies, total, own[given == 0])
+    table = _pack_entries(known, np.concatenate([prefixes, more_prefixes]), frequencies, total, own[given == 0])
     return table, _cost(1, total)
 
 
-def model_of(
+def build_hmm(
     starts: Mapping[str, float],
     moves: Mapping[str, Mapping[str, float]],
     emitted: Mapping[str, Mapping[str, float]],
     folding: Array,
 ) -> tuple[Array, Array, Array]:
-    """The hidden Markov model's characters, emissions and transitions, from jieba's logarithms."""
+    """Return the hidden Markov model's characters, emissions and transitions, given jieba's log probabilities."""
     known = Vocabulary()
     # jieba's few traditional characters would skew the simplified ones that they fold to.
     emitted = {
@@ -83,10 +85,10 @@ def model_of(
         for state in STATES
     }
     rows = [known.add(hashes_of_words(list(emitted[state]), folding)) for state in STATES]
-    emissions = np.full((len(known) + 1, len(STATES)), NEVER)
+    emissions = np.full((len(known) + 1, len(STATES)), LOG_ZERO)
     for column, state in enumerate(STATES):  # Characters that fold alike add up.
         np.logaddexp.at(emissions[:, column], rows[column], list(emitted[state].values()))
-    transitions = [[row.get(state, NEVER) for state in STATES] for row in (*map(moves.__getitem__, STATES), starts)]
+    transitions = [[row.get(state, LOG_ZERO) for state in STATES] for row in (*map(moves.__getitem__, STATES), starts)]
     return table_of(known.hashes, np.arange(len(known)), len(known)), emissions, np.array(transitions)
 
 
@@ -94,22 +96,25 @@ def _tokens(spellings: Sequence[str], folding: Array) -> TokenBatch:
     return tokenize([spelling.encode() for spelling in spellings], folding)
 
 
-def _numbered(batch: TokenBatch, known: Vocabulary) -> tuple[Array, Array]:
-    """The numbers of the words' beginnings, and of the words. All that have no Chinese share that of the hash 0."""
+def _number_words(batch: TokenBatch, known: Vocabulary) -> tuple[Array, Array]:
+    """Return the numbers of the words' prefixes, and of the words.
+
+    All words without Chinese share that of the hash 0.
+    """
     lengths = np.diff(batch.bounds)
-    numbers = np.append(known.add(_beginnings(batch.tokens.hashes, batch.bounds)), known.add(np.zeros(1, np.uint64)))
+    numbers = np.append(known.add(_hash_prefixes(batch.tokens.hashes, batch.bounds)), known.add(np.zeros(1, np.uint64)))
     han = np.concatenate([[0], np.cumsum(batch.tokens.weights == HAN)])[batch.bounds]
     goes_on = np.repeat(np.diff(han) > 0, lengths)
     goes_on[batch.bounds[1:][lengths > 0] - 1] = False
     return numbers[:-1][goes_on], numbers[np.where(np.diff(han) > 0, batch.bounds[1:] - 1, -1)]
 
 
-def _table(
+def _pack_entries(
     known: Vocabulary, prefixes: Array, frequencies: Array, total: float, forbidden: Array | None = None
 ) -> Array:
     costs = np.rint((log(total) - np.log(np.maximum(frequencies, 1))) / COST_UNIT).astype(np.int64)
     values = np.where(frequencies > 0, costs << COST_SHIFT | IS_WORD, 0)
-    values[prefixes] |= GOES_ON
+    values[prefixes] |= IS_PREFIX
     if forbidden is not None:
         values[forbidden] |= FORBIDDEN
     order = np.argsort(-frequencies, kind="stable")
@@ -121,21 +126,22 @@ def _cost(frequency: float, total: float) -> int:
 
 
 @kernel
-def _beginnings(hashes: Array, bounds: Array) -> Array:
+def _hash_prefixes(hashes: Array, bounds: Array) -> Array:
+    """Return, for each token, the hash of its word's prefix up to and including it."""
     beginnings = np.empty_like(hashes)
     for entry in range(len(bounds) - 1):
         word = np.uint64(0)
         for at in range(bounds[entry], bounds[entry + 1]):
-            beginnings[at] = word = joined_hash(word, hashes[at])
+            beginnings[at] = word = extend_word(word, hashes[at])
     return beginnings
 
 
 @kernel
-def _costs(hashes: Array, bounds: Array, entries: Array, unknown_cost: int) -> Array:
-    """Of each word, as the dictionary would cut it."""
-    least, found = np.empty(len(bounds) - 1, np.int64), shortest_entries(hashes, entries)
+def _word_costs(hashes: Array, bounds: Array, entries: Array, unknown_cost: int) -> Array:
+    """Return the cost of each word's best segmentation by the dictionary."""
+    least, found = np.empty(len(bounds) - 1, np.int64), look_up_ngrams(hashes, entries)
     costs, ends = np.empty(len(hashes) + 1, np.int64), np.empty(len(hashes) + 1, np.int64)
     for entry in range(len(least)):
-        route(hashes, bounds[entry], bounds[entry + 1], entries, found, signed(unknown_cost), costs, ends)
+        find_route(hashes, bounds[entry], bounds[entry + 1], entries, found, signed(unknown_cost), costs, ends)
         least[entry] = costs[bounds[entry]]
     return least

@@ -1,4 +1,4 @@
-"""Finding the characters that people use to hide a copy, and telling them from their honest uses."""
+"""Finds the characters that people use to hide a copy, and tells them from their honest uses."""
 
 import re
 import unicodedata
@@ -20,12 +20,13 @@ _SCIENTIFIC_SYMBOLS = "αγνρσ"  # as in TNFα, or the angle α
 
 
 def flags_in(text: str, folding: Array) -> list[Flag]:
+    """Return a flag for each run of hidden characters or look-alike letters, in order of offset."""
     if text.isascii():
         return []
-    return sorted([*_hidden(text), *_look_alikes(text, folding)], key=lambda flag: flag.start)
+    return sorted([*_find_hidden(text), *_find_look_alikes(text, folding)], key=lambda flag: flag.start)
 
 
-def _hidden(text: str) -> Iterator[Flag]:
+def _find_hidden(text: str) -> Iterator[Flag]:
     mixes_directions = bool(_RIGHT_TO_LEFT.search(text))
     for found in _HIDDEN.finditer(text):
         (start, end), run = found.span(), found[0]
@@ -47,8 +48,8 @@ def _is_cjk_punctuation(character: str) -> bool:
     return character >= "\u3000" and unicodedata.category(character)[0] == "P"
 
 
-def _look_alikes(text: str, folding: Array) -> Iterator[Flag]:
-    """Foreign letters in a Latin word; and words made only of such letters, between Latin words."""
+def _find_look_alikes(text: str, folding: Array) -> Iterator[Flag]:
+    """Flag foreign letters in a Latin word, and words made only of such letters between Latin words."""
     if not _OTHER_ALPHABET.search(text):
         return
     twins = {letter for letter in set(_OTHER_ALPHABET.findall(text)) if _passes_for_latin(letter, folding)}

@@ -8,7 +8,7 @@ FlagKind = Literal["hidden-characters", "look-alike-letters"]
 
 
 class Flag(Struct, frozen=True):
-    """Characters of the kind that is used to hide a copy."""
+    """Marks a range of characters of a kind that is used to hide a copy."""
 
     kind: FlagKind
     start: int

@@ -16,22 +16,11 @@ from simlib.jit import Array
 CLASS_SHIFT = 24
 VALUE_MASK = (1 << CLASS_SHIFT) - 1
 CODE_POINTS = 0x110000
-(
-    SYMBOL,
-    LETTER,
-    DIGIT,
-    IDEOGRAPH,
-    MARK,
-    INVISIBLE,
-    SOFT_HYPHEN,
-    HYPHEN,
-    SPACE,
-    LINE_BREAK,
-    PERIOD,
-    FULL_STOP,
-    SEVERAL,
-    TWO_FACED,
-) = range(14)
+# The classes of characters. The tokenizer relies on the order of those from LETTER to MARK.
+SYMBOL, LETTER, DIGIT, IDEOGRAPH, MARK = range(5)
+INVISIBLE, SOFT_HYPHEN, HYPHEN, SPACE, LINE_BREAK, PERIOD, FULL_STOP = range(5, 12)
+# These two point into the pool. One folds to several characters; the other folds differently next to a Latin letter.
+SEVERAL, TWO_FACED = range(12, 14)
 
 # Unicode's default-ignorable code points.
 INVISIBLES = (
@@ -56,8 +45,8 @@ PUNCTUATION = {
 }
 
 
-def build_table() -> Array:
-    """Make the table from Unicode's and OpenCC's data. It takes a second or two."""
+def build_folding() -> Array:
+    """Build the folding table from Unicode's and OpenCC's data. It takes a second or two."""
     table = np.arange(CODE_POINTS, dtype=np.uint32)
     pool: list[int] = []
     for character in _characters():
@@ -121,8 +110,11 @@ def _entry(folded: str) -> int:
 
 @cache
 def _replacements() -> dict[str, str]:
-    """Case-folded characters that stand for others. Where a capital and its small letter pass for different Latin
-    letters, as Greek Ν and ν do, the capital's holds here; the small letter is then two-faced."""
+    """Map case-folded characters to those that they stand for.
+
+    Where a capital and its small letter pass for different Latin letters, as Greek Ν and ν do, the capital's holds
+    here, and the small letter is `AMBIGUOUS`.
+    """
     twins = sorted(_latin_twins().items(), key=lambda pair: pair[0].isupper())
     return {letter.casefold(): twin for letter, twin in twins} | _simplified()
 

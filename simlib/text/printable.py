@@ -12,14 +12,18 @@ def code_point(character: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spells out control characters, as in `<U+001B>`. Tabs stay, and every kind of line break becomes a newline."""
+    """Return the text with control characters spelled out, as in `<U+001B>`.
+
+    Tabs stay, and every kind of line break becomes a newline.
+    """
     return _UNSAFE.sub(lambda found: f"<{code_point(found[0])}>", _LINE_BREAK.sub("\n", text))
 
 
 def pluralise(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 file" or "2,000 files"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def one_line(text: str) -> str:
-    """As `printable`, with spaces for tabs and line breaks, so that an id or a title can't forge a line of output."""
+    """Return the text as `printable` does, but on one line, so that an id or a title can't forge a line of output."""
     return printable(text).replace("\n", " ").replace("\t", " ")

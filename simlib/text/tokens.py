@@ -1,4 +1,4 @@
-"""Text → tokens, each with its place in the original and the kind of break before it."""
+"""Splits text into tokens, each with its offsets in the original and the kind of break before it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,14 +7,14 @@ import numpy as np
 
 from simlib.jit import Array, kernel, signed
 from simlib.text.characters import (
-    ascii_word,
     byte_at,
     decode,
-    extended,
-    finished,
-    hash_of,
+    finish_hash,
+    hash_token,
     is_ascii_letter,
     is_ascii_word,
+    scan_ascii_word,
+    update_hash,
 )
 from simlib.text.folding import (
     CLASS_SHIFT,
@@ -38,24 +38,26 @@ from simlib.text.folding import (
 WORD, HAN = 2, 1
 # A doubtful break is a bare line end, which may be a heading's or a wrapped line's, or the period after "Dr".
 NO_BREAK, DOUBTFUL, SENTENCE, PARAGRAPH = range(4)
-MOST_TOKENS_PER_BYTE = 2  # ㌖ is three bytes, and folds to six kana
-COUNTED_BYTES = 1 << 21  # Past this, room by that rule is too much address space, and the tokens are counted first.
+MAX_TOKENS_PER_BYTE = 2  # ㌖ is three bytes, and folds to six kana
+COUNTED_BYTES = 1 << 21  # Above this, that bound wastes address space, so tokens are counted first.
 
 # What the open token has just been given, which decides whether the next character goes on with it.
 _CLOSED, _AFTER_IDEOGRAPH, _AFTER_DIGIT, _AFTER_LETTER, _AFTER_SOFT_HYPHEN, _AFTER_HYPHEN, _AFTER_WRAP = range(7)
 
 
-_TITLES = np.array([hash_of(word) for word in ("mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "inc")], np.uint64)
+_TITLES = np.array([hash_token(word) for word in ("mr", "mrs", "ms", "dr", "prof", "st", "jr", "vs", "inc")], np.uint64)
 
 
 class Texts(NamedTuple):
-    """A batch of texts in one UTF-8 buffer. Text `n` is `data[bounds[n] : bounds[n + 1]]`."""
+    """Holds a batch of texts in one UTF-8 buffer. Text `n` is `data[bounds[n] : bounds[n + 1]]`."""
 
     data: Array
     bounds: Array
 
 
 class Tokens(NamedTuple):
+    """Holds each token's hash, its weight, the break before it, and its offsets in code points."""
+
     hashes: Array
     weights: Array
     breaks: Array
@@ -64,26 +66,29 @@ class Tokens(NamedTuple):
 
 
 class TokenBatch(NamedTuple):
-    """The tokens of several texts, end to end."""
+    """Holds the tokens of several texts, end to end."""
 
     tokens: Tokens
     bounds: Array
 
     def of(self, number: int) -> Tokens:
+        """Return a view of one text's tokens."""
         first, last = self.bounds[number : number + 2]
         return Tokens(*(column[first:last] for column in self.tokens))
 
 
 def joined(encoded: Sequence[bytes]) -> Texts:
+    """Pack UTF-8 texts into one buffer."""
     return Texts(np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)]))
 
 
 def tokenize(encoded: Sequence[bytes], folding: Array) -> TokenBatch:
+    """Return the tokens of UTF-8 texts. A text gives the same tokens in any batch."""
     return TokenBatch(*_tokenize(joined(encoded), folding))
 
 
 def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array:
-    """For each token, whether it starts with a digit."""
+    """Return a mask of the tokens that start with a digit."""
     code_points = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
     offsets = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(batch.bounds))
     figures: Array = folding[code_points[batch.tokens.starts + offsets]] >> CLASS_SHIFT == DIGIT
@@ -92,7 +97,7 @@ def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array
 
 @kernel
 def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
-    tokens = _room(most_tokens(texts, folding))
+    tokens = _empty_tokens(most_tokens(texts, folding))
     bounds = np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         rest = between(tokens, bounds[number], len(tokens.hashes))
@@ -102,9 +107,9 @@ def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
 
 @kernel
 def most_tokens(texts: Texts, folding: Array) -> int:
-    """No fewer than the tokens of all the texts."""
+    """Return an upper bound on the number of tokens in all the texts together."""
     if len(texts.data) <= COUNTED_BYTES:
-        return MOST_TOKENS_PER_BYTE * len(texts.data)
+        return MAX_TOKENS_PER_BYTE * len(texts.data)
     most = 0
     for number in range(len(texts.bounds) - 1):
         most += _counted(texts.data[texts.bounds[number] : texts.bounds[number + 1]], folding)
@@ -113,17 +118,20 @@ def most_tokens(texts: Texts, folding: Array) -> int:
 
 @kernel
 def room_for(texts: Texts, folding: Array) -> Tokens:
-    """Space for the tokens of any one of the texts."""
+    """Allocate a buffer that can hold the tokens of any one of the texts."""
     most = 0
     for number in range(len(texts.bounds) - 1):
         text = texts.data[texts.bounds[number] : texts.bounds[number + 1]]
-        most = max(most, MOST_TOKENS_PER_BYTE * len(text) if len(text) <= COUNTED_BYTES else _counted(text, folding))
-    return _room(most)
+        most = max(most, MAX_TOKENS_PER_BYTE * len(text) if len(text) <= COUNTED_BYTES else _counted(text, folding))
+    return _empty_tokens(most)
 
 
 @kernel
 def _counted(text: Array, folding: Array) -> int:
-    """A token for each run of ASCII letters and digits, and for each character that any other folds to."""
+    """Return an upper bound on a text's tokens, by counting.
+
+    It counts one for each run of ASCII letters and digits, and one for each character that any other folds to.
+    """
     count = at = 0
     in_word = False
     while at < len(text):
@@ -141,18 +149,14 @@ def _counted(text: Array, folding: Array) -> int:
 
 
 @kernel
-def _room(most: int) -> Tokens:
-    return Tokens(
-        np.empty(most, np.uint64),
-        np.empty(most, np.uint8),
-        np.empty(most, np.uint8),
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-    )
+def _empty_tokens(most: int) -> Tokens:
+    hashes, weights, breaks = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
+    return Tokens(hashes, weights, breaks, np.empty(most, np.int32), np.empty(most, np.int32))
 
 
 @kernel
 def between(tokens: Tokens, first: int, last: int) -> Tokens:
+    """Return a view of tokens `first` up to `last`."""
     hashes, weights, breaks, starts, ends = tokens
     return Tokens(hashes[first:last], weights[first:last], breaks[first:last], starts[first:last], ends[first:last])
 
@@ -194,8 +198,8 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
         kind, folded = entry >> CLASS_SHIFT, entry & VALUE_MASK
 
         if kind == IDEOGRAPH:
-            last, value, state = last + one, extended(np.uint64(0), folded), _AFTER_IDEOGRAPH
-            hashes[last], weights[last], breaks[last] = finished(value), HAN, max(gap, period)
+            last, value, state = last + one, update_hash(np.uint64(0), folded), _AFTER_IDEOGRAPH
+            hashes[last], weights[last], breaks[last] = finish_hash(value), HAN, max(gap, period)
             starts[last], ends[last] = point - 1, point
             gap = period = lines = 0
         elif LETTER <= kind <= MARK:
@@ -210,15 +214,15 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
             if goes_on or code_point >= 0x80 or at + 8 >= stop:
                 if kind != MARK or state == _CLOSED:
                     state = _AFTER_DIGIT if kind == DIGIT else _AFTER_LETTER
-                value = extended(value, folded)
-                hashes[last], ends[last] = finished(value), point
+                value = update_hash(value, folded)
+                hashes[last], ends[last] = finish_hash(value), point
                 continue
             # Most English is plain words with a space or line break between them, and perhaps a comma.
             at, point = at - 1, point - 1
             while True:
-                value, length = ascii_word(data, at, stop)
+                value, length = scan_ascii_word(data, at, stop)
                 at, point = at + length, point + length
-                hashes[last], ends[last] = finished(value), point
+                hashes[last], ends[last] = finish_hash(value), point
                 if at + 10 >= stop:
                     break
                 space, step = byte_at(data, at), 1

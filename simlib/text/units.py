@@ -1,4 +1,4 @@
-"""Sentences and paragraphs, as ranges of tokens."""
+"""Finds sentences and paragraphs, as ranges of tokens."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from simlib.text.tokens import Tokens
 
 @kernel
 def unit_bounds(tokens: Tokens, level: int) -> Array:
-    """The breaks of at least `level`, and the text's end: unit `n` lies between bounds `n` and `n + 1`."""
+    """Return the positions of breaks of at least `level`, and the text's end. Unit `n` is bounds `n` to `n + 1`."""
     breaks = tokens.breaks
     bounds, count = np.empty(len(breaks) + 1, np.int64), np.uint64(0)
     for at in range(len(breaks)):

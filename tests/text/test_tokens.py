@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.text.characters import hash_of
+from simlib.text.characters import hash_token
 from simlib.text.folding import CODE_POINTS
-from simlib.text.tokens import MOST_TOKENS_PER_BYTE, PARAGRAPH, SENTENCE, tokenize
+from simlib.text.tokens import MAX_TOKENS_PER_BYTE, PARAGRAPH, SENTENCE, tokenize
 from simlib.text.units import unit_bounds
 from tests.samples import EN, TRADITIONAL, ZH
 
@@ -37,7 +37,7 @@ def test_tokens_are_those_of_a_plain_statement_of_the_rule(folding, text):
     expected = list(re.finditer(rf"[图书]|[a-z0-9]+(?:{hyphen}[a-z0-9]+)*", text.lower()))
     tokens = tokens_of(text, folding)
     assert list(zip(tokens.starts, tokens.ends, strict=True)) == [found.span() for found in expected]
-    assert tokens.hashes.tolist() == [hash_of(re.sub(hyphen, "", found[0])) for found in expected]
+    assert tokens.hashes.tolist() == [hash_token(re.sub(hyphen, "", found[0])) for found in expected]
 
 
 @given(texts)
@@ -91,7 +91,7 @@ def test_different_things_stay_different(folding, a, b):
 def test_no_character_gives_more_tokens_than_there_is_room_for(folding):
     characters = [chr(code).encode() for code in range(CODE_POINTS) if not 0xD800 <= code < 0xE000]
     counts = np.diff(tokenize(characters, folding).bounds)
-    assert (counts <= MOST_TOKENS_PER_BYTE * np.array(list(map(len, characters)))).all()
+    assert (counts <= MAX_TOKENS_PER_BYTE * np.array(list(map(len, characters)))).all()
 
 
 def test_sentences_end_at_stops_but_not_at_wraps_titles_or_decimals(folding):
