@@ -10,7 +10,7 @@ import sys
 
 from simlib.cli.main import main
 from simlib.extract import records
-from simlib.extract.records import alignment, looks
+from simlib.extract.records import alignment, scoring
 
 
 def by_position(nodes: tuple, models: list) -> list[int]:
@@ -18,7 +18,7 @@ def by_position(nodes: tuple, models: list) -> list[int]:
     return list(range(len(nodes)))
 
 
-def unaligned(view: object, chosen: object = records.posts_in) -> list:
+def unaligned(view: object, chosen: object = records.find_posts) -> list:
     posts = chosen(view)
     for post in posts:
         post.texts = view.texts[post.region.start : post.region.end]
@@ -29,13 +29,13 @@ def unaligned(view: object, chosen: object = records.posts_in) -> list:
 if __name__ == "__main__":
     match sys.argv[1:2]:
         case ["filter"]:
-            looks.may_be_posts = lambda *_: True
-            looks.whole_posts = lambda thread: [post for post in thread.posts if post.texts]
-            looks.evidence = lambda *_: looks.ENOUGH
+            scoring.may_be_posts = lambda *_: True
+            scoring.complete_posts = lambda thread: [post for post in thread.posts if post.texts]
+            scoring.score_evidence = lambda *_: scoring.MIN_EVIDENCE
         case ["projection"]:
-            alignment._assigned = by_position
+            alignment._assign = by_position
         case ["alignment"]:
-            records.posts_in = unaligned
+            records.find_posts = unaligned
         case _:
             sys.exit(__doc__)
     sys.exit(main(["extract", "records", *sys.argv[2:]]))

@@ -118,7 +118,7 @@ def caches(folder: Path, options: argparse.Namespace) -> Trials:
         assert not list(disk.rglob("*.unfinished"))
         bench.tally["full_caches"] += 1
 
-    kernel = "import numpy, simlib.jit; simlib.jit.order_of(numpy.arange(3))"
+    kernel = "import numpy, simlib.jit; simlib.jit.argsort(numpy.arange(3))"
     with tmpfs(folder) as disk, bench_in(folder, options.seed) as bench:
         yield "tables", bench, partial(without_room, "XDG_CACHE_HOME", "-m", "simlib", "ingest", folder / "a.jsonl")
         yield "kernels", bench, partial(without_room, "NUMBA_CACHE_DIR", "-c", kernel)

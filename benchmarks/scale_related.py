@@ -17,9 +17,9 @@ import numpy as np
 import psycopg2
 
 import simlib
-from simlib.jit import Array, distinct
+from simlib.jit import Array, unique_sorted
 from simlib.progress import no_progress
-from simlib.related.keys import ASKED_WORDS
+from simlib.related.keys import QUERY_WORDS
 from simlib.related.keyword_index import KeywordIndex
 from simlib.related.results import LEVELS
 from simlib.store.keys import SUBJECT_KEY_BITS
@@ -53,7 +53,7 @@ def load(corpus: simlib.Corpus, index: KeywordIndex, batches: int) -> float:
     corpus.ingest({"id": number, "text": "-"} for number in range(batches * BATCH_DOCUMENTS))
     start, places = time.perf_counter(), np.arange(BATCH_DOCUMENTS)
     for batch in range(batches):
-        postings = distinct(np.sort(keys_of(batch) | places[:, None].astype(np.uint64), axis=None))
+        postings = unique_sorted(np.sort(keys_of(batch) | places[:, None].astype(np.uint64), axis=None))
         with index.database.writing():
             index.add(postings, places + 1 + batch * BATCH_DOCUMENTS)
         index.merge(no_progress)
@@ -85,7 +85,7 @@ def main() -> None:
             segments, size = index.segments(), index.database.size()
         figures = {"keys": sum(segment.postings for segment in segments), "segments": len(segments)}
         figures |= {"load_s": round(seconds), "database_mb": size // 10**6}
-        times = {f"{count}_keys_ms": look_up_ms(index, batches, count) for count in (1, LEVELS, ASKED_WORDS + LEVELS)}
+        times = {f"{count}_keys_ms": look_up_ms(index, batches, count) for count in (1, LEVELS, QUERY_WORDS + LEVELS)}
         print(json.dumps(figures | times))
 
 

@@ -16,8 +16,8 @@ import numpy as np
 from harness import Row, read_rows, run, share, write_rows
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from simlib.language.lexicon import lexicon_of
-from simlib.text.words import cut
+from simlib.language.lexicon import load_lexicon
+from simlib.text.words import split_words
 
 FIRST = 10
 PRAGMAS = "page_count", "freelist_count", "page_size"
@@ -25,7 +25,7 @@ PRAGMAS = "page_count", "freelist_count", "page_size"
 
 def spaced(texts: list[str], shortest: int) -> list[str]:
     """Each word is spelled as its hash."""
-    batch = cut([text.encode() for text in texts], lexicon_of())
+    batch = split_words([text.encode() for text in texts], load_lexicon())
     words = map(batch.of, range(len(texts)))
     return [" ".join(map(str, own.hashes[own.lengths >= shortest].tolist())) for own in words]
 

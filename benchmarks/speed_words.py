@@ -11,8 +11,8 @@ import rjieba
 from harness import HAN, read_rows
 
 from simlib.batching import batches
-from simlib.language.lexicon import lexicon_of
-from simlib.text.words import cut
+from simlib.language.lexicon import load_lexicon
+from simlib.text.words import split_words
 
 SAMPLE = 20  # jieba itself is slow, and cuts only one document in so many
 
@@ -32,11 +32,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     texts = [row["text"] for row in read_rows(parser.parse_args().corpus)]
-    lexicon, sample = lexicon_of(), texts[::SAMPLE]
-    cut([b"warm"], lexicon), rjieba.cut("warm"), jieba.initialize()
+    lexicon, sample = load_lexicon(), texts[::SAMPLE]
+    split_words([b"warm"], lexicon), rjieba.cut("warm"), jieba.initialize()
     figures = {}
     for name, given, job in (
-        ("simlib", texts, lambda batch: cut([text.encode() for text in batch], lexicon)),
+        ("simlib", texts, lambda batch: split_words([text.encode() for text in batch], lexicon)),
         ("rjieba", texts, lambda batch: [len(rjieba.cut(text)) for text in batch]),
         ("jieba", sample, lambda batch: [len(jieba.lcut(text)) for text in batch]),
     ):
@@ -45,7 +45,7 @@ def main() -> None:
             job(batch)
         spent = time.process_time() - start
         figures[f"{name}_mb_per_cpu_s"] = round(sum(len(text.encode()) for text in given) / 1e6 / spent, 1)
-    ours, agreed, total = cut([text.encode() for text in sample], lexicon), {"simlib": 0, "rjieba": 0}, 0
+    ours, agreed, total = split_words([text.encode() for text in sample], lexicon), {"simlib": 0, "rjieba": 0}, 0
     for number, text in enumerate(sample):
         truth, words = spans_of(text, jieba.lcut(text)), ours.of(number)
         agreed["simlib"] += len(truth & set(zip(words.starts.tolist(), words.ends.tolist(), strict=True)))

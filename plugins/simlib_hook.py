@@ -75,9 +75,9 @@ def _url(connection: Connection, scheme: str) -> str:
 
 def read_access_policy(corpus: "simlib.Corpus") -> "AccessPolicy":
     """Return the files and hosts that a DAG's form may name."""
-    from simlib.crawl.source_table import all_sources
+    from simlib.crawl.source_table import list_sources
     from simlib.web.access_policy import AccessPolicy
 
     settings = read_settings()
-    drop_folders = {Path(source.path): source.collection for source in all_sources(corpus.database) if source.path}
+    drop_folders = {Path(source.path): source.collection for source in list_sources(corpus.database) if source.path}
     return AccessPolicy(settings.inbox, drop_folders, settings.results, settings.hdfs_folder, settings.private_hosts)

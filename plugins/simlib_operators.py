@@ -191,7 +191,7 @@ class MapReduceOperator(CorpusOperator):
     _driver: "subprocess.Popen[str] | None" = None
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> None:
-        from simlib.cli.arguments import DONE, INCOMPLETE
+        from simlib.cli.exit_status import DONE, INCOMPLETE
 
         command = ["setpriv", "--pdeathsig", "TERM", sys.executable, "-m", "simlib", *self._arguments(corpus, form)]
         self._driver = subprocess.Popen(

@@ -48,11 +48,11 @@ def match_report(number: int) -> Response:
 
 @app.get("/checks/{run_id:path}")
 def check_report(run_id: str) -> Response:
-    from simlib.check.kept_reports import kept
+    from simlib.check.kept_reports import load_reports
     from simlib.report.to_html import to_html
 
     with SimlibHook().get_conn() as corpus:
-        reports = kept(corpus.database, run_id)
+        reports = load_reports(corpus.database, run_id)
     return HTMLResponse(to_html(reports), headers=HEADERS) if reports else _notice(404, "No report", NO_CHECK)
 
 
@@ -81,6 +81,6 @@ def with_slash(server: ASGIApp) -> ASGIApp:
 
 
 def _notice(status: int, heading: str, message: str) -> Response:
-    from simlib.report.html import page
+    from simlib.report.html import render_page
 
-    return HTMLResponse(page("notice.html", heading=heading, message=message), status, HEADERS)
+    return HTMLResponse(render_page("notice.html", heading=heading, message=message), status, HEADERS)

@@ -15,12 +15,12 @@ DOCUMENT_CHARACTERS = 200  # what a document is taken to weigh besides its text,
 LONG_BYTES = 4 << 20  # more than the longest novels
 
 
-def characters(item: Document | Problem) -> int:
+def count_characters(item: Document | Problem) -> int:
     """Return the characters that an item counts for in a batch."""
     return DOCUMENT_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
 
 
-def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], object]) -> Iterator[Item]:
+def skip_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], object]) -> Iterator[Item]:
     """Yield the items that are not problems. Call `tell` with each problem as the stream reaches it."""
     for item in items:
         if isinstance(item, Problem):
@@ -29,12 +29,14 @@ def without_problems(items: Iterable[Item | Problem], tell: Callable[[Problem], 
             yield item
 
 
-def in_flight(chunks: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def group_chunks(chunks: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     """Group chunks to work on at once. No group has two with a very long text, which takes much memory."""
     return batches(chunks, lambda chunk: most if size(chunk) > LONG_BYTES else 1, most)
 
 
-def in_order(pool: "Executor", work: Callable[[Item], Result], items: Iterable[Item], most: int) -> Iterator[Result]:
+def map_in_order(
+    pool: "Executor", work: Callable[[Item], Result], items: Iterable[Item], most: int
+) -> Iterator[Result]:
     """Yield the results as `Executor.map` does, but with only `most` items in memory at once."""
     running: deque[Future[Result]] = deque()
     for item in items:

@@ -11,7 +11,7 @@ import numpy as np
 
 from simlib import settings
 from simlib.code_hash import code_hash
-from simlib.files import write_whole
+from simlib.files import write_atomically
 from simlib.jit import Array
 
 ALIGNMENT = 64  # a cache line
@@ -63,4 +63,4 @@ def _map_arrays(path: Path) -> list[Array]:
 
 def _save(path: Path, parts: Sequence[bytes]) -> None:
     with suppress(OSError):
-        write_whole(path, parts)
+        write_atomically(path, parts)

@@ -12,9 +12,9 @@ from simlib.check import compare as comparing
 from simlib.check.options import CheckKeywords, CheckOptions, split_options
 from simlib.check.pair_results import Compared, Submission
 from simlib.check.pairs import Sharing, find_sharing, rank_pairs
-from simlib.check.results import Report, because
+from simlib.check.results import Report, reason_fields
 from simlib.corpus import Corpus, require_one
-from simlib.document import Document, Problem, place
+from simlib.document import Document, Problem, format_location
 from simlib.errors import coded
 from simlib.language.folding import local_folding
 from simlib.methods import METHODS
@@ -89,10 +89,10 @@ def _check_each(documents: dict[int, Document], options: CheckOptions, progress:
 
 
 def _own_report(item: Document | Problem, found: Report | None) -> Report:
-    report = found or Report(id="", collection=None, status="unchecked", **because(coded("alone")))
+    report = found or Report(id="", collection=None, status="unchecked", **reason_fields(coded("alone")))
     report = replace(report, id=item.file if item.id is None else item.id, collection=item.collection)
     if isinstance(item, Problem):
-        return replace(report, scope="comparison", **because(item.message))
+        return replace(report, scope="comparison", **reason_fields(item.message))
     return replace(report, scope="comparison", title=item.title)
 
 
@@ -100,7 +100,7 @@ def _names(items: list[Document | Problem]) -> list[str]:
     """A file goes by its path within the folder, and a row by its id, or else by where it stands."""
     start = os.path.commonprefix([item.file or "" for item in items])  # noqa: RUF071 - they need not be paths.
     folder = start.rpartition(os.sep)[0] + os.sep
-    places = [place((item.file or "rows").removeprefix(folder), item.line) for item in items]
+    places = [format_location((item.file or "rows").removeprefix(folder), item.line) for item in items]
     names = [where if _is_unnamed(item) else str(item.id) for item, where in zip(items, places, strict=True)]
     for details in (places, [f"#{number}" for number in range(len(items))]):
         counts = Counter(names)

@@ -129,11 +129,11 @@ class Corpus:
         """Yield what is related to each document, after indexing pending keywords. The `dictionary` is remembered."""
         from simlib.readers.dictionary import read_dictionary
         from simlib.related.keyword_index import KeywordIndex
-        from simlib.related.related import RelatedOptions, related
+        from simlib.related.related import RelatedOptions, find_related
 
         options, items = RelatedOptions(level, limit, category), read_inputs(given, ReadOptions(**reading), progress)
         index = KeywordIndex(self.database, None if dictionary is None else read_dictionary(dictionary))
-        return related(index, items, options, progress)
+        return find_related(index, items, options, progress)
 
     def delete(
         self,
@@ -151,7 +151,7 @@ class Corpus:
         from simlib.semantic import neighbours
 
         numbers = delete(self.database, ids, collection, id_scope, progress)
-        neighbours.forget(self.database, numbers)
+        neighbours.remove_graphs(self.database, numbers)
         if left := erase_deleted(self.database, self.elasticsearch_url):
             logging.getLogger(__name__).warning(left)
         return len(numbers)
@@ -206,10 +206,12 @@ class Corpus:
         category: str | None = None,
     ) -> Iterator[Group]:
         """Group the near-duplicates that have come since the last call, and give all groups. Nothing is removed."""
-        from simlib.duplicates.classifier_options import chosen_method
+        from simlib.duplicates.classifier_options import resolve_method
         from simlib.duplicates.duplicate_index import DuplicateIndex
 
-        return DuplicateIndex(self.database, chosen_method(method, threshold, features), no_progress, category).groups()
+        return DuplicateIndex(
+            self.database, resolve_method(method, threshold, features), no_progress, category
+        ).groups()
 
     def crawl(
         self,
@@ -225,7 +227,7 @@ class Corpus:
         """Fetch a site into the corpus. `on_problem` is told of the files of the `focus` that are left out."""
         from simlib.crawl import crawl, requests
 
-        request = requests.request_for(urls, focus, on_problem, **plan)
+        request = requests.build_request(urls, focus, on_problem, **plan)
         return crawl.crawl(self.database, request, progress, afresh=afresh, restore_deleted=restore_deleted)
 
     def run(self, *, retry: bool = False, progress: Progress = no_progress) -> RunResult:
@@ -249,7 +251,7 @@ class Corpus:
         """Yield what the daily job has found, newest first. By default, dismissed matches are left out."""
         from simlib.matches import listing
 
-        return listing.listed(self.database, since, collection, min_score, limit, review)
+        return listing.list_matches(self.database, since, collection, min_score, limit, review)
 
     def mark(self, copy: int, source: int, review: Review) -> Match:
         """Give a match, by its `copy.number` and `source.number`, a mark that holds for good."""
@@ -267,12 +269,12 @@ class Corpus:
         """Return the report on a stored document's matches. `number` is a match's `copy.number`."""
         from simlib.matches import listing
 
-        return listing.report_on(self.database, number)
+        return listing.build_report(self.database, number)
 
     def set_aside(self, limit: int | None = 100) -> list[SetAside]:
         """Return what the daily job could not work on, newest first."""
         with self.database.reading():
-            return set_aside.listed(self.database, sys.maxsize if limit is None else limit)
+            return set_aside.list_newest(self.database, sys.maxsize if limit is None else limit)
 
     def upkeep(self, progress: Progress = no_progress) -> dict[str, int]:
         """Merge postings, and erase deleted text from the search engine's files.

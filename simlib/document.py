@@ -140,7 +140,7 @@ class Problem(Struct, frozen=True):
 
     @property
     def located(self) -> Message:
-        return coded("at", place=place(self.file, self.line), cause=self.message)
+        return coded("at", place=format_location(self.file, self.line), cause=self.message)
 
     def __str__(self) -> str:
         return self.located.text
@@ -152,6 +152,6 @@ def repeated_id(id: Id, collection: str, file: str | None, line: int | None) -> 
     return Problem(file or "rows", line, cause, lost=False, id=id, collection=collection, unread=False)
 
 
-def place(file: str, line: int | None) -> str:
+def format_location(file: str, line: int | None) -> str:
     """Return a file's name, with the line if there is one."""
     return file if line is None else f"{file}, line {line}"

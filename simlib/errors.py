@@ -100,7 +100,7 @@ def coded(code: str, /, **fields: str | int | Message) -> Message:
     return Message(code, REASONS[code] % values, fields)
 
 
-def all_of(*messages: Message | None) -> Message | None:
+def join_messages(*messages: Message | None) -> Message | None:
     """Join the messages that are not None."""
     given = [each for each in messages if each]
     return reduce(lambda first, second: coded("both", first=first, second=second), given) if given else None

@@ -15,7 +15,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def needing_room(what: object) -> Iterator[None]:
+def explain_full_disk(what: object) -> Iterator[None]:
     """Turn a full disk's error, which names no file, into a SimlibError that names `what`."""
     try:
         yield
@@ -30,11 +30,11 @@ def needing_room(what: object) -> Iterator[None]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Give the folder for temporary files, and name it in the error if it fills up."""
-    with needing_room(f"scratch files in {tempfile.gettempdir()} (TMPDIR chooses the folder)"):
+    with explain_full_disk(f"scratch files in {tempfile.gettempdir()} (TMPDIR chooses the folder)"):
         yield Path(tempfile.gettempdir())
 
 
-def write_whole(path: Path, parts: Iterable[bytes], is_private: bool = False) -> None:
+def write_atomically(path: Path, parts: Iterable[bytes], is_private: bool = False) -> None:
     """Write a file atomically. In simlib's own folders it is always private; elsewhere it follows the umask."""
     unfinished = path.with_name(f".{os.urandom(8).hex()}.unfinished")
     if is_private or settings.is_private(path):

@@ -30,7 +30,7 @@ def is_same_document(a: Document | DocumentVersion, b: DocumentVersion) -> bool:
     if is_anonymous(a):
         return False
     if str(a.id) == str(b.id):
-        if b.id_scope and os.path.isabs(b.id_scope) and b.id_scope == file_of(a):  # noqa: PTH117
+        if b.id_scope and os.path.isabs(b.id_scope) and b.id_scope == origin_file(a):  # noqa: PTH117
             return True
         if a.id_scope != b.id_scope:
             return a.id_scope == b.collection and os.path.isabs(b.collection)  # noqa: PTH117
@@ -52,7 +52,7 @@ def is_page(document: Document | DocumentVersion) -> bool:
     return document.id == document.url and not document.id_scope
 
 
-def file_of(row: Document | DocumentVersion) -> str:
+def origin_file(row: Document | DocumentVersion) -> str:
     """Return the path of the file that a row came in, where that is known."""
     if isinstance(row, Document) and row.file and not row.id_scope and not os.path.isabs(row.collection):  # noqa: PTH117
         return os.path.abspath(row.file)  # noqa: PTH100 - ids keep symbolic links
@@ -75,7 +75,7 @@ def page_address(url: str) -> tuple[str, ...]:
     )
 
 
-def site_of(url: str | None) -> str | None:
+def site_name(url: str | None) -> str | None:
     """Return the host, without www. A bare host is taken as well."""
     if not url:
         return None

@@ -178,7 +178,7 @@ nothing alive: borrow only a kernel's own arguments, which its caller holds, and
 """
 
 
-def distinct(ordered: Array) -> Array:
+def unique_sorted(ordered: Array) -> Array:
     """Return a sorted array without its repeats. `np.unique` would sort or hash it again."""
     new = np.ones(len(ordered), np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=new[1:])
@@ -186,13 +186,13 @@ def distinct(ordered: Array) -> Array:
 
 
 @kernel
-def order_of(values: Array) -> Array:
+def argsort(values: Array) -> Array:
     """Return a stable `argsort`. It is compiled once for all the kernels that sort."""
     return np.argsort(values, kind="mergesort")
 
 
 @kernel
-def with_room(array: Array, rows: int) -> Array:
+def reserve(array: Array, rows: int) -> Array:
     """Return the array if it has at least `rows` rows, or else a longer copy whose new rows are uninitialised."""
     if rows <= len(array):
         return array
@@ -204,7 +204,7 @@ def with_room(array: Array, rows: int) -> Array:
 
 
 @kernel
-def trimmed(array: Array, rows: int) -> Array:
+def trim(array: Array, rows: int) -> Array:
     """Return the first rows, as a copy if that frees much.
 
     A slice keeps all the address space, which `ulimit -v` counts.
@@ -213,7 +213,7 @@ def trimmed(array: Array, rows: int) -> Array:
 
 
 @inlined
-def root_of(parents: Array, node: int) -> int:
+def find_root(parents: Array, node: int) -> int:
     """Return a node's root in a union-find forest, halving the path on the way."""
     while parents[node] != node:
         parents[node] = parents[parents[node]]
@@ -222,7 +222,7 @@ def root_of(parents: Array, node: int) -> int:
 
 
 @inlined
-def ones_in(value: np.uint64) -> int:
+def popcount(value: np.uint64) -> int:
     """Count the bits that are set. The compiler recognises this idiom, and makes one instruction of it."""
     value -= value >> np.uint64(1) & np.uint64(0x5555555555555555)
     value = (value & np.uint64(0x3333333333333333)) + (value >> np.uint64(2) & np.uint64(0x3333333333333333))

@@ -10,11 +10,11 @@ from simlib.store.status import CorpusStatus
 def get_status(index: PassageIndex, has_search_engine: bool) -> CorpusStatus:
     database, unpublished = index.database, {}
     if has_search_engine:
-        from simlib.search.publish import waiting
+        from simlib.search.publish import count_unpublished
 
-        unpublished = {"publish": count} if (count := waiting(database)) else {}
+        unpublished = {"publish": count} if (count := count_unpublished(database)) else {}
     with database.reading():
-        collections, segments = documents.collections(database), index.segments()
+        collections, segments = documents.count_by_collection(database), index.segments()
         return CorpusStatus(
             database=database.location,
             documents=sum(collections.values()),
@@ -33,5 +33,5 @@ def count_unmatched(database: Database) -> int:
     """Return how many documents the daily job has yet to match: all, if it has never run."""
     with database.reading():
         if work_queue.index_scheme(database, "matches") is None:
-            return sum(documents.collections(database).values())
+            return sum(documents.count_by_collection(database).values())
         return work_queue.count_pending(database, "matches")

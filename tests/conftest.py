@@ -51,9 +51,9 @@ def folding():
 
 @pytest.fixture(scope="session")
 def language():
-    from simlib.language.terms import language_of
+    from simlib.language.terms import load_language
 
-    return language_of()
+    return load_language()
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from simlib.cli.arguments import ABOVE_LIMIT, DONE
-from simlib.cli.main import main, parser
+from simlib.cli.exit_status import ABOVE_LIMIT, DONE
+from simlib.cli.main import build_parser, main
 from tests.examples import ROUTES, write_files
 from tests.manual import PAGES, ROOT, find_anchors, find_blocks, find_links, parse_commands, read_prose, read_source
 from tests.semantic.conftest import model  # noqa: F401
@@ -28,7 +28,7 @@ from tests.web.servers import running
 SITES = re.compile(r"https?://(?:(?:\w+\.)?example\.org|wiki\.internal)")
 SERVER = "http://127.0.0.1:8000"
 FROM_NOTHING = ("README.md", "README.zh.md", "docs/python.md")  # The other pages assume a corpus.
-PARSER = parser()
+PARSER = build_parser()
 ASSIGNMENT = re.compile(r"[A-Z_]+=")
 
 

@@ -9,13 +9,12 @@ import pytest
 import simlib
 from simlib.check.results import Report
 from simlib.document import Problem
-from simlib.errors import REASONS, SimlibError, all_of, coded
+from simlib.errors import REASONS, SimlibError, coded
 from simlib.fetching.client import FetchError
 from simlib.readers.limits import TEXT_TOO_LARGE, UnreadableError
 from simlib.report import wording
 from simlib.report.translation import use_language
 from simlib.search.client import RefusedError
-from simlib.store.details import decoded_missing
 
 
 @cache
@@ -61,12 +60,6 @@ def test_a_report_kept_with_only_a_sentence_still_gives_it():
     kept = {"id": "a", "collection": None, "status": "unchecked", "reason": "it has no words"}
     with use_language("zh"):
         assert wording.status(msgspec.convert(kept, Report)).endswith("it has no words")
-
-
-def test_what_a_stored_document_lacks_has_its_code_again():
-    for message in (coded("scanned_page", pages="2"), coded("scanned_pages", pages="2, 5-9"), coded("embedded_parts")):
-        assert decoded_missing(message.text) == message
-    assert all_of(decoded_missing(None), decoded_missing("has damaged content on page 2")) is None
 
 
 def test_a_database_that_cannot_be_used_is_told_from_a_wrong_call(tmp_path):

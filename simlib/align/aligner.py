@@ -11,15 +11,15 @@ from simlib.align.chains import index_stems
 from simlib.align.kinds import PASSAGE_KINDS, PassageKind
 from simlib.align.passages import join_pieces
 from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START, VERBATIM, extend_runs
-from simlib.align.queries import Queries, one_of
+from simlib.align.queries import Queries, get_query
 from simlib.align.rewording import find_rewordings
 from simlib.align.runs import find_runs, index_seeds
 from simlib.document import DocumentVersion
-from simlib.fingerprint.keys import whole_units
-from simlib.fingerprint.shingles import GUARANTEE, sums_of
-from simlib.jit import Array, borrowed, inlined, kernel, with_room
+from simlib.fingerprint.keys import find_units
+from simlib.fingerprint.shingles import GUARANTEE, prefix_sums
+from simlib.jit import Array, borrowed, inlined, kernel, reserve
 from simlib.text.terms import Language, stem_tokens
-from simlib.text.tokens import Texts, Tokens, room_for, scan
+from simlib.text.tokens import Texts, Tokens, allocate_tokens, scan
 
 _VERBATIM, _EDITED, _PARAPHRASED = map(PASSAGE_KINDS.index, ("verbatim", "edited", "paraphrased"))
 _RUN = -1  # in the place of `how`, marks a row that is an exact run
@@ -69,7 +69,7 @@ class SourceAlignment(NamedTuple):
     """Whether the user chose to leave this source out."""
 
 
-def covered(size: int, spans: Iterable[Span]) -> Array:
+def coverage_mask(size: int, spans: Iterable[Span]) -> Array:
     """Return a mask of the `size` tokens that says which lie inside a span."""
     inside = np.zeros(size, np.bool_)
     for span in spans:
@@ -100,7 +100,7 @@ def align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) ->
 @kernel
 def _align(queries: Queries, sources: Texts, pairs: Pairs, language: Language) -> Array:
     """Allocate the scratch space, so that `_align_in` can use it without reference counts, and align the pairs."""
-    room = room_for(sources, language.folding)
+    room = allocate_tokens(sources, language.folding)
     row, taken = np.empty(len(room.hashes) + 2, np.int64), queries.blocked.copy()
     return _align_in(room, row, taken, queries, sources, pairs, language)
 
@@ -118,7 +118,7 @@ def _align_in(
         source = scan(sources, number, language.folding, room)
         seeds, stem_index = index_seeds(source), no_index
         while pair < len(pairs.sources) and pairs.sources[pair] == number:
-            query, offset = one_of(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
+            query, offset = get_query(queries, pairs.queries[pair]), queries.bounds[pairs.queries[pair]]
             first, last = pairs.firsts[pair], pairs.lasts[pair]
             runs = passages = _find_equal_unit(query, source)
             reworded = passages[:0]
@@ -132,7 +132,7 @@ def _align_in(
                     )
                     reworded = find_rewordings(query, first, last, source, stem_index, passages)
             if len(passages) + len(reworded):
-                found = with_room(found, count + len(passages) + len(reworded) + len(runs))
+                found = reserve(found, count + len(passages) + len(reworded) + len(runs))
                 count += _write_rows(found[count:], pair, source, passages, reworded, runs)
             pair += 1
     return found[:count]
@@ -155,7 +155,7 @@ def _find_equal_unit(query: Queries, source: Tokens) -> Array:
     """
     length, passages = len(query.hashes), np.zeros((1, COLUMNS), np.int64)
     if length < GUARANTEE and query.weights.sum() < GUARANTEE:
-        units = whole_units(source, sums_of(source))
+        units = find_units(source, prefix_sums(source))
         for unit in range(len(units)):
             first, last, same = units[unit, 0], units[unit, 1], 0
             while last - first == length > same and source.hashes[first + same] == query.hashes[same]:

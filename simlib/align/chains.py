@@ -27,7 +27,7 @@ MAX_JUMP = 100  # tokens. Beyond it a new chain starts.
 ANCHOR_IDF = 13 * NAT // 2  # a commoner term is only looked for where the best chain has got to
 MAX_HITS, MAX_PAIRED_HITS = 4, 16  # occurrences in the source: for a term alone, and for one with the next
 BEHIND, AHEAD, LOOK_BACK = 3, 12, 6
-STRETCH = 1 << 19  # tokens chained at a time, at 130 bytes each. A chain ends there, and the next one opens.
+BLOCK_TOKENS = 1 << 19  # tokens chained at a time, at 130 bytes each. A chain ends there, and the next one opens.
 
 _JUMP_COSTS = JUMP * np.log(np.arange(1, 2 * MAX_JUMP))
 
@@ -127,11 +127,11 @@ def _empty_links(most: int) -> Links:
 @kernel
 def find_chains(query: Queries, first: int, last: int, source: StemIndex) -> Links:
     """Return the chains in tokens `first` up to `last` that together score most. They don't overlap in the document."""
-    if last - first <= STRETCH:
+    if last - first <= BLOCK_TOKENS:
         return _chain_block(query, first, last, source)
     (tokens, positions, gains, opens), count = _empty_links(last - first), 0
-    for start in range(first, last, STRETCH):
-        part = _chain_block(query, start, min(start + STRETCH, last), source)
+    for start in range(first, last, BLOCK_TOKENS):
+        part = _chain_block(query, start, min(start + BLOCK_TOKENS, last), source)
         for at in range(len(part.tokens)):
             tokens[count], positions[count] = part.tokens[at], part.positions[at]
             gains[count], opens[count] = part.gains[at], part.opens[at]

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.aligner import SourceAlignment, Span, covered
+from simlib.align.aligner import SourceAlignment, Span, coverage_mask
 from simlib.align.kinds import COMMON_HOLDERS
-from simlib.fingerprint.shingles import runs_of, sums_of
-from simlib.identity import site_of
-from simlib.jit import Array, kernel, signed, with_room
+from simlib.fingerprint.shingles import hash_runs, prefix_sums
+from simlib.identity import site_name
+from simlib.jit import Array, kernel, reserve, signed
 from simlib.order import age
-from simlib.text.tokens import WORD, Texts, joined, room_for, scan
+from simlib.text.tokens import WORD, Texts, allocate_tokens, pack_texts, scan
 
 MAX_HOLDERS = 16  # of a passage, that the index gives at once
 COMMON_SHARE = 0.8  # of a passage's tokens
@@ -64,7 +64,7 @@ class CommonWording:
                 if (own_text := self._own_text(crowd.earliest, match)) is not None:
                     texts[own_text] += match.alignment.spans
             if len(texts) + 1 >= holders:
-                common |= crowd.tokens & (sum(covered(size, spans) for spans in texts.values()) + 1 >= holders)
+                common |= crowd.tokens & (sum(coverage_mask(size, spans) for spans in texts.values()) + 1 >= holders)
         return common
 
     def _own_text(self, earliest: SourceAlignment, later: SourceAlignment) -> int | None:
@@ -79,9 +79,9 @@ class CommonWording:
 
     def _holder(self, match: SourceAlignment) -> _Holder:
         if (source := match.source).number not in self._holders:
-            shingles, weight = _shingles(joined([match.text]), self.folding)
+            shingles, weight = _shingles(pack_texts([match.text]), self.folding)
             shingles.sort()
-            self._holders[source.number] = _Holder(shingles, weight, site_of(source.url) or source.collection)
+            self._holders[source.number] = _Holder(shingles, weight, site_name(source.url) or source.collection)
         return self._holders[source.number]
 
 
@@ -90,10 +90,10 @@ def earliest_holders(size: int, matches: Sequence[SourceAlignment]) -> list[Sour
 
     A search always finds those. Which others it finds depends on how the index is merged, so they decide nothing.
     """
-    return leading(size, sorted(matches, key=lambda match: age(match.source)), MAX_HOLDERS)
+    return first_holders(size, sorted(matches, key=lambda match: age(match.source)), MAX_HOLDERS)
 
 
-def leading(size: int, matches: list[SourceAlignment], count: int) -> list[SourceAlignment]:
+def first_holders(size: int, matches: list[SourceAlignment], count: int) -> list[SourceAlignment]:
     """Return the matches that are among the first `count` to hold one of a draft's `size` tokens."""
     if len(matches) <= count:
         return matches
@@ -108,7 +108,7 @@ def leading(size: int, matches: list[SourceAlignment], count: int) -> list[Sourc
     return kept
 
 
-def crowds_in(size: int, matches: Sequence[SourceAlignment], holders: int = COMMON_HOLDERS) -> list[Crowd]:
+def find_crowds(size: int, matches: Sequence[SourceAlignment], holders: int = COMMON_HOLDERS) -> list[Crowd]:
     """Return the parts of a draft that at least so many documents hold."""
     if len(matches) < holders:
         return []
@@ -143,7 +143,7 @@ def _find_crowds(size: int, spans: Array, holders: int) -> tuple[Array, Array]:
         holder = spans[row, 0]
         for first in earliest[spans[row, 1] : spans[row, 2]]:
             if 0 <= first < holder and latest[first] != holder:
-                pairs = with_room(pairs, count + 1)
+                pairs = reserve(pairs, count + 1)
                 pairs[count, 0], pairs[count, 1], latest[first] = first, holder, holder
                 count += 1
     return earliest, pairs[:count]
@@ -151,8 +151,8 @@ def _find_crowds(size: int, spans: Array, holders: int) -> tuple[Array, Array]:
 
 @kernel
 def _shingles(text: Texts, folding: Array) -> tuple[Array, int]:
-    sums = sums_of(scan(text, signed(0), folding, room_for(text, folding)))
-    return runs_of(sums, signed(SHINGLE)), signed(sums.weights[-1])
+    sums = prefix_sums(scan(text, signed(0), folding, allocate_tokens(text, folding)))
+    return hash_runs(sums, signed(SHINGLE)), signed(sums.weights[-1])
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from simlib.align.pieces import COLUMNS, END, EVIDENCE, GUARANTEED, SOURCE_END, SOURCE_START, START, VERBATIM
 from simlib.align.queries import Queries
-from simlib.jit import Array, inlined, kernel, order_of, root_of
+from simlib.jit import Array, argsort, find_root, inlined, kernel
 from simlib.text.tokens import WORD, Tokens
 
 # Distances are in weight.
@@ -67,14 +67,14 @@ def _drop_weak_groups(query: Queries, source: Tokens, pieces: Array) -> Array:
             end = max(pieces[piece, SOURCE_START], pieces[other, SOURCE_START])
             near = _within(query.weights, pieces[other, END], pieces[piece, START], NEAR)
             if near and _within(source.weights, start, end, NEAR_IN_SOURCE):
-                groups[root_of(groups, piece)] = root_of(groups, other)
+                groups[find_root(groups, piece)] = find_root(groups, other)
     reach = 0
-    for piece in order_of(pieces[:, SOURCE_START].copy()):
-        evidence[root_of(groups, piece)] += _support(pieces[piece], pieces[piece, SOURCE_END] <= reach)
+    for piece in argsort(pieces[:, SOURCE_START].copy()):
+        evidence[find_root(groups, piece)] += _support(pieces[piece], pieces[piece, SOURCE_END] <= reach)
         reach = max(reach, pieces[piece, SOURCE_END])
     count = 0
     for piece in range(len(pieces)):
-        if evidence[root_of(groups, piece)] >= MIN_EVIDENCE:
+        if evidence[find_root(groups, piece)] >= MIN_EVIDENCE:
             _join(pieces, piece, piece + 1, pieces[count])
             count += 1
     return pieces[:count]
@@ -98,7 +98,7 @@ def _support(piece: Array, repeated: bool) -> int:
 def _label_stretches(source: Tokens, pieces: Array) -> Array:
     """Label the pieces, so that those that together cover one stretch of the source, in any order, share a label."""
     stretches, stretch, reach = np.empty(len(pieces), np.int64), 0, 0
-    for piece in order_of(pieces[:, SOURCE_START].copy()):
+    for piece in argsort(pieces[:, SOURCE_START].copy()):
         stretch += not _within(source.weights, reach, pieces[piece, SOURCE_START], MAX_GAP)
         stretches[piece], reach = stretch, max(reach, pieces[piece, SOURCE_END])
     return stretches

@@ -5,7 +5,7 @@ import numpy as np
 from simlib.align.evidence import MISS, WORD_REWARD
 from simlib.align.queries import Queries
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.jit import Array, borrowed, kernel, order_of, signed
+from simlib.jit import Array, argsort, borrowed, kernel, signed
 from simlib.text.tokens import WORD, Tokens
 
 # The columns of a piece.
@@ -32,7 +32,7 @@ def extend_runs(query: Queries, source: Tokens, runs: Array, taken: Array, row: 
             weights[run] += query.weights[at]
         rank[run] = -weights[run]
     pieces, count = np.empty((2 * len(runs), COLUMNS), np.int64), 0
-    for run in order_of(rank):
+    for run in argsort(rank):
         start, stop, shift = runs[run, 0], runs[run, 1], runs[run, 2] - runs[run, 0]
         while start < stop:
             end, score = start, 0
@@ -48,7 +48,7 @@ def extend_runs(query: Queries, source: Tokens, runs: Array, taken: Array, row: 
     for piece in range(count):
         taken[pieces[piece, START] : pieces[piece, END]] = False
     ordered = np.empty((count, COLUMNS), np.int64)
-    for pos, piece in enumerate(order_of(pieces[:count, START].copy())):
+    for pos, piece in enumerate(argsort(pieces[:count, START].copy())):
         for column in range(COLUMNS):
             ordered[pos, column] = pieces[piece, column]
     return ordered

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.evidence import match_rewards
-from simlib.fingerprint.shingles import GUARANTEE, runs_of, sums_of
+from simlib.fingerprint.shingles import GUARANTEE, hash_runs, prefix_sums
 from simlib.jit import Array, kernel, signed
-from simlib.text.terms import Terms, terms_between, terms_of
-from simlib.text.tokens import TokenBatch, between
+from simlib.text.terms import Terms, look_up_terms, slice_terms
+from simlib.text.tokens import TokenBatch, slice_tokens
 
 RECENT = 12  # tokens
 _NOTHING = np.uint64(0xA0761D6478BD642F)  # times a token's position: a hash that no other token has
@@ -35,12 +35,12 @@ class Queries(NamedTuple):
     quoted: Array
 
 
-def queries_of(batch: TokenBatch, figures: Array, blocked: Array, quoted: Array, table: Array) -> Queries:
+def build_queries(batch: TokenBatch, figures: Array, blocked: Array, quoted: Array, table: Array) -> Queries:
     """Prepare a batch for alignment. This overwrites the hashes of its blocked tokens, so that they match nothing."""
     tokens = batch.tokens
     positions = np.flatnonzero(blocked)
     tokens.hashes[positions] = (positions + 1).astype(np.uint64) * _NOTHING
-    recurring, terms = _mask_recurring(tokens.hashes), terms_of(tokens, table)
+    recurring, terms = _mask_recurring(tokens.hashes), look_up_terms(tokens, table)
     exact = (
         tokens.hashes,
         tokens.weights,
@@ -70,15 +70,15 @@ def _hash_windows(batch: TokenBatch) -> Array:
     windows = np.zeros(len(batch.tokens.hashes), np.uint64)
     for number in range(len(batch.bounds) - 1):
         first, last = batch.bounds[number], batch.bounds[number + 1]
-        for at, value in enumerate(runs_of(sums_of(between(batch.tokens, first, last)), signed(GUARANTEE))):
+        for at, value in enumerate(hash_runs(prefix_sums(slice_tokens(batch.tokens, first, last)), signed(GUARANTEE))):
             windows[first + at] = value
     return windows
 
 
 @kernel
-def one_of(queries: Queries, number: int) -> Queries:
+def get_query(queries: Queries, number: int) -> Queries:
     """Return a view of one document of the batch."""
     hashes, weights, reward, windows, common, figures, blocked, bounds, terms, breaks, recurring, quoted = queries
     a, b = bounds[number], bounds[number + 1]
     exact = hashes[a:b], weights[a:b], reward[a:b], windows[a:b], common[a:b], figures[a:b], blocked[a:b]
-    return Queries(*exact, bounds, terms_between(terms, a, b), breaks[a:b], recurring[a:b], quoted[a:b])
+    return Queries(*exact, bounds, slice_terms(terms, a, b), breaks[a:b], recurring[a:b], quoted[a:b])

@@ -8,7 +8,7 @@ import numpy as np
 from simlib.align.chains import OPENING, Links, StemIndex, find_chains, find_stem
 from simlib.align.pieces import COLUMNS, END, SOURCE_END, SOURCE_START, START
 from simlib.align.queries import Queries
-from simlib.jit import Array, borrowed, inlined, kernel, signed, with_room
+from simlib.jit import Array, borrowed, inlined, kernel, reserve, signed
 from simlib.text.terms import NAT
 from simlib.text.tokens import HAN, SENTENCE, WORD, Tokens
 
@@ -172,7 +172,7 @@ def _cut_passages(query: Queries, first: int, marks: Array, parts: Array, source
                 part, low, high = parts[stop], min(low, marks[stop]), max(high, marks[stop] + 1)
             stop, weight = stop + 1, weight + query.weights[first + stop]
         if rarity >= MIN_RARITY and weight >= MIN_WEIGHT:
-            passages = with_room(passages, count + 1)
+            passages = reserve(passages, count + 1)
             passage = passages[count]
             passage[:] = 0
             passage[START], passage[END] = first + start, first + stop

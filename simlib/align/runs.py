@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.shingles import GUARANTEE, followed_by, mixed, runs_of, sums_of
-from simlib.jit import Array, borrowed, inlined, kernel, signed, trimmed
+from simlib.fingerprint.shingles import GUARANTEE, hash_runs, mix, prefix_sums, roll_hash
+from simlib.jit import Array, borrowed, inlined, kernel, signed, trim
 from simlib.text.tokens import Tokens
 
 SEED = 3  # tokens; shorter runs are only met during extension
@@ -26,8 +26,8 @@ class Seeds(NamedTuple):
 @inlined
 def hash_seed(hashes: Array, at: int) -> np.uint64:
     """Return the hash of the three tokens from `at` on."""
-    run = followed_by(followed_by(hashes[np.uint64(at)], hashes[np.uint64(at + 1)]), hashes[np.uint64(at + 2)])
-    return mixed(run)
+    run = roll_hash(roll_hash(hashes[np.uint64(at)], hashes[np.uint64(at + 1)]), hashes[np.uint64(at + 2)])
+    return mix(run)
 
 
 @inlined
@@ -52,7 +52,7 @@ def index_seeds(source: Tokens) -> Seeds:
         deepest = max(deepest, depths[slot])
     if deepest <= MAX_TRIES:
         return Seeds(first, following, first[:0], hashes[:0])
-    window_hashes = runs_of(sums_of(source), signed(GUARANTEE))
+    window_hashes = hash_runs(prefix_sums(source), signed(GUARANTEE))
     windows = np.empty(2 * len(hashes), np.int32)
     windows[:] = -1
     for at in range(len(window_hashes)):
@@ -107,4 +107,4 @@ def find_runs(document: Array, windows: Array, first: int, last: int, source: Ar
             count += 1
             at = max(at, reach - GUARANTEE)  # A window that starts earlier ends within this run.
         at += 1
-    return trimmed(runs, count)
+    return trim(runs, count)

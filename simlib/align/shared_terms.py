@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlib.jit import Array
-from simlib.text.terms import NAT, Language, Terms, terms_of
+from simlib.text.terms import NAT, Language, Terms, look_up_terms
 from simlib.text.tokens import HAN, Tokens, tokenize
 
 MIN_IDF = 13 * NAT // 2  # commoner English words are "their", "would" and their like
@@ -11,13 +11,13 @@ MIN_IDF = 13 * NAT // 2  # commoner English words are "their", "would" and their
 Ranges = list[tuple[int, int]]
 
 
-def in_common(text: str, other: str, language: Language) -> tuple[Ranges, Ranges]:
+def find_shared_terms(text: str, other: str, language: Language) -> tuple[Ranges, Ranges]:
     """Return the shared words of each text, as sorted ranges of code points.
 
     English words are compared by their stems, and Han characters as bigrams.
     """
     batch = tokenize([text.encode(), other.encode()], language.folding)
-    own, others = ((tokens, terms_of(tokens, language.table)) for tokens in map(batch.of, (0, 1)))
+    own, others = ((tokens, look_up_terms(tokens, language.table)) for tokens in map(batch.of, (0, 1)))
     return _shared_ranges(*own, others[1].stems), _shared_ranges(*others, own[1].stems)
 
 

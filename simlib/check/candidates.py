@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, most_keys, text_keys
+from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, max_keys, write_keys
 from simlib.fingerprint.shingles import GUARANTEE
-from simlib.jit import Array, borrowed, kernel, signed, trimmed, with_room
-from simlib.text.terms import Terms, terms_between
-from simlib.text.tokens import TokenBatch, between
+from simlib.jit import Array, borrowed, kernel, reserve, signed, trim
+from simlib.text.terms import Terms, slice_terms
+from simlib.text.tokens import TokenBatch, slice_tokens
 
 BLOCK = 32  # probes, which stand for about 60 words or 130 Han characters. Blocks overlap by half.
 BEST_PER_BLOCK = 3
@@ -43,14 +43,14 @@ class PostingLists(NamedTuple):
 @kernel
 def make_query_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
     """Return the keys to look up for a batch of drafts."""
-    most, count, ends = most_keys(batch.tokens, terms), 0, np.zeros(len(batch.bounds), np.int64)
+    most, count, ends = max_keys(batch.tokens, terms), 0, np.zeros(len(batch.bounds), np.int64)
     keys, firsts, lasts = np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.int32)
     for query in range(len(batch.bounds) - 1):
-        tokens, start, shingles = between(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count, 0
-        own = terms_between(terms, batch.bounds[query], batch.bounds[query + 1])
-        most = count + most_keys(tokens, own)
-        keys, firsts, lasts = with_room(keys, most), with_room(firsts, most), with_room(lasts, most)
-        for at in range(start, start + text_keys(tokens, own, keys[start:], firsts[start:], lasts[start:])):
+        tokens, start, shingles = slice_tokens(batch.tokens, batch.bounds[query], batch.bounds[query + 1]), count, 0
+        own = slice_terms(terms, batch.bounds[query], batch.bounds[query + 1])
+        most = count + max_keys(tokens, own)
+        keys, firsts, lasts = reserve(keys, most), reserve(firsts, most), reserve(lasts, most)
+        for at in range(start, start + write_keys(tokens, own, keys[start:], firsts[start:], lasts[start:])):
             # A short sentence in a longer text proves nothing, and so proposes nothing.
             first, last = firsts[at], lasts[at]
             short = last - first < min(GUARANTEE, len(tokens.hashes)) and tokens.weights[first:last].sum() < GUARANTEE
@@ -58,7 +58,7 @@ def make_query_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
                 keys[count], firsts[count], lasts[count] = keys[at], first, last
                 count, shingles = count + 1, shingles + (keys[at] & KIND_MASK == WINNOWED)
         most = count + shingles
-        keys, firsts, lasts = with_room(keys, most), with_room(firsts, most), with_room(lasts, most)
+        keys, firsts, lasts = reserve(keys, most), reserve(firsts, most), reserve(lasts, most)
         for at in range(start, count):
             if keys[at] & KIND_MASK == WINNOWED:
                 keys[count], firsts[count], lasts[count] = keys[at] | HOT, firsts[at], lasts[at]
@@ -67,7 +67,7 @@ def make_query_keys(batch: TokenBatch, terms: Terms) -> QueryKeys:
     queries = np.empty(count, np.int32)
     for query in range(len(ends) - 1):
         queries[ends[query] : ends[query + 1]] = query
-    return QueryKeys(trimmed(keys, count), queries, trimmed(firsts, count), trimmed(lasts, count))
+    return QueryKeys(trim(keys, count), queries, trim(firsts, count), trim(lasts, count))
 
 
 @kernel
@@ -117,7 +117,7 @@ def propose(wanted: QueryKeys, holders: PostingLists, refused: Array) -> Array:
         start = end
     for row in range(count):
         proposals[row, 4] = proposals[row, 4] >= MIN_PROBES
-    return trimmed(proposals, count)
+    return trim(proposals, count)
 
 
 @kernel

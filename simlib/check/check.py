@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from simlib.align.aligner import SourceAlignment
 from simlib.check.corpus_search import search_corpus
-from simlib.check.drafts import Drafts, Findings, reports
+from simlib.check.drafts import Drafts, Findings, build_reports
 from simlib.check.method import CorpusScope, Method
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
@@ -29,7 +29,7 @@ def check(
     database, ignored = index.database, source_names(options.exclude_sources)
     for name in ignored:
         with database.reading():
-            require_unambiguous(ignored, documents.with_id(database, documents.collections(database), name))
+            require_unambiguous(ignored, documents.find_by_id(database, documents.count_by_collection(database), name))
     source_filter = SourceFilter.of(options, database, progress)
     index.catch_up(progress)
     scope = CorpusScope(options, ignored, index.language, database, source_filter, elasticsearch_url, progress)
@@ -42,7 +42,7 @@ def check(
         return [_findings(*each, pending, source_filter.narrows) for each in zip(found, counts, strict=True)]
 
     blank = Report(id="", collection=None, status="unchecked")
-    return reports(items, find_sources, blank, index.language, options, active)
+    return build_reports(items, find_sources, blank, index.language, options, active)
 
 
 def _findings(matches: list[SourceAlignment], count: int, pending: int, narrowed: bool) -> Findings:

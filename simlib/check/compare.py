@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from simlib.align.aligner import SourceAlignment, align_all
 from simlib.batching import batches
-from simlib.check.drafts import Drafts, Findings, reports, select_passages
+from simlib.check.drafts import Drafts, Findings, build_reports, select_passages
 from simlib.check.method import ComparisonScope, Method
 from simlib.check.options import CheckOptions
 from simlib.check.results import Report
 from simlib.document import Document, DocumentVersion, Problem
-from simlib.errors import all_of, coded
-from simlib.language.terms import language_of
+from simlib.errors import coded, join_messages
+from simlib.language.terms import load_language
 from simlib.order import sort_timestamp
 from simlib.store.selection import is_named, require_unambiguous, source_names
-from simlib.text.tokens import joined, tokenize
+from simlib.text.tokens import pack_texts, tokenize
 
 SOURCES_PER_CALL = 256  # bounds the pairs that are in memory
 
@@ -26,7 +26,7 @@ def compare(
 ) -> Iterator[Report]:
     """Return a report on each item against `others` alone."""
     options.require_no_corpus()
-    language, ignored = language_of(), source_names(options.exclude_sources)
+    language, ignored = load_language(), source_names(options.exclude_sources)
     sources: list[tuple[DocumentVersion, bytes]] = []
     unread = []
     for other in others:
@@ -36,21 +36,21 @@ def compare(
             sources.append((_as_version(other, len(sources)), text))
             unread += [coded("at", place=str(other.file), cause=other.gap)] if other.gap else []
     require_unambiguous(ignored, [source for source, _ in sources])
-    missed = all_of(*unread[:3]) or (None if sources else coded("other_has_no_words"))
+    missed = join_messages(*unread[:3]) or (None if sources else coded("other_has_no_words"))
     scope = ComparisonScope(options, ignored, language, sources)
     active = [ready for method in methods if (ready := method.for_comparison(scope))]
 
     def find_sources(drafts: Drafts) -> list[Findings]:
         findings = [Findings([], len(sources), missed) for _ in drafts.documents]
         for batch in batches(sources, lambda _: 1, SOURCES_PER_CALL):
-            aligned = align_all(drafts.queries, joined([text for _, text in batch]), language)
+            aligned = align_all(drafts.queries, pack_texts([text for _, text in batch]), language)
             for query, at, alignment in select_passages(aligned, active):
                 source, text = batch[at]
                 findings[query].matches.append(SourceAlignment(source, text, alignment, is_named(source, ignored)))
         return findings
 
     blank = Report(id="", collection=None, status="unchecked", scope="comparison")
-    return reports(items, find_sources, blank, language, options, active)
+    return build_reports(items, find_sources, blank, language, options, active)
 
 
 def _as_version(document: Document, number: int) -> DocumentVersion:

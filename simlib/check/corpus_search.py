@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, Pairs, SourceAlignment, align, covered
-from simlib.batching import batches, in_flight
+from simlib.align.aligner import Alignment, Pairs, SourceAlignment, align, coverage_mask
+from simlib.batching import batches, group_chunks
 from simlib.check.candidates import (
     CONTEXT,
     MAX_POSTINGS,
@@ -24,12 +24,12 @@ from simlib.check.source_filter import SourceFilter
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PROBE, WINNOWED, hot_shingles, hot_window_keys
 from simlib.ingest.passage_index import PassageIndex
-from simlib.jit import CORES, Array, distinct
+from simlib.jit import CORES, Array, unique_sorted
 from simlib.store import documents, texts
 from simlib.store.segments import Segment, look_up
 from simlib.store.selection import is_named
 from simlib.store.texts import Block
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 SOURCE_BYTES = 1 << 21  # for one core at a time
 CHUNKS_IN_FLIGHT = 4 * CORES
@@ -134,8 +134,8 @@ class CorpusSearch:
         self, wanted: QueryKeys, holders: PostingLists, crowded: Array, hot: QueryKeys
     ) -> tuple[QueryKeys, PostingLists, Array]:
         """Also look up, whole, each window whose shingle is hot."""
-        shingles, parts = distinct(np.sort(hot_shingles(hot.keys))), []
-        for query in distinct(hot.queries).tolist():
+        shingles, parts = unique_sorted(np.sort(hot_shingles(hot.keys))), []
+        for query in unique_sorted(hot.queries).tolist():
             keys, firsts, lasts = hot_window_keys(self.drafts.batch.of(query), shingles)
             parts.append(QueryKeys(keys, np.full(len(keys), query, np.int32), firsts, lasts))
         more, more_crowded = self._look_up(np.concatenate([part.keys for part in parts]))
@@ -173,9 +173,9 @@ class CorpusSearch:
         allowed = [allows(drafts[query], self.stored[number]) for number, query in proposals[:, :2].tolist()]
         proposals = proposals[np.array(allowed, np.bool_)]
         proposals = proposals[np.argsort(proposals[:, 0], kind="stable")]
-        sources = [self.stored[number] for number in distinct(proposals[:, 0]).tolist()]
-        chunks = batches(texts.blocks_of(self.index.database, sources), lambda block: block.size, SOURCE_BYTES)
-        for group in in_flight(chunks, lambda chunk: sum(block.size for block in chunk), CHUNKS_IN_FLIGHT):
+        sources = [self.stored[number] for number in unique_sorted(proposals[:, 0]).tolist()]
+        chunks = batches(texts.read_blocks(self.index.database, sources), lambda block: block.size, SOURCE_BYTES)
+        for group in group_chunks(chunks, lambda chunk: sum(block.size for block in chunk), CHUNKS_IN_FLIGHT):
             for aligned in self.pool.map(lambda chunk: self._align_chunk(chunk, proposals), group):
                 for query, number, text, alignment in aligned:
                     source = self.stored[number]
@@ -187,19 +187,19 @@ class CorpusSearch:
         self._align(proposals[is_new & self._usable(proposals[:, 0].tolist())])
 
     def _align_chunk(self, blocks: list[Block], proposals: Array) -> list[tuple[int, int, bytes, Alignment]]:
-        found = texts.unpacked(blocks)
+        found = texts.decompress_blocks(blocks)
         start, end = proposals[:, 0].searchsorted([min(found), max(found) + 1])
         sources, queries, firsts, lasts, probed = proposals[start:end].T.copy()
-        numbers, lengths = distinct(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
+        numbers, lengths = unique_sorted(sources).tolist(), np.diff(self.drafts.batch.bounds)[queries]
         firsts, lasts = np.maximum(firsts, 0), np.minimum(lasts, lengths)
         pairs = Pairs(np.searchsorted(numbers, sources), queries, firsts, lasts, probed)
-        aligned = align(self.drafts.queries, joined([found[at] for at in numbers]), pairs, self.index.language)
+        aligned = align(self.drafts.queries, pack_texts([found[at] for at in numbers]), pairs, self.index.language)
         aligned = select_passages(aligned, self.methods)
         return [(query, numbers[at], found[numbers[at]], alignment) for query, at, alignment in aligned]
 
     def _search_overflow(self) -> None:
         """Keep the guarantee where a key's earliest holders are deleted, ruled out, or share only the key."""
-        for query in distinct(self._crowded.queries).tolist():
+        for query in unique_sorted(self._crowded.queries).tolist():
             inside, tried = self.covered(query), set[int]()
             own = self._crowded_keys(query)
             for key, first, last in zip(own.keys.tolist(), own.firsts.tolist(), own.lasts.tolist(), strict=True):
@@ -225,7 +225,7 @@ class CorpusSearch:
         """Return which of a draft's tokens are in passages so far."""
         first, last = self.drafts.batch.bounds[query : query + 2]
         spans = (span for match in self.found[query].values() if not match.ignored for span in match.alignment.spans)
-        return covered(last - first, spans)
+        return coverage_mask(last - first, spans)
 
 
 def _is_certain(keys: Array) -> Array:

@@ -12,23 +12,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from simlib.align.aligner import Alignment, SourceAlignment, align_all
-from simlib.align.common_wording import CommonWording, crowds_in
-from simlib.align.queries import Queries, queries_of
-from simlib.batching import batches, characters
+from simlib.align.common_wording import CommonWording, find_crowds
+from simlib.align.queries import Queries, build_queries
+from simlib.batching import batches, count_characters
 from simlib.check.method import WORD_METHODS, Method
 from simlib.check.options import CheckOptions
-from simlib.check.results import Report, because
+from simlib.check.results import Report, reason_fields
 from simlib.check.scoring import exclusion_code, score_report
 from simlib.document import Document, Problem
-from simlib.errors import Message, SimlibError, all_of, coded
-from simlib.fingerprint.keys import whole_units
-from simlib.fingerprint.shingles import sums_of
+from simlib.errors import Message, SimlibError, coded, join_messages
+from simlib.fingerprint.keys import find_units
+from simlib.fingerprint.shingles import prefix_sums
 from simlib.jit import Array
 from simlib.readers.inputs import read_inputs
 from simlib.text import citations
-from simlib.text.disguises import flags_in
+from simlib.text.disguises import find_disguises
 from simlib.text.terms import Language
-from simlib.text.tokens import TokenBatch, Tokens, figures_in, joined, tokenize
+from simlib.text.tokens import TokenBatch, Tokens, mask_numbers, pack_texts, tokenize
 
 BATCH_CHARACTERS = 1 << 21  # checked together, so that they share reads of the index and of sources
 _WORD_KINDS = {kind for method in WORD_METHODS for kind in method.word_kinds}
@@ -53,7 +53,7 @@ class Findings:
     """What could not be searched; or, if nothing was, why."""
 
 
-def reports(
+def build_reports(
     items: Iterable[Document | Problem],
     find_sources: Callable[[Drafts], list[Findings]],
     blank: Report,
@@ -66,7 +66,7 @@ def reports(
     with ExitStack() as stack:
         for method in methods:
             stack.enter_context(method.connect())
-        for batch in batches(items, characters, BATCH_CHARACTERS):
+        for batch in batches(items, count_characters, BATCH_CHARACTERS):
             drafts = prepare_drafts(
                 [item for item in batch if isinstance(item, Document)], templates, language, options
             )
@@ -110,16 +110,16 @@ def prepare_drafts(
 ) -> Drafts:
     """Tokenize the documents, and mark the tokens that the options leave out."""
     batch = tokenize([document.text.encode() for document in documents], language.folding)
-    figures = figures_in([document.text for document in documents], batch, language.folding)
-    left_out, quoted = np.zeros(len(figures), np.uint8), _within(documents, batch, citations.quotations)
+    figures = mask_numbers([document.text for document in documents], batch, language.folding)
+    left_out, quoted = np.zeros(len(figures), np.uint8), _within(documents, batch, citations.find_quotations)
     if templates:
-        whole = queries_of(batch, figures, left_out > 0, quoted, language.table)
+        whole = build_queries(batch, figures, left_out > 0, quoted, language.table)
         _leave_out_templates(batch, whole, templates, language, left_out)
     if "quotations" in options.exclude:
         left_out[quoted] = exclusion_code("quotation")
     if "references" in options.exclude:
-        left_out[_within(documents, batch, citations.references)] = exclusion_code("references")
-    return Drafts(documents, batch, queries_of(batch, figures, left_out > 0, quoted, language.table), left_out)
+        left_out[_within(documents, batch, citations.find_references)] = exclusion_code("references")
+    return Drafts(documents, batch, build_queries(batch, figures, left_out > 0, quoted, language.table), left_out)
 
 
 def _within(documents: list[Document], batch: TokenBatch, find: Callable[[str], Iterable[tuple[int, int]]]) -> Array:
@@ -137,7 +137,7 @@ def _leave_out_templates(
     batch: TokenBatch, queries: Queries, templates: list[bytes], language: Language, left_out: Array
 ) -> None:
     """Mark the passages of a template, and its headings and short sentences where they stand alone."""
-    for query, _, alignment in align_all(queries, joined(templates), language):
+    for query, _, alignment in align_all(queries, pack_texts(templates), language):
         for span in (span for span in alignment.spans if span.kind != "paraphrased"):  # That may be the answer.
             left_out[batch.bounds[query] + span.first : batch.bounds[query] + span.last] = exclusion_code("template")
     wording = tokenize(templates, language.folding)
@@ -149,7 +149,7 @@ def _leave_out_templates(
 
 
 def _units(tokens: Tokens) -> Sequence[tuple[bytes, int, int]]:
-    ranges = whole_units(tokens, sums_of(tokens)).tolist()
+    ranges = find_units(tokens, prefix_sums(tokens)).tolist()
     return [(tokens.hashes[first:last].tobytes(), first, last) for first, last in ranges]
 
 
@@ -157,7 +157,7 @@ def _report_unread(item: Problem, methods: Sequence[Method], blank: Report) -> R
     # The trouble of a method that is not essential is told nowhere but in `methods`, so every report lists it.
     results = [method.result(Findings([], 0)) for method in methods if not method.is_essential]
     name = item.file if item.id is None else item.id
-    return replace(blank, id=name, collection=item.collection, methods=results, **because(item.located))
+    return replace(blank, id=name, collection=item.collection, methods=results, **reason_fields(item.located))
 
 
 def _build_report(
@@ -172,7 +172,7 @@ def _build_report(
     document, tokens = drafts.documents[number], drafts.batch.of(number)
     results = [method.result(findings) for method in methods]
     unsearched = (result.why for method, result in zip(methods, results, strict=True) if method.is_essential)
-    missed = all_of(document.gap, findings.missed, *(why for why in unsearched if why != findings.missed))
+    missed = join_messages(document.gap, findings.missed, *(why for why in unsearched if why != findings.missed))
     report = replace(
         blank,
         id=document.id,
@@ -181,11 +181,11 @@ def _build_report(
         text=document.text,
         searched=findings.searched,
         methods=results,
-        flags=flags_in(document.text, wording.folding),
-        **because(missed),
+        flags=find_disguises(document.text, wording.folding),
+        **reason_fields(missed),
     )
     if not len(tokens.hashes):
-        return replace(report, **because(coded("no_words")))
+        return replace(report, **reason_fields(coded("no_words")))
     if not findings.searched:
         return report
     size, holders = len(tokens.hashes), options.common_holders
@@ -194,7 +194,7 @@ def _build_report(
         tokens,
         drafts.left_out[drafts.batch.bounds[number] : drafts.batch.bounds[number + 1]],
         findings.matches,
-        wording.tokens(size, crowds_in(size, findings.matches, holders), holders),
+        wording.tokens(size, find_crowds(size, findings.matches, holders), holders),
         min_words=options.min_words,
         without_boilerplate="boilerplate" in options.exclude,
         source_texts=options.source_texts,

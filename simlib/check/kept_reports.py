@@ -57,7 +57,7 @@ def keep(
 
     The server keeps `drafts` and `options` too. Such a batch is private to whoever has the name, and is in no list.
     """
-    title = documents.without_nul(title[:MAX_TITLE_LENGTH]) or ""
+    title = documents.replace_nul(title[:MAX_TITLE_LENGTH]) or ""
     with database.writing():
         if any(None in _source_numbers(database, report) for report in reports):
             raise SimlibError("a source was deleted during the check; check again")
@@ -77,7 +77,7 @@ def load(database: Database, name: str) -> Batch | None:
     return Batch(items, msgspec.msgpack.decode(requests[0][1], type=_Request).options if requests else None)
 
 
-def kept(database: Database, name: str) -> list[Report | None] | None:
+def load_reports(database: Database, name: str) -> list[Report | None] | None:
     """Return a batch's reports, with None where one was removed."""
     batch = load(database, name)
     return [item.report if item else None for item in batch.items] if batch else None
@@ -89,7 +89,7 @@ def drop(database: Database, name: str) -> None:
         _drop(database, [hash_key(name)])
 
 
-def newest(database: Database, limit: int) -> list[BatchInfo]:
+def list_newest(database: Database, limit: int) -> list[BatchInfo]:
     """Return the latest batches that are not private."""
     with database.reading():
         rows = database.run("newest_reports", limit=limit)
@@ -141,15 +141,15 @@ def _save(
 
 
 def _drop(database: Database, numbers: list[int]) -> None:
-    for query in sql.named("drop_batches_"):
+    for query in sql.query_names("drop_batches_"):
         database.run(query, numbers=numbers)
 
 
 def _source_numbers(database: Database, report: Report) -> set[int | None]:
     """Return the numbers of the stored versions that a report quotes, with None if one is gone."""
     keys = [documents.name_key(source.collection, source.id, source.id_scope) for source in report.sources]
-    wanted = zip(keys, (documents.digest_of((source.text or "").encode()) for source in report.sources), strict=True)
-    versions = documents.versions_of(database, keys)
+    wanted = zip(keys, (documents.text_digest((source.text or "").encode()) for source in report.sources), strict=True)
+    versions = documents.get_versions(database, keys)
     return {next((each.number for each in versions[key] if each.digest == digest), None) for key, digest in wanted}
 
 
@@ -157,4 +157,4 @@ def _digests(text: str) -> set[bytes]:
     """Return a draft's digest with each kind of line end: a browser sends CRLF, and an editor adds a last newline."""
     lines = text.replace("\r\n", "\n").strip().split("\n")
     forms = {text, *(end.join(lines) + last for end in ("\n", "\r\n") for last in ("", end))}
-    return {documents.digest_of(form.encode()) for form in forms if form.strip()}
+    return {documents.text_digest(form.encode()) for form in forms if form.strip()}

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
-from simlib.check.results import MethodResult, MethodStatus, because
+from simlib.check.results import MethodResult, MethodStatus, reason_fields
 
 if TYPE_CHECKING:
     from simlib.align.kinds import PassageKind
@@ -91,7 +91,7 @@ class Method(Protocol):
     def result(self, findings: Findings) -> MethodResult:
         """Return how far it searched for a draft of the latest batch."""
         status: MethodStatus = "partial" if findings.missed else "used"
-        return MethodResult(self.name, status, findings.searched, **because(findings.missed))
+        return MethodResult(self.name, status, findings.searched, **reason_fields(findings.missed))
 
 
 class Fingerprints(Method):

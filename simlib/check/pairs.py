@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.aligner import Span, covered
+from simlib.align.aligner import Span, coverage_mask
 from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.pair_results import Pair, Side, Submission
 from simlib.check.results import Exclusion, Extent, Passage, Report
@@ -53,7 +53,7 @@ def _pair(submissions: Sequence[Submission], sharings: Mapping[int, Sharing], fi
         own = sharings[number]
         # A report names only so many holders of a passage, so one of the two may not have named the other.
         spans = _to_spans(own.starts, own.passages.get(other) or map(_mirror, sharings[other].passages[number]))
-        shared = covered(len(own.starts), spans)
+        shared = coverage_mask(len(own.starts), spans)
         sides.append(_side(number, submissions[number], own, spans, shared))
         widely_shared |= _is_widely_shared(own, shared)
     a, b = sorted(sides, key=lambda side: -side.score)

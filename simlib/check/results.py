@@ -14,7 +14,7 @@ MethodStatus = Literal["used", "partial", "failed"]
 ExclusionKind = Literal["quotation", "references", "template", "boilerplate", "small-match", "source"]
 
 
-def because(why: Message | None) -> dict[str, Any]:
+def reason_fields(why: Message | None) -> dict[str, Any]:
     """Return the two fields in which a report, a method or a `Related` gives its reason."""
     return {"reason": why.text if why else None, "why": why}
 

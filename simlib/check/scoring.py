@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from simlib.align.aligner import SourceAlignment, Span, covered
+from simlib.align.aligner import SourceAlignment, Span, coverage_mask
 from simlib.align.common_wording import is_common
 from simlib.align.kinds import PASSAGE_KINDS, PassageKind
-from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source, because
+from simlib.check.results import CopiedWhole, Exclusion, ExclusionKind, Extent, Passage, Report, Source, reason_fields
 from simlib.errors import coded
 from simlib.jit import Array
 from simlib.order import age, order_is_uncertain
@@ -73,13 +73,13 @@ def score_report(
         if spans:
             kept.append((match, spans))
     kept_spans = [span for _, spans in kept for span in spans]
-    inside = covered(len(left_out), kept_spans)
+    inside = coverage_mask(len(left_out), kept_spans)
     left_out[inside] = 0
     counted = len(left_out) - int(np.count_nonzero(left_out))
     excluded = [Exclusion(EXCLUSIONS[kind - 1], start, end) for kind, start, end in _ranges(tokens, left_out)]
     report = replace(report, tokens=counted, excluded=excluded)
     if not counted:
-        return replace(report, status="unchecked", **because(coded("all_left_out")))
+        return replace(report, status="unchecked", **reason_fields(coded("all_left_out")))
     named, (score, shares) = _select_sources(len(left_out), kept), score_spans(kept_spans, counted)
     return replace(
         report,

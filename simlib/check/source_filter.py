@@ -7,7 +7,7 @@ from datetime import date
 from simlib.check.options import CheckOptions
 from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError
-from simlib.identity import file_of, is_page, is_same_document, site_of
+from simlib.identity import is_page, is_same_document, origin_file, site_name
 from simlib.progress import Progress
 from simlib.readers.dates import parse_date
 from simlib.store import documents
@@ -33,11 +33,11 @@ class SourceFilter:
     @classmethod
     def of(cls, options: CheckOptions, database: Database, progress: Progress) -> "SourceFilter":
         before = _NO_LIMIT if options.before is None else parse_timestamp(options.before, "--before")
-        sites, category = frozenset(filter(None, map(site_of, options.exclude_sites))), options.category
+        sites, category = frozenset(filter(None, map(site_name, options.exclude_sites))), options.category
         if category is not None:
-            from simlib.classify.category_index import known_category
+            from simlib.classify.category_index import resolve_category
 
-            category = known_category(database, category, progress)
+            category = resolve_category(database, category, progress)
         newest = _NO_LIMIT if options.newest is None else options.newest
         return cls(before, sites, options.exclude_own_site, category, newest)
 
@@ -48,7 +48,7 @@ class SourceFilter:
 
     def admits(self, source: DocumentVersion) -> bool:
         """Return whether the document may be the source of any draft."""
-        return self._fits(source) and (not self.sites or self._allows_site(None, site_of(source.url)))
+        return self._fits(source) and (not self.sites or self._allows_site(None, site_name(source.url)))
 
     def allows(self, draft: Document, source: DocumentVersion) -> bool:
         """Return whether the document may be the source of this draft."""
@@ -58,9 +58,9 @@ class SourceFilter:
 
     def counts(self, database: Database, drafts: Sequence[Document]) -> list[int]:
         """Return how many stored documents each draft is checked against."""
-        collections = documents.collections(database)
+        collections = documents.count_by_collection(database)
         keys = [_name_keys(draft, collections) for draft in drafts]
-        versions = documents.versions_of(database, [key for own in keys for key in own])
+        versions = documents.get_versions(database, [key for own in keys for key in own])
         stored = documents.get_documents(database, [version.number for own in versions.values() for version in own])
         total = sum(collections.values())
         return [
@@ -73,13 +73,13 @@ class SourceFilter:
         return is_same_document(draft, source) and self._in_scope(draft, source)
 
     def _in_scope(self, draft: Document, source: DocumentVersion) -> bool:
-        return self._fits(source) and self._allows_site(self._site_of(draft), site_of(source.url))
+        return self._fits(source) and self._allows_site(self._site_of(draft), site_name(source.url))
 
     def _fits(self, source: DocumentVersion) -> bool:
         return source.number <= self.newest and source.moment < self.before and self.category in (None, source.category)
 
     def _site_of(self, draft: Document) -> str | None:
-        return site_of(draft.url) if self.own_site else None
+        return site_name(draft.url) if self.own_site else None
 
     def _allows_site(self, own: str | None, site: str | None) -> bool:
         return not site or not any(f".{site}".endswith(f".{other}") for other in (*self.sites, own) if other)
@@ -105,4 +105,4 @@ def _name_keys(draft: Document, collections: Iterable[str]) -> set[int]:
     """Return the names under which the draft itself may be stored."""
     if draft.is_file or is_page(draft):
         return {name_key(collection, draft.id) for collection in collections}
-    return {name_key(draft.collection, draft.id, scope) for scope in (draft.id_scope, file_of(draft))}
+    return {name_key(draft.collection, draft.id, scope) for scope in (draft.id_scope, origin_file(draft))}

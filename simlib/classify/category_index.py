@@ -10,7 +10,7 @@ import numpy as np
 from simlib import private, settings
 from simlib.classify.classifier import Classifier
 from simlib.classify.labels import label_key
-from simlib.classify.model_files import path_of
+from simlib.classify.model_files import model_path
 from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
@@ -66,13 +66,13 @@ class Category:
         return np.array([label == self.name for label, _ in self.classifier.label_texts(encoded)], np.bool_)
 
 
-def corpus_classifier(database: Database) -> Classifier | None:
+def get_corpus_classifier(database: Database) -> Classifier | None:
     """Return the model that labels the corpus.
 
     A corpus with no model takes this machine's. The store in SIMLIB_HOME also takes each newer one from there. Any
     other store may be shared, and keeps its model until `label_corpus` or `give_model` replaces it.
     """
-    path = path_of(None)
+    path = model_path(None)
     saved = path.stat().st_ctime_ns // 1000 if path.exists() else 0  # which putting an old file back renews
     with database.reading():
         [(taken,)] = database.run("classifier_saved")
@@ -83,7 +83,7 @@ def corpus_classifier(database: Database) -> Classifier | None:
 
 def install_model(database: Database) -> Classifier:
     """Make this machine's current model the corpus's, and return it."""
-    classifier, saved = Classifier.load(), path_of(None).stat().st_ctime_ns // 1000
+    classifier, saved = Classifier.load(), model_path(None).stat().st_ctime_ns // 1000
     with database.writing():
         database.run("delete_classifier")
         database.insert("classifier", {"number": [saved], "content": [classifier.to_bytes()]})
@@ -97,8 +97,8 @@ def label_corpus(database: Database, progress: Progress, replace_model: bool = F
 
     This machine's model replaces the corpus's on request, or if the corpus had its model from this machine.
     """
-    classifier = corpus_classifier(database)
-    is_ours = classifier and _installed_marker(classifier).exists() and path_of(None).exists()
+    classifier = get_corpus_classifier(database)
+    is_ours = classifier and _installed_marker(classifier).exists() and model_path(None).exists()
     if replace_model or not classifier or (is_ours and Classifier.load().id != classifier.id):
         classifier = install_model(database)
     CategoryIndex(database, classifier).catch_up(progress)
@@ -116,11 +116,11 @@ def _installed_marker(classifier: Classifier) -> Path:
 
 def load_category(database: Database, name: str, progress: Progress) -> Category:
     """Return the category of this name, after labelling every stored document that waits."""
-    category = Category.named(name, corpus_classifier(database) or Classifier.load())
+    category = Category.named(name, get_corpus_classifier(database) or Classifier.load())
     CategoryIndex(database, category.classifier).catch_up(progress)
     return category
 
 
-def known_category(database: Database, name: str, progress: Progress) -> str:
+def resolve_category(database: Database, name: str, progress: Progress) -> str:
     """Return a category's name as the classifier spells it, after labelling the documents that wait."""
     return load_category(database, name, progress).name

@@ -9,27 +9,27 @@ from typing import Literal, Self, Unpack
 
 import numpy as np
 
-from simlib.batching import batches, characters
+from simlib.batching import batches, count_characters
 from simlib.classify.counts import find_words, pack_counts
 from simlib.classify.examples import BATCH_CHARACTERS, LabelEncoder, build_training_set, join_labels
-from simlib.classify.labels import OnProblem, keep_labelled, labelled
+from simlib.classify.labels import OnProblem, keep_labelled, read_labelled
 from simlib.classify.metrics import DIGITS, evaluate_predictions
 from simlib.classify.model import Decisions, decide_with_evidence, vectorise_for
-from simlib.classify.model_files import ModelPath, path_of, read_model, write_model
+from simlib.classify.model_files import ModelPath, model_path, read_model, write_model
 from simlib.classify.results import Evaluation, Method, Prediction, Selection, Training
 from simlib.classify.serialization import decode_model, encode_model, model_id
 from simlib.classify.training import Recipe, train
 from simlib.document import DEFAULT, Document, Problem
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.language.lexicon import lexicon_of
+from simlib.language.lexicon import load_lexicon
 from simlib.progress import Progress, no_progress
 from simlib.readers.dictionary import read_dictionary
 from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.keywords import ReadKeywords
 from simlib.readers.options import ReadOptions
-from simlib.text.bags import ABSENT, Vocabulary, bags_of
-from simlib.text.words import cut, spelled
+from simlib.text.bags import ABSENT, Vocabulary, count_words
+from simlib.text.words import spell_word, split_words
 
 
 def _warn(problem: Problem) -> None:
@@ -54,7 +54,7 @@ class Classifier:
         self.training: Training = self._model.training
         self.labels: list[str] = list(self.training.examples)
         self.dictionary: str = self._model.dictionary
-        """The user's words, as `lexicon_of` takes them."""
+        """The user's words, as `load_lexicon` takes them."""
 
     @classmethod
     def train(
@@ -76,14 +76,14 @@ class Classifier:
         """
         recipe = Recipe(method, features, selection, min_frequency)
         words = "" if dictionary is None else read_dictionary(dictionary)
-        examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
-        training_set = build_training_set(examples, lexicon_of(words), on_problem)
+        examples = keep_labelled(read_labelled(given, ReadOptions(**reading), progress), on_problem)
+        training_set = build_training_set(examples, load_lexicon(words), on_problem)
         return cls(encode_model(train(training_set, recipe, words, progress)))
 
     @classmethod
     def load(cls, path: ModelPath = None) -> Self:
         """Read a model from a file; by default, the current model."""
-        return cls(read_model(path), f"the model {path_of(path)}")
+        return cls(read_model(path), f"the model {model_path(path)}")
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -116,13 +116,13 @@ class Classifier:
         A `str` is a text. A file or row that can't be read gets no label.
         """
         items = _documents(read_inputs(given, ReadOptions(**reading), progress), on_problem)
-        for documents in batches(items, characters, BATCH_CHARACTERS):
+        for documents in batches(items, count_characters, BATCH_CHARACTERS):
             decisions, spans = self._decide([document.text.encode() for document in documents], with_evidence=True)
             weighed_by: Literal["linear", "bayes"] = "linear" if self.training.method == "linear" else "bayes"
-            folding = lexicon_of(self.dictionary).folding
+            folding = load_lexicon(self.dictionary).folding
             answers = self._to_labels(decisions), decisions.by_rule.tolist(), spans.tolist()
             for document, (label, confidence), by_rule, own in zip(documents, *answers, strict=True):
-                evidence = [spelled(document.text, start, end, folding) for start, end in own if end]
+                evidence = [spell_word(document.text, start, end, folding) for start, end in own if end]
                 decided_by = None if label is None else "rule" if by_rule else weighed_by
                 yield Prediction(document.id, document.collection, label, confidence, evidence, decided_by)
 
@@ -141,8 +141,8 @@ class Classifier:
     ) -> Evaluation:
         """Measure it on labelled documents, given as to `train`."""
         classes, truths, decided = LabelEncoder(self.labels), [], []
-        examples = keep_labelled(labelled(given, ReadOptions(**reading), progress), on_problem)
-        for documents in batches(examples, characters, BATCH_CHARACTERS):
+        examples = keep_labelled(read_labelled(given, ReadOptions(**reading), progress), on_problem)
+        for documents in batches(examples, count_characters, BATCH_CHARACTERS):
             truths += [classes.encode(document.label) for document in documents]
             decided.append(self._decide([document.text.encode() for document in documents])[0])
         if unknown := classes.labels[len(self.labels) :]:
@@ -161,8 +161,8 @@ class Classifier:
     def _decide(self, encoded: Sequence[bytes], with_evidence: bool = False) -> tuple[Decisions, Array]:
         """Return each text's class and, on request, the start and end of each evidence word, padded with zeros."""
         (vocabulary, numbers), parameters = self._vocabulary, self._model.parameters
-        batch = cut(encoded, lexicon_of(self.dictionary))
-        bags = bags_of(batch.words.hashes, batch.bounds)
+        batch = split_words(encoded, load_lexicon(self.dictionary))
+        bags = count_words(batch.words.hashes, batch.bounds)
         counts = pack_counts(vocabulary.find(bags.hashes), bags, batch.bounds)
         vectors = vectorise_for(parameters, counts, np.arange(len(encoded)), numbers)
         decisions, evidence = decide_with_evidence(parameters, self._model.tuning, vectors)

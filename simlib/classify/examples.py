@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from simlib.batching import batches, characters
+from simlib.batching import batches, count_characters
 from simlib.classify.counts import concatenate_counts, pack_counts
 from simlib.classify.labels import OnProblem, label_key
 from simlib.classify.training import TrainingSet
 from simlib.document import Document, Problem
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.text.bags import Vocabulary, bags_of
+from simlib.text.bags import Vocabulary, count_words
 from simlib.text.segmenting import Lexicon
-from simlib.text.words import cut
+from simlib.text.words import split_words
 
 BATCH_CHARACTERS = 1 << 20
 MIN_EXAMPLES = 2  # one to learn from while the other is held out
@@ -50,9 +50,9 @@ def join_labels(labels: Sequence[str]) -> str:
 def build_training_set(examples: Iterable[Document], lexicon: Lexicon, on_problem: OnProblem) -> TrainingSet:
     vocabulary, classes, spellings = Vocabulary(), LabelEncoder(), Counter[str]()
     parts, numbers, fingerprints, lengths = [], [], [], []
-    for documents in batches(examples, characters, BATCH_CHARACTERS):
-        batch, known = cut([document.text.encode() for document in documents], lexicon), len(vocabulary)
-        bags = bags_of(batch.words.hashes, batch.bounds)
+    for documents in batches(examples, count_characters, BATCH_CHARACTERS):
+        batch, known = split_words([document.text.encode() for document in documents], lexicon), len(vocabulary)
+        bags = count_words(batch.words.hashes, batch.bounds)
         words = vocabulary.add(bags.hashes)
         parts.append(pack_counts(words, bags, batch.bounds))
         new = np.flatnonzero(words >= known)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from simlib.document import STDIN, Document, Problem
 from simlib.errors import SimlibError
 from simlib.progress import Progress
-from simlib.readers.folders import PASSED_OVER
+from simlib.readers.folders import IGNORED_PREFIXES
 from simlib.readers.formats import is_clutter
 from simlib.readers.inputs import Inputs, read_inputs
 from simlib.readers.options import ReadOptions
@@ -27,7 +27,7 @@ def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
-def labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
+def read_labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
     """Return the documents in `given`, with files labelled by their folders."""
     paths: list[os.PathLike[str]] = []
 
@@ -40,10 +40,10 @@ def labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterato
     if isinstance(given, str | os.PathLike):
         given = [Path(given)]
     items = noted(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else given
-    return by_folder(read_inputs(cast(Inputs, items), options, progress), paths)
+    return label_by_folder(read_inputs(cast(Inputs, items), options, progress), paths)
 
 
-def by_folder(
+def label_by_folder(
     items: Iterable[Document | Problem], paths: Sequence[str | os.PathLike[str]]
 ) -> Iterator[Document | Problem]:
     """Label each document that is a whole file, and was read from one of `paths`.
@@ -58,7 +58,7 @@ def by_folder(
 
     @cache
     def is_class(root: Path) -> bool:
-        inside = [path for path in root.iterdir() if not path.name.startswith(PASSED_OVER)]
+        inside = [path for path in root.iterdir() if not path.name.startswith(IGNORED_PREFIXES)]
         files = [path for path in inside if not path.is_dir()]
         return len(files) == len(inside) or (len(paths) > 1 and not all(map(is_clutter, files)))
 

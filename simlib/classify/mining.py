@@ -10,7 +10,7 @@ import numpy as np
 
 from simlib.classify.rules import MAX_RULE_WORDS, Rules
 from simlib.classify.weights import Vectors
-from simlib.jit import Array, inlined, kernel, ones_in
+from simlib.jit import Array, inlined, kernel, popcount
 from simlib.text.bags import ABSENT
 
 # Support is a share of the rule's own class, so that a small class gets rules too.
@@ -117,10 +117,10 @@ def _count_support(sets: Array, pool: Array, bitsets: Array, members: Array, min
         for added, word in enumerate(pool):
             inside = everywhere = 0
             for own in occupied:
-                inside += ones_in(bits[own] & bitsets[word, own] & members[own])
+                inside += popcount(bits[own] & bitsets[word, own] & members[own])
             if inside >= min_hits:
                 for at in range(len(bits)):
-                    everywhere += ones_in(bits[at] & bitsets[word, at])
+                    everywhere += popcount(bits[at] & bitsets[word, at])
             hits[parent, added], covered[parent, added] = inside, everywhere
     return hits, covered
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from simlib import settings
 from simlib.classify.serialization import SIGNATURE
 from simlib.errors import SimlibError
-from simlib.files import write_whole
+from simlib.files import write_atomically
 
 ModelPath = str | os.PathLike[str] | None
 """A model's file; None for the current model."""
 
 
-def path_of(place: ModelPath) -> Path:
+def model_path(place: ModelPath) -> Path:
     return settings.home() / "classifier.model" if place is None else Path(place)
 
 
@@ -21,7 +21,7 @@ def previous_path(path: Path) -> Path:
 
 
 def read_model(place: ModelPath) -> bytes:
-    path = path_of(place)
+    path = model_path(place)
     try:
         with path.open("rb") as file:
             start = file.peek(len(SIGNATURE))
@@ -38,7 +38,7 @@ def check_destination(place: ModelPath) -> None:
 
     `train --out a.csv b.csv`, meant as two inputs, must not overwrite the first.
     """
-    path = path_of(place)
+    path = model_path(place)
     if path.is_dir():
         raise SimlibError(f"a model is one file, and {path} is a folder; name a file in it")
     for taken in (path, previous_path(path)) if place is not None and path.exists() else ():
@@ -52,13 +52,13 @@ def write_model(data: bytes, place: ModelPath) -> Path:
     Readers see the old model or the new, never neither. The old one stays beside it.
     """
     check_destination(place)
-    path = path_of(place)
+    path = model_path(place)
     try:
         old = path.read_bytes() if path.exists() else b""
         if old != data:
             if old:
-                write_whole(previous_path(path), [old])
-            write_whole(path, [data])
+                write_atomically(previous_path(path), [old])
+            write_atomically(path, [data])
     except OSError as error:
         raise SimlibError(f"can't write the model {path}: {error.strerror}") from None
     return path

@@ -13,23 +13,23 @@ from pathlib import Path
 import numpy as np
 
 from simlib import settings
-from simlib.classify.category_index import corpus_classifier, install_model
+from simlib.classify.category_index import get_corpus_classifier, install_model
 from simlib.classify.classifier import Classifier
 from simlib.classify.examples import MIN_EXAMPLES, LabelEncoder, build_training_set, join_labels
-from simlib.classify.labels import OnProblem, keep_labelled, label_key, labelled
+from simlib.classify.labels import OnProblem, keep_labelled, label_key, read_labelled
 from simlib.classify.metrics import evaluate_predictions
 from simlib.classify.serialization import encode_model
 from simlib.classify.training import FOLDS, Recipe, train
 from simlib.document import Document
-from simlib.files import write_whole
+from simlib.files import write_atomically
 from simlib.jit import Array
-from simlib.language.lexicon import english_counts, lexicon_of
+from simlib.language.lexicon import english_counts, load_lexicon
 from simlib.progress import no_progress
 from simlib.readers.options import ReadOptions
 from simlib.store.database import Database
 from simlib.store.keys import hash_key
 from simlib.text.bags import ABSENT
-from simlib.text.words import hashes_of_words
+from simlib.text.words import hash_words
 
 MIN_TEST_EXAMPLES, MAX_TEST_EXAMPLES = 20, 5000  # examples: fewer decide by chance, and more would only fill the memory
 CLEAR_LEAD = 2  # standard deviations of a sign test
@@ -63,16 +63,16 @@ def retrain(
 
     It learns from all of `examples` but those in `test`, and takes over the old one's dictionary.
     """
-    old = corpus_classifier(database)
+    old = get_corpus_classifier(database)
     words, seen = (old.dictionary, _read_example_keys(old)) if old else ("", None)
-    tests = {_key(d): d for d in keep_labelled(labelled(test, options, no_progress), on_problem)} if test else {}
+    tests = {_key(d): d for d in keep_labelled(read_labelled(test, options, no_progress), on_problem)} if test else {}
 
     def read(tell: OnProblem = lambda _: None) -> Iterator[Document]:
-        return (d for d in keep_labelled(labelled(examples, options, no_progress), tell) if _key(d) not in tests)
+        return (d for d in keep_labelled(read_labelled(examples, options, no_progress), tell) if _key(d) not in tests)
 
     def fit(documents: Iterator[Document]) -> tuple[Classifier, Array]:
         """Return a model, and the hashes of all its examples' words."""
-        given = build_training_set(documents, lexicon_of(words), lambda _: None)
+        given = build_training_set(documents, load_lexicon(words), lambda _: None)
         return Classifier(encode_model(train(given, recipe, words, no_progress))), given.hashes
 
     labels = {_key(document): label_key(document.label or "") for document in read(on_problem)}
@@ -93,7 +93,7 @@ def retrain(
     else:
         verdict = _judge_on_own_figures(old, new)
     if verdict.replaced or (old and new.id == old.id):
-        write_whole(_examples_path(new), [np.array(list(labels), "<i8").tobytes()])
+        write_atomically(_examples_path(new), [np.array(list(labels), "<i8").tobytes()])
     if verdict.replaced:
         new.save()
         install_model(database)
@@ -116,7 +116,7 @@ def _strongest_words(model: Classifier) -> list[Array]:
     """Return the hashes of a model's strongest English words, and of its others, so that no language hides another."""
     hashes, weights = model.features()
     hashes = hashes[np.argsort(-weights, kind="stable")[:RANKED_WORDS]]
-    english = hashes_of_words(english_counts().decode("utf-8-sig").split()[::2], lexicon_of().folding)
+    english = hash_words(english_counts().decode("utf-8-sig").split()[::2], load_lexicon().folding)
     is_english = np.isin(hashes, english)
     groups = hashes[is_english], hashes[~is_english]
     return [group[:KEY_WORDS] for group in groups if len(group) >= MIN_LANGUAGE_SHARE * len(hashes)]

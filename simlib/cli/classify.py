@@ -41,13 +41,15 @@ def train(context: Context) -> None:
     """
     from msgspec.structs import asdict
 
-    from simlib.classify.labels import by_folder
+    from simlib.classify.labels import label_by_folder
     from simlib.classify.model_files import check_destination
     from simlib.report.categories import training_lines
 
     check_destination(context.out)
     options = context.pick("method", "features", "selection", "min_frequency", "dictionary", "progress")
-    model = simlib.Classifier.train(by_folder(context.read(), context.paths), on_problem=context.on_problem, **options)
+    model = simlib.Classifier.train(
+        label_by_folder(context.read(), context.paths), on_problem=context.on_problem, **options
+    )
     path = model.save(context.out)
     result = {"id": model.id, "file": one_line(str(path))} | asdict(model.training)
     context.show(result, *training_lines(model.training))
@@ -72,11 +74,11 @@ def predict(context: Context) -> None:
 
 def evaluate(context: Context) -> None:
     """Measure a model on labelled documents that it was not trained on."""
-    from simlib.classify.labels import by_folder
+    from simlib.classify.labels import label_by_folder
     from simlib.report.categories import evaluation_lines
 
     model = simlib.Classifier.load(context.model)
-    evaluation = model.evaluate(by_folder(context.read(), context.paths), on_problem=context.on_problem)
+    evaluation = model.evaluate(label_by_folder(context.read(), context.paths), on_problem=context.on_problem)
     context.show(evaluation, *evaluation_lines(evaluation))
 
 
@@ -86,11 +88,11 @@ def corpus(context: Context) -> None:
     Only new documents are labelled, or all after the model has changed.
     """
     from simlib.classify.category_index import label_corpus
-    from simlib.classify.model_files import path_of, read_model
+    from simlib.classify.model_files import model_path, read_model
 
     model = label_corpus(context.corpus.database, context.progress, context.replace_model)
     counts = context.corpus.status().categories
-    if path_of(None).exists() and read_model(None) != model.to_bytes():
+    if model_path(None).exists() and read_model(None) != model.to_bytes():
         context.say(
             "The corpus keeps its own model. To give it this machine's, and label all again, add --replace-model."
         )

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import simlib
-from simlib.cli.arguments import DONE, INCOMPLETE
 from simlib.cli.console import ProgressBars, say, write_json
+from simlib.cli.exit_status import DONE, INCOMPLETE
 from simlib.text.printable import one_line
 
 if TYPE_CHECKING:

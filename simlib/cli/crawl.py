@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import simlib
-from simlib.cli.arguments import INCOMPLETE, WRONG_CALL
 from simlib.cli.command import Context, Parser
-from simlib.cli.plans import add_plan_flags, read_plan_settings
+from simlib.cli.exit_status import INCOMPLETE, WRONG_CALL
+from simlib.cli.plan_flags import add_plan_flags, read_plan_settings
 from simlib.text.printable import pluralise
 
 if TYPE_CHECKING:
@@ -49,14 +49,14 @@ def run(context: Context) -> None:
         raise simlib.SimlibError("a worker takes its settings from the command that began the crawl; give them there")
     database, progress = context.corpus.database, context.progress
     if context.hand_out:
-        for batch in crawl.hand_out(database, _make_requests(context), **restart):
+        for batch in crawl.create_batches(database, _make_requests(context), **restart):
             context.show({"batch": batch}, batch)
         return
     if context.batch:
-        crawl.work_on(database, *context.batch, progress=progress)
-        results = crawl.summaries(database, context.batch)
+        crawl.crawl_batches(database, *context.batch, progress=progress)
+        results = crawl.get_results(database, context.batch)
     elif context.join:
-        results = crawl.join(database, progress)
+        results = crawl.join_crawls(database, progress)
     else:
         results = crawl.crawl_all(database, _make_requests(context), progress, **restart)
     progress.stop()
@@ -68,14 +68,14 @@ def run(context: Context) -> None:
 
 
 def _make_requests(context: Context) -> list["Request"]:
-    from simlib.crawl.requests import request_for, saved_requests
+    from simlib.crawl.requests import build_request, load_requests
 
     settings = read_plan_settings(context)
     if context.urls:
-        return [request_for(context.urls, context.focus, context.say, allow_private=True, **settings)]
+        return [build_request(context.urls, context.focus, context.say, allow_private=True, **settings)]
     if context.focus:
         raise simlib.SimlibError("a saved source keeps its own focus; change it with `simlib sources add --replace`")
-    if requests := saved_requests(context.corpus.database, context.source, **settings):
+    if requests := load_requests(context.corpus.database, context.source, **settings):
         return requests
     raise simlib.SimlibError("no site is saved; add one with `simlib sources add NAME URL`")
 

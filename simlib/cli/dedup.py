@@ -33,9 +33,9 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(context: Context) -> None:
-    from simlib.duplicates.classifier_options import chosen_method
+    from simlib.duplicates.classifier_options import resolve_method
 
-    method = chosen_method(context.method, context.threshold, context.features)
+    method = resolve_method(context.method, context.threshold, context.features)
     if context.runner in CLUSTERS and (context.against_corpus or not context.paths):
         wanted = "--against-corpus" if context.against_corpus else "grouping the corpus"
         raise simlib.SimlibError(f"{wanted} needs the store, which workers don't reach; use --runner local")
@@ -50,23 +50,23 @@ def run(context: Context) -> None:
 def _clean_on_cluster(context: Context, method: "Method") -> "Summary":
     import logging
 
-    from simlib.mapreduce.dedup import dedup_on
+    from simlib.mapreduce.dedup import dedup_on_cluster
 
     options = context.pick("category", "overwrite", "on_problem")
     options |= {"output_format": context.format, "log": logging.getLogger(__name__).info}
-    return dedup_on(use_cluster(context), context.paths, context.out, method, context.reading, **options)
+    return dedup_on_cluster(use_cluster(context), context.paths, context.out, method, context.reading, **options)
 
 
 def _clean_files(context: Context, method: "Method") -> "Summary":
     from simlib.duplicates.dedup import dedup_into
-    from simlib.duplicates.output import unfinished
+    from simlib.duplicates.output import stage_output
     from simlib.report.duplicates import write_summary
 
     if remote := [path for path in (*context.paths, context.out) if path.startswith("hdfs://")]:
         raise simlib.SimlibError(f"{remote[0]} needs --runner hadoop or --runner spark")
     items, corpus = context.read(), context.corpus if context.against_corpus else None
     options = context.pick("category", "progress", "on_problem") | {"output_format": context.format}
-    with unfinished(Path(context.out), context.paths, context.overwrite) as folder:
+    with stage_output(Path(context.out), context.paths, context.overwrite) as folder:
         summary, pairs = dedup_into(folder, items, method, context.reading, corpus=corpus, **options)
         write_summary(folder, summary, pairs)
     return summary
@@ -74,12 +74,12 @@ def _clean_files(context: Context, method: "Method") -> "Summary":
 
 def _group_corpus(context: Context, method: "Method") -> None:
     from simlib.duplicates.duplicate_index import DuplicateIndex
-    from simlib.duplicates.output import unfinished
+    from simlib.duplicates.output import stage_output
     from simlib.report.duplicates import write_summary
 
     if context.against_corpus or context.format != "jsonl":
         raise simlib.SimlibError("--against-corpus and --format need the paths of the files to clean")
-    with unfinished(Path(context.out), [], context.overwrite) if context.out else nullcontext() as folder:
+    with stage_output(Path(context.out), [], context.overwrite) if context.out else nullcontext() as folder:
         duplicates = DuplicateIndex(context.corpus.database, method, context.progress, context.category)
         if context.json and not folder:
             for group in duplicates.groups():

@@ -22,10 +22,10 @@ def add_arguments(parser: Parser) -> None:
 def run(context: Context) -> None:
     from simlib import settings
     from simlib.doctor.doctor import diagnose
-    from simlib.store.database import existing_database
+    from simlib.store.database import connect_database
 
     options = context.pick("full", "seed", "repair", "drop_damaged")
-    with closing(existing_database(settings.database_url())) as database:
+    with closing(connect_database(settings.database_url())) as database:
         diagnosis = diagnose(database, settings.elasticsearch_url(), context.progress, **options)
     lines = [f"Checked {diagnosis.database}", *(f"  {name:<15}{what}" for name, what in diagnosis.checked.items()), ""]
     lines += [f"Repaired ({finding.check}): {finding.problem}" for finding in diagnosis.repaired]

@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 import simlib
-from simlib.cli.arguments import DONE
 from simlib.cli.command import ENCODING_HELP, JSON_FLAG, Context, Item, Parser
+from simlib.cli.exit_status import DONE
 
 
 def add_arguments(group: Parser) -> None:
@@ -31,9 +31,9 @@ def article(context: Context) -> None:
 
     Menus, adverts and comments are left out. Nothing is stored or fetched.
     """
-    from simlib.readers.articles import articles_in
+    from simlib.readers.articles import read_articles
 
-    for gap, page in _skip_problems(context, articles_in(context.paths, context.encoding, context.progress)):
+    for gap, page in _skip_problems(context, read_articles(context.paths, context.encoding, context.progress)):
         if not page.text:
             context.say(f"{page.file}: has no text; if scripts fill it in, save it from a browser once it has loaded")
         fields = {name: getattr(page, name) for name in ("file", "title", "text", "author", "published")}
@@ -46,23 +46,23 @@ def records(context: Context) -> None:
 
     Each has its title, text, author, date and rating. Nothing is stored.
     """
-    from simlib.readers.records import records_in
+    from simlib.readers.records import read_records
     from simlib.report import records as report
 
     if context.html:
         from simlib.cli.reports import check_destination
 
         check_destination(context.html)
-    pages = records_in(context.paths, context.encoding, context.progress, context.render, bool(context.html))
+    pages = read_records(context.paths, context.encoding, context.progress, context.render, bool(context.html))
     outlined = []
     context.progress.stop_for_streaming()
     if context.csv:
-        sys.stdout.buffer.write(report.csv_head())
+        sys.stdout.buffer.write(report.csv_header())
     for gap, page in _skip_problems(context, pages):
         if context.csv:
             sys.stdout.buffer.write(report.csv_rows(page))
         else:
-            context.write({"file": page.file, "records": page.records}, chain(gap, report.lines_of(page)))
+            context.write({"file": page.file, "records": page.records}, chain(gap, report.record_lines(page)))
         if context.html:
             outlined.append(page)
     if outlined:

@@ -5,8 +5,8 @@ text are stored.
 """
 
 import simlib
-from simlib.cli.arguments import INCOMPLETE
 from simlib.cli.command import Context, Parser
+from simlib.cli.exit_status import INCOMPLETE
 from simlib.text.printable import pluralise
 
 REPLACE_HELP = "drop the older versions of the ids that are read"

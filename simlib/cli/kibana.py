@@ -21,7 +21,7 @@ def install(context: Context) -> None:
     from simlib import settings
     from simlib.search import kibana
 
-    objects = kibana.objects_for(context.corpus.database, context.corpus.elasticsearch_url, settings.report_url())
+    objects = kibana.prepare_objects(context.corpus.database, context.corpus.elasticsearch_url, settings.report_url())
     imported, dashboard = kibana.install(objects, context.url or settings.kibana_url(), context.overwrite)
     note = f", and kept {kept} that --overwrite would replace" if (kept := len(objects) - imported) else ""
     line = f"Imported {imported} objects{note}. The dashboard is at {dashboard}"
@@ -32,7 +32,7 @@ def export(context: Context) -> None:
     """Write the same objects to standard output, as an .ndjson file for Kibana's own import page."""
     from simlib import settings
     from simlib.search import kibana
-    from simlib.search.client import lines_of
+    from simlib.search.client import encode_lines
 
-    objects = kibana.objects_for(context.corpus.database, context.corpus.elasticsearch_url, settings.report_url())
-    sys.stdout.buffer.write(lines_of(objects))
+    objects = kibana.prepare_objects(context.corpus.database, context.corpus.elasticsearch_url, settings.report_url())
+    sys.stdout.buffer.write(encode_lines(objects))

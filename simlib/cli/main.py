@@ -11,9 +11,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from simlib.cli.arguments import WRONG_CALL
 from simlib.cli.command import Context, Parser
 from simlib.cli.console import say
+from simlib.cli.exit_status import WRONG_CALL
 
 COMMANDS = """
     demo check compare dedup related search publish kibana semantic classify ingest delete split status export copy
@@ -42,7 +42,7 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def parser(names: Sequence[str] = COMMANDS) -> Parser:
+def build_parser(names: Sequence[str] = COMMANDS) -> Parser:
     """Build the parser of the named commands. Given none, it lists all without their flags, as `--help` needs."""
     about = "Find reused text in Chinese and English. Start with `simlib demo`."
     root = Parser("simlib", description=about, epilog=EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -61,14 +61,14 @@ def parser(names: Sequence[str] = COMMANDS) -> Parser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command that the arguments name, importing no other, and return its exit status."""
     first = [word for word in (sys.argv[1:] if arguments is None else arguments) if word != "--"][:1]
-    context = Context(parser([name for name in first if name in COMMANDS]).parse_args(arguments))
+    context = Context(build_parser([name for name in first if name in COMMANDS]).parse_args(arguments))
     from simlib.cli.logs import show_logs
     from simlib.errors import SimlibError
-    from simlib.files import needing_room
+    from simlib.files import explain_full_disk
 
     show_logs()
     try:
-        with needing_room("the output"):
+        with explain_full_disk("the output"):
             with context.resources:
                 context.run(context)
             sys.stdout.flush()

@@ -2,8 +2,8 @@
 
 from simlib.classify.classifier import Classifier
 from simlib.corpus import Corpus
-from simlib.crawl.focus import Outlink, Seen
-from simlib.crawl.focus_examples import focus_of
+from simlib.crawl.focus import FetchedPage, Outlink
+from simlib.crawl.focus_examples import build_focus
 from simlib.duplicates.dedup import dedup
 from simlib.store.merging import FAN_IN
 
@@ -21,4 +21,4 @@ def compile_rare_paths() -> None:
     examples = [{"text": f"{word} {number}", "label": word} for word in ("one", "two") for number in range(3)]
     for classifier in (Classifier.train(examples), Classifier.train(examples, method="combined")):
         list(classifier.predict("one"))
-    focus_of(["market price"]).judge([Seen("http://a/", "", "trade", [Outlink("http://a/b", "bank", "")])])
+    build_focus(["market price"]).judge([FetchedPage("http://a/", "", "trade", [Outlink("http://a/b", "bank", "")])])

@@ -15,9 +15,9 @@ def add_arguments(parser: Parser) -> None:
 def run(context: Context) -> None:
     from simlib.search import publish
 
-    database, url = context.corpus.database, publish.configured(context.corpus.elasticsearch_url)
+    database, url = context.corpus.database, publish.require_url(context.corpus.elasticsearch_url)
     counts = (publish.rebuild if context.rebuild else publish.publish)(database, url, context.progress)
-    aliases = publish.aliases(database, url)
+    aliases = publish.get_aliases(database, url)
     sent = f"{pluralise(counts['documents'], 'document')} and {pluralise(counts['passages'], 'matched passage')}"
     lines = [f"Published {sent}; deleted {counts['deleted']:,}.", f"Indices: {', '.join(aliases.values())}"]
     context.show({**counts, "indices": aliases}, *lines)

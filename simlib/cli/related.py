@@ -5,8 +5,8 @@ It first indexes the keywords of the documents that are new to it.
 
 from pathlib import Path
 
-from simlib.cli.arguments import INCOMPLETE
 from simlib.cli.command import PATHS_HELP, Context, Parser
+from simlib.cli.exit_status import INCOMPLETE
 
 
 def add_arguments(parser: Parser) -> None:

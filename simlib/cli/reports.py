@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from simlib.check.pair_results import Compared
 from simlib.check.results import Report
-from simlib.cli.arguments import ABOVE_LIMIT, INCOMPLETE
 from simlib.cli.command import Context
+from simlib.cli.exit_status import ABOVE_LIMIT, INCOMPLETE
 from simlib.errors import SimlibError
-from simlib.files import needing_room, write_whole
+from simlib.files import explain_full_disk, write_atomically
 
 
 def show_reports(context: Context, reports: Iterable[Report]) -> None:
@@ -78,11 +78,11 @@ def write_html(found: Sequence[Report] | Compared, path: Path, language: str = "
     from simlib.report.to_html import to_html
 
     page = to_html(found, language).encode()
-    with needing_room(path):
+    with explain_full_disk(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout
             path.write_bytes(page)
         else:
-            write_whole(path.resolve(), [page])
+            write_atomically(path.resolve(), [page])
 
 
 def check_destination(path: Path) -> None:

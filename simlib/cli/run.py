@@ -3,8 +3,8 @@
 It works on whatever is pending, so a missed or doubled run does no harm.
 """
 
-from simlib.cli.arguments import INCOMPLETE, WRONG_CALL
 from simlib.cli.command import Context, Parser
+from simlib.cli.exit_status import INCOMPLETE, WRONG_CALL
 from simlib.text.printable import pluralise
 
 
@@ -14,10 +14,10 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(context: Context) -> None:
-    from simlib.crawl.source_table import all_sources
+    from simlib.crawl.source_table import list_sources
 
     result, lines = context.corpus.run(retry=context.retry, progress=context.progress), []
-    if not all_sources(context.corpus.database):
+    if not list_sources(context.corpus.database):
         context.say("No source is saved, so nothing new was read; `simlib sources add` saves a site or a folder.")
     for stage, counts in result.stages.items():
         done = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)

@@ -18,9 +18,9 @@ def run(context: Context) -> None:
     from simlib.web.tokens import configured_token
 
     config = Config.from_environment(context.host)
-    from simlib.web.server import listening, server_for, url_of
+    from simlib.web.server import create_server, listener_url, open_listener
 
-    with listening(context.host, context.port) as listener:
+    with open_listener(context.host, context.port) as listener:
         from simlib.web.warm_up import warm_kernels
 
         with context.resources:  # The server's workers open the corpus for themselves.
@@ -28,8 +28,8 @@ def run(context: Context) -> None:
             context.progress("Loading kernels, or the first time compiling them", 0, None)
             warm_kernels()
             corpus.index.catch_up(context.progress)
-        context.say(f"Serving on {url_of(listener)}; the API's docs are at /api/docs. Ctrl-C stops it.")
+        context.say(f"Serving on {listener_url(listener)}; the API's docs are at /api/docs. Ctrl-C stops it.")
         if not configured_token():  # Whoever set one knows it, and would not want it in a log.
-            link = f"{url_of(listener)}/sign-in?{urlencode({'token': config.token})}"
+            link = f"{listener_url(listener)}/sign-in?{urlencode({'token': config.token})}"
             context.say(f"Sign in with this link, and keep it private: {link}")
-        server_for(config).run([listener])
+        create_server(config).run([listener])

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import simlib
 from simlib.cli.command import Context, Parser
-from simlib.cli.plans import add_plan_flags, read_plan_settings
+from simlib.cli.plan_flags import add_plan_flags, read_plan_settings
 from simlib.text.printable import pluralise
 
 if TYPE_CHECKING:
@@ -28,12 +28,12 @@ def add_arguments(group: Parser) -> None:
 
 def add(context: Context) -> None:
     """Save a site with its settings and focus, or a drop folder."""
-    from simlib.crawl.requests import request_for
+    from simlib.crawl.requests import build_request
     from simlib.crawl.sources import add_folder, add_site
 
     database, settings, (first, *others) = context.corpus.database, read_plan_settings(context), context.urls
     if "://" in first:
-        request = request_for(context.urls, context.focus, context.say, **settings)
+        request = build_request(context.urls, context.focus, context.say, **settings)
         source = add_site(database, context.name, request, context.replace)
     elif others or context.focus or settings.keys() - {"collection"}:
         raise simlib.SimlibError(
@@ -46,9 +46,9 @@ def add(context: Context) -> None:
 
 def list_(context: Context) -> None:
     """Show the saved sources."""
-    from simlib.crawl.source_table import all_sources
+    from simlib.crawl.source_table import list_sources
 
-    if not context.show_each(all_sources(context.corpus.database), _format_source):
+    if not context.show_each(list_sources(context.corpus.database), _format_source):
         context.say("No source is saved; add one with `simlib sources add NAME URL`.")
 
 

@@ -22,19 +22,19 @@ def add(context: Context) -> None:
 
     Each daily run that finds other holders of its text makes a digest.
     """
-    from simlib.crawl.source_table import planned_collections
+    from simlib.crawl.source_table import list_planned_collections
     from simlib.matches.watches import watch
 
     database = context.corpus.database
-    added = watch(database, context.collection, context.webhook, context.min_words, planned_collections(database))
+    added = watch(database, context.collection, context.webhook, context.min_words, list_planned_collections(database))
     context.print(f"Watching {added.collection}.")
 
 
 def list_(context: Context) -> None:
     """Show the watched collections."""
-    from simlib.matches.watches import watches
+    from simlib.matches.watches import list_watches
 
-    for each in watches(context.corpus.database):
+    for each in list_watches(context.corpus.database):
         webhook = f", sent to {each.webhook}" if each.webhook else ""
         context.show(each, f"{each.collection}: from {each.min_words} words{webhook}")
 
@@ -48,8 +48,10 @@ def remove(context: Context) -> None:
 
 def digest(context: Context) -> None:
     """Show the newest digests."""
-    from simlib.matches.watches import digests
+    from simlib.matches.watches import list_digests
     from simlib.report.match_lines import digest_lines
 
-    if not context.show_each(digests(context.corpus.database, context.collection, max(context.last, 0)), digest_lines):
+    if not context.show_each(
+        list_digests(context.corpus.database, context.collection, max(context.last, 0)), digest_lines
+    ):
         context.say("There is no digest yet: `simlib run` makes one when it finds copies of a watched collection.")

@@ -8,7 +8,7 @@ from simlib.crawl.fetch_results import FetchResult
 from simlib.crawl.scope import may_be_one_page, strip_url
 from simlib.crawl.state import FrontierUrl
 from simlib.crawl.traps import hash_wording, is_notice
-from simlib.fetching.canonical import needs_proof, own_id
+from simlib.fetching.canonical import needs_verification, unverified_id
 from simlib.identity import page_address
 from simlib.store.database import Database
 from simlib.store.keys import hash_key
@@ -19,7 +19,7 @@ def find_unverified(
 ) -> list[FrontierUrl]:
     """Return the pages that these results name as canonical, and that must be fetched to verify the claim."""
     visited = {result.page.url for result in results}
-    in_doubt = (result for result in results if needs_proof(result.page.url, result.canonical))
+    in_doubt = (result for result in results if needs_verification(result.page.url, result.canonical))
     claims = {result.canonical: result for result in in_doubt if result.canonical and result.canonical not in visited}
     known = tables.get_urls(database, map(context.url_number, claims))
     pages = [known.get(context.url_number(url)) or context.unknown(url, r.page.depth) for url, r in claims.items()]
@@ -36,7 +36,7 @@ def assign_ids(database: Database, context: CrawlContext, results: Sequence[Fetc
     # For each page, its address, its text's digest and its document.
     texts = {number: (page.url, page.digest, page.document) for number, page in known.items()}
     added = {}
-    for result in sorted(articles, key=lambda r: (needs_proof(r.page.url, r.canonical), len(r.page.url))):
+    for result in sorted(articles, key=lambda r: (needs_verification(r.page.url, r.canonical), len(r.page.url))):
         anywhere, on_path, wording = keys[result.page.number]
         canonical = texts.get(context.url_number(result.canonical)) if result.canonical else None
         result.stored_as = _choose_id(result, canonical, texts.get(first_pages.get(on_path, 0)))
@@ -61,7 +61,7 @@ def _choose_id(result: FetchResult, canonical: _Text | None, twin: _Text | None)
     # One notice on one path, such as "No events", is one document whatever the parameters.
     if twin and twin[1] == result.digest and twin[2] and (may_be_one_page(url, twin[0]) or is_notice(result.text)):
         return twin[2]
-    return own_id(url, result.canonical)
+    return unverified_id(url, result.canonical)
 
 
 def _make_text_keys(context: CrawlContext, result: FetchResult) -> list[int]:

@@ -17,7 +17,7 @@ from simlib.crawl.politeness import FetchRound, Robots, parse_robots
 from simlib.crawl.scheduler import next_pages
 from simlib.crawl.state import Crawl, FrontierUrl, Host
 from simlib.fetching.client import Fetcher
-from simlib.fetching.urls import origin_of
+from simlib.fetching.urls import url_origin
 from simlib.store.database import Database, insert_rows
 from simlib.timestamps import DAY_S
 
@@ -93,7 +93,7 @@ def record_round(leases: Leases, lease: Lease, shares: dict[int, LinkScores], te
     The round's documents are committed already, so a worker that dies before this loses no page.
     """
     database, round = leases.database, lease.round
-    host, crawl = leases.release(lease.host, round), tables.crawl_of(database, lease.context.crawl)
+    host, crawl = leases.release(lease.host, round), tables.get_crawl(database, lease.context.crawl)
     if not host or not crawl or crawl.run != lease.run or crawl.summary:
         return
     frontier = Frontier(database, lease.context, crawl, database.now())
@@ -122,7 +122,7 @@ def _make_round(frontier: Frontier, host: Host, chosen: Sequence[FrontierUrl], f
     crawl, since = frontier.crawl, frontier.now - MAX_ROBOTS_AGE_S
     robots = {
         origin: Robots(*row)
-        for origin in {origin_of(page.url) for page in chosen}
+        for origin in {url_origin(page.url) for page in chosen}
         for row in frontier.database.run("robots", crawl=crawl.number, origin=origin, since=since)
     }
     connections = 1 if host.failures else min(1 + crawl.fetched // PAGES_PER_CONNECTION, MAX_CONNECTIONS)

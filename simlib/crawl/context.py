@@ -13,7 +13,7 @@ from simlib.crawl.orders.order import Order
 from simlib.crawl.plan import Plan
 from simlib.crawl.scope import Scope
 from simlib.crawl.state import Crawl, FrontierUrl, Kind
-from simlib.fetching.urls import site_at
+from simlib.fetching.urls import url_site
 from simlib.store.database import Database
 from simlib.store.keys import hash_key
 
@@ -44,9 +44,9 @@ class CrawlContext:
     def order(self) -> Order:
         if not self.examples:
             return ORDERS[self.plan.strategy]()
-        from simlib.crawl.focus_examples import focus_of
+        from simlib.crawl.focus_examples import build_focus
 
-        return Focused(focus_of(self.examples))
+        return Focused(build_focus(self.examples))
 
     def url_number(self, url: str) -> int:
         """Return the key of a URL's row in this crawl's frontier."""
@@ -54,7 +54,7 @@ class CrawlContext:
 
     def unknown(self, url: str, depth: int, kind: Kind = "page") -> FrontierUrl:
         """Return a new row for a URL that is not in the frontier."""
-        return FrontierUrl(self.url_number(url), self.crawl, hash_key(site_at(url)), url, 0, depth, kind)
+        return FrontierUrl(self.url_number(url), self.crawl, hash_key(url_site(url)), url, 0, depth, kind)
 
 
 def parse_settings(crawl: Crawl) -> Settings:

@@ -49,12 +49,12 @@ def crawl_all(
     return _finish_crawls(database, crawls, progress)
 
 
-def join(database: Database, progress: Progress = no_progress) -> list[CrawlResult]:
+def join_crawls(database: Database, progress: Progress = no_progress) -> list[CrawlResult]:
     """Work on every run that has not ended, with its own settings."""
     return _finish_crawls(database, [each.crawl for each in _get_running(database)], progress)
 
 
-def hand_out(
+def create_batches(
     database: Database, requests: Sequence[Request], *, afresh: bool = False, restore_deleted: bool = False
 ) -> list[str]:
     """Begin or resume the runs, and fetch nothing. Return a batch's id for each host that has work."""
@@ -68,7 +68,7 @@ def hand_out(
     return list(dict.fromkeys(batches))
 
 
-def work_on(database: Database, *batches: str, progress: Progress = no_progress) -> int:
+def crawl_batches(database: Database, *batches: str, progress: Progress = no_progress) -> int:
     """Crawl the batches' hosts, and any that they lead to. Return how many pages this call asked for.
 
     It is safe to kill, to repeat, and to run twice at once. The last batch of a run ends it.
@@ -79,7 +79,7 @@ def work_on(database: Database, *batches: str, progress: Progress = no_progress)
     return run_worker(database, assignments, progress)
 
 
-def summaries(database: Database, batches: Iterable[str]) -> list[CrawlResult]:
+def get_results(database: Database, batches: Iterable[str]) -> list[CrawlResult]:
     """Return the result of each of the batches' runs that has ended."""
     crawls = dict.fromkeys(_parse_batch(batch).crawl for batch in batches)
     return [done for number in crawls if (done := get_result(database, number))]

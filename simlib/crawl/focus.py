@@ -9,9 +9,9 @@ import numpy as np
 from simlib.crawl.focus_learning import TopicLearner, split_bags
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.text.bags import Bags, bags_of
+from simlib.text.bags import Bags, count_words
 from simlib.text.segmenting import Lexicon
-from simlib.text.words import cut
+from simlib.text.words import split_words
 
 MAX_OFF_TOPIC_HOPS = 3  # a home page, a section's front and one of its listings may all be about everything
 MAX_EXAMPLES = 200  # more say nothing new about one topic, and slow every refit
@@ -34,7 +34,7 @@ class Outlink(NamedTuple):
     context: str
 
 
-class Seen(NamedTuple):
+class FetchedPage(NamedTuple):
     url: str
     title: str
     text: str
@@ -67,7 +67,7 @@ class Focus:
             raise SimlibError("the examples of the focus have no words in them; give a few documents on the topic")
         self._learner = TopicLearner(bags, split_bags(self._bags(background)))
 
-    def judge(self, pages: Sequence[Seen]) -> list[PageScores]:
+    def judge(self, pages: Sequence[FetchedPage]) -> list[PageScores]:
         """Learn from these pages, and return the scores of each one and of its links."""
         bags = self._bags(map(_page_text, pages))
         self._learner.see([bag for bag in split_bags(bags) if len(bag.hashes)])
@@ -89,8 +89,8 @@ class Focus:
         return self._learner.topic.cosines(self._bags(text[:MAX_LINK_CHARACTERS] for text in texts))
 
     def _bags(self, texts: Iterable[str]) -> Bags:
-        batch = cut([text.encode(errors="replace") for text in texts], self._lexicon)
-        return bags_of(batch.words.hashes, batch.bounds)
+        batch = split_words([text.encode(errors="replace") for text in texts], self._lexicon)
+        return count_words(batch.words.hashes, batch.bounds)
 
 
 def _signed_sqrt(cosines: Array) -> Array:
@@ -101,7 +101,7 @@ def _signed_sqrt(cosines: Array) -> Array:
     return np.asarray(np.sign(cosines) * np.sqrt(np.abs(cosines)))
 
 
-def _page_text(page: Seen) -> str:
+def _page_text(page: FetchedPage) -> str:
     """Return the text by which a page is scored.
 
     A listing is about what its links say. With the path, the words of the site's URLs are learnt too.

@@ -10,7 +10,7 @@ from simlib.chinese import is_chinese
 from simlib.crawl.focus import Focus
 from simlib.document import Document, Problem
 from simlib.errors import SimlibError
-from simlib.language.lexicon import lexicon_of
+from simlib.language.lexicon import load_lexicon
 from simlib.readers.formats import FORMATS, format_of
 from simlib.readers.paths import read
 from simlib.sample import SAMPLE
@@ -49,9 +49,9 @@ def read_examples(
     return texts
 
 
-def focus_of(examples: Sequence[str]) -> Focus:
+def build_focus(examples: Sequence[str]) -> Focus:
     # Against a background in another language, every word of the examples' own would seem to be the topic's.
     """Build the scorer of a focused crawl from example texts."""
     scripts = set(map(is_chinese, examples))
     background = (item.text for item in read(BACKGROUND) if isinstance(item, Document))
-    return Focus(examples, [text for text in background if is_chinese(text) in scripts], lexicon_of())
+    return Focus(examples, [text for text in background if is_chinese(text) in scripts], load_lexicon())

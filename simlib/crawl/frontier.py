@@ -8,8 +8,8 @@ from simlib.crawl.fetch_results import FetchResult, Link
 from simlib.crawl.orders.order import LinkScores
 from simlib.crawl.state import Crawl, FrontierUrl, Kind, UrlPattern
 from simlib.crawl.threads import thread_key
-from simlib.fetching.client import MOST_REDIRECTS
-from simlib.fetching.urls import site_at
+from simlib.fetching.client import MAX_REDIRECTS
+from simlib.fetching.urls import url_site
 from simlib.store.database import Database
 from simlib.store.keys import hash_key
 
@@ -95,7 +95,7 @@ class Frontier:
             page.priority = URGENT if page.urgent else priority(page)
         tables.save(self.database, self._changed.values())
         for host, url in hosts.items():
-            self.database.run("add_host", number=host, name=site_at(url))
+            self.database.run("add_host", number=host, name=url_site(url))
             self.database.run("note_work", crawl=self.crawl.number, host=host)
         patterns = self.patterns(name for name, _ in self._tallies)
         for name, is_article in self._tallies:
@@ -145,7 +145,7 @@ class Frontier:
         if page in chain and all(each.run == self.crawl.run for each in chain):
             page.outcome, page.reason = "failed", "redirects in a loop"
             return None
-        if page.redirects >= MOST_REDIRECTS and not chain:
+        if page.redirects >= MAX_REDIRECTS and not chain:
             page.outcome, page.reason = "failed", "too many redirects"
             return None
         target = self.add(url, page.depth, page.kind)

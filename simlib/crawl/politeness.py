@@ -16,7 +16,7 @@ from simlib.crawl.fetch_results import FetchResult
 from simlib.crawl.state import FrontierUrl
 from simlib.fetching.client import Fetcher, FetchError, Response
 from simlib.fetching.robots import RobotsRules, fetch_robots
-from simlib.fetching.urls import origin_of
+from simlib.fetching.urls import url_origin
 from simlib.timestamps import DAY_S
 
 MAX_ROUND_BYTES = 32 << 20  # of answers, in memory until they are read
@@ -67,9 +67,9 @@ class FetchRound:
         """
         until, waiting = time.monotonic() + seconds, deque[FrontierUrl]()
         for page in pages:
-            if origin_of(page.url) not in self.robots and not await self._read_robots(page, until):
+            if url_origin(page.url) not in self.robots and not await self._read_robots(page, until):
                 break
-            text, failure = self.robots[origin_of(page.url)]
+            text, failure = self.robots[url_origin(page.url)]
             self.delay = max(self.delay, parse_robots(text).delay)
             if failure:
                 self.results.append(FetchResult(page, "failed", failure, requested=False))
@@ -100,7 +100,7 @@ class FetchRound:
 
     async def _read_robots(self, page: FrontierUrl, until: float) -> bool:
         """Fetch the robots.txt of the page's origin. Return whether there is a verdict."""
-        origin = origin_of(page.url)
+        origin = url_origin(page.url)
         if not await self._wait_turn(until):
             return False
         for attempt in range(1, MAX_ATTEMPTS + 1):

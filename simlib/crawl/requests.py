@@ -37,7 +37,7 @@ class Request(NamedTuple):
         return hash_key(sorted(plan.urls), plan.collection, plan.subdomains, plan.records, *self.examples)
 
 
-def request_for(
+def build_request(
     urls: str | Sequence[str],
     focus: str | os.PathLike[str] | None = None,
     on_problem: Callable[[Problem], None] = lambda problem: warnings.warn(str(problem), stacklevel=2),
@@ -56,15 +56,15 @@ def request_for(
     return Request(plan, read_examples(focus, on_problem))
 
 
-def saved_requests(
+def load_requests(
     database: Database, names: Sequence[str] | None = None, **settings: Unpack[PlanKeywords]
 ) -> list[Request]:
     """Return the requests of the sources with these names, or of all sites. `settings` overrule the saved ones."""
     if names is None:
-        names = [source.name for source in source_table.all_sources(database) if source.plan]
+        names = [source.name for source in source_table.list_sources(database) if source.plan]
     requests = []
     for name in dict.fromkeys(names):
-        source, examples = source_table.source_named(database, name)
+        source, examples = source_table.get_source(database, name)
         if not source.plan:
             raise SimlibError(f"the source {name!r} is a folder, which the daily run reads; only sites are crawled")
         requests.append(Request(validate_plan(replace(source.plan, **settings)), examples, name))

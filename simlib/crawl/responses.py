@@ -10,12 +10,12 @@ from simlib.crawl.state import FrontierUrl
 from simlib.crawl.threads import convert_records, strip_records
 from simlib.document import Document
 from simlib.extract.page import Page
-from simlib.fetching.canonical import base_of, claim_of
+from simlib.fetching.canonical import base_url, canonical_url
 from simlib.fetching.client import Response
 from simlib.fetching.urls import is_asset, normalise
 from simlib.readers.limits import UnreadableError
 from simlib.readers.sitemaps import SitemapEntry
-from simlib.readers.web import content_of, document_of_page
+from simlib.readers.web import page_to_document, read_response
 from simlib.store.keys import hash_key
 
 MAX_FEED_DEPTH = 1  # deeper pages' feeds are of one tag, or of one article's comments
@@ -39,7 +39,7 @@ def parse_response(page: FrontierUrl, response: Response, context: CrawlContext)
 
 
 def _parse_body(page: FrontierUrl, response: Response, context: CrawlContext) -> FetchResult:
-    content = content_of(response, link_context=bool(context.examples))
+    content = read_response(response, link_context=bool(context.examples))
     result = FetchResult(page, etag=response.etag, modified=response.modified)
     if isinstance(content, list):
         _take_listing(result, content, response, context)
@@ -85,13 +85,13 @@ def _take_document(result: FetchResult, document: Document, noindex: bool) -> No
 
 def _take_page(result: FetchResult, content: Page, response: Response, context: CrawlContext) -> None:
     url = result.page.url
-    base = base_of(content, url)
-    _take_document(result, document_of_page(content, url), response.noindex or content.noindex)
+    base = base_url(content, url)
+    _take_document(result, page_to_document(content, url), response.noindex or content.noindex)
     if not content.is_article:
         result.document, result.outcome, result.reason = None, "skipped", "not an article"
     if context.plan.records and not (response.noindex or content.noindex):
         _take_records(result, content)
-    result.canonical = claim_of(content, url) if result.document else None
+    result.canonical = canonical_url(content, url) if result.document else None
     if response.nofollow or content.nofollow:
         return
     followed = (link for link in content.links if not link.nofollow)
@@ -118,7 +118,7 @@ def _take_records(result: FetchResult, content: Page) -> None:
 
 
 def _find_refresh(content: Page, url: str) -> str | None:
-    target = content.refresh and normalise(content.refresh, base_of(content, url))
+    target = content.refresh and normalise(content.refresh, base_url(content, url))
     return target if target and target != url else None
 
 

@@ -14,7 +14,7 @@ from simlib.crawl.responses import NO_TEXT, OUTSIDE
 from simlib.crawl.scheduler import TOO_DEEP, TRAPPED
 from simlib.crawl.state import Crawl, FrontierUrl
 from simlib.errors import SimlibError
-from simlib.fetching.urls import origin_of
+from simlib.fetching.urls import url_origin
 from simlib.store.database import Database
 
 STALE_S = 12 * 3600  # a run that died longer ago has missed a day's news, so the next begins at the start again
@@ -28,7 +28,7 @@ def begin_run(database: Database, request: Request, afresh: bool = False, restor
     context.order  # noqa: B018 - examples that make no focus fail here, and the others are read outside the lock
     plan = msgspec.json.encode(context.settings).decode()
     with database.writing("crawling"):
-        now, crawl = database.now(), tables.crawl_of(database, context.crawl) or Crawl(context.crawl, plan)
+        now, crawl = database.now(), tables.get_crawl(database, context.crawl) or Crawl(context.crawl, plan)
         frontier = Frontier(database, context, crawl, now)
         if tables.get_examples(database, crawl.number) is None:
             examples = msgspec.msgpack.encode(request.examples)
@@ -67,7 +67,7 @@ def add_sitemaps(frontier: Frontier, origin: str, named: list[str]) -> None:
         if not frontier.find(url):
             frontier.add(url, 0, "listing")
     guess = f"{origin}/sitemap.xml"
-    if not named and origin in map(origin_of, context.plan.urls) and not frontier.find(guess):
+    if not named and origin in map(url_origin, context.plan.urls) and not frontier.find(guess):
         frontier.add(guess, 0, "guess")
 
 
@@ -99,7 +99,7 @@ def end_run(frontier: Frontier, limit: Limit | None) -> None:
 
 def retire_crawl(database: Database, number: int) -> None:
     """Drop a crawl's frontier and examples. Its own row stays, so that those at work on it see their run end."""
-    if not (crawl := tables.crawl_of(database, number)):
+    if not (crawl := tables.get_crawl(database, number)):
         return
     if not crawl.summary:
         end_run(Frontier(database, load_context(database, crawl), crawl, database.now()), None)
@@ -112,7 +112,7 @@ def retire_crawl(database: Database, number: int) -> None:
 def get_result(database: Database, number: int) -> CrawlResult | None:
     """Return the result of the crawl's latest run, if that has ended."""
     with database.reading():
-        crawl = tables.crawl_of(database, number)
+        crawl = tables.get_crawl(database, number)
     if not crawl:
         raise SimlibError(f"{database.location} has no such crawl; a batch is for the store that handed it out")
     return msgspec.json.decode(crawl.summary, type=CrawlResult) if crawl.summary else None

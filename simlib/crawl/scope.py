@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 from simlib.crawl.plan import Plan
-from simlib.fetching.urls import path_of, site_at
+from simlib.fetching.urls import url_path, url_site
 from simlib.identity import page_address
 
 
@@ -25,11 +25,11 @@ def may_be_one_page(a: str, b: str) -> bool:
 class Scope:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._starts = {site_at(url): url for url in reversed(plan.urls)}
+        self._starts = {url_site(url): url for url in reversed(plan.urls)}
 
     def start_for(self, url: str) -> str | None:
         """Return the start URL whose site it is on, if there is one."""
-        site = site_at(url)
+        site = url_site(url)
         while site not in self._starts and self._plan.subdomains and "." in site:
             site = site.partition(".")[2]
         return self._starts.get(site)
@@ -41,7 +41,7 @@ class Scope:
 
 
 def _matches(url: str, prefixes: list[str]) -> bool:
-    return any(fnmatchcase(unquote(url if "://" in prefix else path_of(url)), _glob(prefix)) for prefix in prefixes)
+    return any(fnmatchcase(unquote(url if "://" in prefix else url_path(url)), _glob(prefix)) for prefix in prefixes)
 
 
 def _glob(prefix: str) -> str:

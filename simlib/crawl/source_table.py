@@ -7,7 +7,7 @@ import msgspec
 
 from simlib.crawl.plan import SavedSource
 from simlib.errors import SimlibError
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.store.database import Database
 
 
@@ -24,16 +24,16 @@ def delete_source(database: Database, name: str) -> None:
         raise _unknown_source_error(name)
 
 
-def with_examples(database: Database) -> Iterator[tuple[SavedSource, list[str]]]:
+def get_sources_with_examples(database: Database) -> Iterator[tuple[SavedSource, list[str]]]:
     return starmap(_decode, database.run("sources_with_examples"))
 
 
-def all_sources(database: Database) -> list[SavedSource]:
+def list_sources(database: Database) -> list[SavedSource]:
     with database.reading():
         return [msgspec.json.decode(source, type=SavedSource) for (source,) in database.run("sources")]
 
 
-def source_named(database: Database, name: str) -> tuple[SavedSource, list[str]]:
+def get_source(database: Database, name: str) -> tuple[SavedSource, list[str]]:
     """Return a source, and the examples of its focus."""
     with database.reading():
         for row in database.run("source", name=name):
@@ -49,10 +49,10 @@ def _unknown_source_error(name: str) -> SimlibError:
     return SimlibError(f"there is no source named {name!r}; `simlib sources list` shows them")
 
 
-def planned_collections(database: Database) -> set[str]:
+def list_planned_collections(database: Database) -> set[str]:
     """Return the collections that the saved sources fill."""
     names = set()
-    for source in all_sources(database):
+    for source in list_sources(database):
         plan = source.plan
-        names.update([plan.collection or site_of(url) for url in plan.urls] if plan else [source.collection])
+        names.update([plan.collection or site_name(url) for url in plan.urls] if plan else [source.collection])
     return set(filter(None, names))

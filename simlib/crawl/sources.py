@@ -60,7 +60,7 @@ def _changing(database: Database) -> Iterator[None]:
 
 
 def _get_crawl_numbers(database: Database) -> set[int]:
-    saved = source_table.with_examples(database)
+    saved = source_table.get_sources_with_examples(database)
     return {Request(source.plan, examples).crawl for source, examples in saved if source.plan}
 
 

@@ -8,7 +8,7 @@ from simlib.crawl.context import CrawlContext
 from simlib.crawl.fetch_results import FetchResult
 from simlib.crawl.threads import thread_key
 from simlib.document import Document
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
 from simlib.progress import no_progress
@@ -29,12 +29,12 @@ def store_results(index: PassageIndex, context: CrawlContext, results: Sequence[
     filed = [(v, _file_under(v.document, v.stored_as, context)) for v in results if v.document and v.stored_as]
     records = [(v, replace(r, collection=_collection(v.page.url, context))) for v in results for r in v.records]
     records = _scope_shared_ids(database, records)
-    entries = [documents.entry_of(document, document.text.encode(), 0) for _, document in (*filed, *records)]
+    entries = [documents.make_entry(document, document.text.encode(), 0) for _, document in (*filed, *records)]
     keys = [entry.name_key for entry in entries]
     with database.reading():
-        known = documents.versions_of(database, keys)
+        known = documents.get_versions(database, keys)
         deleted = documents.deleted_names(database, keys)
-        current = details.details_of(database, [versions[-1].number for versions in known.values()])
+        current = details.get_details(database, [versions[-1].number for versions in known.values()])
     digests = {key: [version.digest for version in known[key]] for key in keys}
     fresh = []
     # Of two addresses for one document, its own comes first, so that the title and date are that page's.
@@ -68,8 +68,8 @@ def _scope_shared_ids(database: Database, records: _Records) -> _Records:
     """
     keys = [documents.name_key(record.collection, record.id) for _, record in records]
     with database.reading():
-        firsts = {key: versions[0].number for key, versions in documents.versions_of(database, keys).items()}
-        known = details.details_of(database, list(firsts.values()))
+        firsts = {key: versions[0].number for key, versions in documents.get_versions(database, keys).items()}
+        known = details.get_details(database, list(firsts.values()))
     owners = {key: (known[number].author, thread_key(known[number].url or "")) for key, number in firsts.items()}
     scoped = []
     for (result, record), key in zip(records, keys, strict=True):
@@ -98,4 +98,4 @@ def _file_under(document: Document, id: str, context: CrawlContext) -> Document:
 
 
 def _collection(url: str, context: CrawlContext) -> str:
-    return context.plan.collection or site_of(context.scope.start_for(url) or url) or url
+    return context.plan.collection or site_name(context.scope.start_for(url) or url) or url

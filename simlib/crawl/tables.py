@@ -21,7 +21,7 @@ def save(database: Database, rows: Iterable[FrontierUrl | Crawl | Host | UrlPatt
         database.put(_TABLES[type(ordered[0])], ordered[0].__struct_fields__, [astuple(row) for row in ordered])
 
 
-def crawl_of(database: Database, number: int) -> Crawl | None:
+def get_crawl(database: Database, number: int) -> Crawl | None:
     return next((Crawl(*row) for row in database.run("crawls", numbers=[number])), None)
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from simlib.document import Document
-from simlib.extract.records.calendar import DAY, SECONDS_IN
-from simlib.extract.records.moments import written_in
+from simlib.extract.records.date_words import DAY, SECONDS_IN
+from simlib.extract.records.dates import match_date
 from simlib.extract.records.record import Record
-from simlib.fetching.urls import path_of, site_at
+from simlib.fetching.urls import url_path, url_site
 
 # Parameters that choose which of a thread's records are shown, or in what order.
 _VIEW = re.compile(
@@ -26,11 +26,11 @@ _FIXED_TIME = re.compile(r"(?=.*\d{4})(?=.*\d:\d\d)")
 
 def thread_key(url: str) -> str:
     """Return the address that all pages of its thread share, without its scheme."""
-    path, _, query = path_of(url).partition("#")[0].partition("?")
+    path, _, query = url_path(url).partition("#")[0].partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _VIEW.match(pair))
     first = _PAGE_IN_PATH.sub("", path)
     path = first if first != path else _NUMBER_AFTER_ID.sub("", path)
-    return site_at(url) + path.rstrip("/") + (kept and f"?{kept}")
+    return url_site(url) + path.rstrip("/") + (kept and f"?{kept}")
 
 
 def convert_records(records: Sequence[Record], url: str, title: str | None) -> list[Document]:
@@ -61,7 +61,7 @@ def _make_id(record: Record, text: str, url: str) -> str:
     An edit makes a further version, if the page gives the record an anchor or an exact time.
     """
     if record.anchor and _SITE_WIDE.search(record.anchor):
-        return f"{site_at(url)}#{record.anchor}"
+        return f"{url_site(url)}#{record.anchor}"
     is_timed = record.author and _FIXED_TIME.match(record.published_text or "")
     mark = f"{record.author}\0{record.published_text if is_timed else ''.join(text.split())}"
     return f"{thread_key(url)}#{blake2b(mark.encode(), digest_size=6).hexdigest()}"
@@ -69,5 +69,5 @@ def _make_id(record: Record, text: str, url: str) -> str:
 
 def _date(record: Record) -> str | None:
     """Return its date, unless that is only a guess from "2 years ago", which would be taken as proof of order."""
-    written = None if "T" in (record.published or "T") else written_in(record.published_text or "")
+    written = None if "T" in (record.published or "T") else match_date(record.published_text or "")
     return None if written and SECONDS_IN.get(written.parts.get("unit", ""), 0) > DAY else record.published

@@ -12,7 +12,7 @@ from hashlib import sha256
 
 from simlib.crawl.fetch_results import FetchResult
 from simlib.crawl.state import FrontierUrl, UrlPattern
-from simlib.fetching.urls import path_of
+from simlib.fetching.urls import url_path
 
 MAX_SEGMENTS = 4  # of a path; relative links can make one grow without end
 FREE_DEPTH = 3  # a site's sections and subsections, of which there may be many before the first article
@@ -27,7 +27,7 @@ _VARIABLE = re.compile(r"[^/]*\d[^/]*")
 
 def url_pattern(url: str) -> str:
     """Return a hash of the URL's shape: its path and parameter names, with the parts that hold digits masked."""
-    path, _, query = path_of(url).partition("?")
+    path, _, query = url_path(url).partition("?")
     segments = _VARIABLE.sub("#", path).split("/")[1 : MAX_SEGMENTS + 1]
     names = sorted({_VARIABLE.sub("#", pair.partition("=")[0]) for pair in query.split("&")})
     return f"{zlib.crc32(repr((segments, names)).encode()):08x}"

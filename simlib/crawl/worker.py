@@ -73,7 +73,7 @@ class _Worker:
             if due > time.monotonic() or (room := MAX_HOSTS - len(self.fetching)) <= 0:
                 break
             with self.database.writing("crawling"):
-                crawl, claimed = tables.crawl_of(self.database, assignment.crawl), claims.Claim([], None)
+                crawl, claimed = tables.get_crawl(self.database, assignment.crawl), claims.Claim([], None)
                 if crawl and crawl.run == assignment.run and not crawl.summary:
                     context, fetcher = self._load_context(crawl)
                     claimed = claims.claim_hosts(self.leases, context, crawl, assignment.host, room, fetcher)

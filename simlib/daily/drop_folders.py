@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from simlib.batching import batches, characters
+from simlib.batching import batches, count_characters
 from simlib.crawl import source_table
 from simlib.crawl.plan import SavedSource
-from simlib.document import Document, Problem, place
+from simlib.document import Document, Problem, format_location
 from simlib.errors import SimlibError
 from simlib.identity import content_id
 from simlib.ingest.ingest import ingest
 from simlib.ingest.passage_index import PassageIndex
 from simlib.progress import no_progress
-from simlib.readers.folders import files_under, require_inside
+from simlib.readers.folders import require_inside, walk_files
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path, read
 from simlib.store import documents, set_aside
@@ -66,9 +66,9 @@ def _forget_removed(database: Database) -> None:
         gone = {origin for origin, _ in database.run("set_aside_origins", stage=STAGE)}
     present = (
         _key(source, path)
-        for source in source_table.all_sources(database)
+        for source in source_table.list_sources(database)
         if source.path
-        for path, _ in files_under(Path(source.path), pass_over=None, confined=True)
+        for path, _ in walk_files(Path(source.path), pass_over=None, confined=True)
     )
     while gone and (key := next(present, None)) is not None:
         gone.discard(key)
@@ -85,7 +85,7 @@ def _find_changed(database: Database, source: SavedSource) -> list[_File]:
     if not (root := Path(source.path or "")).is_dir():
         raise SimlibError(f"the folder of the source {source.name!r}, {root}, is missing")
     changed = []
-    listed = (_stat_file(source, *found) for found in files_under(root, pass_over=None, confined=True))
+    listed = (_stat_file(source, *found) for found in walk_files(root, pass_over=None, confined=True))
     for files in batches(listed, lambda _: 1, _KEYS_PER_READ):
         with database.reading():
             known = dict(database.run("dropped_files", numbers=[file.key for file in files]))
@@ -132,14 +132,16 @@ class _FolderReader:
             if len(own := problems[key_by_name[problem.file]]) < MAX_PROBLEMS_PER_FILE:
                 own.append(problem)
 
-        parts = batches(items(), lambda row: characters(row[0]), _CHARACTERS_PER_READ)
+        parts = batches(items(), lambda row: count_characters(row[0]), _CHARACTERS_PER_READ)
         wanted = (item for part in parts for item in self._skip_deleted(part))
         done = ingest(self.index, wanted, False, note, no_progress)
         with database.writing():
             set_aside.clear(database, list(problems))
             for key, own in problems.items():
                 for problem in own:
-                    set_aside.put(database, STAGE, place(problem.file, problem.line), problem.cause, origin=key)
+                    set_aside.put(
+                        database, STAGE, format_location(problem.file, problem.line), problem.cause, origin=key
+                    )
             database.put("dropped_files", ("number", "state"), [file[:2] for file in files])
         counts = {"stored": done.added + done.new_versions, "updated": done.updated, "unchanged": done.unchanged}
         return counts | {"deleted": self.deleted, "unread": done.unread}
@@ -162,7 +164,7 @@ class _FolderReader:
         for (item, is_legacy), own in zip(items, keys, strict=True):
             if not deleted or not isinstance(item, Document):
                 yield item
-            elif any((key, documents.digest_of(item.text.encode())) in deleted for key in own):
+            elif any((key, documents.text_digest(item.text.encode())) in deleted for key in own):
                 self.deleted += 1
             elif is_legacy and any((key, None) in deleted for key in own):
                 yield Problem(item.file or "", item.line, _MAYBE_DELETED)

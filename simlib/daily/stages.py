@@ -35,12 +35,12 @@ CRAWL_COUNTS = ("fetched", "stored", "records", "unchanged", "skipped", "failed"
 def plan_crawl(corpus: OpenCorpus) -> list[str]:
     from simlib.crawl import source_table
 
-    if not any(source.plan for source in source_table.all_sources(corpus.database)):
+    if not any(source.plan for source in source_table.list_sources(corpus.database)):
         return []
     from simlib.crawl import crawl as jobs
     from simlib.crawl import requests
 
-    hosts = jobs.hand_out(corpus.database, requests.saved_requests(corpus.database))
+    hosts = jobs.create_batches(corpus.database, requests.load_requests(corpus.database))
     return [" ".join(hosts[at::MAX_BATCHES]) for at in range(min(len(hosts), MAX_BATCHES))]
 
 
@@ -52,8 +52,8 @@ def crawl(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     from simlib.store.keys import hash_key
 
     database, counts, errors = corpus.database, Counter[str](), []
-    jobs.work_on(database, *hosts)
-    for done in jobs.summaries(database, hosts):
+    jobs.crawl_batches(database, *hosts)
+    for done in jobs.get_results(database, hosts):
         counts.update({name: getattr(done, name) for name in CRAWL_COUNTS})
         errors += [f"{done.source}: {error}" for error in done.errors]
         if done.stopped_by:
@@ -70,7 +70,7 @@ def plan_folders(corpus: OpenCorpus) -> list[str]:
     from simlib.crawl import source_table
     from simlib.daily import drop_folders
 
-    saved = [source for source in source_table.all_sources(corpus.database) if source.path]
+    saved = [source for source in source_table.list_sources(corpus.database) if source.path]
     parts = {source.name: drop_folders.count_parts(corpus.database, source) for source in saved}
     return [f"{part}/{count}/{name}" for name, count in parts.items() for part in range(count)]
 
@@ -80,10 +80,10 @@ def folders(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     from simlib.daily import drop_folders
 
     counts, errors, database = Counter[str](), [], corpus.database
-    for each in [batch] if batch else [f"0/1/{s.name}" for s in source_table.all_sources(database) if s.path]:
+    for each in [batch] if batch else [f"0/1/{s.name}" for s in source_table.list_sources(database) if s.path]:
         part, parts, name = each.split("/", 2)
         try:
-            source = source_table.source_named(database, name)[0]
+            source = source_table.get_source(database, name)[0]
             for done in drop_folders.read_part(corpus.index, source, int(part), int(parts)):
                 counts.update(done)
         except SimlibError as error:
@@ -92,16 +92,16 @@ def folders(corpus: OpenCorpus, batch: str | None = None) -> Counts:
 
 
 def plan_classify(corpus: OpenCorpus) -> list[str]:
-    from simlib.classify.category_index import CategoryIndex, corpus_classifier
+    from simlib.classify.category_index import CategoryIndex, get_corpus_classifier
 
-    classifier = corpus_classifier(corpus.database)
+    classifier = get_corpus_classifier(corpus.database)
     return _plan_ranges(CategoryIndex(corpus.database, classifier), INDEXED_PER_BATCH) if classifier else []
 
 
 def classify(corpus: OpenCorpus, batch: str | None = None) -> Counts:
-    from simlib.classify.category_index import CategoryIndex, corpus_classifier
+    from simlib.classify.category_index import CategoryIndex, get_corpus_classifier
 
-    classifier = corpus_classifier(corpus.database)
+    classifier = get_corpus_classifier(corpus.database)
     return _catch_up(CategoryIndex(corpus.database, classifier), batch) if classifier else {}
 
 
@@ -133,10 +133,10 @@ def embed(corpus: OpenCorpus, batch: str | None = None) -> Counts:
 
 
 def _embedding_index(corpus: OpenCorpus) -> EmbeddingIndex | None:
-    from simlib.semantic.activation import scheme_in
+    from simlib.semantic.activation import load_scheme
     from simlib.semantic.embedding_index import EmbeddingIndex
 
-    scheme = scheme_in(corpus.database)
+    scheme = load_scheme(corpus.database)
     return EmbeddingIndex(corpus.database, scheme, download=True) if scheme else None
 
 
@@ -155,9 +155,9 @@ def match(corpus: OpenCorpus, batch: str | None = None) -> Counts:
 
 def group(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     from simlib.duplicates.duplicate_index import DuplicateIndex
-    from simlib.duplicates.method import method_of
+    from simlib.duplicates.method import make_method
 
-    index = DuplicateIndex(corpus.database, method_of("jaccard", THRESHOLD), no_progress)
+    index = DuplicateIndex(corpus.database, make_method("jaccard", THRESHOLD), no_progress)
     return {"documents": index.grouped - index.set_aside, "set_aside": index.set_aside}
 
 

@@ -8,7 +8,7 @@ import zstandard
 
 from simlib.doctor.context import REPAIR, CheckupContext, Fault
 from simlib.ingest.passage_index import PassageIndex
-from simlib.language.folding import packed_folding, unpacked
+from simlib.language.folding import packed_folding, unpack_folding
 from simlib.progress import Progress
 from simlib.store.database import Database
 from simlib.store.segments import PAGES_PER_READ, Segment, list_segments, read_pages
@@ -60,7 +60,7 @@ def rebuild(index: str, database: Database, progress: Progress) -> None:
 
 def _has_folding(database: Database, index: str) -> bool:
     try:
-        return all(len(unpacked(bytes(row[1]))) for row in database.run("index_scheme", name=index))
+        return all(len(unpack_folding(bytes(row[1]))) for row in database.run("index_scheme", name=index))
     except (zstandard.ZstdError, ValueError):
         return False
 

@@ -12,17 +12,17 @@ from simlib.batching import batches
 from simlib.doctor.context import REPAIR, CheckupContext, Fault, WouldChangeError, note
 from simlib.doctor.indexes import rebuild
 from simlib.doctor.results import SAMPLE_SIZE
-from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED
-from simlib.fingerprint.postings import keyed, postings_of
+from simlib.fingerprint.keys import DOC_MASK, HOT, KIND_MASK, WINNOWED
+from simlib.fingerprint.postings import build_postings, compute_keys
 from simlib.ingest.passage_index import PassageIndex
-from simlib.jit import Array, distinct
-from simlib.related.keys import stored_keys
+from simlib.jit import Array, unique_sorted
+from simlib.related.keys import make_index_keys
 from simlib.related.keyword_index import KeywordIndex
 from simlib.store import documents, texts
 from simlib.store.index import Index
 from simlib.store.segments import look_up
 from simlib.text.printable import pluralise
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 DOCUMENTS_PER_READ = 5000
 BATCH_BYTES = 8 << 20
@@ -59,7 +59,7 @@ def _compare_index(context: CheckupContext, index: Index, find_missing: Callable
             for batch in batches(texts.read_texts(database, readable), lambda row: len(row[1]), BATCH_BYTES):
                 numbers = np.array([each.number for each, _ in batch])
                 absent = find_missing(index, numbers, [text for _, text in batch])
-                lacking += numbers[np.unique(absent & PLACE_MASK)].tolist()
+                lacking += numbers[np.unique(absent & DOC_MASK)].tolist()
                 count += len(batch)
         context.progress(f"Checking {index.name}", min(at + DOCUMENTS_PER_READ, len(chosen)), len(chosen))
     return count, lacking
@@ -75,10 +75,10 @@ def _sample_documents(context: CheckupContext) -> list[int]:
 
 def _find_missing_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
     """Return the postings that the index lacks. A shingle may be held as hot, if its windows' keys are held too."""
-    keys, places = keyed(joined(list(encoded)), index.language), np.arange(len(numbers))
+    keys, places = compute_keys(pack_texts(list(encoded)), index.language), np.arange(len(numbers))
 
     def made(hot: Array) -> Array:
-        return postings_of([keys], places, hot, len(numbers), index.folding)
+        return build_postings([keys], places, hot, len(numbers), index.folding)
 
     absent = _find_absent(index, numbers, made(np.empty(0, np.uint64)))
     is_shingle = absent & KIND_MASK == WINNOWED
@@ -86,24 +86,24 @@ def _find_missing_passages(index: PassageIndex, numbers: Array, encoded: Sequenc
     if len(shingles):
         lacking.append(_find_absent(index, numbers, shingles | HOT))
         # A shingle's earliest holders came before it was hot, so each document goes by its own.
-        owners, wanted = shingles & PLACE_MASK, []
+        owners, wanted = shingles & DOC_MASK, []
         for place in np.unique(owners).tolist():
-            own, hot = keyed(joined([encoded[place]]), index.language), shingles[owners == place] & ~PLACE_MASK
-            wanted.append(postings_of([own], np.zeros(1), hot, 1, index.folding) | np.uint64(place))
+            own, hot = compute_keys(pack_texts([encoded[place]]), index.language), shingles[owners == place] & ~DOC_MASK
+            wanted.append(build_postings([own], np.zeros(1), hot, 1, index.folding) | np.uint64(place))
         lacking.append(_find_absent(index, numbers, np.sort(np.concatenate(wanted))))
     return np.concatenate(lacking)
 
 
 def _find_missing_keywords(index: KeywordIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
-    keys, owners = stored_keys(index.keywords_of(list(encoded)))
-    return _find_absent(index, numbers, distinct(np.sort(keys | owners.astype(np.uint64))))
+    keys, owners = make_index_keys(index.keywords_of(list(encoded)))
+    return _find_absent(index, numbers, unique_sorted(np.sort(keys | owners.astype(np.uint64))))
 
 
 def _find_absent(index: Index, numbers: Array, wanted: Array) -> Array:
     """Return those of the sorted postings that the index lacks. Their places point into the sorted `numbers`."""
     near = [s for s in index.segments() if s.first_document <= numbers[-1] and numbers[0] <= s.last_document]
     for overflow in (False, True):
-        keys = distinct(wanted & ~PLACE_MASK)
+        keys = unique_sorted(wanted & ~DOC_MASK)
         hits = look_up(index.database, near, keys, overflow)
         places = np.minimum(numbers.searchsorted(hits.documents), len(numbers) - 1)
         own = numbers[places] == hits.documents

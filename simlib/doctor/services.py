@@ -19,7 +19,7 @@ from simlib.search.indices import Indices
 from simlib.semantic import activation
 from simlib.store.counters import read_counter
 from simlib.store.database import is_postgresql
-from simlib.store.documents import collections
+from simlib.store.documents import count_by_collection
 from simlib.text.printable import pluralise
 
 MIN_FREE_BYTES = 256 << 20  # a batch with its postings, in the write-ahead log and again in the store
@@ -46,7 +46,7 @@ def check_engine(context: CheckupContext) -> Iterator[Fault]:
     context.checked["search engine"] = f"{server.location}, against the store"
     if loss:
         yield loss
-    elif waiting := publish.waiting(context.database):
+    elif waiting := publish.count_unpublished(context.database):
         yield note(f"{pluralise(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
 
 
@@ -79,7 +79,7 @@ def _read_counts(context: CheckupContext, generation: int) -> tuple[int, int, in
     with database.reading():
         [(waiting,)] = database.run("count_outbox", generation=generation)
         [(refused,)] = database.run("count_set_aside_in", stage="publish")
-        return sum(collections(database).values()), waiting + refused, read_counter(database, "search")
+        return sum(count_by_collection(database).values()), waiting + refused, read_counter(database, "search")
 
 
 def check_model(context: CheckupContext) -> Iterator[Fault]:

@@ -58,7 +58,9 @@ def _scan_blocks(database: Database, first: int, limit: int = BLOCKS_PER_READ) -
     found, damaged = dict[int, tuple[int, bytes]](), set()
     for block in blocks:
         try:
-            found |= {at: (block.first, documents.digest_of(text)) for at, text in texts.unpacked([block]).items()}
+            found |= {
+                at: (block.first, documents.text_digest(text)) for at, text in texts.decompress_blocks([block]).items()
+            }
         except SimlibError:
             damaged.add(block.first)
     lost = sorted(number for number in wanted if found.get(number) != wanted[number])
@@ -82,4 +84,4 @@ def _drop(starts: list[int], database: Database, progress: Progress) -> None:
                 texts.save(database, left)
             documents.remove(database, gone)
             database.run("forget_dropped_files")
-        neighbours.forget(database, gone)
+        neighbours.remove_graphs(database, gone)

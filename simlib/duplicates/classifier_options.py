@@ -3,8 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from simlib.duplicates.method import Method, method_of
-from simlib.fingerprint.simhash import feature_table
+from simlib.duplicates.method import Method, make_method
+from simlib.fingerprint.simhash import build_feature_table
 from simlib.progress import Progress
 from simlib.store.database import Database
 
@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from simlib.classify.category_index import Category
 
 
-def chosen_method(name: str, threshold: float, features: str | os.PathLike[str] | None) -> Method:
+def resolve_method(name: str, threshold: float, features: str | os.PathLike[str] | None) -> Method:
     """Return the method of this name. `features` is the path of a model; or empty, for the current one."""
     if features is None:
-        return method_of(name, threshold)
+        return make_method(name, threshold)
     from simlib.classify.classifier import Classifier
 
-    return method_of(name, threshold, feature_table(*Classifier.load(features or None).features()))
+    return make_method(name, threshold, build_feature_table(*Classifier.load(features or None).features()))
 
 
 def choose_category(name: str | None, database: Database | None, progress: Progress) -> "Category | None":

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from simlib.batching import batches
-from simlib.text.spreadsheet import ENCODING, inert
+from simlib.text.spreadsheet import ENCODING, escape_formula
 
 BATCH_BYTES = 32 << 20  # a Parquet row group
 
@@ -28,7 +28,7 @@ def _as_text(value: Any) -> str | None:
 
 
 def _cell(value: Any) -> object:
-    return inert(value) if isinstance(value, str) else _as_text(value)
+    return escape_formula(value) if isinstance(value, str) else _as_text(value)
 
 
 def _to_csv(source: Path, destination: Path) -> None:

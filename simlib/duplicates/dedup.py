@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import msgspec
 import numpy as np
 
-from simlib.batching import without_problems
+from simlib.batching import skip_problems
 from simlib.document import Document, Problem, repeated_id
-from simlib.duplicates.classifier_options import choose_category, chosen_method
+from simlib.duplicates.classifier_options import choose_category, resolve_method
 from simlib.duplicates.conversion import convert_rows
 from simlib.duplicates.duplicate_index import DuplicateIndex
 from simlib.duplicates.method import Method
-from simlib.duplicates.output import REMOVED, SET_ASIDE, set_aside
+from simlib.duplicates.output import REMOVED, SET_ASIDE, encode_set_aside
 from simlib.duplicates.results import Deduplicated, DuplicatePair, Removal, Summary
 from simlib.duplicates.rows import encode_row, make_removal
 from simlib.duplicates.spool import SpooledDocuments, Verdicts
@@ -59,7 +59,7 @@ def dedup_into(
             on_problem(problem)
             if problem.lost:
                 broken += 1
-                aside.write(set_aside(problem))
+                aside.write(encode_set_aside(problem))
 
         read, verdicts = _judge_all(spool, items, index, note, progress)
         with (folder / REMOVED).open("wb") as file:
@@ -99,7 +99,7 @@ def dedup(
                 originals.append(row if isinstance(row, dict) else msgspec.json.decode(encode_row(item, options)))
             yield item
 
-    chosen = chosen_method(method, threshold, features)
+    chosen = resolve_method(method, threshold, features)
     index = DuplicateIndex(against.database, chosen, no_progress) if against else None
     with scratch_folder() as folder, _open_spool(folder, chosen, options, index, category, no_progress) as spool:
         read, verdicts = _judge_all(spool, remember(), index, problems.append, no_progress)
@@ -128,7 +128,7 @@ def _judge_all(
     progress: Progress,
 ) -> tuple[int, Verdicts]:
     """Spool the documents and judge them. Return how many were read, and which of them go."""
-    spool.add(without_problems(items, on_problem))
+    spool.add(skip_problems(items, on_problem))
     read = len(spool)
     for problem in _find_repeated_ids(spool):
         on_problem(problem)

@@ -20,9 +20,9 @@ from simlib.duplicates.rows import RowName
 from simlib.duplicates.spool import SpooledDocuments, Verdicts, id_hash
 from simlib.duplicates.summary import summarise
 from simlib.files import scratch_folder
-from simlib.fingerprint.keys import KIND_MASK, PLACE_MASK, SCHEME
+from simlib.fingerprint.keys import DOC_MASK, KIND_MASK, SCHEME
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.jit import Array, distinct
+from simlib.jit import Array, unique_sorted
 from simlib.order import order_is_uncertain
 from simlib.progress import Progress, no_progress
 from simlib.readers.options import DEFAULTS
@@ -75,19 +75,19 @@ class DuplicateIndex(Index):
             spool.add(map(_as_document, others), protected=True)
 
     def groups(self) -> Iterator[Group]:
-        return (group_of(*found) for found in self._members())
+        return (make_group(*found) for found in self._members())
 
     def summary(self, folder: Path | None) -> tuple[Summary, list[DuplicatePair]]:
         """Return the summary, and sample pairs. With a folder, also write the groups into it."""
         rows: list[tuple[int, int, float]] = []
         with (folder / GROUPS).open("wb") if folder else tempfile.TemporaryFile() as file:
             for number, members in self._members():
-                file.write(msgspec.json.encode(group_of(number, members)) + b"\n")
+                file.write(msgspec.json.encode(make_group(number, members)) + b"\n")
                 rows += [(member.number, members[0][0].number, similarity) for member, similarity in members[1:]]
         removed, kept, similarities = np.array(rows).reshape(-1, 3).T
         verdicts = removed.astype(np.int64), kept.astype(np.int64), similarities
         with self.database.reading():
-            count = sum(documents.collections(self.database).values())
+            count = sum(documents.count_by_collection(self.database).values())
             if self.category is not None:
                 count = count_categories(self.database).get(self.category, 0)
             return summarise(self.method, (count, 0), verdicts, self._fetch, self.folding)
@@ -102,7 +102,7 @@ class DuplicateIndex(Index):
             places = np.argsort(order).astype(np.uint64)[spool.owners()]
             postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(spool.keys())])
         sort_hashes(postings)
-        self.add(distinct(postings), np.array(new)[order])
+        self.add(unique_sorted(postings), np.array(new)[order])
         old = dict(database.run("fellow_members", numbers=new + near))
         affected = documents.get_documents(database, sorted({*new, *near, *old}))
         with SpooledDocuments(folder, self.method, self.folding, DEFAULTS) as spool:
@@ -172,7 +172,7 @@ def read_groups(database: Database, after: int, limit: int) -> dict[int, Members
 
 
 def _index_keys(keys: Array, table: int) -> Array:
-    return np.asarray((keys.astype(np.uint64) << np.uint64(8) | np.uint64(table)) * _SPREAD & ~(KIND_MASK | PLACE_MASK))
+    return np.asarray((keys.astype(np.uint64) << np.uint64(8) | np.uint64(table)) * _SPREAD & ~(KIND_MASK | DOC_MASK))
 
 
 def _as_document(row: tuple[DocumentVersion, bytes]) -> Document:
@@ -181,7 +181,7 @@ def _as_document(row: tuple[DocumentVersion, bytes]) -> Document:
     return Document(stored.id, text.decode(), stored.collection, published=published, id_scope=stored.id_scope)
 
 
-def group_of(number: int, members: Members) -> Group:
+def make_group(number: int, members: Members) -> Group:
     earliest = members[0][0]
     listed = [
         Member(each.id, each.collection, each.version, each.published, alike, id_scope=each.id_scope)

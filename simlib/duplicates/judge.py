@@ -12,10 +12,10 @@ import numpy as np
 from simlib.duplicates.method import MAX_BUCKET, Method
 from simlib.duplicates.similarity import covered_share, jaccard, make_shingle_set
 from simlib.duplicates.sketches import are_near, max_items, sketch_one
-from simlib.fingerprint.minhash import shingles_of
-from simlib.fingerprint.shingles import followed_by, mixed
+from simlib.fingerprint.minhash import hash_shingles
+from simlib.fingerprint.shingles import mix, roll_hash
 from simlib.jit import Array, inlined, kernel, signed
-from simlib.text.tokens import Texts, room_for, scan
+from simlib.text.tokens import Texts, allocate_tokens, scan
 
 KEPT = -1
 _DOCUMENTS, _ITEMS, _COMPONENT, _LABEL = range(4)  # `_KeptDocuments.counts`: components are counted as they come
@@ -108,7 +108,7 @@ def _size(buckets: Array, slot: int, component: int) -> int:
 
 @inlined
 def _key(keys: Array, item: int, table: int) -> int:
-    return signed(mixed(followed_by(np.uint64(keys[item, table]), np.uint64(table))))
+    return signed(mix(roll_hash(np.uint64(keys[item, table]), np.uint64(table))))
 
 
 @kernel
@@ -135,7 +135,7 @@ def _judge(
     needs: Array,
 ) -> int:
     """Judge from text `start` on. Return where it stopped: at the end, or where `kept` is smaller than it `needs`."""
-    room, counts = room_for(texts, folding), kept.counts
+    room, counts = allocate_tokens(texts, folding), kept.counts
     capacity = max_items(len(room.hashes), 1, method)
     keys, tags = np.empty((capacity, method.tables), np.uint32), np.empty((capacity, method.tag_words), np.uint64)
     for at in range(start, len(numbers)):
@@ -143,7 +143,7 @@ def _judge(
             counts[_DOCUMENTS], counts[_ITEMS], counts[_LABEL] = 0, 0, components[at]
             counts[_COMPONENT] += 1
         tokens = scan(texts, at, folding, room)
-        shingles = shingles_of(texts, at, tokens)
+        shingles = hash_shingles(texts, at, tokens)
         items, end = sketch_one(tokens, shingles, method, keys, tags), kept.documents[counts[_DOCUMENTS], _END]
         needs[0], needs[1] = end + len(shingles), counts[_ITEMS] + items
         if needs[0] > len(kept.shingles) or 2 * needs[1] * method.tables > len(kept.buckets):

@@ -5,7 +5,7 @@ import numpy as np
 from simlib.duplicates.method import MAX_BUCKET
 from simlib.duplicates.sketches import are_near
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.jit import Array, kernel, root_of, signed
+from simlib.jit import Array, find_root, kernel, signed
 
 _HALF, _LOW = np.uint64(32), np.uint64(2**32 - 1)
 
@@ -50,7 +50,7 @@ def _links(ordered: Array, tags: Array, owners: Array, distance: int) -> Array:
             for one in range(end - start):
                 item, parents[one] = signed(ordered[start + one] & _LOW), one
                 for other in range(one):
-                    other_item, root = signed(ordered[start + other] & _LOW), root_of(parents, other)
+                    other_item, root = signed(ordered[start + other] & _LOW), find_root(parents, other)
                     if root != one and are_near(tags, item, tags, other_item, distance):
                         pairs[count, 0], pairs[count, 1], parents[root] = owners[other_item], owners[item], one
                         count += 1
@@ -62,7 +62,7 @@ def _links(ordered: Array, tags: Array, owners: Array, distance: int) -> Array:
 def connect(parents: Array, pairs: Array) -> None:
     """Join the components of each pair. `parents` starts as 0, 1, 2…, and a component's root is its least node."""
     for pair in range(len(pairs)):
-        one, other = root_of(parents, pairs[pair, 0]), root_of(parents, pairs[pair, 1])
+        one, other = find_root(parents, pairs[pair, 0]), find_root(parents, pairs[pair, 1])
         parents[max(one, other)] = min(one, other)
 
 

@@ -47,7 +47,7 @@ class Method(NamedTuple):
         return METHODS[self.paragraphs]
 
 
-def method_of(name: str, threshold: float, features: Array | None = None) -> Method:
+def make_method(name: str, threshold: float, features: Array | None = None) -> Method:
     """Return the named method, with the LSH parameters that suit the threshold."""
     if name not in METHODS:
         raise SimlibError(f"the method must be {' or '.join(METHODS)}, not {name!r}")

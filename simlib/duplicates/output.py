@@ -10,7 +10,7 @@ import msgspec
 
 from simlib.document import Problem
 from simlib.errors import SimlibError
-from simlib.files import needing_room
+from simlib.files import explain_full_disk
 
 FORMATS = ("jsonl", "parquet", "csv")
 REMOVED, SET_ASIDE, GROUPS = "removed.jsonl", "set_aside.jsonl", "groups.jsonl"
@@ -22,7 +22,7 @@ _MOVING = "moving"  # tells the next run that results without `kept` are a kille
 
 
 @contextmanager
-def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Path]:
+def stage_output(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Path]:
     """Yield a scratch folder, whose `RESULTS` are published in `out` if nothing goes wrong."""
     for name in inputs:
         if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
@@ -30,7 +30,7 @@ def unfinished(out: Path, inputs: Sequence[str], overwrite: bool) -> Iterator[Pa
     if any(out.glob(f"{UNFINISHED}*/{_MOVING}")) and not any((out / name).exists() for name in RESULTS[:4]):
         _remove_results(out)
     check_overwrite(out, (path.name for path in out.glob("*")), overwrite)
-    with needing_room(f"in {out}"):
+    with explain_full_disk(f"in {out}"):
         out.mkdir(parents=True, exist_ok=True)
         for stale in out.glob(f"{UNFINISHED}*"):
             shutil.rmtree(stale)
@@ -60,7 +60,7 @@ def check_overwrite(out: Path | str, present: Iterable[str], overwrite: bool) ->
     return found
 
 
-def set_aside(problem: Problem) -> bytes:
+def encode_set_aside(problem: Problem) -> bytes:
     """Return a row of `SET_ASIDE`. `raw` is the broken row as it stood, with \\xNN for a byte that is not UTF-8."""
     raw = None if problem.raw is None else problem.raw.decode(errors="backslashreplace")
     row = {name: getattr(problem, name) for name in ("file", "line", "id", "collection", "cause")}

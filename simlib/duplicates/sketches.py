@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.duplicates.method import Method
-from simlib.fingerprint.minhash import SHINGLE_TOKENS, band_keys, shingles_of, sign, tag_of
+from simlib.fingerprint.minhash import SHINGLE_TOKENS, hash_shingles, write_band_keys, write_signature, write_tag
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.fingerprint.simhash import block_keys, simhash
-from simlib.jit import Array, inlined, kernel, ones_in, signed
-from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, most_tokens, room_for, scan
+from simlib.jit import Array, inlined, kernel, popcount, signed
+from simlib.text.tokens import PARAGRAPH, WORD, Texts, Tokens, allocate_tokens, max_tokens, scan
 from simlib.text.units import unit_bounds
 
 MIN_PARAGRAPH_WEIGHT = GUARANTEE  # in weight; shorter ones are headings and captions
@@ -33,14 +33,14 @@ class Sketches(NamedTuple):
 def sketch(texts: Texts, method: Method, folding: Array) -> Sketches:
     """Return the keys and tags of each text's items."""
     count, filled = len(texts.bounds) - 1, 0
-    room, most = room_for(texts, folding), count
+    room, most = allocate_tokens(texts, folding), count
     if method.paragraphs:
-        most = max_items(most_tokens(texts, folding), count, method)
+        most = max_items(max_tokens(texts, folding), count, method)
     owners, keys = np.empty(most, np.int64), np.empty((most, method.tables), np.uint32)
     tags = np.empty((most, method.tag_words), np.uint64)
     for number in range(count):
         tokens = scan(texts, number, folding, room)
-        items = sketch_one(tokens, shingles_of(texts, number, tokens), method, keys[filled:], tags[filled:])
+        items = sketch_one(tokens, hash_shingles(texts, number, tokens), method, keys[filled:], tags[filled:])
         owners[filled : filled + items] = number
         filled += items
     return Sketches(owners[:filled], keys[:filled], tags[:filled])
@@ -57,9 +57,9 @@ def sketch_one(tokens: Tokens, shingles: Array, method: Method, keys: Array, tag
     """Write one text's items, and count them. The first stands for the whole text."""
     if not method.paragraphs:
         signature = np.empty(method.bins, np.uint64)
-        sign(shingles, signature)
-        band_keys(signature, method.rows, keys[0])
-        tag_of(signature, tags[0])
+        write_signature(shingles, signature)
+        write_band_keys(signature, method.rows, keys[0])
+        write_tag(signature, tags[0])
         return 1
     votes, size, count = np.empty(64, np.int64), len(tokens.hashes), 1
     tags[0, 0] = shingles[0] if size < SHINGLE_TOKENS else simhash(tokens, signed(0), size, method.features, votes)
@@ -78,5 +78,5 @@ def are_near(tags: Array, item: int, other_tags: Array, other: int, distance: in
     """Return whether two tags differ in at most `distance` bits."""
     bits = 0
     for word in range(tags.shape[1]):
-        bits += ones_in(tags[item, word] ^ other_tags[other, word])
+        bits += popcount(tags[item, word] ^ other_tags[other, word])
     return bits <= distance

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from simlib.batching import batches, characters, in_order
+from simlib.batching import batches, count_characters, map_in_order
 from simlib.document import Document, DocumentVersion
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.links import connect, find_components, find_links
@@ -22,7 +22,7 @@ from simlib.order import sort_timestamp
 from simlib.progress import Progress
 from simlib.readers.options import ReadOptions
 from simlib.store.scratch import Column, Lines, allocator
-from simlib.text.tokens import Texts, joined
+from simlib.text.tokens import Texts, pack_texts
 
 if TYPE_CHECKING:
     from simlib.classify.category_index import Category
@@ -91,9 +91,9 @@ class SpooledDocuments:
 
     def add(self, documents: Iterable[Document], protected: bool = False) -> None:
         """Spool and sketch documents. A `protected` document comes before all others, and is never removed."""
-        chunks = batches(documents, characters, CHUNK_CHARACTERS)
+        chunks = batches(documents, count_characters, CHUNK_CHARACTERS)
         recorded = (self._record(chunk, protected) for chunk in chunks)
-        for owners, keys, tags in in_order(self._pool, self._sketch, recorded, IN_FLIGHT):
+        for owners, keys, tags in map_in_order(self._pool, self._sketch, recorded, IN_FLIGHT):
             self._owners.append(owners)
             self._tags.append(tags)
             for column, values in zip(self._keys, keys.T, strict=True):
@@ -136,7 +136,7 @@ class SpooledDocuments:
         starts = starts[np.flatnonzero(np.diff(sizes[starts] // SHARE_BYTES, prepend=-1))]
         shares = ((numbers[start:end], labels[start:end]) for start, end in pairwise([*starts, len(numbers)]))
         kept, similarities, done = np.empty(len(numbers), np.int64), np.empty(len(numbers)), 0
-        for kept_for, alike in in_order(self._pool, self._judge_share, shares, IN_FLIGHT):
+        for kept_for, alike in map_in_order(self._pool, self._judge_share, shares, IN_FLIGHT):
             kept[done : done + len(alike)], similarities[done : done + len(alike)] = kept_for, alike
             done += len(alike)
             progress("Comparing", done, len(numbers))
@@ -151,7 +151,7 @@ class SpooledDocuments:
         self._names.write(names, self._names.reserve(names))
         self._moments.append(np.array(list(map(sort_timestamp, chunk))) + PROTECTED * protected)
         self._ids.append(list(map(id_hash, chunk)))
-        return first, rows, self.rows.reserve(rows), joined([document.text.encode() for document in chunk])
+        return first, rows, self.rows.reserve(rows), pack_texts([document.text.encode() for document in chunk])
 
     def _sketch(self, chunk: tuple[int, list[bytes], int, Texts]) -> Sketches:
         first, rows, place, texts = chunk
@@ -165,7 +165,7 @@ class SpooledDocuments:
         parents, tags, owners = np.arange(len(self)), self._tags.mapped(), self.owners()
         at_once = min(SORTING_BYTES // (32 * len(owners) + 1), IN_FLIGHT)
         link = partial(find_links, tags=tags, owners=owners, distance=self.method.distance)
-        for table, pairs in enumerate(in_order(self._pool, link, self.keys(), at_once), 1):
+        for table, pairs in enumerate(map_in_order(self._pool, link, self.keys(), at_once), 1):
             connect(parents, pairs)
             progress("Linking", table, self.method.tables)
         return parents
@@ -176,7 +176,7 @@ class SpooledDocuments:
         protected = self._moments.mapped()[numbers] < PROTECTED // 2
         verdicts, done = [], 0
         for lines in batches(self.rows.read(bounds, numbers), len, 2 * SHARE_BYTES):
-            texts = joined([decode_text(line, self._options).encode() for line in lines])
+            texts = pack_texts([decode_text(line, self._options).encode() for line in lines])
             part = slice(done, done + len(lines))
             verdicts.append(judge(texts, numbers[part], labels[part], protected[part]))
             done += len(lines)

@@ -13,7 +13,7 @@ from yarl import URL
 
 from simlib.errors import Message, SimlibError, coded
 from simlib.fetching.addresses import PRIVATE, open_public_socket
-from simlib.fetching.urls import host_of, normalise
+from simlib.fetching.urls import normalise, url_host
 
 AGENT = "simlib"
 USER_AGENT = f"{AGENT}/0.1 (a self-hosted crawler that finds reused text)"
@@ -22,7 +22,7 @@ IDLE_TIMEOUT_S = 20  # for a connection, or for the next bytes
 MAX_BYTES = 64 << 20  # after decompression; a sitemap may have 50 MB
 MAX_PAGE_BYTES = 16 << 20  # of HTML, whose tree takes many times as much memory
 REDIRECTS = (301, 302, 303, 307, 308)
-MOST_REDIRECTS = 10
+MAX_REDIRECTS = 10
 MAX_HEADER_BYTES = 64 << 10  # aiohttp's own 8 KB is less than some sites' security policies
 _SHORT_BODY = 64 << 10  # worth reading though unwanted, to keep the connection
 _NOT_TEXT = ("image/", "video/", "audio/", "font/")
@@ -74,7 +74,7 @@ class Fetcher:
         max_bytes: int = MAX_BYTES,
         resolver: AbstractResolver | None = None,
     ) -> None:
-        self._trusted = {host_of(url) for url in map(normalise, trusted) if url}
+        self._trusted = {url_host(url) for url in map(normalise, trusted) if url}
         self._timeout = aiohttp.ClientTimeout(timeout_s, sock_connect=IDLE_TIMEOUT_S, sock_read=IDLE_TIMEOUT_S)
         self._max_bytes, self._resolver = max_bytes, resolver
 
@@ -100,7 +100,7 @@ class Fetcher:
         async with self._request("GET", url, headers) as response:
             return _to_response(url, response, await self._body(response, first_bytes))
 
-    async def follow(self, url: str, most: int = MOST_REDIRECTS, first_bytes: int | None = None) -> Response:
+    async def follow(self, url: str, most: int = MAX_REDIRECTS, first_bytes: int | None = None) -> Response:
         """Request an address and follow its redirects. After `most` of them, the response is still a redirect."""
         answer = await self.get(url, first_bytes=first_bytes)
         for _ in range(most):
@@ -117,7 +117,7 @@ class Fetcher:
     async def _request(
         self, method: str, url: str, headers: dict[str, str], data: bytes | None = None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        session = self._open if host_of(url) in self._trusted else self._guarded
+        session = self._open if url_host(url) in self._trusted else self._guarded
         try:
             address = URL(url, encoded=True)
             async with session.request(method, address, headers=headers, data=data, allow_redirects=False) as response:

@@ -32,7 +32,7 @@ def normalise(href: str, base: str | None = None) -> str | None:
     if len(href) > MAX_URL_CHARS:
         return None
     # A site's menus are on every page, and resolve alike from all of them.
-    return _normalise(href, origin_of(base) if base and href[:1] == "/" else base)
+    return _normalise(href, url_origin(base) if base and href[:1] == "/" else base)
 
 
 @lru_cache(1 << 16)
@@ -54,27 +54,27 @@ def _unescape(escape: re.Match[str]) -> str:
     return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
-def origin_of(url: str) -> str:
+def url_origin(url: str) -> str:
     """Return the scheme, host and port of a normalised address, with no slash after them."""
     end = url.find("/", len("https://"))
     return url if end < 0 else url[:end]
 
 
-def host_of(url: str) -> str:
+def url_host(url: str) -> str:
     """Return the host of a normalised address, with its port unless that is the scheme's own."""
-    return origin_of(url).partition("://")[2]
+    return url_origin(url).partition("://")[2]
 
 
 def is_asset(url: str) -> bool:
     """Return whether an address says that it is a picture, script, archive or the like, which holds no article."""
-    return bool(_ASSET.search(url.partition("?")[0], len(origin_of(url))))
+    return bool(_ASSET.search(url.partition("?")[0], len(url_origin(url))))
 
 
-def site_at(url: str) -> str:
+def url_site(url: str) -> str:
     """Return an address's host and port, without www. One crawl delay holds for all of a site's spellings."""
-    return host_of(url).removeprefix("www.")
+    return url_host(url).removeprefix("www.")
 
 
-def path_of(url: str) -> str:
+def url_path(url: str) -> str:
     """Return the path and query of a normalised address."""
-    return url[len(origin_of(url)) :]
+    return url[len(url_origin(url)) :]

@@ -10,32 +10,32 @@ from simlib.fingerprint.shingles import (
     GUARANTEE,
     SHINGLE,
     PrefixSums,
-    followed_by,
     hash_run,
     hash_short_run,
-    mixed,
+    mix,
+    prefix_sums,
+    roll_hash,
     run_end,
-    sums_of,
     winnow,
 )
-from simlib.jit import Array, inlined, kernel, signed, trimmed
+from simlib.jit import Array, inlined, kernel, signed, trim
 from simlib.text.terms import NAT, Terms
 from simlib.text.tokens import DOUBTFUL, HAN, PARAGRAPH, SENTENCE, Tokens
 from simlib.text.units import unit_bounds
 
 KEY_BITS = 44  # at 80 million documents, a look-up meets another text's key once in 400 times, and the text decides
-PLACE_BITS = 64 - KEY_BITS
-PLACE_MASK = np.uint64((1 << PLACE_BITS) - 1)
+DOC_BITS = 64 - KEY_BITS
+DOC_MASK = np.uint64((1 << DOC_BITS) - 1)
 
-PROBE = np.uint64(0 << PLACE_BITS)
+PROBE = np.uint64(0 << DOC_BITS)
 """Two rare words that follow each other, in either order; or a very rare one alone. They survive rewording."""
-EXACT = np.uint64(1 << PLACE_BITS)
+EXACT = np.uint64(1 << DOC_BITS)
 """A whole article, paragraph or sentence; or a whole window, where its shingle is hot."""
-WINNOWED = np.uint64(2 << PLACE_BITS)
+WINNOWED = np.uint64(2 << DOC_BITS)
 """The least shingle of a window."""
-HOT = np.uint64(3 << PLACE_BITS)
+HOT = np.uint64(3 << DOC_BITS)
 """A winnowed shingle that many documents hold. It says that its windows have `EXACT` keys."""
-KIND_MASK = np.uint64(3 << PLACE_BITS)
+KIND_MASK = np.uint64(3 << DOC_BITS)
 
 # The least idf of a word in a probe: in a pair, in a Chinese pair, and alone.
 # Lower ones would find a little more, in a larger index.
@@ -44,7 +44,7 @@ MIN_PAIR_IDF, MIN_HAN_IDF, MIN_SOLO_IDF = 15 * NAT // 2, 17 * NAT // 2, 14 * NAT
 SCHEME = f"2/{KEY_BITS}/{SHINGLE}-{GUARANTEE}/{MIN_PAIR_IDF}-{MIN_HAN_IDF}-{MIN_SOLO_IDF}"
 """Names how keys are made. Raise its first number with any change to folding, tokens, units, terms or hashes."""
 
-_HASH_MASK = ~(KIND_MASK | PLACE_MASK)
+_HASH_MASK = ~(KIND_MASK | DOC_MASK)
 
 
 @inlined
@@ -54,7 +54,7 @@ def make_key(value: np.uint64, kind: np.uint64) -> np.uint64:
 
 
 @kernel
-def most_keys(tokens: Tokens, terms: Terms) -> int:
+def max_keys(tokens: Tokens, terms: Terms) -> int:
     """Return an upper bound on a text's keys: a shingle for each token, the probes, and two units for each break."""
     idfs, bigrams, weights, breaks = terms.idfs, terms.bigram_idfs, tokens.weights, tokens.breaks
     most = len(weights) + 2
@@ -65,16 +65,16 @@ def most_keys(tokens: Tokens, terms: Terms) -> int:
 
 
 @kernel
-def text_keys(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
+def write_keys(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, lasts: Array) -> int:
     """Write a text's keys, and return their count.
 
     Key `n` stands for tokens `firsts[n]` up to `lasts[n]`. Two texts that share a run of `GUARANTEE` weight share a
     key.
     """
-    sums = sums_of(tokens)
+    sums = prefix_sums(tokens)
     count = _write_probes(tokens, terms, keys, firsts, lasts)
     count += _write_winnowed(sums, keys[count:], firsts[count:], lasts[count:])
-    units = whole_units(tokens, sums)
+    units = find_units(tokens, sums)
     for unit in range(len(units)):
         first, last = signed(units[unit, 0]), signed(units[unit, 1])
         keys[count], firsts[count], lasts[count] = make_key(hash_run(sums, first, last), EXACT), first, last
@@ -94,12 +94,12 @@ def _write_probes(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, last
         if tokens.weights[at] == HAN:
             before, after = bigrams[max(at - 1, 0)], bigrams[at + 1] if at + 1 < length else np.uint8(0)
             is_rare = (bigrams[at] >= MIN_HAN_IDF) & ~(0 < before < bigrams[at]) & ~(0 < after <= bigrams[at])
-            word, first = mixed(followed_by(stems[max(at - 1, 0)], stems[at])), at - 1
+            word, first = mix(roll_hash(stems[max(at - 1, 0)], stems[at])), at - 1
         else:
-            is_rare, word, first = idfs[at] >= MIN_PAIR_IDF, mixed(stems[at]), at
+            is_rare, word, first = idfs[at] >= MIN_PAIR_IDF, mix(stems[at]), at
             keys[count], firsts[count], lasts[count] = make_key(word, PROBE), at, at + 1
             count += np.uint64(idfs[at] >= MIN_SOLO_IDF)
-        keys[count], firsts[count], lasts[count] = make_key(mixed(word + previous), PROBE), start, at + 1
+        keys[count], firsts[count], lasts[count] = make_key(mix(word + previous), PROBE), start, at + 1
         count += np.uint64(is_rare & (previous != 0) & (previous != word))
         previous, start = (word, first) if is_rare else (previous, start)
     return signed(count)
@@ -107,7 +107,7 @@ def _write_probes(tokens: Tokens, terms: Terms, keys: Array, firsts: Array, last
 
 @inlined
 def _shingle_key(shingle: np.uint64) -> np.uint64:
-    return make_key(mixed(shingle), WINNOWED)  # Mixed again: the least of several hashes is mostly a small number.
+    return make_key(mix(shingle), WINNOWED)  # Mixed again: the least of several hashes is mostly a small number.
 
 
 @kernel
@@ -131,7 +131,7 @@ def _write_winnowed(sums: PrefixSums, keys: Array, firsts: Array, lasts: Array) 
 
 
 @kernel
-def whole_units(tokens: Tokens, sums: PrefixSums) -> Array:
+def find_units(tokens: Tokens, sums: PrefixSums) -> Array:
     """Return the token ranges of the article, its paragraphs and its sentences, each range once.
 
     So that a heading is found as well, it adds the stretches between doubtful breaks that are too short for the
@@ -155,7 +155,7 @@ def whole_units(tokens: Tokens, sums: PrefixSums) -> Array:
 @kernel
 def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
     """Return the key and token range of each window whose shingle's key is in `hot`, which must be sorted."""
-    sums = sums_of(tokens)
+    sums = prefix_sums(tokens)
     shingles, chosen = winnow(sums)
     keys = np.empty(len(chosen), np.uint64)
     firsts, lasts = np.empty(len(chosen), np.int32), np.empty(len(chosen), np.int32)
@@ -167,7 +167,7 @@ def hot_window_keys(tokens: Tokens, hot: Array) -> tuple[Array, Array, Array]:
             last = run_end(sums, window, GUARANTEE)
             keys[count], firsts[count], lasts[count] = make_key(hash_short_run(sums, window, last), EXACT), window, last
             count += 1
-    return trimmed(keys, count), trimmed(firsts, count), trimmed(lasts, count)
+    return trim(keys, count), trim(firsts, count), trim(lasts, count)
 
 
 @inlined

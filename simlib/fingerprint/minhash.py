@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlib.fingerprint.shingles import followed_by, mixed
+from simlib.fingerprint.shingles import mix, roll_hash
 from simlib.jit import Array, kernel
 from simlib.text.tokens import Texts, Tokens
 
@@ -14,7 +14,7 @@ _ROUND = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def shingles_of(texts: Texts, number: int, tokens: Tokens) -> Array:
+def hash_shingles(texts: Texts, number: int, tokens: Tokens) -> Array:
     """Return a text's shingle hashes in order, with repeats.
 
     A text too short for a shingle gets one hash of its bytes.
@@ -24,19 +24,19 @@ def shingles_of(texts: Texts, number: int, tokens: Tokens) -> Array:
     if len(hashes) < SHINGLE_TOKENS:
         value = _ROUND
         for byte in texts.data[texts.bounds[number] : texts.bounds[number + 1]]:
-            value = mixed(value + np.uint64(byte))
+            value = mix(value + np.uint64(byte))
         shingles[0] = value
         return shingles
     for at in range(len(shingles)):
         run = hashes[at]
         for step in range(1, SHINGLE_TOKENS):
-            run = followed_by(run, hashes[at + step])
-        shingles[at] = mixed(run)
+            run = roll_hash(run, hashes[at + step])
+        shingles[at] = mix(run)
     return shingles
 
 
 @kernel
-def sign(shingles: Array, signature: Array) -> None:
+def write_signature(shingles: Array, signature: Array) -> None:
     """Write the MinHash signature of the shingles, of which there must be at least one.
 
     Two texts agree in a bin with a probability equal to their Jaccard similarity. Each round throws every shingle into
@@ -48,7 +48,7 @@ def sign(shingles: Array, signature: Array) -> None:
     while not full:
         for _ in range(1 + len(signature) // len(shingles)):  # A round too many changes nothing.
             for at in range(len(shingles)):
-                value = mixed(shingles[at] + turn * _ROUND)
+                value = mix(shingles[at] + turn * _ROUND)
                 slot = (value >> _HALF) * bins >> _HALF
                 signature[slot] = min(signature[slot], turn << _HALF | (value ^ value >> _HALF) & _LOW)
             turn += np.uint64(1)
@@ -60,17 +60,17 @@ def sign(shingles: Array, signature: Array) -> None:
 
 
 @kernel
-def band_keys(signature: Array, rows: int, keys: Array) -> None:
+def write_band_keys(signature: Array, rows: int, keys: Array) -> None:
     """Write one even 32-bit LSH key for each band of `rows` bins. Signatures that agree in a band share its key."""
     for band in range(len(keys)):
         run = np.uint64(0)
         for slot in range(band * rows, band * rows + rows):
-            run = followed_by(run, signature[slot])
-        keys[band] = mixed(run) >> np.uint64(33) << np.uint64(1)
+            run = roll_hash(run, signature[slot])
+        keys[band] = mix(run) >> np.uint64(33) << np.uint64(1)
 
 
 @kernel
-def tag_of(signature: Array, tag: Array) -> None:
+def write_tag(signature: Array, tag: Array) -> None:
     """Write the signature's b-bit MinHash: the low four bits of each of its first 128 bins."""
     for word in range(TAG_WORDS):
         value = np.uint64(0)

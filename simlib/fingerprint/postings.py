@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import HOT, KIND_MASK, PLACE_MASK, WINNOWED, hot_window_keys, most_keys, text_keys
+from simlib.fingerprint.keys import DOC_MASK, HOT, KIND_MASK, WINNOWED, hot_window_keys, max_keys, write_keys
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.jit import Array, kernel, signed, trimmed, with_room
-from simlib.text.terms import Language, terms_of
-from simlib.text.tokens import Texts, room_for, scan
+from simlib.jit import Array, kernel, reserve, signed, trim
+from simlib.text.terms import Language, look_up_terms
+from simlib.text.tokens import Texts, allocate_tokens, scan
 
 
-class Keyed(NamedTuple):
+class KeyedTexts(NamedTuple):
     """Holds texts and their keys. Those of text `n` are `keys[bounds[n] : bounds[n + 1]]`."""
 
     texts: Texts
@@ -20,25 +20,25 @@ class Keyed(NamedTuple):
     bounds: Array
 
 
-def keyed(texts: Texts, language: Language) -> Keyed:
+def compute_keys(texts: Texts, language: Language) -> KeyedTexts:
     """Return the texts together with their keys."""
-    return Keyed(texts, *_compute_keys(texts, language))
+    return KeyedTexts(texts, *_compute_keys(texts, language))
 
 
 @kernel
 def _compute_keys(texts: Texts, language: Language) -> tuple[Array, Array]:
-    room, firsts, lasts = room_for(texts, language.folding), np.empty(0, np.int32), np.empty(0, np.int32)
+    room, firsts, lasts = allocate_tokens(texts, language.folding), np.empty(0, np.int32), np.empty(0, np.int32)
     keys, bounds = np.empty(len(texts.data) // 4, np.uint64), np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
         tokens = scan(texts, number, language.folding, room)
-        terms = terms_of(tokens, language.table)
-        most = most_keys(tokens, terms)
-        keys, firsts, lasts = with_room(keys, bounds[number] + most), with_room(firsts, most), with_room(lasts, most)
-        bounds[number + 1] = bounds[number] + text_keys(tokens, terms, keys[bounds[number] :], firsts, lasts)
-    return trimmed(keys, bounds[-1]), bounds
+        terms = look_up_terms(tokens, language.table)
+        most = max_keys(tokens, terms)
+        keys, firsts, lasts = reserve(keys, bounds[number] + most), reserve(firsts, most), reserve(lasts, most)
+        bounds[number + 1] = bounds[number] + write_keys(tokens, terms, keys[bounds[number] :], firsts, lasts)
+    return trim(keys, bounds[-1]), bounds
 
 
-def postings_of(parts: Sequence[Keyed], docs: Array, known_hot: Array, cap: int, folding: Array) -> Array:
+def build_postings(parts: Sequence[KeyedTexts], docs: Array, known_hot: Array, cap: int, folding: Array) -> Array:
     """Return the sorted, distinct postings of all the texts. Text `n` gets the number `docs[n]`.
 
     A shingle is hot if it is in `known_hot`, or more than `cap` of these texts hold it. Each window that chose one gets
@@ -64,7 +64,7 @@ def postings_of(parts: Sequence[Keyed], docs: Array, known_hot: Array, cap: int,
 
 
 @kernel
-def _write_postings(part: Keyed, docs: Array, postings: Array) -> None:
+def _write_postings(part: KeyedTexts, docs: Array, postings: Array) -> None:
     """Write each key of the part as a posting, with its document's number."""
     for number in range(len(docs)):
         keys, placed = part.keys[part.bounds[number] : part.bounds[number + 1]], postings[part.bounds[number] :]
@@ -88,15 +88,15 @@ def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array
     """Turn hot shingles' postings into `HOT` ones, mark their documents in `affected`, and return their keys."""
     hot, count, following, at = np.empty(len(postings) // (cap + 1) + len(known), np.uint64), 0, 0, 0
     while at < len(postings):
-        key = postings[at] & ~PLACE_MASK
+        key = postings[at] & ~DOC_MASK
         while following < len(known) and known[following] < key:
             following += 1
-        crowded = at + cap < len(postings) and postings[at + cap] & ~PLACE_MASK == key
+        crowded = at + cap < len(postings) and postings[at + cap] & ~DOC_MASK == key
         if (crowded or (following < len(known) and known[following] == key)) and key & KIND_MASK == WINNOWED:
             hot[count] = key
             count += 1
-            while at < len(postings) and postings[at] & ~PLACE_MASK == key:
-                affected[postings[at] & PLACE_MASK] = True
+            while at < len(postings) and postings[at] & ~DOC_MASK == key:
+                affected[postings[at] & DOC_MASK] = True
                 postings[at] |= HOT
                 at += 1
         else:
@@ -107,11 +107,11 @@ def _mark_hot(postings: Array, known: Array, cap: int, affected: Array) -> Array
 @kernel
 def _window_postings(texts: Texts, docs: Array, affected: Array, hot: Array, folding: Array) -> Array:
     """Return a posting for each window of an affected text that chose a hot shingle."""
-    room, postings, count = room_for(texts, folding), np.empty(0, np.uint64), 0
+    room, postings, count = allocate_tokens(texts, folding), np.empty(0, np.uint64), 0
     for number in range(len(docs)):
         if affected[docs[number]]:
             keys = hot_window_keys(scan(texts, number, folding, room), hot)[0]
-            postings = with_room(postings, count + len(keys))
+            postings = reserve(postings, count + len(keys))
             for key in keys:
                 postings[count] = key | docs[number]
                 count += 1

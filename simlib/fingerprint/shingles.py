@@ -27,19 +27,19 @@ class PrefixSums(NamedTuple):
 
 
 @inlined
-def mixed(value: np.uint64) -> np.uint64:
+def mix(value: np.uint64) -> np.uint64:
     """Spread every bit of `value` over the top bits, which the index keeps."""
     return (value ^ value >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
 
 
 @inlined
-def followed_by(run: np.uint64, token: np.uint64) -> np.uint64:
+def roll_hash(run: np.uint64, token: np.uint64) -> np.uint64:
     """Return the rolling hash of a run with one more token."""
     return run * _POWERS[1] + token  # type: ignore[no-any-return]
 
 
 @kernel
-def sums_of(tokens: Tokens) -> PrefixSums:
+def prefix_sums(tokens: Tokens) -> PrefixSums:
     """Return the prefix sums of the tokens' hashes and weights."""
     count = len(tokens.hashes)
     hashes, weights = np.empty(count + 1, np.uint64), np.empty(count + 1, np.uint32)
@@ -49,7 +49,7 @@ def sums_of(tokens: Tokens) -> PrefixSums:
     for at in range(count):
         hashes[at], weights[at] = run, weight
         positions[weight + _ONE] = positions[weight + _ONE + _ONE] = at + 1
-        run, weight = followed_by(run, tokens.hashes[at]), weight + tokens.weights[at]
+        run, weight = roll_hash(run, tokens.hashes[at]), weight + tokens.weights[at]
     hashes[count], weights[count] = run, weight
     return PrefixSums(hashes, weights, positions)
 
@@ -70,7 +70,7 @@ def count_runs(sums: PrefixSums, weight: int) -> int:
 @inlined
 def hash_short_run(sums: PrefixSums, first: int, last: np.uint64) -> np.uint64:
     """Return the hash of a run that is no longer than a window. It equals `hash_run`, but needs no loop."""
-    return mixed(sums.hashes[last] - sums.hashes[np.uint64(first)] * _POWERS[last - np.uint64(first)])
+    return mix(sums.hashes[last] - sums.hashes[np.uint64(first)] * _POWERS[last - np.uint64(first)])
 
 
 @inlined
@@ -80,11 +80,11 @@ def hash_run(sums: PrefixSums, first: int, last: int) -> np.uint64:
     power = _POWERS[rest]
     for _ in range(turns):
         power *= _POWERS[-1]
-    return mixed(sums.hashes[last] - sums.hashes[first] * power)
+    return mix(sums.hashes[last] - sums.hashes[first] * power)
 
 
 @kernel
-def runs_of(sums: PrefixSums, weight: int) -> Array:
+def hash_runs(sums: PrefixSums, weight: int) -> Array:
     """Return the hash of the shortest run of `weight` from each token on, as far as there is one."""
     hashes = np.empty(count_runs(sums, weight), np.uint64)
     for first in range(len(hashes)):
@@ -98,7 +98,7 @@ def winnow(sums: PrefixSums) -> tuple[Array, Array]:
 
     The choice depends on the window's tokens alone, so two texts that share a window choose the same shingle.
     """
-    shingles = runs_of(sums, signed(SHINGLE))
+    shingles = hash_runs(sums, signed(SHINGLE))
     # The least of each four shingles, with its position in the low bits. Three such fours cover any window's shingles.
     fours = np.empty(len(shingles), np.uint64)
     for at in range(len(fours)):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from simlib.fingerprint.shingles import followed_by, mixed
+from simlib.fingerprint.shingles import mix, roll_hash
 from simlib.jit import Array, inlined, kernel, signed
-from simlib.text.bags import ABSENT, table_of, value_of
+from simlib.text.bags import ABSENT, build_table, get_value
 from simlib.text.segmenting import extend_word
 from simlib.text.tokens import SENTENCE, Tokens
 
@@ -15,10 +15,10 @@ FEATURE_UNIT = 16  # the vote of a pair of tokens; weights are whole numbers, so
 FEATURE_VOTE = 4  # the mean vote of a selected word, in pairs; more finds no more reprints
 
 
-def feature_table(hashes: Array, weights: Array) -> Array:
+def build_feature_table(hashes: Array, weights: Array) -> Array:
     """Build the table of selected words, with a vote for each in proportion to its weight."""
     votes = np.ceil(FEATURE_VOTE * FEATURE_UNIT * weights / weights.mean()) if len(weights) else weights
-    return table_of(hashes, votes.astype(np.int64), 2 * len(hashes))
+    return build_table(hashes, votes.astype(np.int64), 2 * len(hashes))
 
 
 @kernel
@@ -37,7 +37,7 @@ def simhash(tokens: Tokens, first: int, last: int, features: Array, votes: Array
             end, weight = end + 1, weight + tokens.weights[end]
         weight = min(weight, MAX_SENTENCE_WEIGHT)
         for at in range(start, max(end - 1, start + 1)):
-            pair = followed_by(tokens.hashes[at], tokens.hashes[min(at + 1, end - 1)])
+            pair = roll_hash(tokens.hashes[at], tokens.hashes[min(at + 1, end - 1)])
             total += _vote(pair, weight * FEATURE_UNIT, votes)
         if selected:
             total += _vote_words(tokens.hashes[start:end], features, weight, votes)
@@ -56,7 +56,7 @@ def _vote_words(hashes: Array, features: Array, weight: int, votes: Array) -> in
         word = np.uint64(0)
         for at in range(first, min(first + MAX_FEATURE_LENGTH, len(hashes))):
             word = extend_word(word, hashes[at])
-            vote = value_of(features, word)
+            vote = get_value(features, word)
             if vote != ABSENT:
                 total += _vote(word, weight * vote, votes)
     return total
@@ -65,7 +65,7 @@ def _vote_words(hashes: Array, features: Array, weight: int, votes: Array) -> in
 @inlined
 def _vote(feature: np.uint64, weight: int, votes: Array) -> int:
     """Add `weight` to the count of each bit that is set in the feature's hash, and return the weight."""
-    bits = mixed(mixed(feature))
+    bits = mix(mix(feature))
     for bit in range(64):
         votes[bit] += weight if bits >> np.uint64(bit) & np.uint64(1) else 0
     return weight
@@ -81,7 +81,7 @@ def block_keys(fingerprint: np.uint64, distance: int, odd: bool, keys: Array) ->
     for one in range(blocks):
         for other in range(one):
             mask = _block_mask(one, blocks) | _block_mask(other, blocks)
-            keys[table] = mixed(mixed(fingerprint & mask)) >> np.uint64(33) << np.uint64(1) | np.uint64(odd)
+            keys[table] = mix(mix(fingerprint & mask)) >> np.uint64(33) << np.uint64(1) | np.uint64(odd)
             table += 1
 
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.document import Document
-from simlib.fingerprint.postings import Keyed, keyed, postings_of
+from simlib.fingerprint.postings import KeyedTexts, build_postings, compute_keys
 from simlib.jit import Array
 from simlib.store import texts
 from simlib.store.documents import Entry
 from simlib.store.index import DOCUMENT_BYTES
 from simlib.text.terms import Language
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 
 class PreparedTexts(NamedTuple):
     frames: list[tuple[int, bytes]]
-    keys: Keyed
+    keys: KeyedTexts
 
 
 class Batch(NamedTuple):
@@ -31,17 +31,17 @@ class Batch(NamedTuple):
     """For each place in the postings, the fresh entry that has it."""
 
 
-def weight(item: tuple[Document, bytes]) -> int:
+def batch_weight(item: tuple[Document, bytes]) -> int:
     """Return the bytes that a document counts for in a batch."""
     return len(item[1]) + DOCUMENT_BYTES
 
 
 def prepare(encoded: list[bytes], language: Language) -> PreparedTexts:
     """Compress and fingerprint texts."""
-    return PreparedTexts(texts.compress_texts(encoded), keyed(joined(encoded), language))
+    return PreparedTexts(texts.compress_texts(encoded), compute_keys(pack_texts(encoded), language))
 
 
-def seal(
+def build_batch(
     entries: list[Entry], fresh: list[Entry], parts: Sequence[PreparedTexts], hot: Array, cap: int, folding: Array
 ) -> Batch:
     """Join prepared parts into a batch. `parts` hold the texts of the `fresh` entries, in order."""
@@ -50,8 +50,8 @@ def seal(
 
 
 def sort_postings(
-    parts: Sequence[Keyed], moments: Sequence[int], hot: Array, cap: int, folding: Array
+    parts: Sequence[KeyedTexts], moments: Sequence[int], hot: Array, cap: int, folding: Array
 ) -> tuple[Array, Array]:
     """Return sorted postings, and for each of their places the text that has it. The earliest text comes first."""
     order = np.argsort(np.array(moments, np.int64), kind="stable")
-    return postings_of(parts, np.argsort(order), hot, cap, folding), order
+    return build_postings(parts, np.argsort(order), hot, cap, folding), order

@@ -8,7 +8,7 @@ from simlib.progress import Progress
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.merging import purge_deleted
-from simlib.store.selection import selected
+from simlib.store.selection import select_documents
 
 NUMBERS_PER_STATEMENT = 50_000
 
@@ -18,7 +18,7 @@ def delete(
 ) -> list[int]:
     """Delete documents, and return their versions' numbers. One unknown or ambiguous id leaves the others in place."""
     with database.erasing(), database.writing():
-        numbers, removed = selected(database, ids, collection, id_scope), 0
+        numbers, removed = select_documents(database, ids, collection, id_scope), 0
         for part in batches(numbers, lambda _: 1, NUMBERS_PER_STATEMENT):
             database.run("record_deletions", numbers=part)
             database.run("record_deleted_texts", numbers=part)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.batching import batches, in_order, without_problems
+from simlib.batching import batches, map_in_order, skip_problems
 from simlib.document import Document, Problem, repeated_id
-from simlib.ingest.batches import Batch, PreparedTexts, prepare, seal, weight
+from simlib.ingest.batches import Batch, PreparedTexts, batch_weight, build_batch, prepare
 from simlib.ingest.passage_index import CHUNK_BYTES, PassageIndex
 from simlib.ingest.results import IngestResult
 from simlib.jit import CORES, Array
@@ -50,10 +50,10 @@ def ingest(
     result = IngestResult()
     run = _Run(index, replace, result, on_problem or result.problems.append)
     with ThreadPoolExecutor(CORES) as pool:
-        encoded = ((document, document.text.encode()) for document in without_problems(items, run.report))
-        chunks = (run.start(chunk, pool) for chunk in batches(encoded, weight, CHUNK_BYTES))
+        encoded = ((document, document.text.encode()) for document in skip_problems(items, run.report))
+        chunks = (run.start(chunk, pool) for chunk in batches(encoded, batch_weight, CHUNK_BYTES))
         groups = ((group, index.known_hot()) for group in batches(chunks, lambda chunk: chunk.size, index.batch_bytes))
-        for batch in in_order(pool, lambda given: run.build_batch(*given), groups, 2):
+        for batch in map_in_order(pool, lambda given: run.build_batch(*given), groups, 2):
             run.commit(batch, progress)
             del batch  # which would otherwise stay in memory while another is prepared
     return run.finish(progress)
@@ -69,7 +69,7 @@ def commit_all(
     """Store batches that were built elsewhere with the index's scheme and folding: the second half of `ingest`."""
     index.catch_up(progress)
     run, done = _Run(index, replace, IngestResult(), on_problem), 0
-    for batch in without_problems(items, run.report):
+    for batch in skip_problems(items, run.report):
         for entry in batch.entries:
             if not entry.published and entry.first_seen is None:
                 entry.moment = run.started
@@ -102,11 +102,11 @@ class _Run:
 
     def start(self, chunk: list[tuple[Document, bytes]], pool: ThreadPoolExecutor) -> _Chunk:
         """Find which of a chunk's texts the store lacks, and have the pool compress and fingerprint those."""
-        database, size = self.index.database, sum(map(weight, chunk))
-        entries = [documents.entry_of(document, text, self.started) for document, text in chunk]
+        database, size = self.index.database, sum(map(batch_weight, chunk))
+        entries = [documents.make_entry(document, text, self.started) for document, text in chunk]
         with database.reading():
             legacy.adopt_stored_names(database, entries)
-            known = documents.versions_of(database, [entry.name_key for entry in entries])
+            known = documents.get_versions(database, [entry.name_key for entry in entries])
         is_fresh = [
             entry.name_key not in known or not _find_same_text(entry, known[entry.name_key]) for entry in entries
         ]
@@ -118,7 +118,7 @@ class _Run:
     def build_batch(self, chunks: list[_Chunk], hot: Array) -> Batch:
         entries, fresh = list(chain(*(c.entries for c in chunks))), list(chain(*(c.fresh for c in chunks)))
         parts = [chunk.prepared.result() for chunk in chunks]
-        return seal(entries, fresh, parts, hot, self.index.cap, self.index.folding)
+        return build_batch(entries, fresh, parts, hot, self.index.cap, self.index.folding)
 
     def commit(self, batch: Batch, progress: Progress) -> None:
         """Store a batch. What is new is decided under the lock, since another ingest may have stored it meanwhile."""
@@ -134,7 +134,7 @@ class _Run:
             documents.add(database, new, self.started)
             texts.save(database, blocks)
             self.index.add(batch.postings, np.array([entry.number for entry in batch.fresh], np.int64)[batch.order])
-            for number, old in details.details_of(database, list(known)).items():
+            for number, old in details.get_details(database, list(known)).items():
                 self.updates.pop(number, None)
                 if details.merge_details(old, known[number], self.replace) != old:
                     self.updates[number] = known[number]
@@ -149,7 +149,7 @@ class _Run:
     def _settle_versions(self, entries: list[Entry]) -> dict[int, Entry]:
         """Give each entry its version; or, if its text is stored, take its number away. Return those, by number."""
         keys = [entry.name_key for entry in entries]
-        known, counts = documents.versions_of(self.index.database, keys), Counter(keys)
+        known, counts = documents.get_versions(self.index.database, keys), Counter(keys)
         stored = {}
         for entry in (entry for entry in entries if entry.name_key in known or counts[entry.name_key] > 1):
             versions = known[entry.name_key]
@@ -188,7 +188,7 @@ class _Run:
         """Give a text that has come back, after another, the next version."""
         database = self.index.database
         with database.writing():
-            for name, versions in documents.versions_of(database, names).items():
+            for name, versions in documents.get_versions(database, names).items():
                 number = self.latest[name]
                 is_outdone = versions[-1].number >= len(self.seen)  # Another ingest has added a version meanwhile.
                 if number in [version.number for version in versions[:-1]] and not is_outdone:
@@ -211,7 +211,7 @@ class _Run:
         with database.erasing(), database.writing():
             older = [
                 version.number
-                for versions in documents.versions_of(database, names).values()
+                for versions in documents.get_versions(database, names).values()
                 if any(map(self._was_seen, versions))
                 for version in versions
                 if not self._was_seen(version)

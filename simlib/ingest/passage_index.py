@@ -8,15 +8,15 @@ import numpy as np
 from simlib.batching import batches
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import SCHEME
-from simlib.fingerprint.postings import keyed
+from simlib.fingerprint.postings import compute_keys
 from simlib.ingest.batches import sort_postings
 from simlib.jit import CORES, Array
-from simlib.language.terms import language_of
+from simlib.language.terms import load_language
 from simlib.store.database import Database
 from simlib.store.index import Index
 from simlib.store.segments import hot_keys
 from simlib.text.terms import Language
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 CAP = 16
 CHUNK_BYTES = 1 << 20  # of text, for one core at a time
@@ -29,7 +29,7 @@ class PassageIndex(Index):
 
     @cached_property
     def language(self) -> Language:
-        return language_of(self.packed_folding)
+        return load_language(self.packed_folding)
 
     def known_hot(self) -> Array:
         """Return the keys of the hot shingles. They are read again only when the segments have changed."""
@@ -41,7 +41,7 @@ class PassageIndex(Index):
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers, chunks = [stored.number for stored, _ in batch], batches((t for _, t in batch), len, CHUNK_BYTES)
         with ThreadPoolExecutor(CORES) as pool:
-            parts = list(pool.map(lambda chunk: keyed(joined(chunk), self.language), chunks))
+            parts = list(pool.map(lambda chunk: compute_keys(pack_texts(chunk), self.language), chunks))
         moments = [stored.moment for stored, _ in batch]
         postings, order = sort_postings(parts, moments, self.known_hot(), self.cap, self.folding)
         with self.database.writing():

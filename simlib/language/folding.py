@@ -19,7 +19,7 @@ def packed_folding() -> bytes:
 
 
 @cache
-def unpacked(packed: bytes) -> Array:
+def unpack_folding(packed: bytes) -> Array:
     """Decompress a folding table."""
     return _xor_index(np.frombuffer(zstandard.decompress(packed), "<u4"))
 
@@ -34,4 +34,4 @@ def _xor_index(table: Array) -> Array:
 
 def local_folding() -> Array:
     """Return this machine's folding table."""
-    return unpacked(packed_folding())
+    return unpack_folding(packed_folding())

@@ -13,7 +13,7 @@ import numpy as np
 from simlib.cache import cached_arrays
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.language.folding import packed_folding, unpacked
+from simlib.language.folding import packed_folding, unpack_folding
 from simlib.text import dictionary
 from simlib.text.segmenting import Lexicon
 
@@ -33,10 +33,10 @@ def english_counts() -> bytes:
 
 
 @lru_cache(4)
-def lexicon_of(user_words: str = "", packed: bytes | None = None) -> Lexicon:
+def load_lexicon(user_words: str = "", packed: bytes | None = None) -> Lexicon:
     """Load the lexicon, building it on first use. `packed` is an index's folding table; by default, this machine's."""
     packed = packed or packed_folding()
-    folding, digest = unpacked(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
+    folding, digest = unpack_folding(packed), sha256(packed + user_words.encode()).hexdigest()[:16]
     name = f"lexicon-{digest}.bin"
     entries, unknown_cost, *model = cached_arrays(name, lambda: _build(user_words, folding))
     return Lexicon(folding, entries, int(unknown_cost), *model)

@@ -7,20 +7,20 @@ import numpy as np
 
 from simlib.cache import cached_arrays
 from simlib.jit import Array
-from simlib.language.folding import packed_folding, unpacked
+from simlib.language.folding import packed_folding, unpack_folding
 from simlib.language.lexicon import english_counts, jieba_file
 from simlib.text import terms
 from simlib.text.terms import Language
 
 
 @lru_cache(4)
-def language_of(packed: bytes | None = None) -> Language:
+def load_language(packed: bytes | None = None) -> Language:
     """Load the table of terms, building it on first use.
 
     `packed` is an index's folding table; by default, this machine's.
     """
     packed = packed or packed_folding()
-    folding, name = unpacked(packed), f"terms-{sha256(packed).hexdigest()[:16]}.bin"
+    folding, name = unpack_folding(packed), f"terms-{sha256(packed).hexdigest()[:16]}.bin"
     return Language(folding, *cached_arrays(name, lambda: [_build(folding)]))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from simlib.document import Problem
 from simlib.duplicates.classifier_options import choose_category
 from simlib.duplicates.method import Method
-from simlib.duplicates.output import SET_ASIDE, set_aside
+from simlib.duplicates.output import SET_ASIDE, encode_set_aside
 from simlib.duplicates.results import Summary
 from simlib.duplicates.rows import RowName, decode_name
 from simlib.duplicates.summary import summarise
@@ -46,7 +46,7 @@ class _SketchResult(NamedTuple):
     """For each of `linked`, its component."""
 
 
-def dedup_on(
+def dedup_on_cluster(
     cluster: Cluster,
     paths: Sequence[str],
     out: str,
@@ -138,7 +138,7 @@ def _report_problems(problems: Iterator[Problem], aside: Path, on_problem: Calla
         for problem in problems:
             on_problem(problem)
             if problem.lost:
-                file.write(set_aside(problem))
+                file.write(encode_set_aside(problem))
 
 
 def _unit_slice(unit: Unit, numbers: Array) -> slice:

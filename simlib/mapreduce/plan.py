@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from simlib.duplicates.method import Method, method_of
+from simlib.duplicates.method import Method, make_method
 from simlib.errors import SimlibError
-from simlib.language.folding import unpacked
+from simlib.language.folding import unpack_folding
 from simlib.readers.options import ReadOptions
 from simlib.text.terms import Language
 
@@ -42,11 +42,11 @@ class JobPlan(msgspec.Struct, frozen=True):
     code: str = msgspec.field(default_factory=code_id)
 
     def language(self) -> Language:
-        return Language(unpacked(self.folding), np.frombuffer(self.terms, "<i8").reshape(-1, 2).copy())
+        return Language(unpack_folding(self.folding), np.frombuffer(self.terms, "<i8").reshape(-1, 2).copy())
 
     def dedup_method(self) -> Method:
         features = np.frombuffer(self.features, "<i8").reshape(-1, 2).copy() if self.features else None
-        return method_of(*self.method, features)
+        return make_method(*self.method, features)
 
 
 def read_plan(path: Path) -> JobPlan:

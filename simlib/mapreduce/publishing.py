@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from simlib.duplicates.conversion import convert_rows
-from simlib.duplicates.output import REMOVED, UNFINISHED, check_overwrite, unfinished
+from simlib.duplicates.output import REMOVED, UNFINISHED, check_overwrite, stage_output
 from simlib.errors import SimlibError
 from simlib.mapreduce import filesystem, hdfs
 from simlib.mapreduce.cluster import ClusterRun, removed_afterwards
@@ -27,7 +27,7 @@ def stage_results(
             raise SimlibError(f"--format {output_format} needs a local --out; on HDFS the kept rows are JSON Lines")
         yield from _stage_on_hdfs(out.rstrip("/"), inputs, overwrite, log)
         return
-    with unfinished(Path(out), inputs, overwrite) as folder:
+    with stage_output(Path(out), inputs, overwrite) as folder:
         for name in FOLDERS:
             (run.outbox / "results" / name).mkdir(parents=True)
         yield folder, (results := f"{run.scratch}/results")

@@ -19,7 +19,7 @@ from simlib.mapreduce import hdfs
 from simlib.mapreduce.cluster import ClusterRun
 from simlib.mapreduce.filesystem import is_remote, part_name, send
 from simlib.mapreduce.units import BLOCK_BYTES, Piece, Unit, encode_shards
-from simlib.readers.folders import PASSED_OVER, files_under
+from simlib.readers.folders import IGNORED_PREFIXES, walk_files
 from simlib.readers.formats import ROW_FORMATS, format_of, is_clutter
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import printable_path, read
@@ -91,7 +91,7 @@ def _append(content: str | bytes, file: IO[bytes]) -> Piece:
 def _list_local(name: str) -> Iterator[InputFile]:
     files = [name]
     if name != STDIN and Path(name).is_dir():
-        inside = ["./-" if str(path) == STDIN else str(path) for path, _ in files_under(Path(name))]
+        inside = ["./-" if str(path) == STDIN else str(path) for path, _ in walk_files(Path(name))]
         # The reader reports a link to nothing only as part of its folder; named alone, it is a wrong call.
         files = inside if all(map(os.path.exists, inside)) else files
     for file in files:
@@ -106,6 +106,8 @@ def _list_remote(name: str) -> Iterator[InputFile]:
     depth = len(PurePosixPath(name).parts)
     for path, size in sorted(found, key=lambda listed: listed.path.split("/")):
         below = PurePosixPath(path).parts[depth:]
-        passed_over = any(part.startswith(PASSED_OVER) for part in below) or (below and is_clutter(PurePosixPath(path)))
+        passed_over = any(part.startswith(IGNORED_PREFIXES) for part in below) or (
+            below and is_clutter(PurePosixPath(path))
+        )
         if size is not None and not passed_over:
             yield InputFile(path, size)

@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, SourceAlignment, Span, align_all, covered
-from simlib.align.common_wording import CommonWording, Crowd, crowds_in, earliest_holders, is_common
-from simlib.align.queries import Queries, queries_of
+from simlib.align.aligner import Alignment, SourceAlignment, Span, align_all, coverage_mask
+from simlib.align.common_wording import CommonWording, Crowd, earliest_holders, find_crowds, is_common
+from simlib.align.queries import Queries, build_queries
 from simlib.document import DocumentVersion
 from simlib.fingerprint.shingles import GUARANTEE
 from simlib.identity import is_same_document
 from simlib.jit import Array
 from simlib.order import age, certainly_precedes
 from simlib.text.terms import Language
-from simlib.text.tokens import WORD, TokenBatch, Tokens, joined
+from simlib.text.tokens import WORD, TokenBatch, Tokens, pack_texts
 
-SHORTEST = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
+MIN_WHOLE_TEXT = 6 * WORD  # for a whole text; whoever writes "Thanks, very helpful!" has copied nobody
 
 
 class Credit(NamedTuple):
@@ -86,7 +86,7 @@ class Attribution:
         for collection, common in self.common.items():
             older = [m for m in self._among(collection) if is_changed or m.source.number < self.document.number]
             if self._crowds[collection]:
-                numbers |= self._holders_of(common ^ self.wording.tokens(len(common), crowds_in(len(common), older)))
+                numbers |= self._holders_of(common ^ self.wording.tokens(len(common), find_crowds(len(common), older)))
         return numbers
 
     def weight(self, spans: list[Span]) -> int:
@@ -104,7 +104,7 @@ class Attribution:
     def _crowds(self) -> dict[str | None, list[Crowd]]:
         present = {self.document.collection, *(match.source.collection for match in self.holders)}
         names = None, *sorted(present.intersection(self.watched))
-        return {name: crowds_in(len(self.tokens.hashes), self._with_itself(name)) for name in names}
+        return {name: find_crowds(len(self.tokens.hashes), self._with_itself(name)) for name in names}
 
     def _contests(self) -> Iterator[tuple[str | None, list[SourceAlignment]]]:
         """Yield sets of sources that compete for the passages, each with the collection whose common wording holds."""
@@ -146,17 +146,17 @@ class Attribution:
         """Credit each source, in order, with the passages that those before it lack. A mere phrase is no credit."""
         tokens, query, language = self.tokens, self.query, self.language
         claimed = np.zeros(len(tokens.hashes), np.bool_)
-        least = min(max(tokens.weights.sum() / 2, SHORTEST), GUARANTEE)
+        least = min(max(tokens.weights.sum() / 2, MIN_WHOLE_TEXT), GUARANTEE)
         for place, match in enumerate(sources):
             spans = [span for span in match.alignment.spans if not claimed[span.first : span.last].any()]
-            rest = covered(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
+            rest = coverage_mask(len(claimed), set(match.alignment.spans) - set(spans)) & ~claimed
             if tokens.weights[rest].sum() >= GUARANTEE:  # It has more of a passage than the earlier ones have.
                 alone = TokenBatch(tokens._replace(hashes=tokens.hashes.copy()), np.array([0, len(rest)]))
-                left = queries_of(alone, query.figures, ~rest, query.quoted, language.table)
-                for _, _, alignment in align_all(left, joined([match.text]), language):
+                left = build_queries(alone, query.figures, ~rest, query.quoted, language.table)
+                for _, _, alignment in align_all(left, pack_texts([match.text]), language):
                     spans = sorted(spans + alignment.spans)
             if self.weight(spans) >= least:
-                claimed |= covered(len(claimed), spans)
+                claimed |= coverage_mask(len(claimed), spans)
                 yield Credit(match.source, spans, _rivals(match.source, spans, sources[place + 1 :]))
             if claimed.all():
                 break

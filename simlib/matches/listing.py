@@ -10,35 +10,34 @@ from msgspec.structs import replace
 from simlib.align import aligner
 from simlib.align.aligner import Alignment, Span
 from simlib.align.kinds import PASSAGE_KINDS
-from simlib.check.drafts import Drafts, Findings, reports
+from simlib.check.drafts import Drafts, Findings, build_reports
 from simlib.check.options import CheckOptions
 from simlib.check.results import Passage, Report
 from simlib.check.source_filter import parse_timestamp
 from simlib.document import Document, DocumentVersion
 from simlib.errors import SimlibError, coded
-from simlib.identity import site_of
-from simlib.language.terms import language_of
+from simlib.identity import site_name
+from simlib.language.terms import load_language
 from simlib.matches import table
 from simlib.matches.results import Match, MatchedDocument, Review, ReviewFilter
 from simlib.matches.table import MatchRow
 from simlib.order import certainly_precedes
 from simlib.store import documents, texts
 from simlib.store.database import Database
-from simlib.store.details import decoded_missing
-from simlib.store.selection import known_collection
-from simlib.text.tokens import Tokens, joined
+from simlib.store.selection import resolve_collection
+from simlib.text.tokens import Tokens, pack_texts
 from simlib.timestamps import to_iso
 
 ROWS_PER_READ = 200
-LAST = 1 << 62  # above any number, and within what a database takes
+MAX_NUMBER = 1 << 62  # above any number, and within what a database takes
 
 
-def matches_of(database: Database, numbers: list[int]) -> list[Match]:
+def get_matches(database: Database, numbers: list[int]) -> list[Match]:
     """Those in which these documents are the copy. Call it in a transaction."""
-    return with_texts(database, table.rows_of(database, numbers))
+    return load_matches(database, table.get_rows(database, numbers))
 
 
-def listed(
+def list_matches(
     database: Database,
     since: str | date | None,
     collection: str | None,
@@ -47,17 +46,17 @@ def listed(
     shown: ReviewFilter = "open",
 ) -> Iterator[Match]:
     """The newest first. No transaction stays open between them."""
-    return (match for _, match in placed(database, since, collection, min_score, limit, shown))
+    return (match for _, match in list_with_cursors(database, since, collection, min_score, limit, shown))
 
 
-def placed(
+def list_with_cursors(
     database: Database,
     since: str | date | None,
     collection: str | None,
     min_score: float,
     limit: int | None,
     shown: ReviewFilter,
-    after: Sequence[int] = (LAST, 0, 0),
+    after: Sequence[int] = (MAX_NUMBER, 0, 0),
 ) -> Iterator[tuple[Sequence[int], Match]]:
     """Each with its place in the list, from which `after` goes on."""
     _require_review(shown, get_args(ReviewFilter))
@@ -65,7 +64,7 @@ def placed(
         key = (
             None
             if collection is None
-            else documents.collection_key(known_collection(documents.collections(database), collection))
+            else documents.collection_key(resolve_collection(documents.count_by_collection(database), collection))
         )
     wanted = {
         "since": 0 if since is None else parse_timestamp(since, "--since"),
@@ -73,12 +72,12 @@ def placed(
         "min_score": min_score,
         "shown": shown,
     }
-    left = LAST if limit is None else limit
+    left = MAX_NUMBER if limit is None else limit
     while left > 0:
         before = dict(zip(("round", "copy", "source"), after, strict=True))
         with database.reading():
-            rows = table.decoded(database.run("matches_before", limit=min(left, ROWS_PER_READ), **before, **wanted))
-            found = with_texts(database, rows)
+            rows = table.decode_rows(database.run("matches_before", limit=min(left, ROWS_PER_READ), **before, **wanted))
+            found = load_matches(database, rows)
         if not rows:
             return
         places = [(row.round, row.copy, row.source) for row in rows]
@@ -90,14 +89,14 @@ def mark(database: Database, copy: int, source: int, review: Review) -> Match:
     """Give the match of two documents, by their numbers, a person's mark."""
     _require_review(review, get_args(Review))
     with database.writing():
-        if not (0 < copy < LAST and 0 < source < LAST and table.mark(database, copy, source, review)):
+        if not (0 < copy < MAX_NUMBER and 0 < source < MAX_NUMBER and table.mark(database, copy, source, review)):
             raise SimlibError(f"there is no match {copy}:{source}; it may have been revised", "no_match")
-        return with_texts(database, [row for row in table.rows_of(database, [copy]) if row.source == source])[0]
+        return load_matches(database, [row for row in table.get_rows(database, [copy]) if row.source == source])[0]
 
 
-def with_texts(database: Database, rows: Sequence[MatchRow]) -> list[Match]:
-    cited = {stored.number: (stored, text.decode()) for stored, text in _cited(database, rows, []).values()}
-    found, reviews = [], table.reviews_of(database, sorted({row.copy for row in rows}))
+def load_matches(database: Database, rows: Sequence[MatchRow]) -> list[Match]:
+    cited = {stored.number: (stored, text.decode()) for stored, text in _read_cited(database, rows, []).values()}
+    found, reviews = [], table.get_reviews(database, sorted({row.copy for row in rows}))
     for row in rows:
         (copy, text), (source, source_text) = cited[row.copy], cited[row.source]
         passages = [
@@ -106,16 +105,16 @@ def with_texts(database: Database, rows: Sequence[MatchRow]) -> list[Match]:
         ]
         uncertain = _is_uncertain(row, copy, source)
         facts = to_iso(row.found), row.score, row.words, uncertain, passages
-        found.append(Match(_party(copy), _party(source), *facts, reviews.get(row[:2], "unreviewed")))
+        found.append(Match(_describe(copy), _describe(source), *facts, reviews.get(row[:2], "unreviewed")))
     return found
 
 
-def report_on(database: Database, number: int) -> Report:
+def build_report(database: Database, number: int) -> Report:
     """A stored document beside the sources that its matches cite."""
     with database.reading():
-        numbers = [number] if 0 < number < LAST else []  # The database would refuse a larger one.
-        rows = table.rows_of(database, numbers)
-        cited, others = _cited(database, rows, numbers), sum(documents.collections(database).values()) - 1
+        numbers = [number] if 0 < number < MAX_NUMBER else []  # The database would refuse a larger one.
+        rows = table.get_rows(database, numbers)
+        cited, others = _read_cited(database, rows, numbers), sum(documents.count_by_collection(database).values()) - 1
         is_matched = any(seen for _, seen, _, _ in database.run("matched", numbers=numbers))
         [(waiting,)] = database.run("count_pending", stage="matches")
     if number not in cited:
@@ -126,7 +125,7 @@ def report_on(database: Database, number: int) -> Report:
         if not is_matched or not others:
             return [Findings([], 0, coded("not_matched"))]
         # The store keeps passages, and not the exact runs within them, by which whole sentences are counted.
-        aligned = aligner.align_all(drafts.queries, joined([cited[row.source][1] for row in rows]), language_of())
+        aligned = aligner.align_all(drafts.queries, pack_texts([cited[row.source][1] for row in rows]), load_language())
         runs, tokens = {at: alignment.runs for _, at, alignment in aligned}, drafts.batch.of(0)
         alignments = (Alignment(_spans(tokens, row), runs.get(at, [])) for at, row in enumerate(rows))
         found = [
@@ -134,12 +133,12 @@ def report_on(database: Database, number: int) -> Report:
         ]
         return [Findings(found, others, coded("not_all_matched", count=waiting) if waiting else None)]
 
-    why = decoded_missing(stored.missing)
+    why = stored.why_missing
     document = Document(
         stored.id, text.decode(), stored.collection, stored.title, missing=stored.missing, why_missing=why
     )
     blank = Report(id="", collection=None, status="unchecked")
-    [report] = reports([document], search, blank, language_of(), CheckOptions(source_texts=True))
+    [report] = build_reports([document], search, blank, load_language(), CheckOptions(source_texts=True))
     uncertain = any(_is_uncertain(row, stored, cited[row.source][0]) for row in rows)
     return replace(report, order_uncertain=uncertain)
 
@@ -157,7 +156,9 @@ def _is_uncertain(row: MatchRow, copy: DocumentVersion, source: DocumentVersion)
     return bool(row.is_disputed) or not certainly_precedes(source, copy)
 
 
-def _cited(database: Database, rows: Sequence[MatchRow], more: list[int]) -> dict[int, tuple[DocumentVersion, bytes]]:
+def _read_cited(
+    database: Database, rows: Sequence[MatchRow], more: list[int]
+) -> dict[int, tuple[DocumentVersion, bytes]]:
     stored = documents.get_documents(database, sorted({*more, *(number for row in rows for number in row[:2])}))
     return {document.number: (document, text) for document, text in texts.read_texts(database, stored)}
 
@@ -170,8 +171,8 @@ def _spans(tokens: Tokens, row: MatchRow) -> list[Span]:
     return spans
 
 
-def _party(stored: DocumentVersion) -> MatchedDocument:
-    s, site = stored, site_of(stored.url)
+def _describe(stored: DocumentVersion) -> MatchedDocument:
+    s, site = stored, site_name(stored.url)
     return MatchedDocument(
         s.number,
         s.id,

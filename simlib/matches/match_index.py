@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.common_wording import CommonWording
-from simlib.align.queries import one_of
+from simlib.align.queries import get_query
 from simlib.batching import batches
 from simlib.check.corpus_search import search_corpus
 from simlib.check.drafts import BATCH_CHARACTERS, prepare_drafts
@@ -27,8 +27,8 @@ from simlib.progress import Progress, no_progress
 from simlib.store import documents, texts
 from simlib.store.counters import read_counter
 from simlib.store.database import insert_rows
-from simlib.store.index import DOCUMENT_BYTES, EVERYTHING, Index
-from simlib.store.work_queue import make_pending
+from simlib.store.index import DOCUMENT_BYTES, Index
+from simlib.store.work_queue import EVERYTHING, make_pending
 from simlib.text.tokens import WORD
 
 VERSION = "3"  # raise it to have every corpus matched anew
@@ -113,7 +113,7 @@ class MatchIndex(Index):
         def attribution(at: int) -> Attribution:
             (stored, text), holders = batch[at], list(search.found[at].values())
             return Attribution(
-                stored, text, drafts.batch.of(at), one_of(drafts.queries, at), holders, watched, language, wording
+                stored, text, drafts.batch.of(at), get_query(drafts.queries, at), holders, watched, language, wording
             )
 
         with database.reading(), search_corpus(self.passages, drafts, self.methods, source_filter, set()) as search:

@@ -9,7 +9,7 @@ from simlib.matches import table
 from simlib.store import documents
 from simlib.store.database import Database
 from simlib.store.documents import name_key
-from simlib.store.selection import selected
+from simlib.store.selection import select_documents
 
 
 def split(database: Database, ids: Sequence[Id], collection: str | None, id_scope: str | None) -> int:
@@ -18,7 +18,7 @@ def split(database: Database, ids: Sequence[Id], collection: str | None, id_scop
     It keeps its id, its dates and its marks, and gets an id scope. The current version keeps the name.
     """
     with database.writing():
-        parts = batches(selected(database, ids, collection, id_scope), lambda _: 1, NUMBERS_PER_STATEMENT)
+        parts = batches(select_documents(database, ids, collection, id_scope), lambda _: 1, NUMBERS_PER_STATEMENT)
         older = [number for part in parts for (number,) in database.run("older_versions", numbers=part)]
         marks, stored = database.run("marks_involving", numbers=older), documents.get_documents(database, older)
         current = sorted({number for (number,) in database.run("all_versions", numbers=older)} - set(older))

@@ -43,12 +43,12 @@ class MatchRow(NamedTuple):
     passages: list[Extent]
 
 
-def rows_of(database: Database, copies: list[int]) -> list[MatchRow]:
+def get_rows(database: Database, copies: list[int]) -> list[MatchRow]:
     """Each copy's best first."""
-    return decoded(database.run("matches_of", numbers=copies))
+    return decode_rows(database.run("matches_of", numbers=copies))
 
 
-def decoded(rows: Iterable[Sequence[Any]]) -> list[MatchRow]:
+def decode_rows(rows: Iterable[Sequence[Any]]) -> list[MatchRow]:
     return [MatchRow._make([*row[:-1], msgspec.msgpack.decode(bytes(row[-1]), type=list[Extent])]) for row in rows]
 
 
@@ -56,7 +56,7 @@ def watched_collections(database: Database) -> frozenset[str]:
     return frozenset(row[1] for row in database.run("watches"))
 
 
-def reviews_of(database: Database, copies: list[int]) -> dict[Pair, Review]:
+def get_reviews(database: Database, copies: list[int]) -> dict[Pair, Review]:
     """By copy and source, for the matches that have a mark."""
     return {(copy, source): review for copy, source, review in database.run("reviews_of", numbers=copies)}
 
@@ -85,7 +85,7 @@ def revise(database: Database, copies: list[int], rows: Sequence[MatchRow]) -> i
 
     No mark goes out of sight: it passes to the new source of its passages, or else its match stays.
     """
-    old = {row[:2]: row for row in rows_of(database, copies)}
+    old = {row[:2]: row for row in get_rows(database, copies)}
     [(round_,)], now = database.run("counter", name="round"), int(database.now()) * 10**6
     new: dict[Pair, MatchRow] = {}
     for row in rows:
@@ -94,7 +94,7 @@ def revise(database: Database, copies: list[int], rows: Sequence[MatchRow]) -> i
             new[row[:2]] = row._replace(round=known.round, found=known.found)
         else:
             new[row[:2]] = row._replace(round=round_ + 1, found=now)
-    added, marks = new.keys() - old.keys(), reviews_of(database, copies) if old else {}
+    added, marks = new.keys() - old.keys(), get_reviews(database, copies) if old else {}
     inherited, passed_on = _inherit(
         database, {pair: (old[pair], marks[pair]) for pair in marks}, [new[p] for p in added]
     )

@@ -8,22 +8,22 @@ from typing import NamedTuple
 import msgspec
 
 from simlib.errors import SimlibError
-from simlib.fetching.urls import host_of, normalise
+from simlib.fetching.urls import normalise, url_host
 from simlib.matches import table
-from simlib.matches.listing import with_texts
+from simlib.matches.listing import load_matches
 from simlib.matches.results import Digest, DigestEntry, Watch
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
-from simlib.store.selection import known_collection
+from simlib.store.selection import resolve_collection
 from simlib.timestamps import to_iso
 
 MIN_WORDS = 30  # a sentence or two in common is usually a quotation
-MOST_NOTICES = 100  # in one digest
+MAX_ENTRIES = 100  # in one digest
 EXCERPT = 300  # characters
 _ALL = 1 << 30
 
 
-class _Watch(NamedTuple):
+class WatchRow(NamedTuple):
     collection: int
     name: str
     webhook: str | None
@@ -48,24 +48,24 @@ def watch(
     if min_words is not None and not 0 <= min_words < _ALL:
         raise SimlibError("the least number of words can't be negative, or that large")
     with database.writing():
-        name = known_collection(
-            {*documents.collections(database), *planned, *table.watched_collections(database)}, collection
+        name = resolve_collection(
+            {*documents.count_by_collection(database), *planned, *table.watched_collections(database)}, collection
         )
         key = documents.collection_key(name)
-        if not (row := next((each for each in _watches(database) if each.name == name), None)):
-            row = _Watch(key, name, None, MIN_WORDS, 0)
+        if not (row := next((each for each in read_watches(database) if each.name == name), None)):
+            row = WatchRow(key, name, None, MIN_WORDS, 0)
             _match_again(database, name)
         row = row._replace(
             webhook=row.webhook if webhook is None else url or None,
             min_words=row.min_words if min_words is None else min_words,
         )
-        database.put("watches", _Watch._fields, [row])
-    return _shown(row)
+        database.put("watches", WatchRow._fields, [row])
+    return _describe(row)
 
 
 def unwatch(database: Database, collection: str) -> None:
     with database.writing():
-        key = _named(database, collection).collection
+        key = get_watch(database, collection).collection
         database.run("delete_watch", collection=key)
         database.run("delete_digests", collection=key)
         _match_again(database, collection)
@@ -75,24 +75,24 @@ def _match_again(database: Database, collection: str) -> None:
     documents.match_again(database, documents.numbers_after(database, collection, 0, sys.maxsize))
 
 
-def watches(database: Database) -> list[Watch]:
+def list_watches(database: Database) -> list[Watch]:
     with database.reading():
-        return list(map(_shown, _watches(database)))
+        return list(map(_describe, read_watches(database)))
 
 
-def digests(database: Database, collection: str | None = None, last: int = 1) -> list[Digest]:
+def list_digests(database: Database, collection: str | None = None, last: int = 1) -> list[Digest]:
     """The newest of one watch or of each."""
     with database.reading():
-        chosen = _watches(database) if collection is None else [_named(database, collection)]
-        return [digest for each in chosen for digest in _digests(database, each, last, unsent=False)]
+        chosen = read_watches(database) if collection is None else [get_watch(database, collection)]
+        return [digest for each in chosen for digest in _read_digests(database, each, last, unsent=False)]
 
 
 def make_digests(database: Database) -> list[Digest]:
     """One for each watch that has news."""
     with database.writing():
         [(last,)], made = database.run("counter", name="round"), []
-        for each in _watches(database):
-            if _pairs(database, each, each.round + 1, last):
+        for each in read_watches(database):
+            if _find_pairs(database, each, each.round + 1, last):
                 [(number,)] = database.run("take_numbers", name="digest", count=1)
                 row = (
                     number,
@@ -105,15 +105,17 @@ def make_digests(database: Database) -> list[Digest]:
                 insert_rows(
                     database, "digests", ("number", "collection", "first_round", "last_round", "made", "unsent"), [row]
                 )
-                made += _digests(database, each, 1, unsent=False)
-            database.put("watches", _Watch._fields, [each._replace(round=last)])
+                made += _read_digests(database, each, 1, unsent=False)
+            database.put("watches", WatchRow._fields, [each._replace(round=last)])
     return made
 
 
 def send_digests(database: Database) -> int:
     """All that are unsent, oldest first. Each arrives at least once; a webhook that fails holds up no other."""
     with database.reading():
-        due = [(each, _digests(database, each, _ALL, unsent=True)) for each in _watches(database) if each.webhook]
+        due = [
+            (each, _read_digests(database, each, _ALL, unsent=True)) for each in read_watches(database) if each.webhook
+        ]
     sent, errors = 0, []
     for each, waiting in due:
         for digest in reversed(waiting):
@@ -139,35 +141,35 @@ async def _post(url: str, digest: Digest) -> str | None:
     return None if 200 <= status < 300 else f"it answered {status}"
 
 
-def _watches(database: Database) -> list[_Watch]:
-    return [_Watch(*row) for row in database.run("watches")]
+def read_watches(database: Database) -> list[WatchRow]:
+    return [WatchRow(*row) for row in database.run("watches")]
 
 
-def _named(database: Database, collection: str) -> _Watch:
-    by_name = {each.name: each for each in _watches(database)}
+def get_watch(database: Database, collection: str) -> WatchRow:
+    by_name = {each.name: each for each in read_watches(database)}
     if collection not in by_name:
         raise SimlibError(f"the collection {collection!r} is not watched; `simlib watch list` shows those that are")
     return by_name[collection]
 
 
-def _shown(row: _Watch) -> Watch:
-    return Watch(row.name, row.webhook and host_of(row.webhook), row.min_words)
+def _describe(row: WatchRow) -> Watch:
+    return Watch(row.name, row.webhook and url_host(row.webhook), row.min_words)
 
 
-def _pairs(database: Database, each: _Watch, first: int, last: int) -> list[tuple[int, int]]:
+def _find_pairs(database: Database, each: WatchRow, first: int, last: int) -> list[tuple[int, int]]:
     return database.run(
         "matches_of_watch", collection=each.collection, min_words=each.min_words, first=first, last=last
     )
 
 
-def _digests(database: Database, each: _Watch, limit: int, unsent: bool) -> list[Digest]:
+def _read_digests(database: Database, each: WatchRow, limit: int, unsent: bool) -> list[Digest]:
     found = []
     for number, first, last, made in database.run(
         "digests", collection=each.collection, unsent=int(unsent), limit=limit
     ):
-        pairs = _pairs(database, each, first, last)
-        shown = pairs[:MOST_NOTICES]
-        rows = {row[:2]: row for row in table.rows_of(database, [copy for copy, _ in shown])}
+        pairs = _find_pairs(database, each, first, last)
+        shown = pairs[:MAX_ENTRIES]
+        rows = {row[:2]: row for row in table.get_rows(database, [copy for copy, _ in shown])}
         notices = [
             DigestEntry(
                 m.copy,
@@ -177,7 +179,7 @@ def _digests(database: Database, each: _Watch, limit: int, unsent: bool) -> list
                 m.order_uncertain,
                 max((p.text for p in m.passages), key=len)[:EXCERPT],
             )
-            for m in with_texts(database, [rows[pair] for pair in shown])
+            for m in load_matches(database, [rows[pair] for pair in shown])
         ]
         found.append(Digest(number, each.name, to_iso(made), len(pairs), notices))
     return found

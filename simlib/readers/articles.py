@@ -9,7 +9,7 @@ from typing import TypeVar
 from simlib.document import STDIN, Document, Problem
 from simlib.errors import SimlibError
 from simlib.progress import Progress
-from simlib.readers.folders import files_under
+from simlib.readers.folders import walk_files
 from simlib.readers.formats import ADVICE, FORMATS, format_of
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
@@ -23,7 +23,7 @@ WINDOW_FILES = 1024  # read ahead of a slow consumer
 Found = TypeVar("Found")
 
 
-def articles_in(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
+def read_articles(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
     """Yield the article of each saved page in `paths`.
 
     A wrong path or encoding raises SimlibError before any page is read.
@@ -51,7 +51,7 @@ def list_files(paths: Sequence[str]) -> list[str | Problem]:
     return [
         Problem(str(file), None, f"can't be read ({error.strerror})") if error else str(file)
         for path in paths
-        for file, error in (files_under(Path(path)) if path != STDIN and Path(path).is_dir() else [(path, None)])
+        for file, error in (walk_files(Path(path)) if path != STDIN and Path(path).is_dir() else [(path, None)])
     ]
 
 

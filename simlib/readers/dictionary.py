@@ -12,6 +12,6 @@ from simlib.text import dictionary
 def read_dictionary(path: str | os.PathLike[str]) -> str:
     """Read a user's dictionary, and return it in the normalised form from which a lexicon is built."""
     try:
-        return dictionary.normalised(decode([Path(path).read_bytes()]))
+        return dictionary.normalise(decode([Path(path).read_bytes()]))
     except (OSError, ValueError, UnreadableError) as error:
         raise SimlibError(f"can't read the dictionary {path}: {getattr(error, 'strerror', error)}") from None

@@ -8,10 +8,10 @@ from pathlib import Path
 from simlib.readers.formats import MARKER_FILES, is_clutter
 
 # Hidden files, the lock files of an open Word document, and the metadata in a zip file made on a Mac.
-PASSED_OVER = (".", "~$", "__MACOSX")
+IGNORED_PREFIXES = (".", "~$", "__MACOSX")
 
 
-def files_under(
+def walk_files(
     root: Path, pass_over: Callable[[str], object] | None = lambda _: None, confined: bool = False
 ) -> Iterator[tuple[Path, OSError | None]]:
     """Yield a folder's files in order of name, each with the error that keeps it from being read, if any.
@@ -29,7 +29,7 @@ def files_under(
             if path.is_dir():
                 if (real := path.resolve()) not in entered:
                     entered.add(real)
-                    inside = (child for child in path.iterdir() if not child.name.startswith(PASSED_OVER))
+                    inside = (child for child in path.iterdir() if not child.name.startswith(IGNORED_PREFIXES))
                     waiting += sorted(inside, key=lambda child: child.name, reverse=True)
             elif path.name in MARKER_FILES:
                 continue

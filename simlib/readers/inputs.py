@@ -10,7 +10,7 @@ from simlib.errors import SimlibError
 from simlib.progress import Progress
 from simlib.readers.options import DEFAULTS, ReadOptions
 from simlib.readers.paths import read
-from simlib.readers.rows import from_mappings
+from simlib.readers.rows import read_mappings
 
 Input = str | os.PathLike[str] | Mapping[str, Any] | Document | Problem
 Inputs = Input | Iterable[Input]
@@ -29,7 +29,7 @@ def read_inputs(
         elif kind == "read":
             yield from group
         else:
-            yield from from_mappings(map(_to_row, group), options)
+            yield from read_mappings(map(_to_row, group), options)
 
 
 def read_arguments(

@@ -17,7 +17,7 @@ from simlib.identity import content_id
 from simlib.progress import Progress
 from simlib.readers.content import OpenFile, read_document
 from simlib.readers.encoding import lookup_codec
-from simlib.readers.folders import files_under
+from simlib.readers.folders import walk_files
 from simlib.readers.formats import FORMATS, ROW_FORMATS, explain_unsupported, format_of
 from simlib.readers.jsonl import is_row
 from simlib.readers.limits import OUT_OF_MEMORY, UnreadableError
@@ -91,7 +91,7 @@ def _expand_folders(
     for name in names:
         if name != STDIN and Path(name).is_dir():
             # A file named "-" in "." must not be taken for standard input.
-            inside = files_under(Path(name), pass_over)
+            inside = walk_files(Path(name), pass_over)
             yield from (("./-" if str(path) == STDIN else str(path), error) for path, error in inside)
         else:
             yield name, None

@@ -28,7 +28,7 @@ def extract_records(html: str, *, now: datetime | None = None) -> list[Record]:
         raise SimlibError(f"the page {error}") from error
 
 
-def records_in(
+def read_records(
     names: Sequence[str], encoding: str | None, progress: Progress, render: bool = False, outline: bool = False
 ) -> Iterator[PageRecords | Problem]:
     """Yield the records of each saved page or URL.

@@ -37,7 +37,7 @@ class BrokenRow:
     lost: bool = True
 
 
-def from_mappings(rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULTS) -> Iterator[Document | Problem]:
+def read_mappings(rows: Iterable[Mapping[str, Any]], options: ReadOptions = DEFAULTS) -> Iterator[Document | Problem]:
     """Read rows that are already in Python. Their file is "rows", and their line is their position from 1."""
     numbered = (_python_row(line, row) for line, row in enumerate(rows, 1))
     return rows_to_documents(numbered, "rows", options.collection or DEFAULT, options)

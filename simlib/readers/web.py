@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from simlib.document import Document, Problem
 from simlib.errors import coded
 from simlib.extract.page import Page
-from simlib.fetching.canonical import claim_of, needs_proof, own_id
+from simlib.fetching.canonical import canonical_url, needs_verification, unverified_id
 from simlib.fetching.client import Fetcher, FetchError, Response
 from simlib.fetching.urls import normalise
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.readers.content import OpenFile, read_document
 from simlib.readers.encoding import declared_encoding, meta_encoding, to_utf8
 from simlib.readers.formats import BY_MEDIA_TYPE, sniff_format
@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 MAX_DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
 
 
-def content_of(response: Response, link_context: bool = False) -> Page | Document | list[SitemapEntry]:
+def read_response(response: Response, link_context: bool = False) -> Page | Document | list[SitemapEntry]:
     """Read a response as a page, a document, or the entries of a sitemap or feed.
 
     A document is a PDF, Word or text file, with its address as id. Raises UnreadableError.
@@ -58,7 +58,7 @@ def fetch_html(url: str, allow_private: bool = False) -> tuple[str, str]:
     return _fetch_and_read(url, allow_private, read)
 
 
-def document_of_page(page: Page, url: str) -> Document:
+def page_to_document(page: Page, url: str) -> Document:
     """Return a page's article as a document whose id is `url` and whose collection is the site's host."""
     return _with_url(article_document(page), url)
 
@@ -87,13 +87,13 @@ async def _read_fetched(response: Response, fetcher: Fetcher) -> Document:
     page = _read_page_or_document(response)
     if isinstance(page, Document):
         return page
-    url, claim = response.url, claim_of(page, response.url)
-    if claim and needs_proof(url, claim):
+    url, claim = response.url, canonical_url(page, response.url)
+    if claim and needs_verification(url, claim):
         with suppress(FetchError, UnreadableError):
             other = _read_page_or_document(await fetcher.get(claim))
             if isinstance(other, Page) and other.article.text == page.article.text:
-                url, claim = claim, claim_of(other, claim)
-    return document_of_page(page, own_id(url, claim))
+                url, claim = claim, canonical_url(other, claim)
+    return page_to_document(page, unverified_id(url, claim))
 
 
 def _fetch_and_read(given: str, allow_private: bool, read: Callable[[Response, Fetcher], Awaitable[Result]]) -> Result:
@@ -114,14 +114,14 @@ def _require_success(response: Response) -> Response:
 
 
 def _read_page_or_document(response: Response) -> Page | Document:
-    content = content_of(_require_success(response))
+    content = read_response(_require_success(response))
     if isinstance(content, list):
         raise UnreadableError(coded("listing"))
     return content
 
 
 def _with_url(document: Document, url: str) -> Document:
-    return replace(document, id=url, url=url, file=url, collection=site_of(url) or url)
+    return replace(document, id=url, url=url, file=url, collection=site_name(url) or url)
 
 
 def _detect_format(response: Response, body: bytes) -> str:

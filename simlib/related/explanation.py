@@ -10,8 +10,8 @@ from simlib.jit import Array
 from simlib.related.keywords import Keywords, match_levels
 from simlib.related.results import RelatedParagraph, Relative
 from simlib.related.vectors import index_terms
-from simlib.text.bags import ABSENT, values_of
-from simlib.text.words import spelled
+from simlib.text.bags import ABSENT, get_values
+from simlib.text.words import spell_word
 
 MAX_SHARED_KEYWORDS = 8  # fill a line of a terminal
 MIN_SHOWN_LEVEL = 3  # unless a level is asked for; paragraphs on one broad subject often share a keyword or two
@@ -70,7 +70,7 @@ class Query:
         The fixed idf counts too, since a small corpus can't tell which words say little.
         """
         own, theirs = self.own, slice(*source.batch.terms.bounds[source.number : source.number + 2])
-        places = values_of(index_terms(own.batch.terms, own.number), source.batch.terms.hashes[theirs])
+        places = get_values(index_terms(own.batch.terms, own.number), source.batch.terms.hashes[theirs])
         shared = (places != ABSENT) & own.batch.rare[places]
         places, weights = places[shared], source.weights[theirs][shared]
         best = np.argsort(-own.weights[places] * weights * own.batch.idfs[places], kind="stable")[:MAX_SHARED_KEYWORDS]
@@ -80,5 +80,5 @@ class Query:
         places, batch = [word for word in words.tolist() if word != ABSENT], self.own.batch
         for word in places:
             if word not in self._spellings:
-                self._spellings[word] = spelled(self.own.text, batch.starts[word], batch.ends[word], self.folding)
+                self._spellings[word] = spell_word(self.own.text, batch.starts[word], batch.ends[word], self.folding)
         return [self._spellings[word] for word in places]

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from simlib.jit import Array, kernel, signed
-from simlib.text.bags import ABSENT, table_of, value_of
+from simlib.text.bags import ABSENT, build_table, get_value
 from simlib.text.folding import CLASS_SHIFT, DIGIT, IDEOGRAPH
-from simlib.text.words import WordBatch, Words, hashes_of_words
+from simlib.text.words import WordBatch, Words, hash_words
 
 UNIT = 64  # the idf of a word that one document in e holds
 UNLISTED_IDF = 12 * UNIT  # the median of jieba's table, which is jieba's own choice
@@ -28,9 +28,9 @@ def idf_table(chinese: str, english: str, folding: Array) -> Array:
     # An apostrophe parts tokens, and "isn" and "ll" must not pass for rare words.
     halves = [half for word in latin[::2] if "'" in word for half in word.split("'")]
     idfs = np.concatenate([np.array(han[1::2], np.float64), -np.log(held), np.zeros(len(halves))])
-    hashes = hashes_of_words([*han[::2], *latin[::2], *halves], folding)
+    hashes = hash_words([*han[::2], *latin[::2], *halves], folding)
     order = np.argsort(-idfs, kind="stable")  # Of spellings that fold alike, the commonest comes last, and stays.
-    return table_of(hashes[order], np.rint(idfs[order] * UNIT).astype(np.int64), len(hashes))
+    return build_table(hashes[order], np.rint(idfs[order] * UNIT).astype(np.int64), len(hashes))
 
 
 def look_up_idfs(texts: Sequence[str], batch: WordBatch, table: Array, folding: Array) -> tuple[Array, Array]:
@@ -47,7 +47,7 @@ def _idfs(
     for text in range(len(bounds) - 1):
         for at in range(bounds[text], bounds[text + 1]):
             kind = folding[code_points[offsets[text] + words.starts[at]]] >> CLASS_SHIFT
-            length, idf = signed(words.lengths[at]), value_of(table, words.hashes[at])
+            length, idf = signed(words.lengths[at]), get_value(table, words.hashes[at])
             if kind == DIGIT:
                 idf = min(PER_DIGIT * length, MAX_NUMBER_IDF)
             elif idf == ABSENT:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.shingles import mixed
+from simlib.fingerprint.shingles import mix
 from simlib.jit import Array, inlined, kernel
 from simlib.related.idf import UNIT
 from simlib.related.keywords import NO_KEY, Keywords
@@ -17,7 +17,7 @@ from simlib.text.bags import ABSENT, Bags
 
 VERSION = 1  # raise it with any change to words, idf, keywords or these keys
 # On the Chinese news events, 14 and 32 words find .95 of the ten nearest among 100 candidates; 32 and 64 find .98.
-STORED_WORDS, ASKED_WORDS = 32, 64
+STORED_WORDS, QUERY_WORDS = 32, 64
 IDF_FLOOR = 2 * UNIT  # added to an idf, since a vector gives even the commonest word some weight
 SHARES = np.array([1 / 2, 1 / 4, 1 / 8, 1 / 16])  # the least weight, in a vector of length 1, of each key but the last
 LEVEL_VOTE = 0.02  # for each key of the first n keywords: a copy, which has them all, comes before look-alikes
@@ -34,10 +34,10 @@ class QueryKeys(NamedTuple):
 
 @inlined
 def _word_key(word: np.uint64, tier: int) -> np.uint64:
-    return mixed(word) & _KEPT & ~_TIERS | np.uint64(tier << _SHIFT)
+    return mix(word) & _KEPT & ~_TIERS | np.uint64(tier << _SHIFT)
 
 
-def stored_keys(keywords: Keywords) -> tuple[Array, Array]:
+def make_index_keys(keywords: Keywords) -> tuple[Array, Array]:
     """Return the keys of a batch, and the text that has each. A text may have one twice."""
     terms, levels = keywords.terms, keywords.units.keys
     weights = terms.counts * (keywords.idfs + float(IDF_FLOOR))

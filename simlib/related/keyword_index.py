@@ -10,24 +10,25 @@ from typing import TypeVar
 import numpy as np
 import zstandard
 
-from simlib.batching import batches, in_flight
+from simlib.batching import batches, group_chunks
 from simlib.cache import cached_arrays
 from simlib.document import DocumentVersion
 from simlib.fingerprint.keys import SCHEME
 from simlib.fingerprint.sorting import sort_hashes
-from simlib.jit import CORES, Array, distinct
-from simlib.language.folding import unpacked
-from simlib.language.lexicon import english_counts, jieba_file, lexicon_of
+from simlib.jit import CORES, Array, unique_sorted
+from simlib.language.folding import unpack_folding
+from simlib.language.lexicon import english_counts, jieba_file, load_lexicon
 from simlib.progress import Progress
 from simlib.related import idf
-from simlib.related.keys import VERSION, stored_keys
+from simlib.related.keys import VERSION, make_index_keys
 from simlib.related.keywords import Keywords, extract_keywords
 from simlib.related.vectors import Frequencies, add_frequencies, no_frequencies
 from simlib.store import documents
 from simlib.store.database import Database, insert_rows
-from simlib.store.index import EVERYTHING, Index
+from simlib.store.index import Index
 from simlib.store.keys import SUBJECT_KEY_BITS
-from simlib.store.merging import LIVE_SHARE, drop_segments
+from simlib.store.merging import MIN_LIVE_SHARE, drop_segments
+from simlib.store.work_queue import EVERYTHING
 from simlib.text import bags
 
 CAP = 128  # a little more than a query's candidates; the holders of a commoner word would swell its page
@@ -51,7 +52,7 @@ class KeywordIndex(Index):
                 database.run("set_keyword_dictionary", words=(words := user_words.encode()))
         tables = f"{_english_checksum():08x}/{sha256(words).hexdigest()[:16]}"
         super().__init__(database, "keywords", f"{VERSION}/{SUBJECT_KEY_BITS}/{SCHEME}/{tables}", CAP)
-        self.lexicon = lexicon_of(words.decode(), self.packed_folding)
+        self.lexicon = load_lexicon(words.decode(), self.packed_folding)
         self._idfs = _load_idf_table(self.packed_folding)
 
     def keywords_of(self, texts: list[bytes]) -> Keywords:
@@ -98,23 +99,23 @@ class KeywordIndex(Index):
             self.database.run("drop_keyword_frequencies")
             row = 0, before.documents + count, packed
             insert_rows(self.database, "keyword_frequencies", ("number", "documents", "counters"), [row])
-            self.add(distinct(postings), np.where(taken, numbers, -1)[order])
+            self.add(unique_sorted(postings), np.where(taken, numbers, -1)[order])
 
     def _make_keys(self, rows: Rows) -> tuple[bags.Bags, Array, Array]:
         keywords = self.keywords_of([text for _, text in rows])
-        return keywords.terms, *stored_keys(keywords)
+        return keywords.terms, *make_index_keys(keywords)
 
     def _is_stale(self) -> bool:
         [(counted,)] = self.database.run("documents_in_keyword_frequencies")
-        stored = sum(documents.collections(self.database).values())
-        return bool(self.segments()) and stored < LIVE_SHARE * (counted + self.pending())
+        stored = sum(documents.count_by_collection(self.database).values())
+        return bool(self.segments()) and stored < MIN_LIVE_SHARE * (counted + self.pending())
 
 
 def map_chunks(rows: Iterable[tuple[DocumentVersion, bytes]], work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
     """Work through texts on all cores, with few of them in memory."""
     with ThreadPoolExecutor(CORES) as pool:
         chunks = batches(rows, lambda row: len(row[1]), CHUNK_BYTES)
-        for group in in_flight(chunks, lambda chunk: sum(len(text) for _, text in chunk), 4 * CORES):
+        for group in group_chunks(chunks, lambda chunk: sum(len(text) for _, text in chunk), 4 * CORES):
             yield from pool.map(work, group)
 
 
@@ -132,7 +133,7 @@ def _english_checksum() -> int:
 def _load_idf_table(packed_folding: bytes) -> Array:
     def build() -> list[Array]:
         chinese = jieba_file("analyse/idf.txt").read_text("utf-8")
-        return [idf.idf_table(chinese, english_counts().decode("utf-8-sig"), unpacked(packed_folding))]
+        return [idf.idf_table(chinese, english_counts().decode("utf-8-sig"), unpack_folding(packed_folding))]
 
     sources = zlib.crc32(packed_folding, _english_checksum())
     return cached_arrays(f"rarities-{sources:08x}.bin", build)[0]

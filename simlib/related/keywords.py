@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.shingles import mixed
+from simlib.fingerprint.shingles import mix
 from simlib.jit import Array, kernel
 from simlib.related.idf import look_up_idfs
 from simlib.related.results import LEVELS
 from simlib.related.vectors import count_terms, top_terms
-from simlib.text.bags import ABSENT, Bags, table_of, value_of
+from simlib.text.bags import ABSENT, Bags, build_table, get_value
 from simlib.text.segmenting import Lexicon
 from simlib.text.tokens import PARAGRAPH
-from simlib.text.words import WordBatch, cut
+from simlib.text.words import WordBatch, split_words
 
 MIN_PARAGRAPH_KEYWORDS = 10  # one with fewer is a byline or a caption, and its keys outweigh it
 NO_KEY = np.uint64(0)
@@ -51,7 +51,7 @@ class Keywords(NamedTuple):
 
 def extract_keywords(encoded: Sequence[bytes], lexicon: Lexicon, idf_table: Array) -> Keywords:
     """Return the texts' keywords. They go by count times fixed idf, so each text's depend on that text alone."""
-    words, bounds = batch = cut(encoded, lexicon)
+    words, bounds = batch = split_words(encoded, lexicon)
     idfs, rare = look_up_idfs([text.decode() for text in encoded], batch, idf_table, lexicon.folding)
     strengths, terms = idfs * rare, count_terms(words, bounds)
     articles = Units(*_first_keywords(terms, strengths), bounds[:-1], bounds[1:] - 1)
@@ -88,8 +88,8 @@ def _level_keys(hashes: Array, best: Array) -> Array:
         total = np.uint64(0)  # A sum has no order. Short words' hashes are linear in their letters, so mix them first.
         for rank in range(LEVELS):
             if best[unit, rank] != ABSENT:
-                total += mixed(mixed(hashes[best[unit, rank]]))
-                keys[unit, rank] = mixed(total)
+                total += mix(mix(hashes[best[unit, rank]]))
+                keys[unit, rank] = mix(total)
     return keys
 
 
@@ -99,10 +99,10 @@ def match_levels(own: Array, others: Array) -> Array:
     row.
     """
     places = np.flatnonzero(others.ravel())[::-1]
-    table, found = table_of(others.ravel()[places], places // LEVELS, len(places)), np.zeros((len(own), 2), np.int64)
+    table, found = build_table(others.ravel()[places], places // LEVELS, len(places)), np.zeros((len(own), 2), np.int64)
     for unit in range(len(own)):
         for rank in range(LEVELS):
-            other = value_of(table, own[unit, rank])
+            other = get_value(table, own[unit, rank])
             if other != ABSENT:
                 found[unit, 0], found[unit, 1] = rank + 1, other
     return found

@@ -10,22 +10,22 @@ from msgspec.structs import replace
 
 from simlib.batching import batches
 from simlib.check.options import CheckOptions
-from simlib.check.results import because
+from simlib.check.results import reason_fields
 from simlib.check.source_filter import SourceFilter
 from simlib.document import Document, DocumentVersion, Problem
-from simlib.errors import SimlibError, all_of, coded
+from simlib.errors import SimlibError, coded, join_messages
 from simlib.jit import Array
 from simlib.progress import Progress
 from simlib.related.candidates import Candidates, max_candidates
 from simlib.related.explanation import AnalysedText, Query
-from simlib.related.keys import ASKED_WORDS, level_keys, make_query_keys
+from simlib.related.keys import QUERY_WORDS, level_keys, make_query_keys
 from simlib.related.keyword_index import KeywordIndex, Rows, map_chunks
 from simlib.related.keywords import Keywords, match_levels
 from simlib.related.results import LEVELS, LIMIT, Related, Relative
 from simlib.related.vectors import Vectors, cosines, count_terms, tf_idf, top_terms
 from simlib.store import texts
 from simlib.text.bags import ABSENT
-from simlib.text.words import cut
+from simlib.text.words import split_words
 
 BATCH_CHARACTERS = 1 << 22  # asked together, so that a candidate's text is cut once for all of them
 CANDIDATE_CHARACTERS = 8  # what each of a query's candidates is taken to weigh, which bounds a batch of tiny queries
@@ -46,7 +46,7 @@ class RelatedOptions:
             raise SimlibError(f"the limit is a number of documents, 1 or more, not {self.limit!r}")
 
 
-def related(
+def find_related(
     index: KeywordIndex, items: Iterable[Document | Problem], options: RelatedOptions, progress: Progress
 ) -> Iterator[Related]:
     """Yield a result for every document and for everything unreadable, in the input's order."""
@@ -62,7 +62,7 @@ def related(
                 yield next(answers)
             elif item.lost:
                 id = item.file if item.id is None else item.id
-                yield Related(id=id, collection=item.collection, **because(item.located))
+                yield Related(id=id, collection=item.collection, **reason_fields(item.located))
 
 
 class _Search:
@@ -93,21 +93,21 @@ class _Search:
         document, keywords, level = self.documents[at], self.queries[at].keywords(), self.options.level or 1
         answer = Related(id=document.id, collection=document.collection, title=document.title, keywords=keywords)
         if not keywords:
-            return replace(answer, **because(coded("no_keywords")))
+            return replace(answer, **reason_fields(coded("no_keywords")))
         if len(keywords) < level:
-            return replace(answer, **because(coded("few_keywords", level=level, count=len(keywords))))
+            return replace(answer, **reason_fields(coded("few_keywords", level=level, count=len(keywords))))
         if count <= 0:
             category = self.source_filter.category
             why = coded("empty_category", category=category) if category else coded("nothing_to_relate")
-            return replace(answer, **because(why))
-        missed = all_of(document.gap, coded("not_indexed", count=pending) if pending else None)
+            return replace(answer, **reason_fields(why))
+        missed = join_messages(document.gap, coded("not_indexed", count=pending) if pending else None)
         status = "partial" if missed else "checked"
-        return replace(answer, status=status, searched=max(count - pending, 0), **because(missed))
+        return replace(answer, status=status, searched=max(count - pending, 0), **reason_fields(missed))
 
     def _propose(self, queries: list[int]) -> Array:
         """Return rows of (query, candidate), in order of query."""
         (terms, weights), level, pairs = self.vectors, self.options.level, []
-        heavy = top_terms(terms, weights, ASKED_WORDS)
+        heavy = top_terms(terms, weights, QUERY_WORDS)
         for at in queries:
             words, keys = heavy[at][heavy[at] != ABSENT], self.keywords.unit_keys(at)
             query_keys = make_query_keys(terms.hashes[words], weights[words], keys[0])
@@ -146,7 +146,7 @@ class _Search:
             )
             terms, counts = theirs.terms, np.fromiter(reached, np.int64) >= level
         else:
-            terms, counts = count_terms(*cut(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
+            terms, counts = count_terms(*split_words(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
         vectors = Vectors(terms, tf_idf(terms, self.frequencies))
         return np.where(counts, cosines(self.vectors, self.keywords.rare, vectors, pairs), 0)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.jit import Array, inlined, kernel, signed
-from simlib.text.bags import ABSENT, Bags, bags_of, table_of, value_of
+from simlib.text.bags import ABSENT, Bags, build_table, count_words, get_value
 from simlib.text.words import Words
 
 MIN_TERM_LENGTH = 2  # characters, as in scikit-learn and jieba: most shorter words are particles
@@ -27,7 +27,7 @@ def no_frequencies() -> Frequencies:
 def count_terms(words: Words, bounds: Array) -> Bags:
     """Return the distinct words that count, of each stretch between two bounds."""
     places = np.flatnonzero(words.lengths >= MIN_TERM_LENGTH)
-    bags = bags_of(words.hashes[places], places.searchsorted(bounds))
+    bags = count_words(words.hashes[places], places.searchsorted(bounds))
     return bags._replace(firsts=places[bags.firsts])
 
 
@@ -71,7 +71,7 @@ class Vectors(NamedTuple):
 def index_terms(terms: Bags, text: int) -> Array:
     """Return a hash table from one text's words to their places among `terms`."""
     first, last = terms.bounds[text], terms.bounds[text + 1]
-    return table_of(terms.hashes[first:last], np.arange(first, last), 2 * (last - first))
+    return build_table(terms.hashes[first:last], np.arange(first, last), 2 * (last - first))
 
 
 @kernel
@@ -87,7 +87,7 @@ def cosines(queries: Vectors, rare: Array, sources: Vectors, pairs: Array) -> Ar
             table = index_terms(queries.terms, query)
         total, shares_rare = 0.0, False
         for at in range(sources.terms.bounds[source], sources.terms.bounds[source + 1]):
-            own = value_of(table, sources.terms.hashes[at])
+            own = get_value(table, sources.terms.hashes[at])
             if own != ABSENT:
                 total += queries.weights[own] * sources.weights[at]
                 shares_rare |= rare[own]

@@ -48,10 +48,10 @@ def summary_lines(summary: Summary, grouping: bool) -> Iterator[str]:
 
 
 def render(summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool) -> str:
-    from simlib.report.html import page
+    from simlib.report.html import render_page
 
     details = {"summary": summary, "pairs": pairs, "grouping": grouping}
-    return page("duplicates.html", facts=facts(summary, grouping), band_name=band_name, **details)
+    return render_page("duplicates.html", facts=facts(summary, grouping), band_name=band_name, **details)
 
 
 def write_summary(folder: Path, summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool = False) -> None:

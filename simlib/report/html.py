@@ -17,7 +17,7 @@ from simlib.report import wording
 from simlib.report.excerpts import Contexts, document_spans, find_omissions, size_contexts
 from simlib.report.reworded import InCommon, reworded_marks, split_sides
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, group_runs
-from simlib.report.translation import current_language, gettext, listed, ngettext
+from simlib.report.translation import current_language, gettext, join_phrases, ngettext
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
 from simlib.text.printable import pluralise, printable
 
@@ -36,7 +36,7 @@ def render(reports: Sequence[Report | None], in_common: InCommon | None = None) 
     """Return the whole page: each document beside excerpts of its sources, under a summary if there are several."""
     left = sorted(filter(None, reports), key=wording.rank)
     removed = len(reports) - len(left)
-    return page("page.html", reports=left, removed=removed, contexts=size_contexts(left), in_common=in_common)
+    return render_page("page.html", reports=left, removed=removed, contexts=size_contexts(left), in_common=in_common)
 
 
 def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:
@@ -49,14 +49,14 @@ def render_submissions(compared: Compared, in_common: InCommon | None = None) ->
             drawn[rank] = report = as_report(compared, pair)
             room[pair.widely_shared] -= len(report.text) + len(report.sources[0].text or "") + PAIR_MARKUP
     contexts = size_contexts(drawn.values(), both_sides=True)
-    return page("submissions.html", compared=compared, drawn=drawn, contexts=contexts, in_common=in_common)
+    return render_page("submissions.html", compared=compared, drawn=drawn, contexts=contexts, in_common=in_common)
 
 
-def page(template: str, **values: object) -> str:
+def render_page(template: str, **values: object) -> str:
     """Render a template that extends `frame.html`."""
-    style, script = asset("report.css"), asset("report.js")
+    style, script = read_asset("report.css"), read_asset("report.js")
     policy = (
-        f"default-src 'none'; style-src {allowed_inline(style)}; script-src {allowed_inline(script)}; "
+        f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     frame = {"style": style, "script": script, "policy": policy, "signature": SIGNATURE}
@@ -80,7 +80,7 @@ def environment() -> Environment:
     templates.globals.update(
         wording=wording,
         spoken=current_language,
-        listed=listed,
+        listed=join_phrases,
         counted=pluralise,
         size_contexts=size_contexts,
         whole_source_limit=MAX_WHOLE_SOURCE,
@@ -95,12 +95,12 @@ def environment() -> Environment:
     return templates
 
 
-def asset(name: str) -> Markup:
+def read_asset(name: str) -> Markup:
     """Return a style sheet or script from `templates/`, to be put inline."""
     return Markup((files("simlib.report") / "templates" / name).read_text(encoding="utf-8"))
 
 
-def allowed_inline(inline: str) -> str:
+def csp_hash(inline: str) -> str:
     """Return the Content-Security-Policy source that allows one inline style or script, by its hash."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 

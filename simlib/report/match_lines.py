@@ -7,7 +7,7 @@ from typing import TextIO
 from simlib.matches.results import Digest, DigestEntry, Match, MatchedDocument
 from simlib.report.wording import percent
 from simlib.text.printable import one_line, pluralise
-from simlib.text.spreadsheet import cell
+from simlib.text.spreadsheet import format_cell
 
 _DOCUMENT = ("id", "collection", "version", "title", "url", "published", "first_seen", "category")
 _PASSAGE = ("kind", "start", "end", "source_start", "source_end", "text", "source_text")
@@ -45,7 +45,7 @@ def write_csv(matches: Iterable[Match], file: TextIO) -> None:
         shared += [getattr(party, name) for party in (match.copy, match.source) for name in _DOCUMENT]
         for passage in match.passages:
             more = match.review, match.copy.id_scope, match.source.id_scope
-            writer.writerow(map(cell, [*shared, *(getattr(passage, name) for name in _PASSAGE), *more]))
+            writer.writerow(map(format_cell, [*shared, *(getattr(passage, name) for name in _PASSAGE), *more]))
 
 
 def _describe(party: MatchedDocument) -> str:

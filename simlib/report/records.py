@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 
 from simlib.extract.records.record import PageRecords, Record
 from simlib.text.printable import one_line
-from simlib.text.spreadsheet import ENCODING, cell
+from simlib.text.spreadsheet import ENCODING, format_cell
 
 
-def csv_head() -> bytes:
+def csv_header() -> bytes:
     return _csv([["file", "index", *Record.__struct_fields__]]).encode(ENCODING)
 
 
@@ -22,11 +22,11 @@ def csv_rows(page: PageRecords) -> bytes:
 
 def _csv(rows: Iterable[list[object]]) -> str:
     out = io.StringIO()
-    csv.writer(out).writerows(map(cell, row) for row in rows)
+    csv.writer(out).writerows(map(format_cell, row) for row in rows)
     return out.getvalue()
 
 
-def lines_of(page: PageRecords) -> Iterator[str]:
+def record_lines(page: PageRecords) -> Iterator[str]:
     count = len(page.records)
     yield one_line(f"{page.file}: {count or 'no'} record{'' if count == 1 else 's'}")
     for index, record in enumerate(page.records):

@@ -10,10 +10,12 @@ from simlib.report.translation import ENGLISH, use_language
 
 def words_in_common(text: str, other: str) -> tuple[Ranges, Ranges]:
     """Return the ranges, in each of two texts, of the words that they share."""
-    from simlib.align.shared_terms import in_common  # Here, so that a report with nothing reworded loads no table.
-    from simlib.language.terms import language_of
+    from simlib.align.shared_terms import (
+        find_shared_terms,  # Here, so that a report with nothing reworded loads no table.
+    )
+    from simlib.language.terms import load_language
 
-    return in_common(text, other, language_of())
+    return find_shared_terms(text, other, load_language())
 
 
 def to_html(found: Report | Sequence[Report | None] | Compared, language: str = ENGLISH) -> str:

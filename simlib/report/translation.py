@@ -50,10 +50,10 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
         message = singular if count == 1 else plural
     else:
         message = _catalogue(current_language()).ngettext(singular, plural, count)
-    return message % (values | {"count": figure(count)})
+    return message % (values | {"count": format_count(count)})
 
 
-def figure(count: int) -> str:
+def format_count(count: int) -> str:
     return f"{count:,}"
 
 
@@ -62,7 +62,7 @@ def N_(message: str) -> str:
     return message
 
 
-def listed(*parts: str) -> str:
+def join_phrases(*parts: str) -> str:
     """Join the parts that are not empty with the language's comma."""
     return gettext(", ").join(filter(None, parts))
 

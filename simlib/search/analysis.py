@@ -8,14 +8,14 @@ import numpy as np
 
 from simlib.jit import Array
 from simlib.text.folding import (
+    AMBIGUOUS,
     CLASS_SHIFT,
     CODE_POINTS,
+    EXPANDS,
     INVISIBLE,
     LETTER,
     MARK,
-    SEVERAL,
     SOFT_HYPHEN,
-    TWO_FACED,
     VALUE_MASK,
 )
 
@@ -48,10 +48,10 @@ def _replacements(folding: Array) -> Iterator[tuple[str, str]]:
 
 def _entries(folding: Array, point: int) -> list[int]:
     entry = int(folding[point])
-    if entry >> CLASS_SHIFT not in (SEVERAL, TWO_FACED):
+    if entry >> CLASS_SHIFT not in (EXPANDS, AMBIGUOUS):
         return [entry]
     pool = folding[entry & VALUE_MASK :]
-    return list(pool[: 1 if entry >> CLASS_SHIFT == TWO_FACED else int((pool == 0).argmax())].tolist())
+    return list(pool[: 1 if entry >> CLASS_SHIFT == AMBIGUOUS else int((pool == 0).argmax())].tolist())
 
 
 def _spell(entry: int) -> str:

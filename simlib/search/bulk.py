@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from simlib.batching import batches
-from simlib.search.client import RefusedError, SearchClient, lines_of, parse_reason
+from simlib.search.client import RefusedError, SearchClient, encode_lines, parse_reason
 from simlib.search.mappings import Row
 
 REQUEST_BYTES = 4 << 20
@@ -46,7 +46,7 @@ def write_all(server: SearchClient, writes: Sequence[Write], version: int) -> di
 
 def _encode(write: Write, version: int) -> _Encoded:
     target = {"_index": write.alias, "_id": write.id, "version": version, "version_type": "external_gte"}
-    return _Encoded(write, lines_of([{"delete": target}] if write.row is None else [{"index": target}, write.row]))
+    return _Encoded(write, encode_lines([{"delete": target}] if write.row is None else [{"index": target}, write.row]))
 
 
 def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = WAITS_S) -> Iterator[tuple[Write, str]]:

@@ -104,7 +104,7 @@ class SearchClient:
         self._transport.close()
 
 
-def lines_of(values: Iterable[object]) -> bytes:
+def encode_lines(values: Iterable[object]) -> bytes:
     return msgspec.json.Encoder().encode_lines(values)
 
 

@@ -4,18 +4,18 @@ import re
 from typing import Any
 
 from simlib.errors import SimlibError
-from simlib.search.client import SearchClient, lines_of, parse_reason
+from simlib.search.client import SearchClient, encode_lines, parse_reason
 from simlib.search.generations import open_generations
-from simlib.search.publish import configured
+from simlib.search.publish import require_url
 from simlib.search.saved_objects import SavedObject, build_saved_objects
 from simlib.store.database import Database
 
 
-def objects_for(database: Database, engine_url: str | None, report_url: str) -> list[SavedObject]:
+def prepare_objects(database: Database, engine_url: str | None, report_url: str) -> list[SavedObject]:
     """Return the saved objects. It also makes the indices if need be: a data view without one shows an error."""
     if not re.fullmatch(r"https?://[^\s{}?#@]+", report_url):
         raise SimlibError("write SIMLIB_REPORT_URL as http://host:port/path, with no login: Kibana shows it to all")
-    with open_generations(database, configured(engine_url)) as generations:
+    with open_generations(database, require_url(engine_url)) as generations:
         generations.settled()
         return build_saved_objects(generations.indices, report_url)
 
@@ -40,6 +40,8 @@ def install(objects: list[SavedObject], kibana_url: str, overwrite: bool = False
 def _import(kibana: SearchClient, objects: list[SavedObject], overwrite: bool) -> Any:
     from urllib3 import encode_multipart_formdata
 
-    form, content_type = encode_multipart_formdata({"file": ("simlib.ndjson", lines_of(objects), "application/ndjson")})
+    form, content_type = encode_multipart_formdata(
+        {"file": ("simlib.ndjson", encode_lines(objects), "application/ndjson")}
+    )
     path = f"{kibana.path}/api/saved_objects/_import?overwrite={str(overwrite).lower()}"
     return kibana.call("POST", path, form, headers={"content-type": content_type, "kbn-xsrf": "true"})

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from simlib.check.results import Passage
 from simlib.document import DocumentVersion
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.matches.results import Match, MatchedDocument
 from simlib.store.documents import name_key
 from simlib.timestamps import to_iso
@@ -54,7 +54,7 @@ FIELDS: dict[Kind, Row] = {
 
 
 def document_row(stored: DocumentVersion, text: bytes) -> Row:
-    s, site = stored, site_of(stored.url)
+    s, site = stored, site_name(stored.url)
     labels = (site or "")[-MAX_DOMAIN_LENGTH:].split(".")
     return {
         **{name: getattr(s, name) for name in ("number", "collection", "version", "title", "url", "published")},

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from simlib.check.method import ComparisonScope, CorpusScope, Method
-from simlib.check.results import MethodResult, because
+from simlib.check.results import MethodResult, reason_fields
 from simlib.errors import Message, SimlibError
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class SearchEngine(Method):
         search.add_candidates([(*pair, *tokens) for pair, tokens in ranges.items()])
 
     def result(self, findings: Findings) -> MethodResult:
-        why = because(Message("engine_trouble", self.trouble) if self.trouble else None)
+        why = reason_fields(Message("engine_trouble", self.trouble) if self.trouble else None)
         if not self.indices:
             return MethodResult(self.name, "failed", 0, **why)
         covered = max(findings.searched - self.waiting, 0)

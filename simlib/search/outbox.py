@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from simlib.batching import batches
-from simlib.matches.listing import matches_of
+from simlib.matches.listing import get_matches
 from simlib.search.bulk import REQUEST_BYTES, Write, write_all
 from simlib.search.generations import next_number
 from simlib.search.indices import MARK, Indices
@@ -42,7 +42,7 @@ def take(database: Database, generation: int, only_erasures: bool = False) -> Ba
         rows: dict[int, Row | None] = {number: None for (number,) in due if number not in stored}
         rows |= {document.number: document_row(document, text) for document, text in read}
         numbers, passages = list(rows), defaultdict[int, list[Row]](list)
-        for match in matches_of(database, numbers):
+        for match in get_matches(database, numbers):
             if match.review != "dismissed":
                 passages[match.copy.number] += passage_rows(match)
         most = dict(database.run("search_rows", numbers=numbers))

@@ -26,15 +26,15 @@ def rebuild(database: Database, url: str, progress: Progress = no_progress) -> d
     return _publish(database, url, progress, anew=True)
 
 
-def waiting(database: Database) -> int:
+def count_unpublished(database: Database) -> int:
     """Return how many documents `publish` would send or delete: all, if the corpus has never had an engine."""
     with database.reading():
         known = [each.number for each in list_generations(database)]
-        stored = sum(documents.collections(database).values())
+        stored = sum(documents.count_by_collection(database).values())
     return max((_backlog(database, number) for number in known), default=stored)
 
 
-def aliases(database: Database, url: str) -> dict[str, str]:
+def get_aliases(database: Database, url: str) -> dict[str, str]:
     """Return the names under which the engine serves this corpus's documents and passages."""
     with open_generations(database, url) as generations:
         return {"documents": generations.indices.alias("documents"), "passages": generations.indices.alias("passages")}
@@ -66,7 +66,7 @@ def expunge_deleted(database: Database, url: str) -> None:
             generations.indices.expunge_deleted(generation.number)
 
 
-def configured(url: str | None) -> str:
+def require_url(url: str | None) -> str:
     """Return the engine's URL, or raise SimlibError if there is none."""
     if not url:
         raise SimlibError("no search engine is set up; set SIMLIB_ELASTICSEARCH_URL, as in http://127.0.0.1:9200")

@@ -6,17 +6,17 @@ from urllib.parse import urlencode
 
 from simlib.document import DocumentVersion
 from simlib.errors import SimlibError, coded
-from simlib.identity import site_of
-from simlib.language.lexicon import lexicon_of
+from simlib.identity import site_name
+from simlib.language.lexicon import load_lexicon
 from simlib.progress import Progress, no_progress
 from simlib.search import queries
 from simlib.search.generations import open_generations
-from simlib.search.publish import catch_up, configured
+from simlib.search.publish import catch_up, require_url
 from simlib.search.results import LIMIT, Highlight, Hit, SearchResults
 from simlib.store import documents
 from simlib.store.database import Database
-from simlib.store.selection import known_collection
-from simlib.text.words import cut
+from simlib.store.selection import resolve_collection
+from simlib.text.words import split_words
 
 MAX_QUERY_LENGTH = 2000  # characters
 MAX_PHRASES = 250  # Each is asked of two fields, and the engine takes about 1,024 clauses.
@@ -36,17 +36,17 @@ def search(
     progress: Progress = no_progress,
 ) -> SearchResults:
     """Return the documents that hold every word of the query and every phrase in quotes, after sending what waits."""
-    url = configured(url)
+    url = require_url(url)
     if not 0 < limit <= MAX_HITS:
         raise SimlibError(f"the limit must be from 1 to {MAX_HITS:,}")
     if collection is not None:
         with database.reading():
-            collection = known_collection(documents.collections(database), collection)
+            collection = resolve_collection(documents.count_by_collection(database), collection)
     if category is not None:
-        from simlib.classify.category_index import known_category
+        from simlib.classify.category_index import resolve_category
 
-        category = known_category(database, category, progress)
-    filters = queries.term_filters(collection=collection, domains=site_of(site) or site, category=category)
+        category = resolve_category(database, category, progress)
+    filters = queries.term_filters(collection=collection, domains=site_name(site) or site, category=category)
     body = queries.full_text(*parse_query(query), filters, limit)
     with open_generations(database, url) as generations:
         waiting, indices = catch_up(generations, progress), generations.indices
@@ -81,7 +81,7 @@ def parse_query(query: str) -> tuple[list[str], list[str]]:
 
 def _words(text: str) -> Iterator[str]:
     """Yield the words. Chinese is cut by the dictionary. What only punctuation parts, as in 3.5, stays together."""
-    words = cut([text.encode()], lexicon_of()).words
+    words = split_words([text.encode()], load_lexicon()).words
     spans = list[tuple[int, int]]()
     for start, end in zip(words.starts.tolist(), words.ends.tolist(), strict=True):
         is_joined = spans and start == spans[-1][1] + 1 and text[start - 1] in ".'’-_/:@"

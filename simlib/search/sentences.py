@@ -6,9 +6,9 @@ from itertools import pairwise
 from simlib.batching import batches
 from simlib.check.corpus_search import CorpusSearch
 from simlib.errors import SimlibError
-from simlib.identity import is_anonymous, site_of
+from simlib.identity import is_anonymous, site_name
 from simlib.search import queries
-from simlib.search.client import lines_of, parse_reason
+from simlib.search.client import encode_lines, parse_reason
 from simlib.search.indices import Indices
 from simlib.store.documents import name_key
 from simlib.text.tokens import SENTENCE, Tokens
@@ -25,7 +25,7 @@ def search_sentences(indices: Indices, search: CorpusSearch) -> Iterator[tuple[l
     """Yield each call's hits, as (document, draft, first token, last token), and its first error if it had one."""
     path = f"/{indices.alias('documents')}/_msearch?{_ANSWER}"
     for call in batches(_queries(search), lambda _: 1, SENTENCES_PER_CALL):
-        lines = lines_of(line for query, *_ in call for line in (queries.WHOLE, query))
+        lines = encode_lines(line for query, *_ in call for line in (queries.WHOLE, query))
         answers = indices.server.send_lines(path, lines, CALL_S)["responses"]
         errors = [parse_reason(answer["error"]) for answer in answers if "error" in answer]
         if len(errors) == len(answers):
@@ -42,7 +42,7 @@ def search_sentences(indices: Indices, search: CorpusSearch) -> Iterator[tuple[l
 def _queries(search: CorpusSearch) -> Iterator[tuple[queries.Query, int, int, int]]:
     drafts, rules = search.drafts, search.source_filter
     for number, draft in enumerate(drafts.documents):
-        sites = [*rules.sites, *filter(None, [site_of(draft.url) if rules.own_site else None])]
+        sites = [*rules.sites, *filter(None, [site_name(draft.url) if rules.own_site else None])]
         own = 0 if is_anonymous(draft) else name_key(draft.collection, draft.id, draft.id_scope)
         filters = queries.source_filters(rules.before, rules.category, sites, own)
         tokens, (start, end) = drafts.batch.of(number), drafts.batch.bounds[number : number + 2]

@@ -15,7 +15,7 @@ from simlib.jit import Array
 from simlib.order import age
 from simlib.progress import no_progress
 from simlib.related.keyword_index import KeywordIndex
-from simlib.related.related import RelatedOptions, related
+from simlib.related.related import RelatedOptions, find_related
 from simlib.search import search as searching
 from simlib.search.results import Highlight, Hit, SearchMethod, SearchResponse
 from simlib.store import documents, texts
@@ -42,7 +42,7 @@ def search(corpus: OpenCorpus, query: str, collection: str | None, limit: int) -
     if not query.strip():
         raise SimlibError("give words to search for", "empty_query")
     with corpus.database.reading():
-        if collection is not None and collection not in documents.collections(corpus.database):
+        if collection is not None and collection not in documents.count_by_collection(corpus.database):
             raise SimlibError(f"there is no collection {collection!r}", "no_collection", collection=collection)
     phrases, trouble = searching.parse_query(query)[0], None
     if corpus.elasticsearch_url:
@@ -61,18 +61,18 @@ def _proposals(corpus: OpenCorpus, query: str, collection: str | None) -> dict[i
     """Return the candidates by document number. A better way's proposal takes the place of a worse one's."""
     database, asked = corpus.database, Document("", query, "")
     _index_titles(database)
-    [relatives] = related(KeywordIndex(database, None), [asked], RelatedOptions(limit=CANDIDATES), no_progress)
+    [relatives] = find_related(KeywordIndex(database, None), [asked], RelatedOptions(limit=CANDIDATES), no_progress)
     [report] = check(corpus.index, [asked], [Fingerprints, Rewording], CheckOptions(), no_progress)
     with database.reading():
         found = {_find_number(database, each): _Proposal(each.score) for each in relatives.related}
         for source in report.sources:
             ranges = [(passage.source_start, passage.source_end) for passage in source.passages]
             found[_find_number(database, source)] = _Proposal(BY_PASSAGE + source.score, ranges)
-        for number, title in database.run("titles_from", start=documents.without_nul(query), limit=CANDIDATES):
+        for number, title in database.run("titles_from", start=documents.replace_nul(query), limit=CANDIDATES):
             if title.casefold().startswith(query.casefold()):
                 found[number] = _Proposal(BY_TITLE + len(query) / len(title))
-        named = documents.with_id(
-            database, documents.collections(database) if collection is None else [collection], query
+        named = documents.find_by_id(
+            database, documents.count_by_collection(database) if collection is None else [collection], query
         )
         found |= {each.number: _Proposal(BY_ID) for each in named}
     return {number: proposal for number, proposal in found.items() if number is not None}
@@ -80,7 +80,7 @@ def _proposals(corpus: OpenCorpus, query: str, collection: str | None) -> dict[i
 
 def _find_number(database: Database, document: DocumentRef) -> int | None:
     key = documents.name_key(document.collection, document.id, document.id_scope)
-    versions = documents.versions_of(database, [key])[key]
+    versions = documents.get_versions(database, [key])[key]
     return next((each.number for each in versions if each.version == document.version), None)
 
 

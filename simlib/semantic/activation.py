@@ -14,7 +14,7 @@ from simlib.semantic.embedding_index import EmbeddingIndex, load_scheme_model, m
 from simlib.semantic.model import DEFAULT, load_model
 from simlib.semantic.table import INDEX, Scheme
 from simlib.store import documents
-from simlib.store.database import Database, existing_database
+from simlib.store.database import Database, connect_database
 from simlib.store.work_queue import count_pending
 
 
@@ -33,7 +33,7 @@ def enable(database: Database, given: str | os.PathLike[str] | None, progress: P
 
     With no model given, the corpus keeps its own. A model that can't be used changes nothing.
     """
-    current = scheme_in(database)
+    current = load_scheme(database)
     model = load_model((current.model if current else DEFAULT) if given is None else given, download=True)
     if (scheme := make_scheme(model)) != current:
         model.embed(["A trial."])  # It must work before it replaces another.
@@ -46,7 +46,7 @@ def enable(database: Database, given: str | os.PathLike[str] | None, progress: P
                 database.run("make_all_pending", stage=INDEX)
             database.run("set_index_scheme", name=INDEX, scheme=str(scheme), folding=folding)
         if is_new:
-            neighbours.forget(database)
+            neighbours.remove_graphs(database)
     if not wait:
         return 0
     index = EmbeddingIndex(database, scheme)
@@ -59,12 +59,12 @@ def disable(database: Database) -> None:
     """Turn embeddings off, and erase the vectors."""
     with database.erasing(), database.writing():
         table.drop(database)
-    neighbours.forget(database)
+    neighbours.remove_graphs(database)
 
 
 def status(database: Database) -> SemanticStatus:
     with database.reading():
-        scheme, total = table.read_scheme(database), sum(documents.collections(database).values())
+        scheme, total = table.read_scheme(database), sum(documents.count_by_collection(database).values())
         pending = count_pending(database, INDEX)
     if not scheme:
         return SemanticStatus(False, total)
@@ -75,7 +75,7 @@ def status(database: Database) -> SemanticStatus:
     return SemanticStatus(True, total, scheme.model, total - pending, pending)
 
 
-def scheme_in(database: Database) -> Scheme | None:
+def load_scheme(database: Database) -> Scheme | None:
     """Return the corpus's scheme, or None if embeddings are off. It opens its own transaction."""
     with database.reading():
         return table.read_scheme(database)
@@ -83,7 +83,7 @@ def scheme_in(database: Database) -> Scheme | None:
 
 def scheme_for_check(database: Database, semantic: bool | str | None) -> Scheme | None:
     """Return the corpus's scheme, or None for off. Raise SimlibError if `CheckOptions.semantic` asks for another."""
-    scheme = None if semantic is False else scheme_in(database)
+    scheme = None if semantic is False else load_scheme(database)
     if not scheme and semantic not in (None, False):
         raise SimlibError("this corpus has no embeddings; turn them on with `simlib semantic enable`")
     if scheme and isinstance(semantic, str) and load_model(semantic, download=False).digest != scheme.digest:
@@ -102,7 +102,7 @@ def _users_model() -> str | None:
     """Return the model of the user's corpus, if it can be reached. No store is made or upgraded for this."""
     with (
         suppress(SimlibError, OSError),
-        closing(existing_database(settings.database_url())) as database,
+        closing(connect_database(settings.database_url())) as database,
         database.reading(),
     ):
         return scheme.model if database.has_schema() and (scheme := table.read_scheme(database)) else None

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from simlib.align.aligner import Alignment, SourceAlignment, covered
+from simlib.align.aligner import Alignment, SourceAlignment, coverage_mask
 from simlib.check.drafts import Drafts, Findings
 from simlib.document import DocumentVersion
 from simlib.jit import Array
@@ -36,7 +36,7 @@ class Draft:
         """Add the passages that embeddings find in a source, starting `among` these sentences if any are given."""
         known = self.matches.get(source.number)
         alignment = known.alignment if known else Alignment([], [])
-        is_free = ~(covered(len(self.blocked), alignment.spans) | self.blocked)
+        is_free = ~(coverage_mask(len(self.blocked), alignment.spans) | self.blocked)
         if spans := find_spans(self.side, self.sentences, self.tokens, is_free, side, among):
             alignment = alignment._replace(spans=sorted(alignment.spans + spans))
             self.matches[source.number] = SourceAlignment(source, text, alignment, is_named(source, ignored))
@@ -63,7 +63,7 @@ def embed_drafts(
         blocked = drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])]
         sentences = split_sentences(document.text, tokens)
         spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
-        before = np.concatenate([[0], np.cumsum(covered(len(blocked), spans) | blocked)])
+        before = np.concatenate([[0], np.cumsum(coverage_mask(len(blocked), spans) | blocked)])
         is_open = np.diff(before[sentences])[:, 0] <= MAX_COVERED * np.diff(sentences)[:, 0]
         extents = find_extents(tokens, sentences)
         wanted.append(

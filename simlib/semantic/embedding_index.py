@@ -2,7 +2,7 @@
 
 from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
-from simlib.language.folding import unpacked
+from simlib.language.folding import unpack_folding
 from simlib.progress import Progress
 from simlib.semantic import table
 from simlib.semantic.embedding import embed_texts
@@ -24,10 +24,10 @@ class EmbeddingIndex(Index):
         self.neighbours = Neighbours(database, self.model.config.hidden_size)
         super().__init__(database, INDEX, str(scheme), 0, BATCH_BYTES, is_essential=True)
 
-    def __post_init__(self) -> None:
+    def adopt_scheme(self) -> None:
         with self.database.reading():
             self.confirm_scheme()
-            self.folding = unpacked(bytes(self.database.run("index_scheme", name=INDEX)[0][1]))
+            self.folding = unpack_folding(bytes(self.database.run("index_scheme", name=INDEX)[0][1]))
 
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
         numbers = [stored.number for stored, _ in batch]

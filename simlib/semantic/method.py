@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from simlib.check.method import ComparisonScope, CorpusScope, Method
-from simlib.check.results import MethodResult, because
+from simlib.check.results import MethodResult, reason_fields
 from simlib.errors import SimlibError, coded
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Embeddings(Method):
 
     def result(self, findings: Findings) -> MethodResult:
         if not self.search:
-            return MethodResult(self.name, "failed", 0, **because(coded("no_model", cause=self.trouble)))
-        why = because(coded("not_embedded", count=self.pending) if self.pending else None)
+            return MethodResult(self.name, "failed", 0, **reason_fields(coded("no_model", cause=self.trouble)))
+        why = reason_fields(coded("not_embedded", count=self.pending) if self.pending else None)
         covered = max(findings.searched - self.pending, 0)
         return MethodResult(self.name, "partial" if self.pending else "used", covered, **why)

@@ -15,7 +15,7 @@ import numpy as np
 
 from simlib import settings
 from simlib.batching import batches
-from simlib.files import write_whole
+from simlib.files import write_atomically
 from simlib.jit import CORES, Array
 from simlib.progress import Progress
 from simlib.semantic import table
@@ -85,14 +85,14 @@ class Neighbours:
         graph, held = self._extensible(shard, tags, older)
         lacking = sorted(tags.keys() - held)
         for done, part in enumerate(batches(lacking, lambda _: 1, DOCUMENTS_PER_READ)):
-            found = table.of_documents(self.database, part)
+            found = table.read_embeddings(self.database, part)
             keys = [_first_key(number, tags[number]) + np.arange(len(each.vectors)) for number, each in found.items()]
             signs = np.concatenate([_signs(each.vectors) for each in found.values()])
             graph.add(np.concatenate(keys).astype(np.uint64), signs, threads=CORES)
             progress("Linking sentences", done * DOCUMENTS_PER_READ + len(part), len(lacking))
         if path:
             with suppress(OSError):  # Where it can't be kept, each process builds it.
-                write_whole(path, [graph.save()], is_private=True)
+                write_atomically(path, [graph.save()], is_private=True)
                 _remove(each for each in older if each != path)
         return graph
 
@@ -121,7 +121,7 @@ def graph_folder(database: Database) -> Path | None:
     return None if database.location == ":memory:" else Path(f"{database.location}-neighbours")
 
 
-def forget(database: Database, numbers: Sequence[int] | None = None) -> None:
+def remove_graphs(database: Database, numbers: Sequence[int] | None = None) -> None:
     """Remove this machine's graphs that may hold these documents, or all."""
     if folder := graph_folder(database):
         shards = ["*"] if numbers is None else {str(number >> SHARD_BITS) for number in numbers}

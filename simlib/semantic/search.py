@@ -18,7 +18,7 @@ from simlib.semantic.neighbours import MAX_DISTANCE
 from simlib.semantic.table import Scheme
 from simlib.store import documents, texts
 
-MOST_TO_CATCH_UP = 10_000  # documents, which take up to half an hour on one core. More are not begun.
+MAX_CATCH_UP = 10_000  # documents, which take up to half an hour on one core. More are not begun.
 STRETCH, CANDIDATES = 4, 4  # For so many of a draft's sentences, so many documents are compared with it.
 CLOSE_VOTE = 0.5  # of the best document's. The earliest with so much may be the original, so it is compared too.
 CONTEXT = 12  # sentences on either side of those that are compared too: all of a long draft would be quadratic work
@@ -36,7 +36,7 @@ class SemanticSearch:
         self._stored: dict[int, DocumentVersion] = {}
         with scope.database.reading():
             pending = self.index.pending()
-        if scope.options.embed_first and pending <= MOST_TO_CATCH_UP:
+        if scope.options.embed_first and pending <= MAX_CATCH_UP:
             self.index.catch_up(scope.progress)
 
     def search(self, drafts: Drafts, findings: list[Findings]) -> tuple[list[Draft], int]:
@@ -85,7 +85,7 @@ class SemanticSearch:
 
     def _compare(self, drafts: Sequence[Draft], candidates: Candidates) -> None:
         for part in batches(sorted(candidates), lambda _: 1, SOURCES_PER_READ):
-            found = table.of_documents(self.index.database, part)
+            found = table.read_embeddings(self.index.database, part)
             for source, text in texts.read_texts(
                 self.index.database, {number: self._stored[number] for number in part}
             ):

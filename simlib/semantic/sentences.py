@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.jit import Array
-from simlib.text.disguises import flags_in
-from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, TWO_FACED, VALUE_MASK
+from simlib.text.disguises import find_disguises
+from simlib.text.folding import AMBIGUOUS, CLASS_SHIFT, IDEOGRAPHS, VALUE_MASK
 from simlib.text.tokens import SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
@@ -69,7 +69,7 @@ def clean_sentence(text: str, start: int, end: int, folding: Array) -> str:
     """Return a sentence as the model is to read it: with its stop, on one line, and without disguises."""
     sentence = text[start : min(end + 1, start + MAX_CHARACTERS)]
     characters = list(sentence)
-    for flag in flags_in(sentence, folding):
+    for flag in find_disguises(sentence, folding):
         for at in range(flag.start, flag.end):
             characters[at] = "" if flag.kind == "hidden-characters" else _latin(sentence[at], folding)
     plain = _WRAP.sub("", " ".join("".join(characters).split()))
@@ -78,7 +78,7 @@ def clean_sentence(text: str, start: int, end: int, folding: Array) -> str:
 
 def _latin(look_alike: str, folding: Array) -> str:
     entry = int(folding[ord(look_alike)])
-    if entry >> CLASS_SHIFT == TWO_FACED:  # It points to its entry in its own alphabet, and then to that among Latin.
+    if entry >> CLASS_SHIFT == AMBIGUOUS:  # It points to its entry in its own alphabet, and then to that among Latin.
         entry = int(folding[(entry & VALUE_MASK) + 1])
     letter = chr(entry & VALUE_MASK)
     return letter.upper() if look_alike.isupper() else letter

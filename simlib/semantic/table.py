@@ -47,7 +47,7 @@ def add(database: Database, found: Mapping[int, Embedded]) -> None:
         database.run("stamp_embedding_shard", number=shard, tags=tags)
 
 
-def of_documents(database: Database, numbers: list[int]) -> dict[int, Embedded]:
+def read_embeddings(database: Database, numbers: list[int]) -> dict[int, Embedded]:
     return {number: _unpack(blob) for number, blob in database.blobs("embeddings", numbers=numbers)}
 
 
@@ -68,5 +68,5 @@ def read_tags(database: Database, shard: int) -> dict[int, int]:
 
 
 def drop(database: Database) -> None:
-    for query in sql.named("drop_embeddings_"):
+    for query in sql.query_names("drop_embeddings_"):
         database.run(query)

@@ -9,14 +9,7 @@ from simlib.errors import SimlibError
 from simlib.progress import Progress, no_progress
 from simlib.store import documents
 from simlib.store.counters import read_counter
-from simlib.store.database import (
-    Database,
-    existing_database,
-    expected_tables,
-    insert_rows,
-    is_postgresql,
-    open_database,
-)
+from simlib.store.database import Database, connect_database, expected_tables, insert_rows, is_postgresql, open_database
 
 BATCH_BYTES = 4 << 20
 FIELD_BYTES = 64  # what a value takes in memory besides its characters
@@ -30,7 +23,7 @@ def copy_corpus(source: Database, url: str, progress: Progress = no_progress) ->
     """Copy one snapshot of a corpus to an empty database, in one transaction. Return the number of documents."""
     schema = {table: columns for table, columns in expected_tables().items() if not table.startswith(ENGINE_PREFIX)}
     if is_postgresql(url) or Path(url.removeprefix("sqlite:///")).exists():
-        with closing(existing_database(url)) as found, found.reading():  # Opening it would upgrade it first.
+        with closing(connect_database(url)) as found, found.reading():  # Opening it would upgrade it first.
             _require_other(source, found)
             _require_empty(found, list(schema))
     with closing(open_database(url)) as target, source.reading(), target.writing():
@@ -51,7 +44,7 @@ def copy_corpus(source: Database, url: str, progress: Progress = no_progress) ->
             target.run("fill_outbox", generation=generation)
         if read_counter(target, "titles_indexed"):
             target.run("index_titles")
-        return sum(documents.collections(target).values())
+        return sum(documents.count_by_collection(target).values())
 
 
 def _copy_table(

@@ -79,7 +79,7 @@ def is_postgresql(url: str) -> bool:
     return url.startswith(("postgresql://", "postgres://"))
 
 
-def existing_database(url: str, create: bool = False) -> Database:
+def connect_database(url: str, create: bool = False) -> Database:
     """Connect to a database as it is, without upgrading its schema."""
     if url.startswith("sqlite:///"):
         from simlib.store.sqlite import SQLite
@@ -94,7 +94,7 @@ def existing_database(url: str, create: bool = False) -> Database:
 
 def open_database(url: str) -> Database:
     """Connect to a database, and create or upgrade its schema."""
-    database = existing_database(url, create=True)
+    database = connect_database(url, create=True)
     try:
         _upgrade(database)
     except BaseException:

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from simlib.errors import Message, coded
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.store import documents
 from simlib.store.database import Database
-from simlib.store.documents import Entry, without_nul
+from simlib.store.documents import Entry, replace_nul
 from simlib.store.work_queue import make_pending
 from simlib.timestamps import NO_ZONE, to_timestamp
 
@@ -28,7 +27,7 @@ class Details(Struct, frozen=True, gc=False):
         return to_timestamp(self.published) if self.published else self.first_seen
 
 
-def details_of(database: Database, numbers: list[int]) -> dict[int, Details]:
+def get_details(database: Database, numbers: list[int]) -> dict[int, Details]:
     """Return the details of those of the documents that exist, by number."""
     return {row[0]: Details(*row[1:]) for row in database.run("details", numbers=numbers)} if numbers else {}
 
@@ -40,7 +39,7 @@ def merge_details(old: Details, entry: Entry, erase: bool) -> Details:
     if given == stored and entry.first_seen is None:
         return old
     pairs = zip(given, stored, strict=True)
-    title, url, published, label, author = (without_nul(new) if new or erase else kept for new, kept in pairs)
+    title, url, published, label, author = (replace_nul(new) if new or erase else kept for new, kept in pairs)
     if old.has_guessed_zone and published and old.published == published.replace(NO_ZONE, "+00:00"):
         published = old.published
     first_seen = entry.first_seen
@@ -53,9 +52,9 @@ def merge_details(old: Details, entry: Entry, erase: bool) -> Details:
 def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int:
     """Correct stored documents from their entries, and return how many changed. It needs the lock "merging" too."""
     changed, redated = [], []
-    for number, old in details_of(database, list(entries)).items():
+    for number, old in get_details(database, list(entries)).items():
         if (new := merge_details(old, entries[number], erase)) != old:
-            database.run("update_details", number=number, moment=new.moment, site=site_of(new.url), **asdict(new))
+            database.run("update_details", number=number, moment=new.moment, site=site_name(new.url), **asdict(new))
             changed.append(number)
             if (new.url, new.published, new.first_seen) != (old.url, old.published, old.first_seen):
                 documents.match_again(database, [number])
@@ -66,10 +65,3 @@ def update(database: Database, entries: Mapping[int, Entry], erase: bool) -> int
         make_pending(database, "duplicates", redated)
         database.run("mark_segments_unsorted", first=min(redated), last=max(redated))
     return len(changed)
-
-
-def decoded_missing(stored: str | None) -> Message | None:
-    """Return the message that a stored document's `missing` was written from. The column holds only its text."""
-    pages = "".join(each for each in stored or "" if each in "0123456789,- ").strip()
-    written = coded("scanned_page", pages=pages), coded("scanned_pages", pages=pages), coded("embedded_parts")
-    return next((each for each in written if each.text == stored), None)

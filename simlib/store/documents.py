@@ -11,7 +11,7 @@ import msgspec
 
 from simlib.document import Document, DocumentVersion, Id
 from simlib.errors import Message
-from simlib.identity import site_of
+from simlib.identity import site_name
 from simlib.store import counters, sql, texts
 from simlib.store.database import Database
 from simlib.store.work_queue import make_pending
@@ -67,21 +67,21 @@ def collection_key(collection: str) -> int:
     return int.from_bytes(sha256(collection.encode()).digest()[:7])
 
 
-def digest_of(text: bytes) -> bytes:
+def text_digest(text: bytes) -> bytes:
     return sha256(text).digest()[:16]
 
 
-def entry_of(document: Document, text: bytes, now: int) -> Entry:
+def make_entry(document: Document, text: bytes, now: int) -> Entry:
     """Make a document's entry. `now` is the time at which it is first seen, unless it gives another."""
     d = document
     key, seen = name_key(d.collection, d.id, d.id_scope), to_timestamp(d.first_seen) if d.first_seen else None
     moment = to_timestamp(d.published) if d.published else now if seen is None else seen
     details = d.title, d.url, d.published, d.label, d.author, d.missing
     origin = d.id_scope, seen, d.has_own_id, d.is_file, d.why_missing
-    return Entry(d.id, d.collection, *details, d.file, d.line, key, digest_of(text), moment, *origin)
+    return Entry(d.id, d.collection, *details, d.file, d.line, key, text_digest(text), moment, *origin)
 
 
-def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:
+def get_versions(database: Database, name_keys: list[int]) -> dict[int, list[Version]]:
     """Return each name's versions, the current one last. A name that is not stored has an empty list."""
     versions = defaultdict(list)
     for key, number, version, digest in database.run("versions", name_keys=name_keys):
@@ -89,7 +89,7 @@ def versions_of(database: Database, name_keys: list[int]) -> dict[int, list[Vers
     return versions
 
 
-def with_id(database: Database, among: Iterable[str], id: Id) -> list[DocumentVersion]:
+def find_by_id(database: Database, among: Iterable[str], id: Id) -> list[DocumentVersion]:
     """Return the versions that have this id in any of the collections, whatever their scope. The current come last."""
     numbers = database.run("numbers_with_id", name_keys=[name_key(collection, id) for collection in among])
     return sorted(get_documents(database, [row[0] for row in numbers]).values(), key=attrgetter("version", "number"))
@@ -118,8 +118,8 @@ def add(database: Database, entries: Sequence[Entry], first_seen: int) -> None:
     }
     for name in ("title", "url", "published", "label", "author"):
         values = _column(entries, name)
-        columns[name] = list(map(without_nul, values)) if any(values) else values
-    columns["site"] = [url and site_of(url) for url in columns["url"]]
+        columns[name] = list(map(replace_nul, values)) if any(values) else values
+    columns["site"] = [url and site_name(url) for url in columns["url"]]
     database.insert("documents", {name: values for name, values in columns.items() if values.count(None) < len(values)})
     database.run("make_pending_later", first=entries[0].number, last=entries[-1].number)
     propagate(database, "add", first=entries[0].number, last=entries[-1].number)
@@ -154,7 +154,7 @@ def remove(database: Database, numbers: list[int]) -> int:
 
 def propagate(database: Database, event: Literal["add", "change", "delete"], **parameters: Any) -> None:
     """Run the queries named `on_EVENT_…`, by which whatever derives from documents keeps up in the same transaction."""
-    for query in sql.named(f"on_{event}_"):
+    for query in sql.query_names(f"on_{event}_"):
         database.run(query, **parameters)
 
 
@@ -173,10 +173,10 @@ def deleted_texts(database: Database, name_keys: list[int]) -> set[tuple[int, by
 def deleted_names(database: Database, name_keys: list[int]) -> set[int]:
     """Return the names that a user deleted and has not added again since. Crawls leave them out."""
     deleted = [row[0] for row in database.run("deleted_names", name_keys=name_keys)]
-    return set(deleted) - versions_of(database, deleted).keys()
+    return set(deleted) - get_versions(database, deleted).keys()
 
 
-def collections(database: Database) -> dict[str, int]:
+def count_by_collection(database: Database) -> dict[str, int]:
     """Return the number of documents in each collection, by name."""
     return {name: count for _, name, count in database.run("collections")}
 
@@ -205,5 +205,5 @@ def _column(entries: Sequence[Entry], name: str) -> list[Any]:
     return list(map(attrgetter(name), entries))
 
 
-def without_nul(value: str | None) -> str | None:
+def replace_nul(value: str | None) -> str | None:
     return value and value.replace("\0", "\ufffd")  # PostgreSQL's text can't hold NUL.

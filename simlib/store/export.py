@@ -8,7 +8,7 @@ from simlib.document import DocumentVersion
 from simlib.progress import Progress
 from simlib.store import documents, texts
 from simlib.store.database import Database
-from simlib.store.selection import known_collection
+from simlib.store.selection import resolve_collection
 
 ROWS_PER_READ = 256  # in memory at a time
 
@@ -19,8 +19,8 @@ def export_rows(database: Database, collection: str | None, progress: Progress) 
     A text that came back after another is given last, so that reading the rows makes it current again.
     """
     with database.reading():
-        counts = documents.collections(database)
-    name = None if collection is None else known_collection(counts, collection)
+        counts = documents.count_by_collection(database)
+    name = None if collection is None else resolve_collection(counts, collection)
     total, done, numbers = sum(counts.values()) if name is None else counts[name], 0, [0]
     late: list[dict[str, Any]] = []
     while True:

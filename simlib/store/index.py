@@ -6,14 +6,13 @@ from simlib.batching import batches
 from simlib.document import DocumentVersion
 from simlib.errors import SimlibError
 from simlib.jit import Array
-from simlib.language.folding import packed_folding, unpacked
+from simlib.language.folding import packed_folding, unpack_folding
 from simlib.progress import Progress
 from simlib.store import documents, set_aside, texts
 from simlib.store.database import Database
 from simlib.store.merging import drop_segments, merge_due
 from simlib.store.segments import Segment, add_segment, list_segments
-from simlib.store.work_queue import EVERYTHING as EVERYTHING
-from simlib.store.work_queue import count_pending, first_pending, index_scheme
+from simlib.store.work_queue import EVERYTHING, count_pending, first_pending, index_scheme
 
 BATCH_BYTES = 32 << 20  # of text, for one transaction and one segment
 DOCUMENT_BYTES = 600  # what a document is taken to weigh besides its text, which bounds a batch of tiny ones
@@ -45,7 +44,7 @@ class Index(ABC):
         self.database, self.name, self.scheme, self.cap = database, name, scheme, cap
         self.batch_bytes, self.is_essential = batch_bytes, is_essential
         self.set_aside = 0  # how many documents this object has set aside
-        self.__post_init__()
+        self.adopt_scheme()
 
     @abstractmethod
     def take(self, batch: list[tuple[DocumentVersion, bytes]]) -> None:
@@ -55,7 +54,7 @@ class Index(ABC):
         returns: another process may have indexed the others meanwhile.
         """
 
-    def __post_init__(self) -> None:
+    def adopt_scheme(self) -> None:
         """Start the stored index over if another scheme built it, and load its folding table."""
         database, name = self.database, self.name
         with database.reading():
@@ -71,7 +70,7 @@ class Index(ABC):
                 found = database.run("index_scheme", name=name)
         # An index keeps the table that it began with, so that an upgrade of Unicode or OpenCC can't split it.
         self.packed_folding = bytes(found[0][1])
-        self.folding: Array = unpacked(self.packed_folding)
+        self.folding: Array = unpack_folding(self.packed_folding)
 
     def catch_up(self, progress: Progress, within: range = EVERYTHING) -> int:
         """Index the pending documents, and return their count. Several processes may do so at once."""

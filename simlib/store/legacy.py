@@ -21,7 +21,7 @@ def adopt_stored_names(database: Database, entries: Sequence[Entry]) -> None:
         (key, bytes(digest)): at for key, at, digest in database.run("legacy_documents", name_keys=keys, last=last)
     }
     numbers = list(found.values())
-    stored, known = documents.get_documents(database, numbers), details.details_of(database, numbers)
+    stored, known = documents.get_documents(database, numbers), details.get_details(database, numbers)
     for entry, key in zip(renamed, keys, strict=True):
         number = found.get((key, entry.digest))
         if number and details.merge_details(known[number], entry, erase=True) == known[number]:

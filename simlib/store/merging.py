@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from simlib.batching import in_order
-from simlib.fingerprint.keys import PLACE_BITS
-from simlib.jit import distinct
+from simlib.batching import map_in_order
+from simlib.fingerprint.keys import DOC_BITS
+from simlib.jit import unique_sorted
 from simlib.progress import Progress
 from simlib.store.database import Database
 from simlib.store.pages import Pages, unpack
@@ -29,7 +29,7 @@ FAN_IN = 4  # a posting is written again for each fourfold growth of the corpus;
 SLICE_POSTINGS = 1 << 20  # merged in memory at a time
 # Larger segments are left alone, which bounds a merge's time and memory. The largest hold a million documents or so.
 MAX_POSTINGS, MAX_DOCUMENTS = 1 << 27, 1 << 19
-LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
+MIN_LIVE_SHARE = 0.75  # a segment with fewer of its documents left is written again
 
 
 def merge_due(database: Database, index: str, progress: Progress) -> None:
@@ -56,7 +56,7 @@ def purge_deleted(database: Database, numbers: Sequence[int], progress: Progress
                 first, last = segment.first_document, segment.last_document
                 if any(first <= number <= last for number in numbers):
                     [(left,)] = database.run("count_between", first=first, last=last)
-                    if left < LIVE_SHARE * segment.documents:
+                    if left < MIN_LIVE_SHARE * segment.documents:
                         _merge(database, index, [segment], progress)
         database.run("drop_orphaned_keyword_frequencies")
 
@@ -120,7 +120,7 @@ def _write_merged(database: Database, index: str, old: Sequence[Segment], progre
     places = np.full(last - first + 1, -1)
     places[documents - first] = np.arange(len(documents))
     total = sum(segment.postings for segment in old)
-    bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - PLACE_BITS)
+    bits = max((total // SLICE_POSTINGS).bit_length(), len(documents).bit_length() - DOC_BITS)
     new = new_segment(database, documents, total, max(segment.cap for segment in old), bits)
     new = new._replace(key_bits=old[0].key_bits)
 
@@ -133,12 +133,12 @@ def _write_merged(database: Database, index: str, old: Sequence[Segment], progre
     hot, kept = [hot_keys(database, old)], 0
     slices = ((prefix, _take_slice(database, old, prefix, bits)) for prefix in range(1 << bits))
     with ThreadPoolExecutor(1) as thread:
-        for done, part in enumerate(in_order(thread, merged, slices, 2), 1):
+        for done, part in enumerate(map_in_order(thread, merged, slices, 2), 1):
             write_pages(database, new, part)
             hot.append(part.hot)
             kept += part.postings
             progress("Merging the index", done, 1 << bits)
-    save_segment(database, index, new._replace(postings=kept), distinct(np.sort(np.concatenate(hot))))
+    save_segment(database, index, new._replace(postings=kept), unique_sorted(np.sort(np.concatenate(hot))))
 
 
 def _take_slice(database: Database, old: Sequence[Segment], prefix: int, bits: int) -> list[tuple[Segment, Pages]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import PLACE_BITS
+from simlib.fingerprint.keys import DOC_BITS
 from simlib.jit import Array, inlined, kernel, signed
 
 _ONE = np.uint64(1)
@@ -78,7 +78,7 @@ def pack(postings: Array, documents: Array, prefix: int, prefix_bits: int, layou
     The prefix has been shifted out of them, which leaves as many more bits for the place in `documents`.
     """
     page_bits, key_bits = layout.page_bits - prefix_bits, layout.key_bits - layout.page_bits
-    place_bits, most = PLACE_BITS + prefix_bits, min(1 << page_bits, len(postings))
+    place_bits, most = DOC_BITS + prefix_bits, min(1 << page_bits, len(postings))
     words = np.empty(len(postings) * (key_bits + layout.document_bits) // 64 + 2 * most + 2, np.uint64)
     numbers, bounds = np.empty(most, np.int64), np.zeros(most + 1, np.int64)
     count = at = 0

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS, PLACE_MASK, hot_shingles
-from simlib.jit import Array, distinct
+from simlib.fingerprint.keys import DOC_BITS, DOC_MASK, KEY_BITS, hot_shingles
+from simlib.jit import Array, unique_sorted
 from simlib.store.counters import take_numbers
 from simlib.store.database import Database
 from simlib.store.keys import SUBJECT_KEY_BITS
@@ -72,7 +72,7 @@ def new_segment(database: Database, documents: Array, postings: int, cap: int, m
 def add_segment(database: Database, index: str, postings: Array, documents: Array, cap: int) -> None:
     """Store sorted postings, whose places point into `documents`. Those of a negative number are left out."""
     if (documents < 0).any():
-        postings = postings[documents[postings & PLACE_MASK] >= 0]
+        postings = postings[documents[postings & DOC_MASK] >= 0]
     if len(postings):
         segment = new_segment(database, documents[documents >= 0], len(postings), cap)
         segment = segment._replace(key_bits=_NARROW_KEYS.get(index, KEY_BITS))
@@ -88,8 +88,8 @@ def save_segment(database: Database, index: str, segment: Segment, hot: Array) -
 
 def pack_part(segment: Segment, postings: Array, documents: Array, prefix: int, prefix_bits: int) -> Part:
     """Pack sorted postings into pages and overflow pages, and find the hot shingles among them."""
-    heads, tails = split_overflow(postings, PLACE_BITS + prefix_bits, segment.cap)
-    crowded = distinct(tails >> np.uint64(prefix_bits) & ~PLACE_MASK) | np.uint64(prefix << 64 - prefix_bits)
+    heads, tails = split_overflow(postings, DOC_BITS + prefix_bits, segment.cap)
+    crowded = unique_sorted(tails >> np.uint64(prefix_bits) & ~DOC_MASK) | np.uint64(prefix << 64 - prefix_bits)
     pages, overflow = (pack(each, documents, prefix, prefix_bits, segment.layout) for each in (heads, tails))
     return Part(pages, overflow, len(postings), hot_shingles(crowded))
 
@@ -115,7 +115,7 @@ def read_pages(database: Database, segment: Segment, first: int, last: int) -> I
 def hot_keys(database: Database, segments: Sequence[Segment]) -> Array:
     """Return the sorted keys of the shingles that are hot in any of the segments."""
     rows = database.run("hot_keys", numbers=[segment.number for segment in segments])
-    return distinct(np.sort(np.frombuffer(b"".join(row[0] for row in rows), "<u8")))
+    return unique_sorted(np.sort(np.frombuffer(b"".join(row[0] for row in rows), "<u8")))
 
 
 def look_up(
@@ -135,7 +135,7 @@ def look_up(
         asked = asked if dispensable is None else asked[~(crowded & dispensable)[asked]]
         start, own = segment.first_page(overflow), keys[asked]
         page_of_key = (own >> np.uint64(1) >> np.uint64(63 - segment.page_bits)).view(np.int64)
-        wanted = distinct(page_of_key)
+        wanted = unique_sorted(page_of_key)
         for at in range(0, len(wanted), PAGES_PER_READ):
             part = wanted[at : at + PAGES_PER_READ]
             first, last = page_of_key.searchsorted([part[0], part[-1] + 1])

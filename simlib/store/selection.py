@@ -11,22 +11,22 @@ from simlib.store import documents
 from simlib.store.database import Database
 
 
-def selected(database: Database, ids: Sequence[Id], collection: str | None, id_scope: str | None) -> list[int]:
+def select_documents(database: Database, ids: Sequence[Id], collection: str | None, id_scope: str | None) -> list[int]:
     """Return the numbers of all versions of these ids; with no ids, of the whole collection.
 
     An id that is unknown or ambiguous is an error. An empty `id_scope` chooses the document that has none.
     """
     if not ids and (collection is None or id_scope is not None):
         raise SimlibError("name some ids, or a whole collection")
-    names: Collection[str] = documents.collections(database)
+    names: Collection[str] = documents.count_by_collection(database)
     if collection is not None:
-        names = [known_collection(names, collection)]
+        names = [resolve_collection(names, collection)]
     if not ids:
         return documents.numbers_after(database, next(iter(names)), 0, sys.maxsize)
     return sorted({each.number for id in ids for each in _find_versions(database, names, id, id_scope)})
 
 
-def known_collection(names: Collection[str], name: str) -> str:
+def resolve_collection(names: Collection[str], name: str) -> str:
     """Return the stored name of a collection. A file of rows may be given by a relative path."""
     for candidate in spellings(name):
         if candidate in names:
@@ -70,7 +70,7 @@ def _find_versions(
 ) -> list[DocumentVersion]:
     scopes = None if id_scope is None else spellings(id_scope)
     for candidate in spellings(id):
-        found = documents.with_id(database, collections, candidate)
+        found = documents.find_by_id(database, collections, candidate)
         found = [each for each in found if scopes is None or (each.id_scope or "") in scopes]
         for flag, choices in (
             ("--collection", {each.collection for each in found}),

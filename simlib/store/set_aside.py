@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from simlib.store import sql
 from simlib.store.database import Database
-from simlib.store.documents import without_nul
+from simlib.store.documents import replace_nul
 from simlib.store.keys import hash_key
 from simlib.timestamps import to_iso
 
@@ -23,7 +23,7 @@ class SetAside(Struct, frozen=True):
 
 def put(database: Database, stage: str, name: str, reason: str, document: int | None = None, origin: int = 0) -> None:
     """Set something aside. `origin` is the key of the file or source that it came from, for `clear`."""
-    name, reason = (str(without_nul(text[:MAX_CHARACTERS])) for text in (name, reason))
+    name, reason = (str(replace_nul(text[:MAX_CHARACTERS])) for text in (name, reason))
     row = hash_key(stage, name, document, origin), stage, origin, document, name, reason, int(database.now()) * 10**6
     database.put("set_aside", _COLUMNS, [row])
 
@@ -33,7 +33,7 @@ def clear(database: Database, origins: list[int]) -> None:
     database.run("clear_set_aside", origins=origins)
 
 
-def listed(database: Database, limit: int) -> list[SetAside]:
+def list_newest(database: Database, limit: int) -> list[SetAside]:
     """Return what is set aside, the newest first."""
     return [
         SetAside(stage, name, why, to_iso(since)) for stage, name, why, since in database.run("set_aside", limit=limit)
@@ -42,5 +42,5 @@ def listed(database: Database, limit: int) -> list[SetAside]:
 
 def retry(database: Database) -> None:
     """Hand all that is set aside back to its stages."""
-    for query in sql.named("retry_"):
+    for query in sql.query_names("retry_"):
         database.run(query)

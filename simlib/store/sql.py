@@ -11,15 +11,15 @@ FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / 
 @cache
 def queries() -> dict[str, str]:
     """Return the SQL of every named query, by name."""
-    named: dict[str, str] = {}
+    query_names: dict[str, str] = {}
     for path in sorted((FOLDER / "queries").glob("*.sql")):
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
-        named.update(zip(parts[::2], parts[1::2], strict=True))
-    return named
+        query_names.update(zip(parts[::2], parts[1::2], strict=True))
+    return query_names
 
 
 @cache
-def named(prefix: str) -> list[str]:
+def query_names(prefix: str) -> list[str]:
     """Return the sorted names of the queries that start with `prefix`."""
     return sorted(name for name in queries() if name.startswith(prefix))
 

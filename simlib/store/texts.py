@@ -44,7 +44,7 @@ def compress_texts(texts: Sequence[bytes]) -> list[tuple[int, bytes]]:
     return list(zip(map(len, groups), _compress(groups), strict=True))
 
 
-def unpacked(blocks: Sequence[Block]) -> dict[int, bytes]:
+def decompress_blocks(blocks: Sequence[Block]) -> dict[int, bytes]:
     """Return the texts in the blocks, by document number."""
     return {
         number: text
@@ -62,7 +62,7 @@ def remove_texts(blocks: Iterable[Block], numbers: Collection[int]) -> Iterator[
             yield Block(block.first, _compress([left])[0])
 
 
-def blocks_of(database: Database, documents: Iterable[DocumentVersion]) -> Iterator[Block]:
+def read_blocks(database: Database, documents: Iterable[DocumentVersion]) -> Iterator[Block]:
     """Yield the blocks that hold these documents' texts, in order of number, reading a few at a time."""
     numbers = sorted({document.block for document in documents})
     for at in range(0, len(numbers), BLOCKS_PER_READ):
@@ -71,8 +71,10 @@ def blocks_of(database: Database, documents: Iterable[DocumentVersion]) -> Itera
 
 def read_texts(database: Database, documents: dict[int, DocumentVersion]) -> Iterator[tuple[DocumentVersion, bytes]]:
     """Yield each document with its text, in order of number."""
-    for blocks in batches(blocks_of(database, documents.values()), lambda block: block.size, UNPACKED_BYTES):
-        yield from ((documents[number], text) for number, text in unpacked(blocks).items() if number in documents)
+    for blocks in batches(read_blocks(database, documents.values()), lambda block: block.size, UNPACKED_BYTES):
+        yield from (
+            (documents[number], text) for number, text in decompress_blocks(blocks).items() if number in documents
+        )
 
 
 def save(database: Database, blocks: Sequence[Block]) -> None:
@@ -80,7 +82,7 @@ def save(database: Database, blocks: Sequence[Block]) -> None:
 
 
 def erase(database: Database, documents: dict[int, DocumentVersion]) -> None:
-    for block in blocks_of(database, documents.values()):
+    for block in read_blocks(database, documents.values()):
         database.run("delete_texts", number=block.first)
         save(database, list(remove_texts([block], documents)))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.jit import SPARE_ROWS, Array, inlined, kernel, signed, trimmed
+from simlib.jit import SPARE_ROWS, Array, inlined, kernel, signed, trim
 
 ABSENT = -1
 
@@ -50,13 +50,13 @@ def find_row(table: Array, key: np.uint64) -> int:
 
 
 @inlined
-def value_of(table: Array, key: np.uint64) -> int:
+def get_value(table: Array, key: np.uint64) -> int:
     """Return the key's value, or `ABSENT`."""
     return signed(table[np.uint64(find_row(table, key)), 1])
 
 
 @kernel
-def table_of(keys: Array, values: Array, room: int) -> Array:
+def build_table(keys: Array, values: Array, room: int) -> Array:
     """Build a table with room for `room` keys.
 
     Earlier keys are faster to look up; a repeated key keeps its last value.
@@ -69,11 +69,11 @@ def table_of(keys: Array, values: Array, room: int) -> Array:
 
 
 @kernel
-def values_of(table: Array, keys: Array) -> Array:
+def get_values(table: Array, keys: Array) -> Array:
     """Return each key's value, or `ABSENT`."""
     values = np.empty(len(keys), np.int64)
     for at in range(len(keys)):
-        values[at] = value_of(table, keys[at])
+        values[at] = get_value(table, keys[at])
     return values
 
 
@@ -93,14 +93,14 @@ class Vocabulary:
     def add(self, hashes: Array) -> Array:
         """Add the words that are new, and return every word's number."""
         if 2 * (room := len(self) + len(hashes)) > len(self._table):
-            self._table = table_of(self.hashes, np.arange(len(self)), room)
+            self._table = build_table(self.hashes, np.arange(len(self)), room)
         numbers, new = _assign_numbers(self._table, np.require(hashes, np.uint64, ["C", "W"]), len(self))
         self.hashes = np.concatenate([self.hashes, new])
         return numbers
 
     def find(self, hashes: Array) -> Array:
         """Return the words' numbers, with `ABSENT` for those never added."""
-        return values_of(self._table, hashes)
+        return get_values(self._table, hashes)
 
 
 @kernel
@@ -117,7 +117,7 @@ def _assign_numbers(table: Array, hashes: Array, known: int) -> tuple[Array, Arr
 
 
 @kernel
-def bags_of(hashes: Array, bounds: Array) -> Bags:
+def count_words(hashes: Array, bounds: Array) -> Bags:
     """Count the distinct words of each text. Text `n` is `hashes[bounds[n] : bounds[n + 1]]`."""
     size, count = len(hashes), 0
     bags = Bags(np.empty(size, np.uint64), np.empty(size, np.int32), np.empty(size, np.int64), np.zeros_like(bounds))
@@ -137,4 +137,4 @@ def bags_of(hashes: Array, bounds: Array) -> Bags:
                 count += 1
             bags.counts[table[row, 1]] += 1
         bags.bounds[text + 1] = count
-    return Bags(trimmed(bags.hashes, count), trimmed(bags.counts, count), trimmed(bags.firsts, count), bags.bounds)
+    return Bags(trim(bags.hashes, count), trim(bags.counts, count), trim(bags.firsts, count), bags.bounds)

@@ -40,7 +40,7 @@ _NEXT_SECTION = re.compile(
 _LINE = re.compile(r".+")
 
 
-def quotations(text: str) -> Iterator[tuple[int, int]]:
+def find_quotations(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each quotation, whether in quotation marks or on a line that starts with `>`."""
     at = 0
     while opening := _OPENING.search(text, at):
@@ -52,7 +52,7 @@ def quotations(text: str) -> Iterator[tuple[int, int]]:
             at = found.end()
 
 
-def references(text: str) -> Iterator[tuple[int, int]]:
+def find_references(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each reference list.
 
     A list runs from its heading to the last line that looks like an entry, so that prose further on still counts.

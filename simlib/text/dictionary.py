@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from simlib.jit import Array, kernel, signed
-from simlib.text.bags import Vocabulary, table_of
+from simlib.text.bags import Vocabulary, build_table
 from simlib.text.segmenting import (
     COST_SHIFT,
     COST_UNIT,
@@ -20,7 +20,7 @@ from simlib.text.segmenting import (
     look_up_ngrams,
 )
 from simlib.text.tokens import HAN, TokenBatch, tokenize
-from simlib.text.words import hashes_of_words, spelled
+from simlib.text.words import hash_words, spell_word
 
 STATES = "BEMS"
 MAX_ENTRY = 64  # characters; the time to cut a text grows with it
@@ -29,7 +29,7 @@ _ENTRY = re.compile(r"(.+?)(?:[ \t,;]+(\d+))?(?:[ \t,;]+[A-Za-z]+)?[ \t,;]*")
 _UNSTATED = -1
 
 
-def normalised(dictionary: str) -> str:
+def normalise(dictionary: str) -> str:
     """Rewrite a user's lines of `word [frequency] [part of speech]` as `word [frequency]`.
 
     Raises ValueError for a word that is too long.
@@ -81,15 +81,15 @@ def build_hmm(
     known = Vocabulary()
     # jieba's few traditional characters would skew the simplified ones that they fold to.
     emitted = {
-        state: {han: value for han, value in emitted[state].items() if spelled(han, 0, 1, folding) == han}
+        state: {han: value for han, value in emitted[state].items() if spell_word(han, 0, 1, folding) == han}
         for state in STATES
     }
-    rows = [known.add(hashes_of_words(list(emitted[state]), folding)) for state in STATES]
+    rows = [known.add(hash_words(list(emitted[state]), folding)) for state in STATES]
     emissions = np.full((len(known) + 1, len(STATES)), LOG_ZERO)
     for column, state in enumerate(STATES):  # Characters that fold alike add up.
         np.logaddexp.at(emissions[:, column], rows[column], list(emitted[state].values()))
     transitions = [[row.get(state, LOG_ZERO) for state in STATES] for row in (*map(moves.__getitem__, STATES), starts)]
-    return table_of(known.hashes, np.arange(len(known)), len(known)), emissions, np.array(transitions)
+    return build_table(known.hashes, np.arange(len(known)), len(known)), emissions, np.array(transitions)
 
 
 def _tokens(spellings: Sequence[str], folding: Array) -> TokenBatch:
@@ -118,7 +118,7 @@ def _pack_entries(
     if forbidden is not None:
         values[forbidden] |= FORBIDDEN
     order = np.argsort(-frequencies, kind="stable")
-    return table_of(known.hashes[order], values[order], len(order))
+    return build_table(known.hashes[order], values[order], len(order))
 
 
 def _cost(frequency: float, total: float) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from simlib.jit import Array
 from simlib.text.flags import Flag
-from simlib.text.folding import CLASS_SHIFT, IDEOGRAPHS, INVISIBLES, LETTER, TWO_FACED, VALUE_MASK
+from simlib.text.folding import AMBIGUOUS, CLASS_SHIFT, IDEOGRAPHS, INVISIBLES, LETTER, VALUE_MASK
 
 _HIDDEN = re.compile(f"[{INVISIBLES}]+")
 _WORD = re.compile(f"(?:[^\\W\\d_{IDEOGRAPHS}][{INVISIBLES}]*+)++")  # Possessive, or a long word fills memory.
@@ -19,7 +19,7 @@ _SHAPED_SCRIPTS = ("\u0590", "\u1aff")  # Hebrew to Tai Tham, where joiners and 
 _SCIENTIFIC_SYMBOLS = "αγνρσ"  # as in TNFα, or the angle α
 
 
-def flags_in(text: str, folding: Array) -> list[Flag]:
+def find_disguises(text: str, folding: Array) -> list[Flag]:
     """Return a flag for each run of hidden characters or look-alike letters, in order of offset."""
     if text.isascii():
         return []
@@ -80,7 +80,7 @@ def _is_symbol(letter: re.Match[str], word: re.Match[str]) -> bool:
 
 def _passes_for_latin(letter: str, folding: Array) -> bool:
     entry = int(folding[ord(letter)])
-    if entry >> CLASS_SHIFT == TWO_FACED:
+    if entry >> CLASS_SHIFT == AMBIGUOUS:
         return True
     compatible = unicodedata.normalize("NFKC", letter).isascii()
     return entry >> CLASS_SHIFT == LETTER and entry & VALUE_MASK < 0x80 and not compatible

@@ -20,7 +20,7 @@ CODE_POINTS = 0x110000
 SYMBOL, LETTER, DIGIT, IDEOGRAPH, MARK = range(5)
 INVISIBLE, SOFT_HYPHEN, HYPHEN, SPACE, LINE_BREAK, PERIOD, FULL_STOP = range(5, 12)
 # These two point into the pool. One folds to several characters; the other folds differently next to a Latin letter.
-SEVERAL, TWO_FACED = range(12, 14)
+EXPANDS, AMBIGUOUS = range(12, 14)
 
 # Unicode's default-ignorable code points.
 INVISIBLES = (
@@ -53,9 +53,9 @@ def build_folding() -> Array:
         entries = [_entry(folded) for folded in _fold(character)]
         twin = _latin_twins().get(character)
         if twin and [_entry(twin)] != entries:
-            entries, kind = [*entries, _entry(twin)], TWO_FACED
+            entries, kind = [*entries, _entry(twin)], AMBIGUOUS
         elif len(entries) > 1:
-            kind = SEVERAL
+            kind = EXPANDS
         else:
             table[ord(character)] = entries[0]
             continue

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.jit import Array, inlined, kernel, signed
-from simlib.text.bags import ABSENT, home_row, value_of
+from simlib.text.bags import ABSENT, get_value, home_row
 from simlib.text.tokens import HAN, Tokens
 
 # An entry of the dictionary is a cost above three flags. Costs are whole numbers, so that every machine sums alike.
@@ -71,7 +71,7 @@ def look_up_ngrams(hashes: Array, entries: Array) -> Array:
             words[at] = extend_word(words[at], hashes[starts[at] + np.uint64(length)])
             row[starts[at]] = entries[home_row(entries, words[at]), 1]  # only to have it in the cache
         for at in range(count):
-            row[starts[at]] = entry = value_of(entries, words[at])
+            row[starts[at]] = entry = get_value(entries, words[at])
             starts[going_on], words[going_on] = starts[at], words[at]
             going_on += (entry != ABSENT) & (entry & IS_PREFIX)
         count = going_on
@@ -97,7 +97,7 @@ def find_route(
         for at in range(start + SHORT, last):
             if not _has(entry, IS_PREFIX):
                 break
-            entry = value_of(entries, hash_word(hashes, start, at + 1))
+            entry = get_value(entries, hash_word(hashes, start, at + 1))
             if _has(entry, IS_WORD) and (entry >> COST_SHIFT) + costs[at + 1] <= best:
                 best, best_end = (entry >> COST_SHIFT) + costs[at + 1], at + 1
         costs[start], ends[start] = unknown_cost + costs[start + 1] if best == _NO_PATH else best, best_end
@@ -119,7 +119,7 @@ def segment(tokens: Tokens, bounds: Array, lexicon: Lexicon) -> Array:
             stop = at
             while stop < last and ends[stop] == stop + 1:
                 stop += 1
-            if stop - at > 1 and not _has(value_of(entries, hash_word(hashes, at, stop)), IS_WORD):
+            if stop - at > 1 and not _has(get_value(entries, hash_word(hashes, at, stop)), IS_WORD):
                 start = at
                 for end in range(at, stop + 1):
                     if end == stop or weights[end] != HAN:
@@ -152,13 +152,13 @@ def _viterbi(hashes: Array, first: int, last: int, lexicon: Lexicon, came_from: 
                 _likelier(BEGIN, begin + to[BEGIN, MIDDLE], MIDDLE, middle + to[MIDDLE, MIDDLE], came_from, at, MIDDLE),
                 _likelier(END, end + to[END, SINGLE], SINGLE, single + to[SINGLE, SINGLE], came_from, at, SINGLE),
             )
-        row = value_of(lexicon.characters, hashes[at])
+        row = get_value(lexicon.characters, hashes[at])
         begin, end = begin + emissions[row, BEGIN], end + emissions[row, END]
         middle, single = middle + emissions[row, MIDDLE], single + emissions[row, SINGLE]
     state, stop = SINGLE if single >= end else END, last
     for at in range(last - 1, first - 1, -1):
         if state in (BEGIN, SINGLE) or at == first:
-            if stop - at > 1 and not _has(value_of(lexicon.entries, hash_word(hashes, at, stop)), FORBIDDEN):
+            if stop - at > 1 and not _has(get_value(lexicon.entries, hash_word(hashes, at, stop)), FORBIDDEN):
                 ends[at] = stop
             stop = at
         state = signed(came_from[at, state]) if at > first else state

@@ -8,11 +8,11 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def inert(value: object) -> object:
+def escape_formula(value: object) -> object:
     """Return the value, with an apostrophe before any text that a spreadsheet would run as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
-def cell(value: object) -> object:
+def format_cell(value: object) -> object:
     """Return the value escaped and cut to fit a cell. Use it only for tables that are meant to be read by people."""
-    return inert(value[:MAX_CELL] if isinstance(value, str) else value)
+    return escape_formula(value[:MAX_CELL] if isinstance(value, str) else value)

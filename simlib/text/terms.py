@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.jit import Array, inlined, kernel, signed
-from simlib.text.bags import ABSENT, table_of, value_of
+from simlib.text.bags import ABSENT, build_table, get_value
 from simlib.text.segmenting import extend_word
 from simlib.text.tokens import DOUBTFUL, HAN, Tokens, tokenize
-from simlib.text.words import hashes_of_words
+from simlib.text.words import hash_words
 
 NAT = 8  # units of idf in one nat
 MAX_IDF = 15 * NAT  # that of an unlisted token, which is mostly a name
@@ -50,10 +50,10 @@ def build_term_table(words: Sequence[str], stems: Sequence[str], counts: Array, 
     # An apostrophe parts tokens, and "isn", "ll" and "s" must not pass for rare words.
     halves = sorted({half for word in words if "'" in word for half in word.split("'")} - set(words))
     idfs = _to_idf(np.array([*(totals[stem] for stem in stems), *[counts.max() / 9] * len(halves)]), counts)
-    names = (hashes_of_words([*stems, *halves], folding) >> np.uint64(9)).view(np.int64)
+    names = (hash_words([*stems, *halves], folding) >> np.uint64(9)).view(np.int64)
     keys, values = _han_entries(chinese.split(), folding)
-    keys = np.concatenate([hashes_of_words([*words, *halves], folding), keys])
-    return table_of(keys, np.concatenate([names << 8 | idfs, values]), len(keys))
+    keys = np.concatenate([hash_words([*words, *halves], folding), keys])
+    return build_table(keys, np.concatenate([names << 8 | idfs, values]), len(keys))
 
 
 def _han_entries(fields: list[str], folding: Array) -> tuple[Array, Array]:
@@ -89,32 +89,32 @@ def stem_tokens(tokens: Tokens, table: Array) -> Array:
     """Return each token's stem, as in `Terms`. This is faster, since Han characters need no look-up."""
     stems = np.empty(len(tokens.hashes), np.uint64)
     for at, token in enumerate(tokens.hashes):
-        value = ABSENT if tokens.weights[at] == HAN else value_of(table, token)
+        value = ABSENT if tokens.weights[at] == HAN else get_value(table, token)
         stems[at] = _own_stem(token) if value == ABSENT else value >> 8
     return stems
 
 
 @kernel
-def terms_of(tokens: Tokens, table: Array) -> Terms:
+def look_up_terms(tokens: Tokens, table: Array) -> Terms:
     """Return each token's stem and idfs. A token that is not in the table is its own stem."""
     hashes, weights, count = tokens.hashes, tokens.weights, len(tokens.hashes)
     stems, idfs = np.empty(count, np.uint64), np.empty(count, np.uint8)
     conditional, bigram_idfs = np.empty(count, np.uint8), np.zeros(count, np.uint8)
     for at in range(count):
-        value = value_of(table, hashes[at])
+        value = get_value(table, hashes[at])
         if value == ABSENT:
             idf = min(BASE_IDF + IDF_PER_LETTER * signed(tokens.ends[at] - tokens.starts[at]), MAX_IDF)
             value = _own_stem(hashes[at]) << 8 | (MAX_IDF if weights[at] == HAN else idf)
         stems[at], idfs[at], conditional[at] = value >> 8, value & _BYTE, value & _BYTE
         if weights[at] == HAN and at and weights[at - 1] == HAN and tokens.breaks[at] <= DOUBTFUL:
-            value = value_of(table, extend_word(hashes[at - 1], hashes[at]))
+            value = get_value(table, extend_word(hashes[at - 1], hashes[at]))
             if value != ABSENT:
                 conditional[at], bigram_idfs[at] = min(value & _BYTE, idfs[at]), value >> 8
     return Terms(stems, idfs, conditional, bigram_idfs)
 
 
 @kernel
-def terms_between(terms: Terms, first: int, last: int) -> Terms:
+def slice_terms(terms: Terms, first: int, last: int) -> Terms:
     """Return a view of terms `first` up to `last`."""
     stems, idfs, conditional, bigram_idfs = terms
     return Terms(stems[first:last], idfs[first:last], conditional[first:last], bigram_idfs[first:last])

@@ -17,8 +17,10 @@ from simlib.text.characters import (
     update_hash,
 )
 from simlib.text.folding import (
+    AMBIGUOUS,
     CLASS_SHIFT,
     DIGIT,
+    EXPANDS,
     FULL_STOP,
     HYPHEN,
     IDEOGRAPH,
@@ -27,10 +29,8 @@ from simlib.text.folding import (
     LINE_BREAK,
     MARK,
     PERIOD,
-    SEVERAL,
     SOFT_HYPHEN,
     SPACE,
-    TWO_FACED,
     VALUE_MASK,
 )
 
@@ -39,7 +39,7 @@ WORD, HAN = 2, 1
 # A doubtful break is a bare line end, which may be a heading's or a wrapped line's, or the period after "Dr".
 NO_BREAK, DOUBTFUL, SENTENCE, PARAGRAPH = range(4)
 MAX_TOKENS_PER_BYTE = 2  # ㌖ is three bytes, and folds to six kana
-COUNTED_BYTES = 1 << 21  # Above this, that bound wastes address space, so tokens are counted first.
+MAX_UNCOUNTED_BYTES = 1 << 21  # Above this, that bound wastes address space, so tokens are counted first.
 
 # What the open token has just been given, which decides whether the next character goes on with it.
 _CLOSED, _AFTER_IDEOGRAPH, _AFTER_DIGIT, _AFTER_LETTER, _AFTER_SOFT_HYPHEN, _AFTER_HYPHEN, _AFTER_WRAP = range(7)
@@ -77,17 +77,17 @@ class TokenBatch(NamedTuple):
         return Tokens(*(column[first:last] for column in self.tokens))
 
 
-def joined(encoded: Sequence[bytes]) -> Texts:
+def pack_texts(encoded: Sequence[bytes]) -> Texts:
     """Pack UTF-8 texts into one buffer."""
     return Texts(np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)]))
 
 
 def tokenize(encoded: Sequence[bytes], folding: Array) -> TokenBatch:
     """Return the tokens of UTF-8 texts. A text gives the same tokens in any batch."""
-    return TokenBatch(*_tokenize(joined(encoded), folding))
+    return TokenBatch(*_tokenize(pack_texts(encoded), folding))
 
 
-def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array:
+def mask_numbers(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array:
     """Return a mask of the tokens that start with a digit."""
     code_points = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
     offsets = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(batch.bounds))
@@ -97,37 +97,39 @@ def figures_in(texts: Sequence[str], batch: TokenBatch, folding: Array) -> Array
 
 @kernel
 def _tokenize(texts: Texts, folding: Array) -> tuple[Tokens, Array]:
-    tokens = _empty_tokens(most_tokens(texts, folding))
+    tokens = _empty_tokens(max_tokens(texts, folding))
     bounds = np.zeros(len(texts.bounds), np.int64)
     for number in range(len(bounds) - 1):
-        rest = between(tokens, bounds[number], len(tokens.hashes))
+        rest = slice_tokens(tokens, bounds[number], len(tokens.hashes))
         bounds[number + 1] = bounds[number] + len(scan(texts, number, folding, rest).hashes)
-    return between(tokens, bounds[0], bounds[-1]), bounds
+    return slice_tokens(tokens, bounds[0], bounds[-1]), bounds
 
 
 @kernel
-def most_tokens(texts: Texts, folding: Array) -> int:
+def max_tokens(texts: Texts, folding: Array) -> int:
     """Return an upper bound on the number of tokens in all the texts together."""
-    if len(texts.data) <= COUNTED_BYTES:
+    if len(texts.data) <= MAX_UNCOUNTED_BYTES:
         return MAX_TOKENS_PER_BYTE * len(texts.data)
     most = 0
     for number in range(len(texts.bounds) - 1):
-        most += _counted(texts.data[texts.bounds[number] : texts.bounds[number + 1]], folding)
+        most += _count_tokens(texts.data[texts.bounds[number] : texts.bounds[number + 1]], folding)
     return most
 
 
 @kernel
-def room_for(texts: Texts, folding: Array) -> Tokens:
+def allocate_tokens(texts: Texts, folding: Array) -> Tokens:
     """Allocate a buffer that can hold the tokens of any one of the texts."""
     most = 0
     for number in range(len(texts.bounds) - 1):
         text = texts.data[texts.bounds[number] : texts.bounds[number + 1]]
-        most = max(most, MAX_TOKENS_PER_BYTE * len(text) if len(text) <= COUNTED_BYTES else _counted(text, folding))
+        most = max(
+            most, MAX_TOKENS_PER_BYTE * len(text) if len(text) <= MAX_UNCOUNTED_BYTES else _count_tokens(text, folding)
+        )
     return _empty_tokens(most)
 
 
 @kernel
-def _counted(text: Array, folding: Array) -> int:
+def _count_tokens(text: Array, folding: Array) -> int:
     """Return an upper bound on a text's tokens, by counting.
 
     It counts one for each run of ASCII letters and digits, and one for each character that any other folds to.
@@ -138,7 +140,7 @@ def _counted(text: Array, folding: Array) -> int:
         code_point, at = decode(text, at)
         if code_point < 0x80:
             count += is_ascii_word(code_point) & (not in_word)
-        elif folding[code_point] >> CLASS_SHIFT == SEVERAL:
+        elif folding[code_point] >> CLASS_SHIFT == EXPANDS:
             pooled = signed(folding[code_point] & VALUE_MASK)
             while folding[pooled]:
                 count, pooled = count + 1, pooled + 1
@@ -155,7 +157,7 @@ def _empty_tokens(most: int) -> Tokens:
 
 
 @kernel
-def between(tokens: Tokens, first: int, last: int) -> Tokens:
+def slice_tokens(tokens: Tokens, first: int, last: int) -> Tokens:
     """Return a view of tokens `first` up to `last`."""
     hashes, weights, breaks, starts, ends = tokens
     return Tokens(hashes[first:last], weights[first:last], breaks[first:last], starts[first:last], ends[first:last])
@@ -186,9 +188,9 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
             code_point, at = decode(data, at)
             point += 1
             entry = int(folding[np.uint64(code_point)])
-            if entry >> CLASS_SHIFT == SEVERAL:
+            if entry >> CLASS_SHIFT == EXPANDS:
                 pooled = entry & VALUE_MASK
-            elif entry >> CLASS_SHIFT == TWO_FACED:
+            elif entry >> CLASS_SHIFT == AMBIGUOUS:
                 before = at > 2 and point > 1 and is_ascii_letter(byte_at(data, at - 3))
                 among_latin = before or (at < stop and is_ascii_letter(byte_at(data, at)))
                 entry = int(folding[(entry & VALUE_MASK) + among_latin])
@@ -254,4 +256,4 @@ def scan(texts: Texts, number: int, folding: Array, room: Tokens) -> Tokens:
             elif kind == FULL_STOP:
                 gap = max(gap, SENTENCE)
             state = _CLOSED
-    return between(room, signed(0), signed(last + one))
+    return slice_tokens(room, signed(0), signed(last + one))

@@ -10,7 +10,7 @@ from simlib.jit import Array, inlined, kernel, signed
 from simlib.text.characters import byte_at, decode
 from simlib.text.folding import CLASS_SHIFT, IDEOGRAPH, INVISIBLE, LINE_BREAK, MERGED_HAN, SOFT_HYPHEN, VALUE_MASK
 from simlib.text.segmenting import Lexicon, extend_word, hash_word, segment
-from simlib.text.tokens import DOUBTFUL, HAN, Texts, Tokens, joined, most_tokens, room_for, scan, tokenize
+from simlib.text.tokens import DOUBTFUL, HAN, Texts, Tokens, allocate_tokens, max_tokens, pack_texts, scan, tokenize
 
 MAX_LENGTH = 255  # what `lengths` can hold
 
@@ -39,18 +39,18 @@ class WordBatch(NamedTuple):
         return Words(*(column[first:last] for column in self.words))
 
 
-def cut(encoded: Sequence[bytes], lexicon: Lexicon) -> WordBatch:
+def split_words(encoded: Sequence[bytes], lexicon: Lexicon) -> WordBatch:
     """Return the words of UTF-8 texts. A text gives the same words in any batch."""
-    return WordBatch(*_split_words(joined(encoded), lexicon))
+    return WordBatch(*_split_words(pack_texts(encoded), lexicon))
 
 
-def hashes_of_words(spellings: Sequence[str], folding: Array) -> Array:
+def hash_words(spellings: Sequence[str], folding: Array) -> Array:
     """Return the hash that each spelling has when it is segmented as one word."""
     batch = tokenize([spelling.encode() for spelling in spellings], folding)
     return _hash_each(batch.tokens.hashes, batch.bounds)
 
 
-def spelled(text: str, start: int, end: int, folding: Array) -> str:
+def spell_word(text: str, start: int, end: int, folding: Array) -> str:
     """Return a word for people to read: in lower case, plain width and simplified script."""
     word = text[start : min(end, start + MAX_LENGTH)]  # Normalising a long run of marks takes quadratic time.
     if word.isascii() and word.isalnum():
@@ -75,7 +75,7 @@ def _hash_each(hashes: Array, bounds: Array) -> Array:
 
 @kernel
 def _split_words(texts: Texts, lexicon: Lexicon) -> tuple[Words, Array]:
-    room, most = room_for(texts, lexicon.folding), most_tokens(texts, lexicon.folding)
+    room, most = allocate_tokens(texts, lexicon.folding), max_tokens(texts, lexicon.folding)
     hashes, lengths, breaks = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
     words = Words(hashes, lengths, breaks, np.empty(most, np.int32), np.empty(most, np.int32))
     bounds = np.zeros(len(texts.bounds), np.int64)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from simlib.document import Document, Problem
 from simlib.errors import SimlibError
-from simlib.readers.folders import files_under
+from simlib.readers.folders import walk_files
 
 HDFS = "hdfs://"
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}")
@@ -36,7 +36,7 @@ class AccessPolicy:
             return "\0" not in given and any(Path(os.path.realpath(file)).is_relative_to(root) for root in roots)
 
         # The same answer whether it exists or not, so that the form tells nothing of other folders.
-        if not is_inside(path) or not all(is_inside(file) for file, _ in files_under(path)):
+        if not is_inside(path) or not all(is_inside(file) for file, _ in walk_files(path)):
             where = ", ".join(map(str, folders)) or "there are none"
             raise SimlibError(f"{given!r} leads outside the inbox and the drop folders ({where}); put it in one")
         if not path.exists():
@@ -62,11 +62,11 @@ class AccessPolicy:
         return str(self.results / name)
 
     def fetch(self, given: str) -> Iterator[Document | Problem]:
-        from simlib.fetching.urls import host_of, normalise
+        from simlib.fetching.urls import normalise, url_host
         from simlib.readers.web import fetch
 
         url = normalise(given.strip())
-        allowed = url is not None and host_of(url) in [host.lower() for host in self.private_hosts]
+        allowed = url is not None and url_host(url) in [host.lower() for host in self.private_hosts]
         return fetch(url or given, allow_private=allowed)
 
     def _on_hdfs(self, given: str) -> str:

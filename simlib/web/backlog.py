@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from simlib.corpus import Corpus
 from simlib.semantic import table
-from simlib.semantic.search import MOST_TO_CATCH_UP
+from simlib.semantic.search import MAX_CATCH_UP
 from simlib.store import documents, work_queue
 
 Answer = TypeVar("Answer")
@@ -35,7 +35,7 @@ def match_pending(corpus: Corpus) -> int:
 def lacks_embeddings(corpus: Corpus) -> bool:
     """Return whether a few documents wait for embeddings. More than a check would embed are left to the daily job."""
     with corpus.database.reading():
-        return 0 < work_queue.count_pending(corpus.database, table.INDEX) <= MOST_TO_CATCH_UP
+        return 0 < work_queue.count_pending(corpus.database, table.INDEX) <= MAX_CATCH_UP
 
 
 def embed_pending(corpus: Corpus) -> None:
@@ -46,10 +46,10 @@ def _count_waiting(corpus: Corpus, stage: str) -> int:
     """Return how many documents wait for a stage. The count may stop once it is over the limit."""
     database = corpus.database
     if stage in ENGINE:
-        from simlib.search.publish import waiting
+        from simlib.search.publish import count_unpublished
 
-        return waiting(database)
+        return count_unpublished(database)
     with database.reading():
         if stage not in CHECK and work_queue.index_scheme(database, stage) is None:
-            return sum(documents.collections(database).values())
+            return sum(documents.count_by_collection(database).values())
         return len(work_queue.first_pending(database, stage, MAX_PENDING + 1))

@@ -81,7 +81,7 @@ def load_reports(corpus: Corpus, name: str) -> KeptBatch:
     return KeptBatch(name, [item.report for item in items if item], [at for at, item in enumerate(items) if not item])
 
 
-def rescored(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
+def rescore(corpus: Corpus, name: str, index: int, changes: dict[str, Any]) -> Report:
     """Check a kept report's draft again with some options changed. A list is added to the one that the check had.
 
     What is kept stays as it is. Documents stored since are not searched: one of them may be the draft itself.

@@ -18,7 +18,7 @@ from simlib.readers.formats import ROW_FORMATS, format_of
 from simlib.readers.limits import MAX_TEXT_BYTES, TEXT_TOO_LARGE, exceeds_limit
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
-from simlib.readers.rows import from_mappings
+from simlib.readers.rows import read_mappings
 from simlib.web.access_policy import AccessPolicy
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def read_documents(received: RequestInput, as_stored: bool = True) -> Iterator[D
         names = Counter(upload.name for upload in received.uploads)
         return (item for u in received.uploads for item in _read_upload(u, received, names[u.name] > 1, as_stored))
     if received.rows:
-        return from_mappings(received.rows, received.reading)
+        return read_mappings(received.rows, received.reading)
     return iter([_make_document(text, received)])
 
 
@@ -89,7 +89,7 @@ def add_label(document: Document, label: str) -> Document:
 
 def _make_document(text: str, received: RequestInput) -> Document:
     options = ReadOptions(collection=received.reading.collection, date_order=received.reading.date_order)
-    item = next(from_mappings([{**received.details, "text": text}], options))
+    item = next(read_mappings([{**received.details, "text": text}], options))
     if isinstance(item, Problem):  # All that can be wrong with it by now is a date.
         given = received.details["published"] or received.details.get("first_seen")
         raise SimlibError(f"published: {item.cause}", "bad_date", given=str(given))

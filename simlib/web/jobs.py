@@ -19,7 +19,7 @@ from simlib.errors import SimlibError
 from simlib.related.results import Related
 from simlib.search import without_engine
 from simlib.search.results import SearchResponse
-from simlib.store.documents import newest_number, without_nul
+from simlib.store.documents import newest_number, replace_nul
 from simlib.web import backlog, checks, pagination
 from simlib.web.config import Config
 from simlib.web.inputs import RequestInput, Upload, make_upload_name
@@ -62,7 +62,7 @@ class Jobs:
             return await self._run_after_indexing(pool, backlog.CHECK, checks.check, received, options, keep, single)
 
     async def rescore(self, name: str, index: int, changes: dict[str, Any]) -> Report:
-        return await self._run_after_indexing("writing", backlog.CHECK, checks.rescored, name, index, changes)
+        return await self._run_after_indexing("writing", backlog.CHECK, checks.rescore, name, index, changes)
 
     async def add(self, given: RequestInput, *, replace: bool = False) -> AddResponse:
         async with self._receive(given, "writing") as (received, pool):
@@ -128,7 +128,7 @@ def _ask_store(corpus: Corpus) -> None:
 def _save_uploads(files: Sequence[UploadFile], folder: Path) -> list[Upload]:
     uploads = []
     for number, file in enumerate(files):
-        name = without_nul((file.filename or "")[-MAX_NAME_LENGTH:].encode(errors="replace").decode()) or "upload"
+        name = replace_nul((file.filename or "")[-MAX_NAME_LENGTH:].encode(errors="replace").decode()) or "upload"
         uploads.append(Upload(name, folder / make_upload_name(number, name)))
         with uploads[-1].path.open("wb") as copy:
             file.file.seek(0)

@@ -6,10 +6,10 @@ from itertools import starmap
 
 from simlib.corpus import Corpus
 from simlib.document import Document, DocumentVersion, Id
-from simlib.duplicates.duplicate_index import group_of, read_groups
+from simlib.duplicates.duplicate_index import make_group, read_groups
 from simlib.errors import SimlibError
 from simlib.matches import listing
-from simlib.matches.listing import LAST
+from simlib.matches.listing import MAX_NUMBER
 from simlib.matches.results import ReviewFilter
 from simlib.readers.dates import parse_date
 from simlib.related.results import Related
@@ -23,7 +23,7 @@ OPENING = 200  # characters
 
 def list_documents(corpus: Corpus, collection: str | None, after: str | None, limit: int) -> DocumentPage:
     """Return a page of documents, newest first, each with the opening of its text."""
-    database, [before] = corpus.database, parse_cursor(after, LAST)
+    database, [before] = corpus.database, parse_cursor(after, MAX_NUMBER)
     _require_collection(database, collection)
     with database.reading():
         key = None if collection is None else documents.collection_key(collection)
@@ -35,7 +35,7 @@ def list_documents(corpus: Corpus, collection: str | None, after: str | None, li
 
 
 def read_document(corpus: Corpus, number: int) -> DocumentInfo:
-    database, numbers = corpus.database, [number] if 0 < number < LAST else []
+    database, numbers = corpus.database, [number] if 0 < number < MAX_NUMBER else []
     with database.reading():
         for stored, text in texts.read_texts(database, documents.get_documents(database, numbers)):
             return _to_info(stored, text.decode())
@@ -46,9 +46,9 @@ def find_document(corpus: Corpus, collection: str, id: Id, version: int | None, 
     """Return a document by its id, by default in its current version. An unambiguous id needs no scope."""
     database, key = corpus.database, documents.name_key(collection, id, id_scope)
     with database.reading():
-        versions: Sequence[Version | DocumentVersion] = documents.versions_of(database, [key])[key]
+        versions: Sequence[Version | DocumentVersion] = documents.get_versions(database, [key])[key]
         if not versions and id_scope is None:
-            versions = scoped = documents.with_id(database, [collection], id)
+            versions = scoped = documents.find_by_id(database, [collection], id)
             if len({each.id_scope for each in scoped}) > 1:
                 raise SimlibError(f"rows of several files have the id {id!r}; give `id_scope`", "ambiguous_id")
     for each in reversed(versions):
@@ -80,7 +80,7 @@ def list_groups(corpus: Corpus, after: str | None, limit: int) -> GroupPage:
 
     [start] = parse_cursor(after, 0)
     stages.group(corpus)
-    found = list(starmap(group_of, read_groups(corpus.database, start, limit + 1).items()))
+    found = list(starmap(make_group, read_groups(corpus.database, start, limit + 1).items()))
     return GroupPage(found[:limit], str(found[limit - 1].group) if len(found) > limit else None)
 
 
@@ -96,8 +96,8 @@ def list_matches(
     _require_collection(corpus.database, collection)
     if since is not None:
         require_date("since", since)
-    start = parse_cursor(after, LAST, 0, 0)
-    found = list(listing.placed(corpus.database, since, collection, min_score, limit + 1, shown, start))
+    start = parse_cursor(after, MAX_NUMBER, 0, 0)
+    found = list(listing.list_with_cursors(corpus.database, since, collection, min_score, limit + 1, shown, start))
     following = "-".join(map(str, found[limit - 1][0])) if len(found) > limit else None
     return MatchPage([match for _, match in found[:limit]], following)
 
@@ -107,7 +107,7 @@ def _require_collection(database: Database, name: str | None) -> None:
     if name is None:
         return
     with database.reading():
-        if name not in documents.collections(database):
+        if name not in documents.count_by_collection(database):
             raise SimlibError(f"there is no collection {name!r}", "no_collection", collection=name)
 
 

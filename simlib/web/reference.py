@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
-from simlib.report.html import allowed_inline
+from simlib.report.html import csp_hash
 from simlib.web import api
 from simlib.web.errors import json_response
 from simlib.web.guards import DOCS
@@ -30,7 +30,7 @@ def usual_place() -> Response:
 def docs() -> Response:
     templates = Environment(loader=PackageLoader("simlib.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     style = templates.get_template("api.css").render()
-    policy = f"default-src 'none'; style-src {allowed_inline(style)}; base-uri 'none'; frame-ancestors 'none'"
+    policy = f"default-src 'none'; style-src {csp_hash(style)}; base-uri 'none'; frame-ancestors 'none'"
     page = templates.get_template("api.html").render(api=_document(), style=style)
     return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 

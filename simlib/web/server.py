@@ -15,7 +15,7 @@ STOP_SECONDS = 10  # for the requests in hand, after Ctrl-C
 IDLE_SECONDS = 75  # of a connection; longer than clients and proxies keep theirs, so that none is closed under them
 
 
-def listening(host: str, port: int) -> socket.socket:
+def open_listener(host: str, port: int) -> socket.socket:
     if not 0 <= port < 1 << 16:
         raise SimlibError(f"--port takes a number from 0 to 65535, not {port}")
     try:
@@ -30,13 +30,13 @@ def listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+def listener_url(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_for(config: Config) -> uvicorn.Server:
+def create_server(config: Config) -> uvicorn.Server:
     """Return a uvicorn server. It logs no requests, since their addresses hold searches and the names of reports."""
     return uvicorn.Server(
         uvicorn.Config(

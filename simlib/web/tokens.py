@@ -17,7 +17,7 @@ def configured_token() -> str | None:
     return settings.Settings.read(["token"]).token
 
 
-def server_token() -> str:
+def load_or_create_token() -> str:
     if token := configured_token():
         return _validate_token(token, "SIMLIB_TOKEN")
     path = settings.home() / "token"

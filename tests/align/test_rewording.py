@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from simlib import compare
 from simlib.align.chains import find_chains, index_stems
-from simlib.align.queries import queries_of
-from simlib.text.terms import stem_tokens, terms_of
+from simlib.align.queries import build_queries
+from simlib.text.terms import look_up_terms, stem_tokens
 from simlib.text.tokens import tokenize
 from tests.samples import ids, passages, prose, words
 
@@ -107,8 +107,8 @@ def shaken(seed):
 def test_links_rise_through_the_document_and_join_equal_terms(language, seed):
     text, source = (tokenize([each.encode()], language.folding) for each in shaken(seed))
     none = np.zeros(len(text.tokens.hashes), np.bool_)
-    query, stems = queries_of(text, none, none, none, language.table), stem_tokens(source.tokens, language.table)
-    assert (stems == terms_of(source.tokens, language.table).stems).all()
+    query, stems = build_queries(text, none, none, none, language.table), stem_tokens(source.tokens, language.table)
+    assert (stems == look_up_terms(source.tokens, language.table).stems).all()
     links = find_chains(query, 0, len(none), index_stems(stems))
     assert (np.diff(links.tokens) > 0).all() and links.opens[:1].all()
     assert (query.terms.stems[links.tokens] == stems[links.positions]).all()

@@ -9,7 +9,7 @@ from simlib.check.check import check
 from simlib.check.compare import compare
 from simlib.check.method import Fingerprints, Method, Rewording
 from simlib.check.options import CheckOptions
-from simlib.check.results import MethodResult, because
+from simlib.check.results import MethodResult, reason_fields
 from simlib.document import Document
 from simlib.errors import Message
 from simlib.matches.match_index import MatchIndex
@@ -23,7 +23,7 @@ class Broken(Method):
     note_on_trouble = "Try later."
 
     def result(self, findings):
-        return MethodResult(self.name, "failed", 0, **because(Message("trial", "it is out of order")))
+        return MethodResult(self.name, "failed", 0, **reason_fields(Message("trial", "it is out of order")))
 
 
 class Optional(Broken):

@@ -2,9 +2,9 @@ import pytest
 
 from simlib import SimlibError, dedup
 from simlib.classify.classifier import Classifier
-from simlib.duplicates.classifier_options import chosen_method
+from simlib.duplicates.classifier_options import resolve_method
 from simlib.duplicates.sketches import sketch
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 from tests.samples import EN, about, examples, ids, prose
 
 GAME, BANK = about("sport", "a", 60), about("money", "b", 60)
@@ -76,10 +76,10 @@ def test_dedup_in_a_category_leaves_the_others_alone(corpus, trained):
 
 
 def test_selected_words_hold_a_simhash_still_when_other_words_change(trained, folding):
-    texts = joined([f"{GAME} {prose(seed, 20)}.".encode() for seed in range(20)])
+    texts = pack_texts([f"{GAME} {prose(seed, 20)}.".encode() for seed in range(20)])
 
     def spread(features):
-        tags = sketch(texts, chosen_method("paragraphs", 0.8, features), folding).tags[:, 0].tolist()
+        tags = sketch(texts, resolve_method("paragraphs", 0.8, features), folding).tags[:, 0].tolist()
         return sum((tag ^ tags[0]).bit_count() for tag in tags)
 
     assert spread(trained) < spread(None) / 2

@@ -12,7 +12,7 @@ from simlib.classify import classifier as module
 from simlib.classify import serialization, training
 from simlib.classify.classifier import Classifier
 from simlib.classify.results import Method
-from simlib.text.words import hashes_of_words
+from simlib.text.words import hash_words
 from tests.classify.topics import rows
 from tests.samples import TRADITIONAL, ZH, words
 
@@ -53,7 +53,7 @@ def test_the_features_are_the_topics_words_whatever_the_method(trained, folding)
     hashes, weights = trained.features()
     assert (hashes[1:] > hashes[:-1]).all()
     assert (weights > 0).all()
-    topical = hashes_of_words([word for topic in EVEN for word in words(topic, 40)], folding)
+    topical = hash_words([word for topic in EVEN for word in words(topic, 40)], folding)
     assert np.isin(hashes[np.argsort(-weights)[:100]], topical).all()
 
 
@@ -120,7 +120,7 @@ def test_traditional_text_gets_the_same_answer_and_the_model_keeps_the_users_wor
 
 
 def test_words_hash_as_they_did_when_this_format_was_fixed(folding):
-    assert (serialization.FORMAT, *hashes_of_words(["bread", "图书"], folding)) == (
+    assert (serialization.FORMAT, *hash_words(["bread", "图书"], folding)) == (
         1,
         0x522B91EAD13BF9CE,
         0xCCFF27104CFFBA27,

@@ -6,7 +6,7 @@ import pytest
 from simlib.check.options import CheckOptions, Option, offered
 from simlib.cli.check_flags import read_check_options
 from simlib.cli.command import Context, to_flag
-from simlib.cli.main import parser
+from simlib.cli.main import build_parser
 from simlib.readers.formats import FORMATS
 from simlib.readers.options import ReadOptions
 
@@ -20,7 +20,7 @@ VALUES = {
 
 
 def parse(command, *flags):
-    return Context(parser([command]).parse_args([command, "draft.txt", *flags]))
+    return Context(build_parser([command]).parse_args([command, "draft.txt", *flags]))
 
 
 def spellings(name):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from simlib.classify.classifier import Classifier
-from simlib.classify.model_files import path_of
+from simlib.classify.model_files import model_path
 from tests import samples
 from tests.classify.topics import rows
 
@@ -95,11 +95,11 @@ def test_a_spreadsheets_labels_are_merged_and_its_blanks_named(simlib, saved):
 )
 def test_bad_input_gets_one_message_and_leaves_the_model(simlib, saved, examples, given, flags, message):
     simlib("classify", "train", examples)
-    before = path_of(None).read_bytes()
+    before = model_path(None).read_bytes()
     done = simlib("classify", "train", saved("bad.jsonl", given), *flags)
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
-    assert path_of(None).read_bytes() == before
+    assert model_path(None).read_bytes() == before
 
 
 @pytest.mark.parametrize("verb", ["predict", "evaluate"])
@@ -114,14 +114,14 @@ def test_retraining_keeps_the_previous_model_even_when_run_twice(simlib, saved, 
     first = simlib("classify", "train", examples, "--json").rows[0]["id"]
     for _ in range(2):
         simlib("classify", "train", saved("more.jsonl", rows(SIZES | {"stars": 20})))
-    home = path_of(None).parent
+    home = model_path(None).parent
     assert sorted(path.name for path in home.glob("*model*")) == ["classifier.model", "classifier.previous.model"]
     assert Classifier.load(home / "classifier.previous.model").id == first != Classifier.load().id
 
 
 def test_out_leaves_the_current_model_and_overwrites_no_other_file(simlib, examples):
     assert simlib("classify", "train", examples, "--out", "models/a.model").status == 0
-    assert not path_of(None).exists()
+    assert not model_path(None).exists()
     assert len(simlib("classify", "predict", examples, "--model", "models/a.model", "--json").rows) == 40
     before = examples.read_bytes()
     for out in (examples, "models", os.devnull):

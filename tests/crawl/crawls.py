@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from simlib.crawl.crawl import crawl as crawl_one
-from simlib.crawl.requests import request_for
+from simlib.crawl.requests import build_request
 from tests.samples import prose
 from tests.sites import Reply, page
 
@@ -52,7 +52,7 @@ def in_turn(*replies):
 
 
 def request(site, start="/", **settings):
-    return request_for(site.url + start, **{"delay": 0, "allow_private": True} | settings)
+    return build_request(site.url + start, **{"delay": 0, "allow_private": True} | settings)
 
 
 def crawl(corpus, site, start="/", **settings):

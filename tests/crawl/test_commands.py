@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from simlib.cli.main import parser
-from simlib.cli.plans import seconds
+from simlib.cli.main import build_parser
+from simlib.cli.plan_flags import parse_seconds
 from simlib.crawl import crawl
 from simlib.crawl.plan import STRATEGIES, Plan
-from simlib.crawl.requests import saved_requests
+from simlib.crawl.requests import load_requests
 from simlib.crawl.sources import add_site, remove_sources
 from tests.crawl.crawls import listing, paper, request
 from tests.samples import prose
@@ -58,7 +58,7 @@ def test_a_sources_focus_outlives_its_files(simlib, local, site, tmp_path):
     (tmp_path / "example.txt").write_text(prose(1, 200))
     simlib("sources", "add", "shop", site.url, "--focus", "example.txt")
     (tmp_path / "example.txt").unlink()
-    assert saved_requests(local.database)[0].examples == [prose(1, 200)]
+    assert load_requests(local.database)[0].examples == [prose(1, 200)]
 
 
 def test_files_that_a_focus_leaves_out_are_named(simlib, site, tmp_path):
@@ -87,19 +87,21 @@ def test_a_crawl_is_forgotten_with_its_last_source(corpus, site):
     assert not any(kept())
     add_site(database, "again", shop)
     assert crawl.crawl(database, shop).fetched == 3 and all(kept())
-    batches = crawl.hand_out(database, [shop])
+    batches = crawl.create_batches(database, [shop])
     remove_sources(database, ["again"])
-    assert crawl.work_on(database, *batches) == 0 and len(crawl.summaries(database, batches)) == 1
+    assert crawl.crawl_batches(database, *batches) == 0 and len(crawl.get_results(database, batches)) == 1
     assert not any(kept()) and len(list(corpus.export())) == 2
 
 
 def test_the_help_states_the_plans_own_defaults(capsys):
     with pytest.raises(SystemExit):
-        parser().parse_args(["crawl", "--help"])
+        build_parser().parse_args(["crawl", "--help"])
     text, usual = " ".join(capsys.readouterr().out.split()), Plan(urls=[])
     stated = dict(re.findall(r"--([\w-]+) [A-Z]+ [^-]*?\(default: (\w+)\)", text))
     assert stated.pop("strategy") == usual.strategy and all(name in text for name in STRATEGIES)
-    assert [seconds(value) == getattr(usual, name.replace("-", "_")) for name, value in stated.items()] == [True] * 6
+    assert [parse_seconds(value) == getattr(usual, name.replace("-", "_")) for name, value in stated.items()] == [
+        True
+    ] * 6
 
 
 def test_batches_are_handed_out_and_worked_on(simlib, site):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from simlib.crawl import lsa
-from simlib.crawl.focus import MAX_OFF_TOPIC_HOPS, Outlink, Seen
-from simlib.crawl.focus_examples import focus_of, read_examples
+from simlib.crawl.focus import MAX_OFF_TOPIC_HOPS, FetchedPage, Outlink
+from simlib.crawl.focus_examples import build_focus, read_examples
 from simlib.crawl.focus_learning import MAX_PAGES
 from simlib.crawl.orders.focused import PRIOR_HUB_PAGES, UNREAD, Focused, score_hubs
 from simlib.crawl.state import FrontierUrl
@@ -41,7 +41,7 @@ def about(subject, seed, language="en"):
 
 
 def seen(text, *links):
-    return Seen("https://example.org/page", "", text, links)
+    return FetchedPage("https://example.org/page", "", text, links)
 
 
 def link(path="1", anchor="", context=""):
@@ -49,13 +49,13 @@ def link(path="1", anchor="", context=""):
 
 
 def trade_focus(language="en", count=5):
-    return focus_of([about(TRADE, f"example {number}", language) for number in range(count)])
+    return build_focus([about(TRADE, f"example {number}", language) for number in range(count)])
 
 
 @both_languages
 @pytest.mark.parametrize("count", [1, 1000, "commerce"])
 def test_pages_on_the_topic_are_told_from_others(language, count):
-    focus = focus_of(read_examples(count)) if count == "commerce" else trade_focus(language, count)
+    focus = build_focus(read_examples(count)) if count == "commerce" else trade_focus(language, count)
     for seed in range(15):
         trade, *others = (focus.judge([seen(about(subject, seed, language))])[0] for subject in (TRADE, BIRDS, SKY))
         assert trade.on_topic and all(other.relevance < trade.relevance for other in others)
@@ -139,7 +139,7 @@ def test_a_listing_is_judged_by_its_anchors():
 
 
 def test_pages_without_words_or_links_are_judged_too():
-    focus, odd = trade_focus(), [Seen("https://example.org", "", text, []) for text in ("", "…", "\ud800")]
+    focus, odd = trade_focus(), [FetchedPage("https://example.org", "", text, []) for text in ("", "…", "\ud800")]
     assert focus.judge([]) == []
     for judged in focus.judge([*odd, seen("", Outlink("https://example.org/%ff%", "", ""))] * 3):
         assert (
@@ -216,4 +216,4 @@ def test_a_misspelt_focus_is_told_the_built_in_names():
 @pytest.mark.parametrize("examples", [[], ["", "…"]])
 def test_examples_without_words_make_no_focus(examples):
     with pytest.raises(SimlibError, match="no words"):
-        focus_of(examples)
+        build_focus(examples)

@@ -1,6 +1,6 @@
 import pytest
 
-from simlib.crawl.requests import request_for
+from simlib.crawl.requests import build_request
 from simlib.crawl.sources import add_site
 from simlib.crawl.threads import thread_key
 from tests.samples import EN, prose
@@ -57,7 +57,7 @@ def test_the_daily_job_finds_a_mass_posted_review_but_no_quotation_and_no_page(l
     site.routes |= thread("/a", [post(1, REVIEW), post(2, quoting), post(3, prose(3, 25))])
     site.routes |= thread("/b", [post(4, prose(4, 25)), post(5, REVIEW), post(6, prose(6, 25))])
     starts = [f"{site.url}/a", f"{site.url}/b"]
-    add_site(local.database, "shop", request_for(starts, records=True, allow_private=True, delay=0, max_depth=0))
+    add_site(local.database, "shop", build_request(starts, records=True, allow_private=True, delay=0, max_depth=0))
     assert local.run().stages["crawl"]["records"] == 6
     assert [(m.copy.url, m.source.url) for m in local.matches()] == [(f"{site.url}/b#p9005", f"{site.url}/a#p9001")]
     assert [len(group.members) for group in local.groups()] == [2]

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from simlib import Corpus, SimlibError
-from simlib.crawl.crawl import hand_out, join, summaries, work_on
+from simlib.crawl.crawl import crawl_batches, create_batches, get_results, join_crawls
 from tests.crawl.crawls import article, asked, crawl, gaps, listing, paper, request, stored, twice
 from tests.sites import Site
 
@@ -66,7 +66,7 @@ def test_three_workers_finish_when_one_is_killed(corpus, site, worker):
         victim = worker(site.url, "--delay", 0.02)
         assert gates[0].reached.wait(PATIENCE_S)
         # Each survivor has a site of its own too, whose gate shows that it is at work.
-        batches = hand_out(corpus.database, [request(each, delay=0.02) for each in (site, second, third)])
+        batches = create_batches(corpus.database, [request(each, delay=0.02) for each in (site, second, third)])
         survivors = [worker("--batch", batches[0], "--batch", batch) for batch in batches[1:]]
         assert all(gate.reached.wait(PATIENCE_S) for gate in gates)
         assert site.paths[-1] == "/a/9"
@@ -96,12 +96,12 @@ def in_threads(url, *works):
 
 def test_peers_and_batches_at_once_keep_the_delay_and_the_limit_of_pages(corpus, url, site):
     site.routes |= paper(30)
-    [batch] = hand_out(corpus.database, [request(site, delay=0.01, max_pages=20)])
-    assert site.paths == [] and summaries(corpus.database, [batch]) == []
-    in_threads(url, join, join, lambda database: work_on(database, batch))
+    [batch] = create_batches(corpus.database, [request(site, delay=0.01, max_pages=20)])
+    assert site.paths == [] and get_results(corpus.database, [batch]) == []
+    in_threads(url, join_crawls, join_crawls, lambda database: crawl_batches(database, batch))
     assert len(asked(site)) == 20 and not twice(site) and min(gaps(site)) >= 0.01
-    assert work_on(corpus.database, batch) == 0
-    assert summaries(corpus.database, [batch])[0].stored == 19
+    assert crawl_batches(corpus.database, batch) == 0
+    assert get_results(corpus.database, [batch])[0].stored == 19
 
 
 def test_a_batch_is_one_host_and_the_last_takes_what_the_others_found(corpus, site):
@@ -109,11 +109,11 @@ def test_a_batch_is_one_host_and_the_last_takes_what_the_others_found(corpus, si
         site.routes |= {"/": listing(f"{other.url}/b"), "/unlinked": article(1)}
         wanted = request(site)
         wanted.plan.urls.append(f"{other.url}/")
-        batches = hand_out(corpus.database, [wanted])
-        work_on(corpus.database, batches[0])
-        assert bool(site.paths) != bool(other.paths) and summaries(corpus.database, batches) == []
-        work_on(corpus.database, batches[1])
-    assert [done.stored for done in summaries(corpus.database, batches)] == [2]
+        batches = create_batches(corpus.database, [wanted])
+        crawl_batches(corpus.database, batches[0])
+        assert bool(site.paths) != bool(other.paths) and get_results(corpus.database, batches) == []
+        crawl_batches(corpus.database, batches[1])
+    assert [done.stored for done in get_results(corpus.database, batches)] == [2]
 
 
 def test_a_hung_workers_lease_runs_out_and_its_late_round_counts_for_nothing(corpus, url, site, monkeypatch):
@@ -121,20 +121,20 @@ def test_a_hung_workers_lease_runs_out_and_its_late_round_counts_for_nothing(cor
     monkeypatch.setattr("simlib.crawl.leases.TIMEOUTS_PER_LEASE", 0)
     gate = Gate(article("/a/0"))
     site.routes |= paper(2) | {"/a/0": gate}
-    hand_out(corpus.database, [request(site)])
+    create_batches(corpus.database, [request(site)])
 
     def relieve(database):
         gate.reached.wait(PATIENCE_S)
         monkeypatch.setattr("simlib.crawl.leases.LEASE_S", PATIENCE_S)
-        done = join(database)
+        done = join_crawls(database)
         gate.opened.set()
         return done
 
-    first, second = in_threads(url, join, relieve)
+    first, second = in_threads(url, join_crawls, relieve)
     assert first == second and first[0].fetched == 3 and stored(corpus, site) == ["/a/0", "/a/1"]
 
 
 @pytest.mark.parametrize("batch", ["", "7", "-".join(["0" * 16] * 3)])
 def test_a_batch_that_was_not_handed_out_is_refused(local, batch):
     with pytest.raises(SimlibError, match="batch"):
-        work_on(local.database, batch)
+        crawl_batches(local.database, batch)

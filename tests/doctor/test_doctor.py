@@ -145,7 +145,7 @@ def test_lost_text_is_given_up_only_when_asked_and_can_be_ingested_again(damaged
 
 def test_a_torn_block_gets_a_message_that_names_the_doctor():
     with pytest.raises(SimlibError, match="simlib doctor"):
-        texts.unpacked([texts.Block(1, texts.compress_texts([b"one two three"])[0][1][:-3])])
+        texts.decompress_blocks([texts.Block(1, texts.compress_texts([b"one two three"])[0][1][:-3])])
 
 
 def test_documents_whose_collection_is_lost_come_back_under_a_new_name(damaged):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import SimlibError, dedup
-from simlib.duplicates.method import MISS_RATE, SIMHASH_DISTANCE, method_of
+from simlib.duplicates.method import MISS_RATE, SIMHASH_DISTANCE, make_method
 from simlib.duplicates.sketches import sketch
 from simlib.fingerprint.simhash import block_keys
 from simlib.store import scratch
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 from tests.samples import han, prose, words
 
 
@@ -51,7 +51,7 @@ def test_the_result_is_that_of_comparing_every_pair(seed, threshold):
 
 @pytest.mark.parametrize("threshold", [0.1, 0.5, 0.7, 0.8, 0.95, 0.999, 1])
 def test_bands_follow_from_the_threshold(threshold):
-    method = method_of("jaccard", threshold)
+    method = make_method("jaccard", threshold)
     assert (1 - threshold**method.rows) ** method.tables <= MISS_RATE
     assert method.rows * method.tables <= method.bins <= 256
 
@@ -76,7 +76,7 @@ def test_a_giant_component_spills_to_disk_and_its_duplicates_are_still_found(mon
 
 @given(st.integers(0, 2**64 - 1), st.sets(st.integers(0, 63), max_size=SIMHASH_DISTANCE))
 def test_fingerprints_within_the_distance_share_a_key(fingerprint, flipped):
-    keys = np.empty((2, method_of("paragraphs", 0.8).tables), np.uint32)
+    keys = np.empty((2, make_method("paragraphs", 0.8).tables), np.uint32)
     for own, value in zip(keys, [fingerprint, fingerprint ^ sum(1 << bit for bit in flipped)], strict=True):
         block_keys(np.uint64(value), SIMHASH_DISTANCE, True, own)
     assert (keys[0] == keys[1]).any()
@@ -85,7 +85,7 @@ def test_fingerprints_within_the_distance_share_a_key(fingerprint, flipped):
 def test_short_sentences_hardly_move_a_paragraphs_simhash(folding):
     def distance(seed, added):
         texts = [f"{prose(seed, 50)}.", f"{prose(seed, 50)}{added}."]
-        tags = sketch(joined([text.encode() for text in texts]), method_of("paragraphs", 0.8), folding).tags
+        tags = sketch(pack_texts([text.encode() for text in texts]), make_method("paragraphs", 0.8), folding).tags
         return int(tags[1, 0] ^ tags[3, 0]).bit_count()
 
     apart = sum(distance(seed, ". Staff photo. Read more. Click here") for seed in range(30))

@@ -17,7 +17,7 @@ import zstandard
 from simlib import extract_records
 from simlib.dates import find_date, parse_match
 from simlib.document import Document
-from simlib.extract.records.moments import DateContext, parse_exact_date, to_iso, written_in
+from simlib.extract.records.dates import DateContext, match_date, parse_exact_date, to_iso
 from simlib.readers.dates import parse_date
 from tests import files
 from tests.extremes.mutating import SEEDS, mutated
@@ -107,7 +107,7 @@ def test_anything_like_a_date_is_read_as_one_or_refused(seed):
     chance, reading = random.Random(seed), DateContext(datetime(2024, 2, 29, tzinfo=UTC))
     for _ in range(500):
         text = mutated(chance.choice(DATES), chance, DATE_PIECES)
-        found = [parse_exact_date(text, reading), (written := written_in(text)) and to_iso(written, reading)]
+        found = [parse_exact_date(text, reading), (written := match_date(text)) and to_iso(written, reading)]
         with suppress(ValueError):
             found.append(parse_date(text, chance.choice([None, "dmy", "mdy"])))
         if (match := find_date(text)) and (moment := parse_match(match)):

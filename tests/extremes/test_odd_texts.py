@@ -8,13 +8,13 @@ import pytest
 
 from simlib import Corpus, compare, dedup
 from simlib.align import chains
-from simlib.fingerprint.keys import most_keys, text_keys
-from simlib.fingerprint.minhash import sign
-from simlib.language.lexicon import lexicon_of
+from simlib.fingerprint.keys import max_keys, write_keys
+from simlib.fingerprint.minhash import write_signature
+from simlib.language.lexicon import load_lexicon
 from simlib.text import tokens
 from simlib.text.folding import CODE_POINTS
-from simlib.text.terms import terms_of
-from simlib.text.words import cut
+from simlib.text.terms import look_up_terms
+from simlib.text.words import split_words
 from tests.extremes.mutating import SEEDS, mutated
 from tests.files import ORIGINAL
 from tests.samples import EN, ZH, passages, prose
@@ -50,22 +50,22 @@ def assert_sound(report, text, source_of):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_tokens_keys_and_words_fit_the_room_that_is_made_for_them(language, seed):
     for text in odd_texts(seed, 300):
-        encoded = tokens.joined([text.encode()])
+        encoded = tokens.pack_texts([text.encode()])
         found = tokens.tokenize([text.encode()], language.folding).of(0)
-        assert len(found.hashes) <= tokens._counted(encoded.data, language.folding)
-        terms = terms_of(found, language.table)
-        keys, firsts, lasts = (np.empty(most_keys(found, terms), kind) for kind in (np.uint64, np.int32, np.int32))
-        count = text_keys(found, terms, keys, firsts, lasts)
+        assert len(found.hashes) <= tokens._count_tokens(encoded.data, language.folding)
+        terms = look_up_terms(found, language.table)
+        keys, firsts, lasts = (np.empty(max_keys(found, terms), kind) for kind in (np.uint64, np.int32, np.int32))
+        count = write_keys(found, terms, keys, firsts, lasts)
         assert ((firsts[:count] >= 0) & (firsts[:count] < lasts[:count]) & (lasts[:count] <= len(found.hashes))).all()
-        words = cut([text.encode()], lexicon_of()).of(0)
+        words = split_words([text.encode()], load_lexicon()).of(0)
         assert ((words.starts < words.ends) & (words.ends <= len(text))).all()
 
 
 def test_counting_a_long_texts_tokens_leaves_room_for_every_character(folding):
     text = " ".join(chr(point) for point in range(CODE_POINTS) if not 0xD800 <= point < 0xE000).encode()
-    assert len(text) > tokens.COUNTED_BYTES
+    assert len(text) > tokens.MAX_UNCOUNTED_BYTES
     found = tokens.tokenize([text], folding).tokens
-    assert len(found.hashes) <= tokens.most_tokens(tokens.joined([text]), folding) < len(text) / 4
+    assert len(found.hashes) <= tokens.max_tokens(tokens.pack_texts([text]), folding) < len(text) / 4
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -109,8 +109,8 @@ def test_one_thing_repeated_matches_itself_unless_it_has_no_words(unit):
 def test_repeats_do_not_change_a_signature(distinct):
     shingles = np.random.default_rng(distinct).integers(2**63, size=distinct, dtype=np.uint64)
     once, repeated = np.empty((2, 128), np.uint64)
-    sign(shingles, once)
-    sign(np.tile(shingles, 10_000 // distinct), repeated)
+    write_signature(shingles, once)
+    write_signature(np.tile(shingles, 10_000 // distinct), repeated)
     assert once.tolist() == repeated.tolist()
 
 
@@ -118,6 +118,6 @@ def test_rewording_is_found_past_the_first_stretch_of_a_long_text():
     original = prose(2, 40).split()
     reworded = " ".join(word if at % 3 else f"{word} the" for at, word in enumerate(original) if at % 3 != 2)
     alone = passages(compare(reworded, " ".join(original)))
-    late = passages(compare("a " * (chains.STRETCH + 100) + ".\n\n" + reworded, " ".join(original)))
+    late = passages(compare("a " * (chains.BLOCK_TOKENS + 100) + ".\n\n" + reworded, " ".join(original)))
     assert [(each.kind, each.text) for each in late] == [(each.kind, each.text) for each in alone]
     assert alone[0].kind == "paraphrased"

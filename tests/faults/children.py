@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 @contextmanager
 def in_miniature(environment):
     """Batches, slices and spills are so small that a few hundred texts take the paths that millions would."""
-    opened = Index.__post_init__
+    opened = Index.adopt_scheme
 
     def with_small_batches(index):
         index.batch_bytes = BATCH_BYTES
@@ -44,7 +44,7 @@ def in_miniature(environment):
     with (
         patch.dict(os.environ, environment),
         patch("tempfile.tempdir", environment["TMPDIR"]),
-        patch.object(Index, "__post_init__", with_small_batches),
+        patch.object(Index, "adopt_scheme", with_small_batches),
         patch("simlib.ingest.ingest.CHUNK_BYTES", BATCH_BYTES // 2),
         patch("simlib.store.merging.SLICE_POSTINGS", 2048),
         patch("simlib.store.scratch.SPILL_BYTES", 1024),

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from simlib import Corpus
 from simlib.doctor.doctor import diagnose
 from simlib.progress import no_progress
-from simlib.store.database import existing_database
+from simlib.store.database import connect_database
 from simlib.store.index import Index
 from tests.faults.children import Child, command, in_miniature
 from tests.faults.jobs import FILES, answers_of, ingesting, jobs_on, routes, rows_of, write_inputs
@@ -165,7 +165,7 @@ class Bench:
 def _holds(url, ids):
     """Before anything else has opened the store."""
     if ids:
-        with closing(existing_database(url)) as database:
+        with closing(connect_database(url)) as database:
             _is_sound(diagnose(database, None, no_progress, full=True))
         with raw(url) as cursor:
             cursor.execute("SELECT id FROM documents")

@@ -4,18 +4,18 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simlib.fingerprint.keys import EXACT, HOT, KIND_MASK, PLACE_MASK, PROBE, WINNOWED
-from simlib.fingerprint.postings import keyed, postings_of
-from simlib.fingerprint.shingles import GUARANTEE, SHINGLE, sums_of, winnow
-from simlib.text.terms import terms_of
-from simlib.text.tokens import joined, tokenize
+from simlib.fingerprint.keys import DOC_MASK, EXACT, HOT, KIND_MASK, PROBE, WINNOWED
+from simlib.fingerprint.postings import build_postings, compute_keys
+from simlib.fingerprint.shingles import GUARANTEE, SHINGLE, prefix_sums, winnow
+from simlib.text.terms import look_up_terms
+from simlib.text.tokens import pack_texts, tokenize
 from tests.samples import EN, ZH, prose
 
 mixed_texts = st.lists(st.sampled_from(["oak", "ash", "elm", "图", "书", "馆"]), max_size=70).map(" ".join)
 
 
 def keys_of(text, kind, language):
-    keys = keyed(joined([text.encode()]), language).keys
+    keys = compute_keys(pack_texts([text.encode()]), language).keys
     return set(keys[keys & KIND_MASK == kind].tolist())
 
 
@@ -23,7 +23,7 @@ def keys_of(text, kind, language):
 def test_each_window_chooses_the_least_shingle_that_is_sure_to_lie_in_it(folding, text):
     tokens = tokenize([text.encode()], folding).of(0)
     weights = tokens.weights.tolist()
-    shingles, chosen = winnow(sums_of(tokens))
+    shingles, chosen = winnow(prefix_sums(tokens))
     expected = [
         min(
             (at for at in range(first, len(weights)) if sum(weights[first:at]) <= GUARANTEE - SHINGLE),
@@ -44,10 +44,10 @@ def test_the_article_its_paragraphs_and_its_sentences_each_have_an_exact_key(lan
 
 def test_only_shingles_with_more_holders_than_the_cap_are_hot(language):
     texts = [EN, EN, EN, prose(1), prose(1)]
-    part = keyed(joined([text.encode() for text in texts]), language)
-    postings = postings_of([part], np.arange(5), np.empty(0, np.uint64), 2, language.folding)
+    part = compute_keys(pack_texts([text.encode() for text in texts]), language)
+    postings = build_postings([part], np.arange(5), np.empty(0, np.uint64), 2, language.folding)
     assert (np.diff(postings.astype(object)) > 0).all()
-    holders = {kind: set((postings[postings & KIND_MASK == kind] & PLACE_MASK).tolist()) for kind in (HOT, WINNOWED)}
+    holders = {kind: set((postings[postings & KIND_MASK == kind] & DOC_MASK).tolist()) for kind in (HOT, WINNOWED)}
     assert holders == {HOT: {0, 1, 2}, WINNOWED: {3, 4}}
 
 
@@ -59,5 +59,7 @@ def test_probes_outlast_changes_of_ending_order_and_small_words(language):
 
 def test_the_table_of_terms_is_the_one_that_stored_indexes_were_made_with(language):
     """If a new jieba, SymSpell or PyStemmer fails this, raise the first number of SCHEME."""
-    terms = terms_of(tokenize([f"{EN} {ZH} generously dying news".encode()], language.folding).tokens, language.table)
+    terms = look_up_terms(
+        tokenize([f"{EN} {ZH} generously dying news".encode()], language.folding).tokens, language.table
+    )
     assert zlib.crc32(b"".join(column.tobytes() for column in terms)) == 3750993052

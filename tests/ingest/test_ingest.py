@@ -20,7 +20,7 @@ def stored_texts(corpus):
     with corpus.database.reading():
         rows = corpus.database.run("texts", numbers=list(range(2000)))
     return sorted(
-        text.decode() for text in texts.unpacked([texts.Block(n, bytes(frame)) for n, frame in rows]).values()
+        text.decode() for text in texts.decompress_blocks([texts.Block(n, bytes(frame)) for n, frame in rows]).values()
     )
 
 
@@ -174,5 +174,5 @@ def test_what_a_document_lacks_is_stored_with_its_code_if_it_has_one(corpus, why
     missing = why.text if why else "has damaged content on page 2"
     corpus.ingest([Document("a", EN, missing=missing, why_missing=why)])
     with corpus.database.reading():
-        [stored] = documents.with_id(corpus.database, ["default"], "a")
+        [stored] = documents.find_by_id(corpus.database, ["default"], "a")
     assert (stored.missing, stored.why_missing) == (missing, why)

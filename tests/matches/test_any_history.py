@@ -119,7 +119,7 @@ class History(RuleBasedStateMachine):
             watches.unwatch(self.corpus.database, collection)
         elif collection in self.corpus.status().collections:
             watches.watch(self.corpus.database, collection)
-        self.watched = {watch.collection for watch in watches.watches(self.corpus.database)}
+        self.watched = {watch.collection for watch in watches.list_watches(self.corpus.database)}
 
     @rule()
     def run(self):
@@ -168,7 +168,7 @@ def matches_in(corpus, numbers):
     """By the documents' places in the store, less those that are kept only for a mark."""
     places = {number: place for place, number in enumerate(numbers)}
     with corpus.database.reading():
-        rows = table.rows_of(corpus.database, list(places))
+        rows = table.get_rows(corpus.database, list(places))
     return {(places[r.copy], places[r.source]): (r.is_disputed, r.passages) for r in rows if not r.is_superseded}
 
 

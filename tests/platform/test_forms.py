@@ -62,7 +62,7 @@ def test_a_report_is_kept_and_its_draft_is_not_added(corpus, policy):
     corpus.ingest([{"id": "source", "text": prose(1)}])
     submit(corpus, policy, text=prose(2))
     found = submit(corpus, policy, text=prose(1), file=" ")
-    assert found[0].score == 1 and kept_reports.kept(corpus.database, "run") == found
+    assert found[0].score == 1 and kept_reports.load_reports(corpus.database, "run") == found
     assert corpus.status().documents == 1 and render_overview(corpus).count('href="checks/run"') == 1
 
 
@@ -73,9 +73,9 @@ def test_deleting_a_document_drops_the_reports_that_hold_its_text(corpus, policy
         submit(corpus, policy, name, text=prose(name))
     [own] = submit(corpus, policy, "own", file=f"{tmp_path}/drop/a.txt")
     assert own.sources == []
-    late = kept_reports.kept(corpus.database, "a")
+    late = kept_reports.load_reports(corpus.database, "a")
     corpus.delete("a", own.id)
-    assert [kept.name for kept in kept_reports.newest(corpus.database, 9)] == ["b"]
+    assert [kept.name for kept in kept_reports.list_newest(corpus.database, 9)] == ["b"]
     with pytest.raises(SimlibError, match="deleted during the check"):
         kept_reports.keep(corpus.database, "late", "", "", late)
 
@@ -83,7 +83,7 @@ def test_deleting_a_document_drops_the_reports_that_hold_its_text(corpus, policy
 def test_reports_expire_by_age(corpus, policy):
     submit(corpus, policy, text=prose(1))
     assert (kept_reports.expire(corpus.database, 1), kept_reports.expire(corpus.database, 0)) == (0, 1)
-    assert kept_reports.kept(corpus.database, "run") is None
+    assert kept_reports.load_reports(corpus.database, "run") is None
 
 
 def test_a_wrong_form_is_told_why(corpus, policy):

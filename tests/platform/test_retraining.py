@@ -4,7 +4,7 @@ import random
 import pytest
 
 from simlib import Classifier, Corpus
-from simlib.classify.category_index import corpus_classifier
+from simlib.classify.category_index import get_corpus_classifier
 from simlib.classify.retraining import retrain
 from simlib.classify.training import Recipe
 from simlib.readers.options import DEFAULTS
@@ -28,9 +28,9 @@ def train(tmp_path):
 
     def run(examples, test=None, force=False):
         paths = written("examples.jsonl", examples), test and written("test.jsonl", test)
-        before = corpus_classifier(corpus.database)
+        before = get_corpus_classifier(corpus.database)
         verdict = retrain(corpus.database, *paths, recipe=Recipe(), options=DEFAULTS, force=force, on_problem=print)
-        assert corpus_classifier(corpus.database).id == Classifier.load().id
+        assert get_corpus_classifier(corpus.database).id == Classifier.load().id
         assert verdict.replaced == (not before or before.id != Classifier.load().id)
         return verdict
 

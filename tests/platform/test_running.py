@@ -90,9 +90,9 @@ def first_day(platform, site, sources):
 def indexed(store, kind):
     import requests
 
-    from simlib.search.publish import aliases
+    from simlib.search.publish import get_aliases
 
-    index = f"{store.elasticsearch_url}/{aliases(store.database, store.elasticsearch_url)[kind]}"
+    index = f"{store.elasticsearch_url}/{get_aliases(store.database, store.elasticsearch_url)[kind]}"
     requests.post(f"{index}/_refresh").raise_for_status()
     hits = requests.get(f"{index}/_search?size=1000&seq_no_primary_term=true").json()["hits"]["hits"]
     return sorted(hits, key=lambda hit: hit["_id"])

@@ -6,7 +6,7 @@ import pytest
 from simlib.document import Document
 from simlib.identity import content_id
 from simlib.readers.options import ReadOptions
-from simlib.readers.rows import from_mappings
+from simlib.readers.rows import read_mappings
 from tests.readers.reading import documents, items, refusal, saved, split, texts
 from tests.samples import EN, ZH
 
@@ -86,12 +86,12 @@ def test_a_bad_date_is_reported_and_its_document_follows(jsonl):
 
 def test_python_rows_are_read_as_file_rows_are():
     rows = [{"id": np.int64(0), "body": EN, "label": float("nan")}, {"body": "\ud800"}, "text"]
-    first, second, problem = from_mappings(rows, ReadOptions(text_column="body"))
+    first, second, problem = read_mappings(rows, ReadOptions(text_column="body"))
     assert (type(first.id), first.label, first.collection, first.file, first.line) == (int, None, "default", "rows", 1)
     assert (second.text, problem.line) == ("\ufffd", 3)
 
 
 @pytest.mark.parametrize("name", ["First Seen", "first-seen", " FIRST_SEEN "])
 def test_a_column_is_found_however_its_words_are_joined(name):
-    [document] = from_mappings([{"text": "A text.", name: "2021-03-24"}])
+    [document] = read_mappings([{"text": "A text.", name: "2021-03-24"}])
     assert document.first_seen == "2021-03-24"

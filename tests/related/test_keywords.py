@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from simlib import Corpus
 from simlib.related.explanation import AnalysedText, Query
-from simlib.related.keys import stored_keys
+from simlib.related.keys import make_index_keys
 from simlib.related.keyword_index import KeywordIndex
 from simlib.related.keywords import match_levels
 from simlib.related.results import LEVELS
 from simlib.related.vectors import top_terms
-from simlib.text.bags import bags_of
+from simlib.text.bags import count_words
 from tests.samples import EN, TRADITIONAL, ZH, prose, words
 
 
@@ -31,7 +31,7 @@ def analyse():
 
 @given(st.lists(st.lists(st.integers(0, 12), max_size=30), max_size=4), st.integers(1, 6))
 def test_the_heaviest_terms_are_those_of_a_plain_sort(texts, most):
-    bags = bags_of(np.array([word for text in texts for word in text], np.uint64), np.cumsum([0, *map(len, texts)]))
+    bags = count_words(np.array([word for text in texts for word in text], np.uint64), np.cumsum([0, *map(len, texts)]))
     best = top_terms(bags, bags.counts * (bags.hashes % 3).astype(np.float64), most)
     for text, row in zip(texts, best, strict=True):
         expected = sorted((-count * (word % 3), word) for word, count in Counter(text).items() if word % 3)
@@ -50,7 +50,7 @@ def test_two_texts_share_a_key_just_where_their_first_keywords_are_the_same_set(
 
 def test_a_texts_keys_depend_on_no_other_text_and_on_no_order_of_words(analyse):
     def keys(query):
-        found, owners = stored_keys(query.own.batch)
+        found, owners = make_index_keys(query.own.batch)
         return sorted(found[owners == query.own.number].tolist())
 
     text = words(1, 50) + words(1, 9)
@@ -60,7 +60,7 @@ def test_a_texts_keys_depend_on_no_other_text_and_on_no_order_of_words(analyse):
 
 def test_keys_are_those_that_stores_already_hold(analyse):
     """If this fails, raise `VERSION` in related/keys.py."""
-    digests = [int(np.bitwise_xor.reduce(stored_keys(analyse(text)[0].own.batch)[0])) >> 32 for text in (EN, ZH)]
+    digests = [int(np.bitwise_xor.reduce(make_index_keys(analyse(text)[0].own.batch)[0])) >> 32 for text in (EN, ZH)]
     assert digests == [0x9FE61FB3, 0xB828AE62]
 
 

@@ -42,7 +42,7 @@ def test_a_commands_html_report_holds_passages_in_context_and_no_whole_source(co
 def test_airflows_report_and_a_stored_copys_hold_no_whole_source(corpus):
     corpus.ingest([ROW])
     check_submitted(corpus, "run", AccessPolicy(), DRAFT, None, None)
-    assert_excerpted(simlib.to_html(kept_reports.kept(corpus.database, "run")))
+    assert_excerpted(simlib.to_html(kept_reports.load_reports(corpus.database, "run")))
     corpus.ingest([{"id": "copy", "text": DRAFT}])
     backlog.match_pending(corpus)
     assert_excerpted(simlib.to_html(corpus.report(next(corpus.matches()).copy.number)))

@@ -13,7 +13,7 @@ import simlib
 from simlib.check.options import offered
 from simlib.check.results import CopiedWhole, Exclusion
 from simlib.cli.main import main
-from simlib.errors import REASONS, Message, all_of, coded
+from simlib.errors import REASONS, Message, coded, join_messages
 from simlib.methods import METHODS
 from simlib.readers.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
 from simlib.report.to_html import to_html
@@ -111,7 +111,7 @@ def test_limits_are_translated_with_their_figures_and_the_unknown_stays():
     assert in_chinese(TEXT_TOO_LARGE) == "文本超过 16 MB 的上限，请拆分"
     assert in_chinese(FILE_TOO_LARGE) == "文件超过 64 MB 的上限，请拆分"
     odd = coded("at", place="a.pdf", cause=Message("odd", "100% odd"))
-    assert in_chinese(all_of(odd, coded("scanned_pages", pages="2, 5-9"))).startswith(
+    assert in_chinese(join_messages(odd, coded("scanned_pages", pages="2, 5-9"))).startswith(
         "a.pdf: 100% odd; 第 2, 5-9 页没有文字层"
     )
 

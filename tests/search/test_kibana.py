@@ -6,7 +6,7 @@ from email import message_from_bytes
 import pytest
 
 from simlib import Classifier, Corpus, SimlibError
-from simlib.matches.listing import report_on
+from simlib.matches.listing import build_report
 from simlib.search import kibana
 from tests.samples import EN, TRADITIONAL, ZH, examples, prose, words
 from tests.search.engines import serving
@@ -43,7 +43,7 @@ def planted(tmp_path_factory, shared_engine):
 
 @pytest.fixture(scope="module")
 def objects(planted, shared_engine):
-    found = kibana.objects_for(planted.database, shared_engine.url, "https://airflow.example/simlib")
+    found = kibana.prepare_objects(planted.database, shared_engine.url, "https://airflow.example/simlib")
     return {saved["id"]: saved for saved in found}
 
 
@@ -116,7 +116,7 @@ def test_the_search_lists_each_passage_with_both_texts_and_a_link_to_its_report(
     assert sorted((row["copy.text"], row["source.text"]) for row in rows) == sorted(
         [(EN[:-1], EN[:-1]), (EN[:-1], EN[:-1]), (prose(1, 30), prose(1, 30)), (TRADITIONAL[:-1], ZH[:-1])]
     )
-    assert {report_on(planted.database, int(row["report"])).id for row in rows} == {"a1", "a2", "b1"}
+    assert {build_report(planted.database, int(row["report"])).id for row in rows} == {"a1", "a2", "b1"}
     link = json.loads(view_of(objects, search)["fieldFormatMap"])["report"]["params"]["urlTemplate"]
     assert link == "https://airflow.example/simlib/reports/{{value}}"
 

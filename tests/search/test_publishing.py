@@ -8,7 +8,7 @@ from simlib import Corpus, SimlibError
 from simlib.ingest.delete import delete
 from simlib.search import bulk, outbox
 from simlib.search.generations import open_generations
-from simlib.search.publish import erase_deleted, publish, rebuild, waiting
+from simlib.search.publish import count_unpublished, erase_deleted, publish, rebuild
 from simlib.search.search import search
 from simlib.store import set_aside
 from tests.samples import EN, prose, words
@@ -61,7 +61,7 @@ def test_a_corpus_that_never_had_an_engine_has_no_outbox(corpus):
 def test_the_engine_follows_the_store_through_additions_changes_outages_and_deletions(corpus, engine, down):
     database = corpus.database
     matched(corpus, [FIRST, COPY])
-    assert waiting(database) == 2
+    assert count_unpublished(database) == 2
     assert publish(database, engine.url) == NOTHING | {"documents": 2, "passages": 1}
     [row] = engine.rows("passages")
     assert (row["copy"]["text"], row["source"]["text"]) == (EN.upper()[:-1], EN[:-1])
@@ -70,7 +70,7 @@ def test_the_engine_follows_the_store_through_additions_changes_outages_and_dele
     matched(corpus, [FIRST | {"title": "Flour"}, {"id": "third", "text": prose(3)}])
     with pytest.raises(SimlibError, match="can't reach Elasticsearch at http"):
         publish(database, down)
-    assert waiting(database) == 3
+    assert count_unpublished(database) == 3
     publish(database, engine.url)
     assert (engine.ids(), engine.rows("passages")[0]["source"]["title"]) == (["copy", "first", "third"], "Flour")
 
@@ -78,7 +78,7 @@ def test_the_engine_follows_the_store_through_additions_changes_outages_and_dele
     corpus.ingest([{"id": "later", "text": prose(4)}])
     assert "stays in the search engine" in erase_deleted(database, down)
     assert erase_deleted(database, engine.url) is None
-    assert (engine.ids(), engine.pairs(), waiting(database)) == (["copy", "third"], [], 1)
+    assert (engine.ids(), engine.pairs(), count_unpublished(database)) == (["copy", "third"], [], 1)
     assert EN[:-1] not in engine.everything()
 
 
@@ -102,12 +102,12 @@ def test_batches_that_are_late_or_killed_never_undo_a_change_or_a_deletion(corpu
         early = outbox.take(database, live)
         corpus.ingest([COPY | {"title": "Changed meanwhile"}], replace=True)
         outbox.finish(database, early, outbox.send(indices, early))
-        assert waiting(database) == 1
+        assert count_unpublished(database) == 1
 
         outbox.take(database, live)  # and is killed
         publish(database, engine.url)
         outbox.send(indices, early)
-        assert ("Changed meanwhile" in engine.everything(), waiting(database)) == (True, 0)
+        assert ("Changed meanwhile" in engine.everything(), count_unpublished(database)) == (True, 0)
 
         matched(corpus, [COPY | {"id": "unsent"}, {"id": "other", "text": f"{prose(5)} {prose(1)}"}])
         late = outbox.take(database, live)
@@ -180,7 +180,7 @@ def test_an_engine_restored_to_an_earlier_state_is_filled_again(local, engine):
     ):
         batch = outbox.take(local.database, generations.settled()[0])
         outbox.finish(local.database, batch, outbox.send(generations.indices, batch))
-    assert (engine.ids(), waiting(local.database)) == ([], 0)
+    assert (engine.ids(), count_unpublished(local.database)) == ([], 0)
     publish(local.database, engine.url)
     assert engine.ids() == ["first"]
 
@@ -227,7 +227,7 @@ def test_a_refused_document_is_set_aside_and_blocks_nothing(local, engine):
     assert publish(database, engine.url) == NOTHING | {"documents": 2, "set_aside": 1}
     [refused] = local.set_aside()
     assert (refused.stage, refused.name, "32766" in refused.reason) == ("publish", "bad, in default", True)
-    assert (engine.ids(), waiting(database)) == (["copy", "first"], 0)
+    assert (engine.ids(), count_unpublished(database)) == (["copy", "first"], 0)
 
     longest_author(100)
     with database.writing():

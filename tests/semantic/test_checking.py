@@ -64,7 +64,7 @@ def test_sources_that_are_ruled_out_do_not_crowd_out_the_others(stocked):
 
 
 def test_a_long_backlog_makes_the_report_partial_until_the_daily_job_has_run(stocked, monkeypatch):
-    monkeypatch.setattr(search, "MOST_TO_CATCH_UP", 1)
+    monkeypatch.setattr(search, "MAX_CATCH_UP", 1)
     report = stocked.check(TRANSLATION)
     assert (report.status, use(report)) == ("partial", ("partial", 0)) and "2 stored documents" in report.reason
     assert stocked.run().stages["embed"]["documents"] == 2

@@ -20,7 +20,7 @@ def graphs(corpus):
 
 def embedded(corpus):
     with corpus.database.reading():
-        return sorted(table.of_documents(corpus.database, list(range(100))))
+        return sorted(table.read_embeddings(corpus.database, list(range(100))))
 
 
 def test_deleting_a_document_removes_its_vectors_and_its_graph(stocked):
@@ -89,7 +89,7 @@ def test_a_moved_model_keeps_its_vectors_and_a_changed_one_is_never_mixed_in(fol
     with Corpus.open() as corpus:
         corpus.ingest([{"id": "story", "text": STORY}])
         assert (corpus.enable_semantic(), corpus.enable_semantic(folder)) == (1, 0)
-        earlier = EmbeddingIndex(corpus.database, activation.scheme_in(corpus.database))
+        earlier = EmbeddingIndex(corpus.database, activation.load_scheme(corpus.database))
         config = (path := folder / "config.json").read_text()
         path.unlink()
         path.write_text(config.replace('"num_hidden_layers": 12', '"num_hidden_layers": 11'))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib import Corpus, SimlibError
-from simlib.fingerprint.keys import KEY_BITS, PLACE_BITS
+from simlib.fingerprint.keys import DOC_BITS, KEY_BITS
 from simlib.progress import no_progress
 from simlib.store import merging
 from simlib.store.segments import add_segment, list_segments, look_up
@@ -18,14 +18,13 @@ from tests.samples import ids, prose
 def test_a_segment_gives_back_each_keys_holders_the_first_few_apart(corpus, seed, size, cap, spread):
     chance, database = np.random.default_rng(seed), corpus.database
     keys = (
-        np.unique(np.append(chance.integers(0, 2**KEY_BITS, size), [0, 2**KEY_BITS - 1])).astype(np.uint64)
-        << PLACE_BITS
+        np.unique(np.append(chance.integers(0, 2**KEY_BITS, size), [0, 2**KEY_BITS - 1])).astype(np.uint64) << DOC_BITS
     )
     documents = chance.permutation(9) * spread + 1
     postings = np.unique(chance.choice(keys, 2 * size) | chance.integers(0, 9, 2 * size).astype(np.uint64))
     holders = defaultdict(list)
     for posting in postings.tolist():
-        holders[posting >> PLACE_BITS << PLACE_BITS].append(documents[posting % 2**PLACE_BITS])
+        holders[posting >> DOC_BITS << DOC_BITS].append(documents[posting % 2**DOC_BITS])
     with database.writing():
         add_segment(database, "test", postings, documents, cap)
         segments = list_segments(database, "test")
@@ -56,7 +55,7 @@ def test_no_merge_makes_a_segment_that_the_next_would_merge_again(corpus, monkey
     corpus.ingest([prose(0)])
     for _ in range(16):
         with database.writing():
-            keys = np.sort(chance.integers(0, 2**KEY_BITS, 1000, np.uint64)) << np.uint64(PLACE_BITS)
+            keys = np.sort(chance.integers(0, 2**KEY_BITS, 1000, np.uint64)) << np.uint64(DOC_BITS)
             add_segment(database, "test", keys, np.array([1]), 16)
         merging.merge_due(database, "test", no_progress)
     with database.reading():

@@ -1,10 +1,10 @@
 import pytest
 
-from simlib.text.disguises import flags_in
+from simlib.text.disguises import find_disguises
 
 
 def flagged(text, folding):
-    return [(flag.kind, text[flag.start : flag.end]) for flag in flags_in(text, folding)]
+    return [(flag.kind, text[flag.start : flag.end]) for flag in find_disguises(text, folding)]
 
 
 @pytest.mark.parametrize("text", ["ba\u200bker", "图\u200d书", "读者，\u200d可以", "a \u2060b", "to\u202eday"])

@@ -7,20 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib import SimlibError
-from simlib.language.lexicon import lexicon_of
+from simlib.language.lexicon import load_lexicon
 from simlib.readers.dictionary import read_dictionary
-from simlib.text.bags import ABSENT, Vocabulary, bags_of
-from simlib.text.words import cut, hashes_of_words, spelled
+from simlib.text.bags import ABSENT, Vocabulary, count_words
+from simlib.text.words import hash_words, spell_word, split_words
 from tests.samples import ZH
 
 PIECES = [*re.findall("[\u4e00-\u9fff]{1,3}", ZH), *"王小明李的了是在云算喆堃", "研究生", "生命起源", "，", " "]
 
 
 def words_of(text, user_words=""):
-    lexicon = lexicon_of(user_words)
-    words = cut([text.encode()], lexicon).words
-    found = [spelled(text, *span, lexicon.folding) for span in zip(words.starts, words.ends, strict=True)]
-    assert list(hashes_of_words(found, lexicon.folding)) == list(words.hashes)
+    lexicon = load_lexicon(user_words)
+    words = split_words([text.encode()], lexicon).words
+    found = [spell_word(text, *span, lexicon.folding) for span in zip(words.starts, words.ends, strict=True)]
+    assert list(hash_words(found, lexicon.folding)) == list(words.hashes)
     return found
 
 
@@ -56,9 +56,9 @@ def test_words_of_alphabets_are_tokens_unless_the_dictionary_joins_them():
 
 @given(st.lists(st.text(max_size=40), max_size=5))
 def test_any_texts_are_cut_alike_alone_and_together(texts):
-    together = cut([text.encode() for text in texts], lexicon_of())
+    together = split_words([text.encode() for text in texts], load_lexicon())
     for number, text in enumerate(texts):
-        assert all(map(np.array_equal, together.of(number), cut([text.encode()], lexicon_of()).words))
+        assert all(map(np.array_equal, together.of(number), split_words([text.encode()], load_lexicon()).words))
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_file_that_is_no_dictionary_is_refused(tmp_path):
 @given(st.lists(st.lists(st.sampled_from([0, 1, 2, 2**32, 2**63, 2**64 - 1]), max_size=9), max_size=5))
 def test_a_bag_counts_each_distinct_word_and_a_vocabulary_numbers_them_in_order(texts):
     flat = [word for text in texts for word in text]
-    bags, known = bags_of(np.array(flat, np.uint64), np.cumsum([0, *map(len, texts)])), Vocabulary()
+    bags, known = count_words(np.array(flat, np.uint64), np.cumsum([0, *map(len, texts)])), Vocabulary()
     for text, start, end in zip(texts, bags.bounds, bags.bounds[1:], strict=False):
         counted = zip(bags.hashes[start:end].tolist(), bags.counts[start:end], strict=True)
         assert list(counted) == [(word, text.count(word)) for word in dict.fromkeys(text)]

@@ -14,18 +14,18 @@ def stored_answers(corpus, report):
     """What is only read back."""
     database = corpus.database
     with database.reading():
-        vectors = table.of_documents(database, list(range(200)))
-        saved = list(source_table.with_examples(database))
+        vectors = table.read_embeddings(database, list(range(200)))
+        saved = list(source_table.get_sources_with_examples(database))
         [(running, _)] = database.run("running_crawls")
     answers = {
         "export": list(corpus.export()),
         "matches": list(corpus.matches(review="all")),
         "set_aside": corpus.set_aside(),
         "sources": saved,
-        "watches": watches.watches(database),
-        "digests": watches.digests(database),
-        "report": kept_reports.kept(database, report),
-        "unpublished": publish.waiting(database),
+        "watches": watches.list_watches(database),
+        "digests": watches.list_digests(database),
+        "report": kept_reports.load_reports(database, report),
+        "unpublished": publish.count_unpublished(database),
         "running_crawl": running,
         "embeddings": {str(at): [each.extents.tolist(), each.vectors[:, :4].tolist()] for at, each in vectors.items()},
     }
@@ -43,6 +43,6 @@ def computed_answers(corpus, report):
         "from_overflow": [footer.score, footer.sources[0].id],
         "related": [each.id for answer in corpus.related_all(drafts) for each in answer.related[:1]],
         "groups": [[group.group, [member.id for member in group.members]] for group in corpus.groups()],
-        "rescored": checks.rescored(corpus, report, 0, {"min_words": 3}).score,
+        "rescored": checks.rescore(corpus, report, 0, {"min_words": 3}).score,
         "categories": corpus.classify(),
     }

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import psycopg2
 
 from simlib.store import sql
-from simlib.store.database import existing_database, insert_rows, is_postgresql
+from simlib.store.database import connect_database, insert_rows, is_postgresql
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def _table(cursor, name):
 
 def load(tables, url, migrations=None):
     """With the schema that the dump had; or with an earlier one, and as much as that holds."""
-    with closing(existing_database(url, create=True)) as database:
+    with closing(connect_database(url, create=True)) as database:
         with database.writing():
             database.run("create_migrations")
             for number, script in enumerate(sql.migrations()[: migrations or len(tables["migrations"][1])], 1):

@@ -90,7 +90,7 @@ def embed_one(corpus):
     from simlib.semantic.embedding_index import EmbeddingIndex
 
     activation.enable(corpus.database, None, lambda *_: None, wait=False)
-    EmbeddingIndex(corpus.database, activation.scheme_in(corpus.database)).catch_up(lambda *_: None, range(44, 45))
+    EmbeddingIndex(corpus.database, activation.load_scheme(corpus.database)).catch_up(lambda *_: None, range(44, 45))
 
 
 def keep(url, folder, kind):

@@ -57,7 +57,7 @@ def test_a_kept_store_opens_whole_and_gives_its_recorded_answers(kept, url, tmp_
         assert as_far_as(kept["stored"], stored_answers(corpus, kept["report"])) == kept["stored"]
         assert computed_answers(corpus, kept["report"]) == kept["computed"]
         with corpus.database.reading():
-            assert tables.crawl_of(corpus.database, kept["stored"]["running_crawl"]).discovered
+            assert tables.get_crawl(corpus.database, kept["stored"]["running_crawl"]).discovered
     assert next(iter(Classifier.load(tmp_path / "old.model").predict(about("fowl", 99)))).label == "fowl"
 
 

@@ -9,7 +9,7 @@ import httpx
 
 from simlib import Corpus
 from simlib.web.config import Config
-from simlib.web.server import listening, server_for, url_of
+from simlib.web.server import create_server, listener_url, open_listener
 
 
 @dataclass
@@ -25,8 +25,8 @@ def running(**fields):
     """Its client sends the token, unless the test names one and so means to sign in for itself."""
     config = Config(**{"warm": False} | fields)
     headers = {} if "token" in fields else {"Authorization": f"Bearer {config.token}"}
-    with listening("127.0.0.1", 0) as listener, Corpus.open(config.database_url) as corpus:
-        server, url = server_for(config), url_of(listener)
+    with open_listener("127.0.0.1", 0) as listener, Corpus.open(config.database_url) as corpus:
+        server, url = create_server(config), listener_url(listener)
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         while not server.started and thread.is_alive():

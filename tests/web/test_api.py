@@ -111,7 +111,7 @@ def test_a_batch_reports_on_each_document_and_a_formula_stays_text(client):
 def test_a_kept_report_can_be_dropped_and_expires(shared):
     first, second = (shared.client.post("/api/check", json={"text": COPY, "keep": True}) for _ in range(2))
     assert shared.client.get(first.headers["location"]).json()["reports"] == [first.json()]
-    assert kept_reports.newest(shared.corpus.database, 10) == []
+    assert kept_reports.list_newest(shared.corpus.database, 10) == []
     assert shared.client.delete(first.headers["location"]).status_code == 204
     assert [shared.client.get(each.headers["location"]).status_code for each in (first, second)] == [404, 200]
     kept_reports.keep(shared.corpus.database, "airflow-run", "", "", [shared.corpus.check("Nothing like it.")])
@@ -119,7 +119,7 @@ def test_a_kept_report_can_be_dropped_and_expires(shared):
     with running(database_url=f"sqlite:///{shared.corpus.database.location}", report_days=0):
         until(lambda: shared.client.get(second.headers["location"]).status_code == 404, 30)
     assert refusal(shared.client.get(second.headers["location"])) == (404, "no_report")
-    assert kept_reports.kept(shared.corpus.database, "airflow-run")
+    assert kept_reports.load_reports(shared.corpus.database, "airflow-run")
 
 
 def test_a_url_reaches_no_private_address_but_those_that_the_operator_names(client, sites):

@@ -69,7 +69,7 @@ def test_a_mark_holds_until_a_document_is_deleted(server):
     path = f"/api/matches/{match.copy.number}/{match.source.number}"
     assert client.put(path, json={"review": "dismissed"}).json()["review"] == "dismissed"
     shown = {way: len(client.get(f"/api/matches?review={way}").json()["items"]) for way in ("open", "dismissed")}
-    assert shown == {"open": 0, "dismissed": 1} and watches.digests(corpus.database)[0].count == 0
+    assert shown == {"open": 0, "dismissed": 1} and watches.list_digests(corpus.database)[0].count == 0
 
     with corpus.database.writing():
         corpus.database.run("delete_matches", numbers=[match.copy.number])

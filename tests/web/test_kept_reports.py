@@ -11,7 +11,7 @@ import zstandard
 from simlib import Corpus, to_html
 from simlib.check import kept_reports
 from simlib.document import Document
-from simlib.store.database import existing_database, insert_rows
+from simlib.store.database import connect_database, insert_rows
 from simlib.store.keys import hash_key
 from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import check_submitted
@@ -89,10 +89,10 @@ def test_airflows_batch_loses_only_the_reports_that_hold_a_deleted_text(corpus, 
         (tmp_path / f"class/{at}.txt").write_text(f"{prose(at)} The end.")
     found = check_submitted(corpus, "run", AccessPolicy(tmp_path), None, "class", None)
     corpus.delete("source")
-    assert REMOVED in to_html(kept_reports.kept(corpus.database, "run"))
+    assert REMOVED in to_html(kept_reports.load_reports(corpus.database, "run"))
     corpus.ingest(tmp_path / "class/1.txt")
     corpus.delete(str(tmp_path / "class/1.txt"))
-    assert kept_reports.kept(corpus.database, "run") == [None, None, found[2]]
+    assert kept_reports.load_reports(corpus.database, "run") == [None, None, found[2]]
 
 
 def test_a_batch_that_the_first_release_kept_loses_only_the_reports_that_hold_a_deleted_text(serve, url, tmp_path):
@@ -105,7 +105,7 @@ def test_a_batch_that_the_first_release_kept_loses_only_the_reports_that_hold_a_
     request = {"drafts": [Document(report.id, "") for report in found], "options": {"semantic": False}}
     row = hash_key("old"), "old", "", "", 1 << 60, zstandard.compress(msgspec.msgpack.encode(found))
     load(tables, url)
-    with closing(existing_database(url)) as database, database.writing():
+    with closing(connect_database(url)) as database, database.writing():
         insert_rows(database, "reports", tables["reports"][0], [(*row, msgspec.msgpack.encode(request))])
         [(number, *_)] = [each for each in tables["documents"][1] if '"a8"' in each]
         insert_rows(database, "quoted", ("report", "document"), [(hash_key("old"), number)])

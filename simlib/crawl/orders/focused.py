@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simlib.crawl.fetch_results import FetchResult
-from simlib.crawl.focus import Focus, Outlink, Seen
+from simlib.crawl.focus import FetchedPage, Focus, Outlink
 from simlib.crawl.orders.order import LinkScores, Order
 from simlib.crawl.state import FrontierUrl
 from simlib.jit import Array
@@ -31,7 +31,7 @@ class Focused(Order):
         return min(super().round_size(fetched), MAX_FOCUSED_ROUND)
 
     def shares(self, results: Sequence[FetchResult]) -> list[LinkScores]:
-        seen = [Seen(r.page.url, r.title, r.text, [Outlink(*link[:3]) for link in r.links]) for r in results]
+        seen = [FetchedPage(r.page.url, r.title, r.text, [Outlink(*link[:3]) for link in r.links]) for r in results]
         return [
             LinkScores(judged.contexts.tolist(), judged.on_topic, judged.merit, judged.anchors.tolist())
             for judged in (self.judge.judge(seen) if seen else ())

@@ -12,7 +12,7 @@ from simlib.extract.records.labelling import Post
 from simlib.extract.records.outlines import mark_posts
 from simlib.extract.records.record import Record
 from simlib.extract.records.schema_org import merge_schema_org
-from simlib.extract.records.threads import posts_in
+from simlib.extract.records.threads import find_posts
 from simlib.extract.records.values import build_records, infer_date_context
 
 __all__ = ["Record", "find_records", "outlined_records"]
@@ -38,6 +38,6 @@ def outline_records(html: str, *, now: datetime | None = None, measured: bool = 
 def _extract(tree: Element, now: datetime | None, measured: bool) -> tuple[list[Record], list[Post]]:
     now = now or datetime.now(UTC)
     dom = build_dom(tree, measured)
-    posts = posts_in(dom)
+    posts = find_posts(dom)
     context = infer_date_context(dom, posts, now.replace(tzinfo=now.tzinfo or UTC))
     return merge_schema_org(tree, build_records(dom, posts, context), context), posts

@@ -54,7 +54,7 @@ class Field:
             del nodes[MAX_PARTS // 2 : -MAX_PARTS // 2]
             features = tuple(node_features(nodes, self.regions[record]))
             if (numbers := settled.get(features)) is None:
-                numbers = settled[features] = _assigned(features, models)
+                numbers = settled[features] = _assign(features, models)
                 parts += [Field(self.regions, self) for _ in models[len(parts) :]]
             for node, number in zip(nodes, numbers, strict=True):
                 if number is not None:
@@ -101,7 +101,7 @@ def cosine(one: Features, other: Features) -> float:
     return len(one & other) / sqrt(len(one) * len(other))
 
 
-def _assigned(features: tuple[tuple[Features, Place], ...], models: list[tuple[Features, Place]]) -> list[int | None]:
+def _assign(features: tuple[tuple[Features, Place], ...], models: list[tuple[Features, Place]]) -> list[int | None]:
     """The model of each node, best pairs first. A node that fits none becomes a new one."""
     pairs = sorted(
         (-likeness, node, model)

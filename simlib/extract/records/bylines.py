@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from math import sqrt
 
 from simlib.extract.records.alignment import Field
+from simlib.extract.records.dates import DateContext, DateMatch, match_date, to_iso
 from simlib.extract.records.dom import Dom, Node
 from simlib.extract.records.hints import (
     AUTHOR,
@@ -17,7 +18,6 @@ from simlib.extract.records.hints import (
     hints_near,
     node_hints,
 )
-from simlib.extract.records.moments import DateContext, DateMatch, to_iso, written_in
 
 ANY_DAY = DateContext(datetime(2099, 12, 31, tzinfo=UTC))  # for putting dates in order
 SAMPLE = 12  # records that are looked at to name a field
@@ -73,7 +73,7 @@ def _is_in_order(dates: list[DateMatch]) -> bool:
 
 def is_other_event(dom: Dom, text: Node) -> bool:
     """Return whether a date is labelled as something other than posting, such as joining or an edit."""
-    written = written_in(text.text.strip())
+    written = match_date(text.text.strip())
     label = written.before if written else ""
     if not label.strip() and text.start and len(before := dom.texts[text.start - 1].text.strip()) <= MAX_NAME // 2:
         label = before if dom.texts[text.start - 1].link is None else ""
@@ -85,13 +85,13 @@ def read_date(dom: Dom, text: Node) -> DateMatch | None:
 
     The next may have its time, in a style of its own, or say in full what "1 month ago" is.
     """
-    own = written_in(text.text.strip())
+    own = match_date(text.text.strip())
     for following in dom.texts[text.start + 1 : text.start + 2]:
-        full = written_in(following.text.strip()) if following.is_date and following.hiding <= text.hiding else None
+        full = match_date(following.text.strip()) if following.is_date and following.hiding <= text.hiding else None
         if own and own.is_relative and full and "year" in full.parts and not (full.before or full.after or own.after):
             return full
         if own and not own.after.strip(" ,") and following.line == text.line and following.hiding <= text.hiding:
-            joined = written_in(f"{text.text.strip()} {following.text.strip()}"[:200])
+            joined = match_date(f"{text.text.strip()} {following.text.strip()}"[:200])
             if joined and joined.text.startswith(own.text):
                 return joined
     return own
@@ -103,7 +103,7 @@ def parse_name(text: Node) -> str | None:
         return None
     name = " ".join(text.text.split())
     if text.is_date:
-        if not (written := written_in(text.text.strip())):
+        if not (written := match_date(text.text.strip())):
             return None
         name = written.before if len(written.before.strip()) > 3 or not written.after.strip() else written.after
         if re.match(r"\W*\d", name):

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from simlib.extract.parsing import NEVER_SHOWN, Element
-from simlib.extract.records.moments import has_date, written_in
+from simlib.extract.records.dates import has_date, match_date
 from simlib.extract.records.styles import BASE_FONT, Style, Styles, to_pixels
 
 MEASURES = "data-simlib-box"
@@ -173,7 +173,7 @@ class _LayoutEngine:
         pieces = self.texts[node.start :]
         if any(piece.is_date or len(piece.text) > DATE_PIECE or piece.hiding > node.hiding for piece in pieces):
             return
-        written = written_in(joined := " ".join(piece.text.strip() for piece in pieces))
+        written = match_date(joined := " ".join(piece.text.strip() for piece in pieces))
         if written and not written.before and not written.after and len(written.parts) > 2:
             del self.texts[node.start :]
             while self.parents and node in self.parents[-1].ancestors():

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from simlib.extract.layout import lay_out
 from simlib.extract.metadata import SURROGATE, as_list, parse_json_ld
 from simlib.extract.parsing import Element, parse
-from simlib.extract.records.moments import DateContext, parse_exact_date
+from simlib.extract.records.dates import DateContext, parse_exact_date
 from simlib.extract.records.record import Record
 from simlib.extract.records.texts import strip_spaces
 

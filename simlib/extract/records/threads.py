@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from itertools import islice, takewhile
 
-from simlib.extract.records import looks
+from simlib.extract.records import scoring
 from simlib.extract.records.bylines import is_other_event
 from simlib.extract.records.dom import Dom, Node
 from simlib.extract.records.hints import ASIDE, OPENING, POST, hints_near, node_hints
@@ -16,14 +16,14 @@ MAX_THREADS = 20  # that are kept, to be joined; a page has a few templates for 
 OPENINGS_TRIED = 2
 
 
-def posts_in(dom: Dom) -> list[Post]:
+def find_posts(dom: Dom) -> list[Post]:
     """Return the posts of a page's thread, in the page's order."""
     threads = _rank_threads(dom)
     if not threads:
         return []
-    posts = looks.whole_posts(threads[0])
+    posts = scoring.complete_posts(threads[0])
     for thread in threads[1:]:
-        posts = _join(posts, looks.whole_posts(thread))
+        posts = _join(posts, scoring.complete_posts(thread))
     if opening := _find_opening_post(dom, posts):
         posts.insert(0, opening)
     return _drop_duplicates(posts)
@@ -56,13 +56,13 @@ def _rank_threads(dom: Dom) -> list[Thread]:
         is_needless = len(regions) < most and 2 * _count_dated(regions, dates) <= len(regions)
         if is_needless or (most and not any(dom.dates[r.end] > dom.dates[r.start] for r in regions)):
             continue
-        if size <= effort and len(ranked) < MAX_THREADS and looks.may_be_posts(dom, regions):
+        if size <= effort and len(ranked) < MAX_THREADS and scoring.may_be_posts(dom, regions):
             effort -= size
             thread = label_thread(dom, regions)
-            if score := looks.score_thread(dom, thread):
+            if score := scoring.score_thread(dom, thread):
                 ranked.append((score, size, thread))
                 posts = [post for post in thread.posts if post.texts and post.date and post.author]
-                if score >= looks.CONVINCING * len(regions) and len(posts) >= 0.9 * len(regions):
+                if score >= scoring.CONVINCING * len(regions) and len(posts) >= 0.9 * len(regions):
                     known = {text.start for post in posts for text in (post.date, *post.texts) if text}
                     most, dates = max(most, len(posts)), [date for date in dates if date not in known]
     return [thread for *_, thread in sorted(ranked, key=lambda each: each[:2], reverse=True)]
@@ -120,7 +120,7 @@ def _find_opening_post(dom: Dom, posts: list[Post]) -> Post | None:
     boxes = [node for node in above if dom.has_date(node) and node_hints(node) & (OPENING | ASIDE) == OPENING]
     for box in sorted(boxes, key=dom.size, reverse=True)[:OPENINGS_TRIED]:
         post = label_thread(dom, [Region([box], box)]).posts[0]
-        if post.texts and post.date and post.author and post.own > looks.HEADLINE:
+        if post.texts and post.date and post.author and post.own > scoring.HEADLINE:
             pairs = zip(_kinds(post), (body, author, date), strict=True)
             shared = sum(ours is not None and ours == theirs for ours, theirs in pairs)
             if shared >= 2 or any("question" in name for name in box.style.names):

@@ -7,17 +7,17 @@ from itertools import islice, takewhile
 
 from simlib.chinese import is_chinese
 from simlib.extract.records.bylines import parse_name, read_date
-from simlib.extract.records.dom import TEXT, Dom, Node
-from simlib.extract.records.labelling import Post
-from simlib.extract.records.moments import (
+from simlib.extract.records.dates import (
     CHINA,
     DateContext,
     DateMatch,
     day_comes_first,
+    match_date,
     parse_exact_date,
     to_iso,
-    written_in,
 )
+from simlib.extract.records.dom import TEXT, Dom, Node
+from simlib.extract.records.labelling import Post
 from simlib.extract.records.record import Record
 from simlib.extract.records.texts import MAX_EARLIER, find_quotes, join_texts, strip_signatures, strip_spaces
 
@@ -34,7 +34,7 @@ def infer_date_context(dom: Dom, posts: list[Post], now: datetime) -> DateContex
     language = (dom.root.element.get("lang") or "").lower()
     sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
     zone = CHINA if is_chinese(sample) or language.startswith("zh") else UTC
-    dates = (written_in(post.date.text.strip()) for post in posts if post.date)
+    dates = (match_date(post.date.text.strip()) for post in posts if post.date)
     return DateContext(now, zone, day_comes_first(filter(None, dates), language))
 
 

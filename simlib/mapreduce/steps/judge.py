@@ -11,13 +11,13 @@ import numpy as np
 from simlib.batching import batches
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.rows import decode_name, encode_name, make_removal
-from simlib.language.folding import unpacked
+from simlib.language.folding import unpack_folding
 from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
 from simlib.mapreduce.units import parse_unit, read_documents
 from simlib.order import sort_timestamp
 from simlib.store.scratch import allocator
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 BATCH_BYTES = 2 << 20  # for one call of the kernel
 _UNSIGNED = 1 << 63  # added to a moment, so that its digits sort as it does
@@ -35,12 +35,12 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
 
 def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
     """Emit, by unit: each removed document's number, the kept one's, their similarity, and its `removed.jsonl` row."""
-    judge = Judge(plan.dedup_method(), unpacked(plan.folding), allocator(Path(tempfile.gettempdir())))
+    judge = Judge(plan.dedup_method(), unpack_folding(plan.folding), allocator(Path(tempfile.gettempdir())))
     component, kept_names = -1, dict[int, bytes]()
     for batch in batches(records, lambda record: len(record.payload[1]) + len(record.payload[2]), BATCH_BYTES):
         numbers, names, texts = zip(*(record.payload for record in batch), strict=True)
         labels, removals = [int(record.key) for record in batch], defaultdict(list)
-        kept_for, alike = judge(joined(texts), np.array(numbers), np.array(labels), np.zeros(len(batch), np.bool_))
+        kept_for, alike = judge(pack_texts(texts), np.array(numbers), np.array(labels), np.zeros(len(batch), np.bool_))
         verdicts = zip(numbers, names, labels, kept_for.tolist(), alike.tolist(), strict=True)
         for number, name, label, kept, similarity in verdicts:
             if label != component:

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from simlib.batching import batches, characters, without_problems
+from simlib.batching import batches, count_characters, skip_problems
 from simlib.classify.category_index import Category
 from simlib.classify.classifier import Classifier
 from simlib.document import Document, Problem
@@ -15,12 +15,12 @@ from simlib.duplicates.links import connect, find_components, find_links
 from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
 from simlib.jit import Array
-from simlib.language.folding import unpacked
+from simlib.language.folding import unpack_folding
 from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import Record
 from simlib.mapreduce.units import parse_unit, read_unit
 from simlib.store.documents import name_key
-from simlib.text.tokens import joined
+from simlib.text.tokens import pack_texts
 
 BATCH_CHARACTERS = 8 << 20  # so that a partition's share of a batch is still worth a line
 COUNTS, NAMES, SKETCHES = "counts", "names", "sketches"
@@ -31,7 +31,7 @@ LINKS, REPEATED = "links", "repeated"
 
 def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
     """Emit a unit's sketches and names by partition, and its counts."""
-    unit, method, folding = parse_unit(task.payload), plan.dedup_method(), unpacked(plan.folding)
+    unit, method, folding = parse_unit(task.payload), plan.dedup_method(), unpack_folding(plan.folding)
     first, broken = unit.first_document, 0
     category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
 
@@ -39,9 +39,9 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
         nonlocal broken
         broken += problem.lost
 
-    for batch in batches(without_problems(read_unit(unit, plan.reading), count), characters, BATCH_CHARACTERS):
+    for batch in batches(skip_problems(read_unit(unit, plan.reading), count), count_characters, BATCH_CHARACTERS):
         texts = [document.text.encode() for document in batch]
-        sketches = sketch(buffer := joined(texts), method, folding)
+        sketches = sketch(buffer := pack_texts(texts), method, folding)
         if category:
             sketches = sketches.among(category.holds(buffer))
         yield from _partition(sketches._replace(owners=sketches.owners + first), plan.partitions)

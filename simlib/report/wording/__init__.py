@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from simlib.check.results import Report, Source
 from simlib.document import Id
-from simlib.report.translation import N_, figure, listed, ngettext
+from simlib.report.translation import N_, format_count, join_phrases, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording.reasons import reason
 
@@ -61,7 +61,7 @@ def coverage(report: Report) -> str:
         return _("This report covers only the document compared with, not a corpus or the web.")
     return _(
         "This report covers only the %(count)s documents compared with, not a corpus or the web.",
-        count=figure(report.searched),
+        count=format_count(report.searched),
     )
 
 
@@ -96,8 +96,8 @@ def rank(report: Report) -> float:
 
 
 def tally(reports: Sequence[Report]) -> str:
-    reused = _("%(count)s with reused text", count=figure(sum(bool(report.score) for report in reports)))
-    results = listed(reused, *incomplete(reports))
+    reused = _("%(count)s with reused text", count=format_count(sum(bool(report.score) for report in reports)))
+    results = join_phrases(reused, *incomplete(reports))
     return ngettext(
         "%(count)s document: %(results)s.", "%(count)s documents: %(results)s.", len(reports), results=results
     )
@@ -109,4 +109,4 @@ def incomplete(reports: Sequence[Report]) -> list[str]:
         N_("%(count)s only partly checked"): statuses["partial"],
         N_("%(count)s not checked"): statuses["unchecked"],
     }
-    return [_(message, count=figure(count)) for message, count in counts.items() if count]
+    return [_(message, count=format_count(count)) for message, count in counts.items() if count]

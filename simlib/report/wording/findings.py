@@ -4,7 +4,7 @@ from collections import Counter
 
 from simlib.check.results import Report
 from simlib.report.stretches import count_covered
-from simlib.report.translation import figure, listed, ngettext
+from simlib.report.translation import format_count, join_phrases, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording.passages import EXCLUSIONS, FLAGS
 from simlib.report.wording.searching import methods_used
@@ -29,13 +29,13 @@ def _copied_whole(report: Report) -> str:
         "%(copied)s of %(count)s paragraph",
         "%(copied)s of %(count)s paragraphs",
         whole.of_paragraphs,
-        copied=figure(whole.paragraphs),
+        copied=format_count(whole.paragraphs),
     )
     sentences = ngettext(
         "%(copied)s of %(count)s sentence",
         "%(copied)s of %(count)s sentences",
         whole.of_sentences,
-        copied=figure(whole.sentences),
+        copied=format_count(whole.sentences),
     )
     units = {"paragraphs": paragraphs, "sentences": sentences}
     if whole.article:
@@ -49,7 +49,7 @@ def _flags(report: Report) -> str:
         ngettext("%(flag)s in %(count)s place", "%(flag)s in %(count)s places", count, flag=_(FLAGS[kind]))
         for kind, count in places.items()
     ]
-    return _("%(flags)s; these can be used to hide a copy", flags=listed(*found)) if found else ""
+    return _("%(flags)s; these can be used to hide a copy", flags=join_phrases(*found)) if found else ""
 
 
 def _left_out(report: Report) -> str:
@@ -65,4 +65,4 @@ def _left_out(report: Report) -> str:
                 characters=characters,
             )
             amounts.append(amount)
-    return listed(*amounts)
+    return join_phrases(*amounts)

@@ -1,7 +1,7 @@
 """What is said of submissions that were compared with each other."""
 
 from simlib.check.pair_results import Compared, Pair
-from simlib.report.translation import N_, figure, ngettext
+from simlib.report.translation import N_, format_count, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording import incomplete, percent, words
 
@@ -20,7 +20,7 @@ def pair_tally(compared: Compared) -> str:
         "%(paired)s with shared text, in %(count)s pair",
         "%(paired)s with shared text, in %(count)s pairs",
         len(compared.pairs),
-        paired=figure(len(paired)),
+        paired=format_count(len(paired)),
     )
     results = _("; ").join([shared, *incomplete([each.report for each in compared.submissions])])
     count = len(compared.submissions)

@@ -7,7 +7,7 @@ from itertools import groupby
 from simlib.align.kinds import PassageKind
 from simlib.check.results import ExclusionKind, Passage, Report
 from simlib.report.stretches import Stretch
-from simlib.report.translation import N_, listed, ngettext
+from simlib.report.translation import N_, join_phrases, ngettext
 from simlib.report.translation import gettext as _
 from simlib.report.wording import percent
 from simlib.text.flags import FlagKind
@@ -64,7 +64,7 @@ def passage_label(number: int, passage: Passage) -> str:
     notes: list[str] = [] if passage.kind == "verbatim" else [_(KIND_NAMES[passage.kind])]
     if passage.boilerplate:
         notes.append(_(EXCLUSIONS["boilerplate"]))
-    return f"{number} {listed(*notes)}".rstrip()
+    return f"{number} {join_phrases(*notes)}".rstrip()
 
 
 def exclusion_label(kind: ExclusionKind) -> str:

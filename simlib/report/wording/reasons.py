@@ -1,16 +1,18 @@
 """Words a coded message in the reader's language."""
 
 from simlib.errors import REASONS, Message
-from simlib.report.translation import figure, gettext
+from simlib.report.translation import format_count, gettext
 
 
 def reason(message: Message | str) -> str:
     """Return the translation for the message's code. A rare fault, or a sentence kept with no code, stays English."""
     if isinstance(message, Message) and message.code in REASONS:
-        return gettext(REASONS[message.code], **worded(message))
+        return gettext(REASONS[message.code], **format_fields(message))
     return str(message)
 
 
-def worded(message: Message) -> dict[str, str]:
+def format_fields(message: Message) -> dict[str, str]:
     """Return a message's fields as a sentence shows them."""
-    return {name: figure(each) if isinstance(each, int) else reason(each) for name, each in message.fields.items()}
+    return {
+        name: format_count(each) if isinstance(each, int) else reason(each) for name, each in message.fields.items()
+    }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simlib.check.results import MethodResult, Report
 from simlib.methods import METHODS
-from simlib.report.translation import N_, figure, listed
+from simlib.report.translation import N_, format_count, join_phrases
 from simlib.report.translation import gettext as _
 from simlib.report.wording import documents
 from simlib.report.wording.reasons import reason
@@ -20,7 +20,7 @@ def methods_used(report: Report) -> str:
     if report.score is None:
         return ""
     total = max([report.searched, *(method.covered for method in report.methods)])
-    return listed(*(_extent(method, total) for method in report.methods))
+    return join_phrases(*(_extent(method, total) for method in report.methods))
 
 
 def joint_methods(reports: Sequence[Report]) -> str:
@@ -54,7 +54,7 @@ def _extent(method: MethodResult, total: int) -> str:
         return _("%(method)s (failed)", **values)
     if method.status == "partial" and method.covered == total:
         return _("%(method)s (%(documents)s, incomplete)", **values)
-    return _("%(method)s (%(covered)s of %(documents)s)", covered=figure(method.covered), **values)
+    return _("%(method)s (%(covered)s of %(documents)s)", covered=format_count(method.covered), **values)
 
 
 def _trouble(method: MethodResult) -> str:

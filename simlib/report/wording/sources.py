@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from simlib.check.results import Report, Source
-from simlib.report.translation import N_, listed, ngettext
+from simlib.report.translation import N_, join_phrases, ngettext
 from simlib.report.translation import gettext as _
 from simlib.timestamps import NO_ZONE
 
@@ -13,7 +13,7 @@ ORDER_UNCERTAIN = N_("Who was first is uncertain: dates are missing, too close, 
 
 def source_details(source: Source) -> str:
     passages = ngettext("%(count)s passage", "%(count)s passages", len(source.passages))
-    return listed(dated(source.published, source.first_seen), passages, later_version(source.version))
+    return join_phrases(dated(source.published, source.first_seen), passages, later_version(source.version))
 
 
 def shares_overlap(report: Report) -> bool:

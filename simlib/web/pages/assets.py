@@ -29,4 +29,4 @@ def asset_url(suffix: Suffix) -> str:
 @cache
 def _content(suffix: Suffix) -> bytes:
     own = files("simlib.web.pages") / "static" / f"pages.{suffix}"
-    return html.asset(f"report.{suffix}").encode() + own.read_bytes()
+    return html.read_asset(f"report.{suffix}").encode() + own.read_bytes()

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from simlib.errors import SimlibError
 from simlib.report.translation import LANGUAGES, N_, gettext
-from simlib.report.wording.reasons import reason, worded
+from simlib.report.wording.reasons import format_fields, reason
 from simlib.web.pages.languages import PARAMETER, choose_language
 from simlib.web.pages.rendering import render
 from simlib.web.statuses import http_status, to_public_message
@@ -60,7 +60,7 @@ class Refusal:
     def __str__(self) -> str:
         message = to_public_message(self.error)
         try:
-            return gettext(CAUSES[message.code], **worded(message))
+            return gettext(CAUSES[message.code], **format_fields(message))
         except KeyError:  # The page that tells of a fault must not fail itself.
             return gettext(CAUSES["invalid"], cause=reason(self.error.message))
 

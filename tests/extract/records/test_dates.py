@@ -1,6 +1,6 @@
 import pytest
 
-from simlib.extract.records.moments import DateContext, day_comes_first, has_date, to_iso, written_in
+from simlib.extract.records.dates import DateContext, day_comes_first, has_date, match_date, to_iso
 from tests.extract.records.threads import NOW
 
 
@@ -35,13 +35,13 @@ from tests.extract.records.threads import NOW
     ],
 )
 def test_a_date_is_kept_as_written_and_read_if_its_day_is_clear(text, expected):
-    written = written_in(text)
+    written = match_date(text)
     assert (written.text, to_iso(written, DateContext(NOW))) == (text, expected)
 
 
 def test_a_page_s_other_dates_or_its_language_settle_the_order_of_day_and_month():
-    unclear = written_in("05/08/2019")
-    orders = [day_comes_first([unclear, written_in("05/28/2019")], "fr"), day_comes_first([unclear], "fr")]
+    unclear = match_date("05/08/2019")
+    orders = [day_comes_first([unclear, match_date("05/28/2019")], "fr"), day_comes_first([unclear], "fr")]
     assert [to_iso(unclear, DateContext(NOW, is_day_first=order)) for order in orders] == ["2019-05-08", "2019-08-05"]
 
 

@@ -22,14 +22,14 @@ def add_plan_flags(parser: Parser) -> None:
     add = parser.add_argument_group("limits of one run").add_argument
     add("--max-pages", type=int, metavar="N", help="(default: 10000)")
     add("--max-depth", type=int, metavar="N", help="links from a start URL (default: 1000)")
-    add("--max-time", type=seconds, metavar="TIME", help="such as 90s or 20m (default: 6h)")
+    add("--max-time", type=parse_seconds, metavar="TIME", help="such as 90s or 20m (default: 6h)")
     about = "like addresses in a row that may lead to no new article (default: 15)"
     add("--max-barren", type=int, metavar="N", help=about)
-    add("--delay", type=seconds, metavar="S", help="seconds between requests to a host (default: 1)")
-    add("--timeout", type=seconds, metavar="S", help="seconds for one answer (default: 60)")
+    add("--delay", type=parse_seconds, metavar="S", help="seconds between requests to a host (default: 1)")
+    add("--timeout", type=parse_seconds, metavar="S", help="seconds for one answer (default: 60)")
 
 
-def seconds(text: str) -> float:
+def parse_seconds(text: str) -> float:
     """Return the seconds in a duration such as 0.5, 90s, 20m or 6h."""
     if not (parts := re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([smhd]?)", text.strip().lower())):
         raise ArgumentTypeError(f"{text!r} is not a time; write 0.5, 90s, 20m or 6h")

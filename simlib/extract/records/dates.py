@@ -18,8 +18,8 @@ from simlib.dates import (
     order_day_month,
     parse_match,
 )
-from simlib.extract.records import calendar
-from simlib.extract.records.calendar import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
+from simlib.extract.records import date_words
+from simlib.extract.records.date_words import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
 CHINA = timezone(timedelta(hours=8))
 MAX_DATELINE = 120  # characters
@@ -41,8 +41,8 @@ FORMS = (
     (r"\d", rf"{DAY_NUMBER}[ -](?:of |de )?{MONTH},?[ -](?:de )?{YEAR}(?: г\.)?"),
     (r"\d", rf"{MONTH}[ -]{DAY_NUMBER},?[ -]{YEAR}"),
     (r"[前전]", rf"(?P<count>{COUNT})\s?[个個]?多?(?P<unit>{HAN_UNITS}){HAN_LESSER}\s?[以之]?[前전]"),
-    (calendar.AGO_BEFORE, rf"\b(?:{calendar.AGO_BEFORE}) (?:etwa |environ |cerca de )?{SPAN}"),
-    (calendar.AGO_AFTER, rf"(?:about |over |almost )?{SPAN} (?:{calendar.AGO_AFTER})\b"),
+    (date_words.AGO_BEFORE, rf"\b(?:{date_words.AGO_BEFORE}) (?:etwa |environ |cerca de )?{SPAN}"),
+    (date_words.AGO_AFTER, rf"(?:about |over |almost )?{SPAN} (?:{date_words.AGO_AFTER})\b"),
     (r"\d", rf"{MONTH} {DAY_NUMBER}"),
     (r"\d", rf"{DAY_NUMBER} (?:de )?{MONTH}"),
     (r"\d{4}", rf"{MONTH} (?:de )?(?P<year>{FULL_YEAR})(?!\d)"),
@@ -53,7 +53,7 @@ FORMS = (
     (r"^\d", rf"^(?=\d\d? ?{WORD}{{1,3}}$){SPAN}"),
 )
 CLOCK = re.compile(rf"(?:,? ?(?:um|à|a las|às|alle(?: ore)?|om|kl\.?|o|в)(?= \d))?{TIME}", re.IGNORECASE)
-HINT = re.compile(rf"\d|[前전]|{'|'.join(DAYS_BACK)}|\b(?:{calendar.AGO_BEFORE}|{calendar.AGO_AFTER})\b")
+HINT = re.compile(rf"\d|[前전]|{'|'.join(DAYS_BACK)}|\b(?:{date_words.AGO_BEFORE}|{date_words.AGO_AFTER})\b")
 LAST_WORD = re.compile(rf"\b({WORD}+)\.?,? $")
 WEEKDAY_OPENINGS = frozenset(name[:length] for name in WEEKDAY_OF for length in (3, len(name)))
 EPOCH_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
@@ -85,7 +85,7 @@ class DateContext(Struct, frozen=True):
 
 def has_date(text: str) -> bool:
     """Return whether a text is a dateline, as opposed to a sentence that mentions a date."""
-    if len(text := text.strip()) > MAX_DATELINE or not (written := written_in(text)):
+    if len(text := text.strip()) > MAX_DATELINE or not (written := match_date(text)):
         return False
     return len(rest := written.before + written.after) <= MAX_BESIDE and not PROSE.search(rest)
 
@@ -96,7 +96,7 @@ def _forms() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
 
 
 @lru_cache(CACHED_TEXTS)
-def written_in(text: str) -> DateMatch | None:
+def match_date(text: str) -> DateMatch | None:
     """Find the date in a text, and return its parts and the words around it."""
     if text.isdigit() or not HINT.search(text.lower()):
         return None
@@ -160,7 +160,7 @@ def parse_exact_date(value: str, context: DateContext) -> str | None:
         return format_iso(datetime.fromtimestamp(int(found[1]), UTC))
     if (found := find_date(value)) and (moment := parse_match(found)):
         return format_iso(moment)
-    written = written_in(value[:MAX_DATELINE])
+    written = match_date(value[:MAX_DATELINE])
     return to_iso(written, context) if written and "year" in written.parts else None
 
 

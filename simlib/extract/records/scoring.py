@@ -6,15 +6,15 @@ from math import sqrt
 
 from simlib.extract.layout import HEADINGS
 from simlib.extract.records.bylines import PROFILE
+from simlib.extract.records.dates import match_date
 from simlib.extract.records.dom import PAGE_WIDTH, Dom, Node
 from simlib.extract.records.hints import ASIDE, AUTHOR, POST, RATING, THREAD, hints_near, node_hints
 from simlib.extract.records.labelling import Post, Thread
-from simlib.extract.records.moments import written_in
 from simlib.extract.records.repeats import Region
 from simlib.extract.records.titles import LABEL
 from simlib.extract.records.truncation import ELLIPSIS
 
-ENOUGH = 3.0  # evidence: a date and a clear author, or either with markup that speaks of comments
+MIN_EVIDENCE = 3.0  # evidence: a date and a clear author, or either with markup that speaks of comments
 CONVINCING = 8.0  # the score for each record, with which a repeat's parts need not be tried
 CLEAR_AUTHOR = 2.5
 NARROW = 0.27 * PAGE_WIDTH  # a sidebar or a card
@@ -42,14 +42,14 @@ def may_be_posts(dom: Dom, regions: list[Region]) -> bool:
 
 def score_thread(dom: Dom, thread: Thread) -> float:
     """Score how much a repeat looks like a discussion. The score is 0 if it is none."""
-    posts = whole_posts(thread)
-    if not posts or (confidence := evidence(dom, thread, posts)) < ENOUGH:
+    posts = complete_posts(thread)
+    if not posts or (confidence := score_evidence(dom, thread, posts)) < MIN_EVIDENCE:
         return 0.0
     words = sum(sqrt(min(post.own + 1, FULL_POST) / FULL_POST) for post in posts)
     return confidence**2 * words * sqrt(len(posts) / len(thread.posts))
 
 
-def whole_posts(thread: Thread) -> list[Post]:
+def complete_posts(thread: Thread) -> list[Post]:
     """Return those of a thread's posts that are complete.
 
     An advertisement or a form may share the posts' template, but has no date where they have.
@@ -59,7 +59,7 @@ def whole_posts(thread: Thread) -> list[Post]:
     return dated if 2 * len(dated) >= len(posts) else [post for post in posts if post.author or post.rating]
 
 
-def evidence(dom: Dom, thread: Thread, posts: list[Post]) -> float:
+def score_evidence(dom: Dom, thread: Thread, posts: list[Post]) -> float:
     """Score the signs that these are posts: dates, authors, ratings and markup, less the signs that they are not."""
     some = posts[:SAMPLE]
     root = some[0].region.root
@@ -67,7 +67,7 @@ def evidence(dom: Dom, thread: Thread, posts: list[Post]) -> float:
         return 0.0
     if len(posts) == 1 and not _stands_alone(dom, thread):
         return 0.0
-    dates = [written_in(post.date.text.strip()) for post in some if post.date]
+    dates = [match_date(post.date.text.strip()) for post in some if post.date]
     hints = hints_near(root, 3) | hints_near(some[0].texts[0], 3)
     rated = sum(post.rating is not None for post in some) / len(some)
     score = 1.5 * len(dates) / len(some) + min(thread.author_confidence, 4) / 2 + 1.5 * rated
