@@ -48,7 +48,7 @@ def remove(context: Context) -> None:
 
 def digest(context: Context) -> None:
     """Show the newest digests."""
-    from simlib.matches.watches import list_digests
+    from simlib.matches.digests import list_digests
     from simlib.report.match_lines import digest_lines
 
     if not context.show_each(

@@ -170,12 +170,12 @@ def publish(corpus: OpenCorpus, batch: str | None = None) -> Counts:
 
 
 def notify(corpus: OpenCorpus, batch: str | None = None) -> Counts:
-    from simlib.matches import watches
+    from simlib.matches import digests
 
-    made = watches.make_digests(corpus.database)
+    made = digests.make_digests(corpus.database)
     for digest in made:
         log.info(one_line(f"{digest.collection}: {digest.count:,} new matches; `simlib watch digest` shows them"))
-    return {"digests": len(made), "sent": watches.send_digests(corpus.database)}
+    return {"digests": len(made), "sent": digests.send_digests(corpus.database)}
 
 
 def _plan_ranges(index: Index, size: int) -> list[str]:

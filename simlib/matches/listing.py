@@ -1,4 +1,4 @@
-"""Reading the stored matches, with the text that they cite."""
+"""Lists and marks the stored matches, with the text that they cite, and makes a stored document's report."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -25,6 +25,7 @@ from simlib.order import certainly_precedes
 from simlib.store import documents, texts
 from simlib.store.database import Database
 from simlib.store.selection import resolve_collection
+from simlib.store.work_queue import count_pending
 from simlib.text.tokens import Tokens, pack_texts
 from simlib.timestamps import to_iso
 
@@ -33,7 +34,7 @@ MAX_NUMBER = 1 << 62  # above any number, and within what a database takes
 
 
 def get_matches(database: Database, numbers: list[int]) -> list[Match]:
-    """Those in which these documents are the copy. Call it in a transaction."""
+    """Return the matches in which these documents are the copy. Call it in a transaction."""
     return load_matches(database, table.get_rows(database, numbers))
 
 
@@ -45,7 +46,7 @@ def list_matches(
     limit: int | None,
     shown: ReviewFilter = "open",
 ) -> Iterator[Match]:
-    """The newest first. No transaction stays open between them."""
+    """Yield the matches, newest first. No transaction stays open between them."""
     return (match for _, match in list_with_cursors(database, since, collection, min_score, limit, shown))
 
 
@@ -58,17 +59,13 @@ def list_with_cursors(
     shown: ReviewFilter,
     after: Sequence[int] = (MAX_NUMBER, 0, 0),
 ) -> Iterator[tuple[Sequence[int], Match]]:
-    """Each with its place in the list, from which `after` goes on."""
+    """Yield the matches, each with the cursor that `after` takes to go on from it."""
     _require_review(shown, get_args(ReviewFilter))
     with database.reading():
-        key = (
-            None
-            if collection is None
-            else documents.collection_key(resolve_collection(documents.count_by_collection(database), collection))
-        )
+        name = collection and resolve_collection(documents.count_by_collection(database), collection)
     wanted = {
         "since": 0 if since is None else parse_timestamp(since, "--since"),
-        "collection": key,
+        "collection": None if name is None else documents.collection_key(name),
         "min_score": min_score,
         "shown": shown,
     }
@@ -110,13 +107,13 @@ def load_matches(database: Database, rows: Sequence[MatchRow]) -> list[Match]:
 
 
 def build_report(database: Database, number: int) -> Report:
-    """A stored document beside the sources that its matches cite."""
+    """Return a stored document's report, with the sources of its matches."""
     with database.reading():
         numbers = [number] if 0 < number < MAX_NUMBER else []  # The database would refuse a larger one.
         rows = table.get_rows(database, numbers)
         cited, others = _read_cited(database, rows, numbers), sum(documents.count_by_collection(database).values()) - 1
         is_matched = any(seen for _, seen, _, _ in database.run("matched", numbers=numbers))
-        [(waiting,)] = database.run("count_pending", stage="matches")
+        waiting = count_pending(database, "matches")
     if number not in cited:
         raise no_document(number)
     stored, text = cited[number]

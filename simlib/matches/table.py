@@ -13,7 +13,9 @@ from simlib.align.kinds import PassageKind
 from simlib.document import DocumentVersion
 from simlib.matches.results import Review
 from simlib.store import documents
+from simlib.store.counters import read_counter, take_numbers
 from simlib.store.database import Database, insert_rows
+from simlib.store.work_queue import make_pending
 
 GROWTH = 12  # words that a known match must gain to be news again
 
@@ -44,7 +46,7 @@ class MatchRow(NamedTuple):
 
 
 def get_rows(database: Database, copies: list[int]) -> list[MatchRow]:
-    """Each copy's best first."""
+    """Return the matches of these copies, each copy's best first."""
     return decode_rows(database.run("matches_of", numbers=copies))
 
 
@@ -57,24 +59,21 @@ def watched_collections(database: Database) -> frozenset[str]:
 
 
 def get_reviews(database: Database, copies: list[int]) -> dict[Pair, Review]:
-    """By copy and source, for the matches that have a mark."""
+    """Return the marks on the matches of these copies, by copy and source."""
     return {(copy, source): review for copy, source, review in database.run("reviews_of", numbers=copies)}
 
 
 def mark(database: Database, copy: int, source: int, review: Review) -> bool:
     """Mark the two documents of a match, in all their versions. Return whether there is such a match."""
-    for copy_name, source_name in database.run("names_of_match", copy=copy, source=source):
-        names = [copy_name, source_name]
+    for names in map(list, database.run("names_of_match", copy=copy, source=source)):
         rows = database.run("matches_between", names=names)
         database.run("drop_reviews", names=names)
         if review == "unreviewed":
-            database.run(
-                "make_pending", stage="matches", numbers=[at for at, _, is_superseded in rows if is_superseded]
-            )
+            make_pending(database, "matches", [number for number, _, is_superseded in rows if is_superseded])
         else:
-            words = max(words for _, words, _ in rows)
-            both_ways = [(*names, review, words), (*names[::-1], review, words)]
-            insert_rows(database, "reviews", ("copy_name", "source_name", "review", "words"), both_ways)
+            extent = max(words for _, words, _ in rows), documents.newest_number(database)
+            both_ways = [(*pair, review, *extent) for pair in (names, names[::-1])]
+            insert_rows(database, "reviews", ("copy_name", "source_name", "review", "words", "newest"), both_ways)
         documents.propagate(database, "change", numbers=sorted({row[0] for row in rows}))
         return True
     return False
@@ -86,53 +85,47 @@ def revise(database: Database, copies: list[int], rows: Sequence[MatchRow]) -> i
     No mark goes out of sight: it passes to the new source of its passages, or else its match stays.
     """
     old = {row[:2]: row for row in get_rows(database, copies)}
-    [(round_,)], now = database.run("counter", name="round"), int(database.now()) * 10**6
+    next_round, now = read_counter(database, "round") + 1, int(database.now()) * 10**6
     new: dict[Pair, MatchRow] = {}
     for row in rows:
         known = old.get(row[:2])
-        if known and row.words < known.words + GROWTH:
-            new[row[:2]] = row._replace(round=known.round, found=known.found)
-        else:
-            new[row[:2]] = row._replace(round=round_ + 1, found=now)
-    added, marks = new.keys() - old.keys(), get_reviews(database, copies) if old else {}
-    inherited, passed_on = _inherit(
-        database, {pair: (old[pair], marks[pair]) for pair in marks}, [new[p] for p in added]
-    )
-    for pair in marks.keys() - new.keys() - passed_on:
-        if pair[::-1] not in new:
-            new[pair] = old[pair]._replace(is_superseded=1)
-    if changed := {pair[0] for pair in old.keys() | new.keys() if old.get(pair) != new.get(pair)}:
-        database.run("take_numbers", name="round", count=1)
-        database.run("delete_matches", numbers=sorted(changed))
-        for pair in database.run("matched_pairs", numbers=sorted({source for _, source in added})):
-            if pair[::-1] in added:  # The order has turned, and any mark now shows there.
-                database.run("delete_match", copy=pair[0], source=pair[1])
-                documents.propagate(database, "change", numbers=[pair[0]])
-        encoded = [(*row[:-1], msgspec.msgpack.encode(row.passages)) for row in new.values() if row.copy in changed]
-        insert_rows(database, "matches", MatchRow._fields, encoded)
-        documents.propagate(database, "change", numbers=sorted(changed))
-    for (copy, source), review in inherited.items():
-        mark(database, copy, source, review)
+        stamp = known[2:4] if known and row.words < known.words + GROWTH else (next_round, now)
+        new[row[:2]] = row._replace(round=stamp[0], found=stamp[1])
+    if not (changed := {pair[0] for pair in old.keys() | new.keys() if old.get(pair) != new.get(pair)}):
+        return 0
+    added, marks = {pair: new[pair] for pair in new.keys() - old.keys()}, get_reviews(database, list(changed))
+    take_numbers(database, "round", 1)
+    database.run("delete_matches", numbers=list(changed))
+    turned = database.run("matched_pairs", numbers=sorted({source for _, source in added}))
+    turned = [pair for pair in turned if pair[::-1] in added]  # Any mark on one shows on the match the other way.
+    for copy, source in turned:
+        database.run("delete_match", copy=copy, source=source)
+    _insert(database, [row for row in new.values() if row.copy in changed])
+    heirs = defaultdict(list)
+    for row in added.values():
+        heirs[row.copy].append(row)
+    passed_on = {pair for pair in sorted(marks) if _pass_on(database, old[pair], marks[pair], heirs[pair[0]])}
+    orphans = (pair for pair in marks.keys() - passed_on if pair not in new and pair[::-1] not in new)
+    _insert(database, [old[pair]._replace(is_superseded=1) for pair in orphans])
+    documents.propagate(database, "change", numbers=sorted(changed.union(copy for copy, _ in turned)))
     return len(added)
 
 
-def _inherit(
-    database: Database, marked: dict[Pair, tuple[MatchRow, Review]], added: list[MatchRow]
-) -> tuple[dict[Pair, Review], set[Pair]]:
-    """Return the marks that new matches take over from those that had their passages, and which those were."""
-    inherited: dict[Pair, Review] = {}
-    passed_on: set[Pair] = set()
-    by_copy, watched = defaultdict(list), watched_collections(database)
-    for row in added if marked else ():
-        by_copy[row.copy].append(row)
-    for pair, (row, review) in sorted(marked.items()):
-        for heir in by_copy[row.copy]:
-            stored = documents.get_documents(database, [*pair, heir.source])
-            parties = stored[row.copy], stored[row.source], stored[heir.source]
-            is_heir = 2 * _shared(row, heir) >= _shared(heir, heir) and not _is_news(*parties, watched)
-            if is_heir and inherited.setdefault(heir[:2], review) == review:
-                passed_on.add(pair)
-    return inherited, passed_on
+def _insert(database: Database, rows: Sequence[MatchRow]) -> None:
+    insert_rows(database, "matches", MatchRow._fields, [(*r[:-1], msgspec.msgpack.encode(r.passages)) for r in rows])
+
+
+def _pass_on(database: Database, row: MatchRow, review: Review, added: list[MatchRow]) -> bool:
+    """Give a match's mark to the copy's new matches that take over its passages. Return whether one now shows it."""
+    is_shown = False
+    for heir in added:
+        stored = documents.get_documents(database, [row.copy, row.source, heir.source])
+        parties = stored[row.copy], stored[row.source], stored[heir.source]
+        if 2 * _shared(row, heir) >= _shared(heir, heir) and not _is_news(*parties, watched_collections(database)):
+            if not database.run("reviews_between", copy=heir.copy, source=heir.source):
+                mark(database, heir.copy, heir.source, review)
+            is_shown |= get_reviews(database, [heir.copy]).get(heir[:2]) == review
+    return is_shown
 
 
 def _is_news(

@@ -49,19 +49,21 @@ ALTER TABLE matches ADD COLUMN is_disputed INTEGER NOT NULL DEFAULT 0;
 -- 1 where matching no longer gives it, and it is kept only so that its mark stays in sight.
 ALTER TABLE matches ADD COLUMN is_superseded INTEGER NOT NULL DEFAULT 0;
 
--- A mark has a row for each direction, so that it holds when the order turns. `words` is the size of what was marked.
-ALTER TABLE reviews ADD COLUMN words BIGINT;
-UPDATE reviews SET words = (
+-- A mark has a row for each direction, so that it holds when the order turns.
+ALTER TABLE reviews ADD COLUMN words BIGINT;  -- the size of what was marked
+ALTER TABLE reviews ADD COLUMN newest BIGINT;  -- the newest document that the corpus had then
+UPDATE reviews SET newest = (SELECT value FROM counters WHERE name = 'document'), words = (
     SELECT max(m.words) FROM documents c JOIN matches m ON m.copy = c.number JOIN documents s ON s.number = m.source
     WHERE c.name_key = reviews.copy_name AND s.name_key = reviews.source_name
 );
-INSERT INTO reviews (copy_name, source_name, review, words)
-SELECT source_name, copy_name, review, words FROM reviews WHERE true ON CONFLICT DO NOTHING;
+INSERT INTO reviews (copy_name, source_name, review, words, newest)
+SELECT source_name, copy_name, review, words, newest FROM reviews WHERE true ON CONFLICT DO NOTHING;
 
--- Each match with its mark. A dismissal does not cover a match that has since grown by more than a sentence or two.
+-- Each match with its mark. A dismissal does not cover a later version that takes more than a sentence or two more.
 CREATE VIEW reviewed_matches AS
 SELECT m.*, c.collection AS copy_collection, s.collection AS source_collection,
     c.name_key AS copy_name, s.name_key AS source_name,
-    CASE WHEN r.review IS NULL OR r.review = 'dismissed' AND m.words > r.words + 30 THEN 'unreviewed' ELSE r.review END AS review
+    CASE WHEN r.review IS NULL OR r.review = 'dismissed' AND m.copy > r.newest AND m.words > r.words + 30
+        THEN 'unreviewed' ELSE r.review END AS review
 FROM matches m JOIN documents c ON c.number = m.copy JOIN documents s ON s.number = m.source
     LEFT JOIN reviews r ON r.copy_name = c.name_key AND r.source_name = s.name_key;

@@ -1,4 +1,4 @@
--- What `doctor` asks, and how it mends. A name that starts with a database's is for that one alone.
+-- The named queries of simlib/doctor. A name that starts with a database's is for that one alone.
 
 -- name: sqlite_damage
 SELECT quick_check FROM pragma_quick_check(5) WHERE quick_check <> 'ok';

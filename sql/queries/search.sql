@@ -1,3 +1,5 @@
+-- The named queries of simlib/search.
+
 -- name: on_add_search
 INSERT INTO search_outbox (generation, document, batch, erases)
 SELECT g.number, d.number, 0, 0 FROM search_generations g CROSS JOIN documents d WHERE d.number BETWEEN :first AND :last
@@ -69,8 +71,17 @@ UPDATE search_generations SET acknowledged = :batch WHERE number = :generation A
 -- name: search_rows
 SELECT document, passages FROM search_rows WHERE document IN :numbers;
 
--- name: existing_documents
-SELECT number FROM documents WHERE number IN :numbers;
-
 -- name: clear_refused
 DELETE FROM set_aside WHERE stage = 'publish' AND document IN :numbers;
+
+-- name: index_titles
+-- Made by the first search with no engine, since it slows every later ingest. A whole title might not fit an index.
+CREATE INDEX IF NOT EXISTS documents_by_title ON documents (lower(substr(title, 1, 24))) WHERE title IS NOT NULL;
+
+-- name: note_titles_indexed
+INSERT INTO counters (name, value) VALUES ('titles_indexed', 1) ON CONFLICT DO NOTHING;
+
+-- name: titles_from
+SELECT number, title FROM documents
+WHERE title IS NOT NULL AND lower(substr(title, 1, 24)) >= lower(substr(:start, 1, 24))
+ORDER BY lower(substr(title, 1, 24)) LIMIT :limit;

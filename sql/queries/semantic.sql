@@ -1,4 +1,4 @@
--- Sentence embeddings. A shard's stamp changes in the transaction that changes its documents.
+-- The named queries of simlib/semantic.
 
 -- name: embeddings
 SELECT document, sentences FROM embeddings WHERE document IN :numbers;

@@ -4,7 +4,7 @@ import msgspec
 
 from simlib.check import kept_reports
 from simlib.crawl import source_table
-from simlib.matches import watches
+from simlib.matches import digests, watches
 from simlib.search import publish
 from simlib.semantic import table
 from simlib.web import checks
@@ -23,7 +23,7 @@ def stored_answers(corpus, report):
         "set_aside": corpus.set_aside(),
         "sources": saved,
         "watches": watches.list_watches(database),
-        "digests": watches.list_digests(database),
+        "digests": digests.list_digests(database),
         "report": kept_reports.load_reports(database, report),
         "unpublished": publish.count_unpublished(database),
         "running_crawl": running,

@@ -7,7 +7,7 @@ import pytest
 
 from simlib.check.options import CheckOptions
 from simlib.cli.main import main
-from simlib.matches import watches
+from simlib.matches import digests, watches
 from simlib.web import backlog, checks
 from simlib.web.config import Config
 from simlib.web.inputs import RequestInput
@@ -64,12 +64,12 @@ def test_a_mark_holds_until_a_document_is_deleted(server):
 
     assert matched(LATER) == ["unreviewed"]
     watches.watch(corpus.database, "news", min_words=0)
-    assert watches.make_digests(corpus.database)[0].count == 1
+    assert digests.make_digests(corpus.database)[0].count == 1
     [match] = corpus.matches()
     path = f"/api/matches/{match.copy.number}/{match.source.number}"
     assert client.put(path, json={"review": "dismissed"}).json()["review"] == "dismissed"
     shown = {way: len(client.get(f"/api/matches?review={way}").json()["items"]) for way in ("open", "dismissed")}
-    assert shown == {"open": 0, "dismissed": 1} and watches.list_digests(corpus.database)[0].count == 0
+    assert shown == {"open": 0, "dismissed": 1} and digests.list_digests(corpus.database)[0].count == 0
 
     with corpus.database.writing():
         corpus.database.run("delete_matches", numbers=[match.copy.number])

@@ -1,3 +1,12 @@
+-- The named queries of simlib/check.
+
+-- name: count_by_site_in_category
+SELECT d.site, count(*) FROM categories k JOIN documents d ON d.number = k.document
+WHERE k.category = :category AND d.moment < :before GROUP BY d.site;
+
+-- name: count_by_site
+SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
+
 -- name: batch_size
 SELECT size FROM reports WHERE number = :number;
 
@@ -52,3 +61,9 @@ DELETE FROM draft_digests WHERE report IN (SELECT report FROM quoted WHERE docum
 
 -- name: on_delete_reports_5
 DELETE FROM quoted WHERE report IN (SELECT report FROM quoted WHERE document IN :numbers);
+
+-- name: kept_request
+SELECT number, request FROM reports WHERE number = :number AND request IS NOT NULL;
+
+-- name: requested_reports_before
+SELECT number FROM reports WHERE made < :made AND request IS NOT NULL;

@@ -1,3 +1,5 @@
+-- The named queries of simlib/classify.
+
 -- name: classifier
 SELECT number, content FROM classifier;
 
@@ -12,7 +14,3 @@ DELETE FROM categories WHERE document IN :numbers;
 
 -- name: count_categories
 SELECT category, count(*) FROM categories GROUP BY category ORDER BY category;
-
--- name: count_by_site_in_category
-SELECT d.site, count(*) FROM categories k JOIN documents d ON d.number = k.document
-WHERE k.category = :category AND d.moment < :before GROUP BY d.site;

@@ -1,4 +1,4 @@
--- Sources, crawls, hosts and the frontier. Rows are read whole, in the order of their table's columns.
+-- The named queries of simlib/crawl.
 
 -- name: sources
 SELECT source FROM sources ORDER BY name;
@@ -120,6 +120,3 @@ DELETE FROM crawl_texts WHERE crawl = :crawl;
 
 -- name: forget_patterns
 DELETE FROM crawl_patterns WHERE crawl = :crawl;
-
--- name: deleted_names
-SELECT name_key FROM deletions WHERE name_key IN :name_keys;

@@ -1,4 +1,4 @@
--- The index of keywords: the user's dictionary, and the corpus's document frequencies.
+-- The named queries of simlib/related.
 
 -- name: keyword_dictionary
 SELECT number, words FROM keyword_dictionary;

@@ -1,4 +1,8 @@
--- Named queries, the same for SQLite and PostgreSQL. `IN :name` takes a list of integers.
+-- The named queries of simlib/store. They are the same for SQLite and PostgreSQL, in every file here.
+-- `IN :name` takes a list of integers.
+
+-- name: end_leases
+UPDATE hosts SET worker = NULL WHERE worker IS NOT NULL;
 
 -- name: create_migrations
 CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY);
@@ -70,9 +74,6 @@ SELECT number FROM documents WHERE number IN :numbers ORDER BY moment, number;
 
 -- name: count_between
 SELECT count(*) FROM documents WHERE number BETWEEN :first AND :last;
-
--- name: count_by_site
-SELECT site, count(*) FROM documents WHERE moment < :before GROUP BY site;
 
 -- name: update_details
 UPDATE documents
@@ -169,22 +170,51 @@ SELECT i.name, d.number FROM indexes i CROSS JOIN documents d
 WHERE i.name <> 'passages' AND d.number BETWEEN :first AND :last
 ON CONFLICT DO NOTHING;
 
--- name: make_fellow_members_pending
+-- name: deleted_names
+SELECT name_key FROM deletions WHERE name_key IN :name_keys;
+
+-- name: pending_starts
+SELECT min(document) FROM (
+    SELECT document, ntile(:parts) OVER (ORDER BY document) AS part FROM pending WHERE stage = :stage
+) numbered GROUP BY part ORDER BY part;
+
+-- name: set_aside
+SELECT stage, name, reason, since FROM set_aside ORDER BY since DESC, name LIMIT :limit;
+
+-- name: set_aside_origins
+SELECT origin, min(name) FROM set_aside WHERE stage = :stage GROUP BY origin;
+
+-- name: count_set_aside
+SELECT count(*) FROM set_aside;
+
+-- name: clear_set_aside
+DELETE FROM set_aside WHERE origin IN :origins;
+
+-- name: on_delete_set_aside
+DELETE FROM set_aside WHERE document IN :numbers;
+
+-- name: retry_1_documents
 INSERT INTO pending (stage, document)
-SELECT 'duplicates', document FROM members
-WHERE group_number IN (SELECT group_number FROM members WHERE document IN :numbers)
+SELECT stage, document FROM set_aside WHERE document IS NOT NULL AND stage IN (SELECT name FROM indexes)
 ON CONFLICT DO NOTHING;
 
--- name: fellow_members
-SELECT document, group_number FROM members
-WHERE group_number IN (SELECT group_number FROM members WHERE document IN :numbers);
+-- name: retry_9_forget
+DELETE FROM set_aside;
 
--- name: delete_members
-DELETE FROM members WHERE document IN :numbers;
+-- name: count_segments
+SELECT count(*) FROM segments;
 
--- name: members_of_groups_after
-SELECT m.group_number, m.document, m.similarity FROM members m JOIN documents d ON d.number = m.document
-WHERE m.group_number IN (
-    SELECT DISTINCT group_number FROM members WHERE group_number > :after ORDER BY group_number LIMIT :limit
-)
-ORDER BY m.group_number, d.moment, d.number;
+-- name: counter
+SELECT value FROM counters WHERE name = :name;
+
+-- name: make_pending
+INSERT INTO pending (stage, document) SELECT :stage, number FROM documents
+WHERE number IN :numbers AND :stage IN (SELECT name FROM indexes)
+ON CONFLICT DO NOTHING;
+
+-- name: existing_documents
+SELECT number FROM documents WHERE number IN :numbers;
+
+-- name: numbers_before
+SELECT number FROM documents WHERE number < :before AND (:collection IS NULL OR collection = :collection)
+ORDER BY number DESC LIMIT :limit;

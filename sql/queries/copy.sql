@@ -1,2 +1,0 @@
--- name: end_leases
-UPDATE hosts SET worker = NULL WHERE worker IS NOT NULL;
