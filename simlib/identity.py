@@ -29,6 +29,8 @@ def is_same_document(a: Document | DocumentVersion, b: DocumentVersion) -> bool:
     """
     if is_anonymous(a):
         return False
+    if isinstance(a, Document) and not a.has_own_id and _details(a) == _details(b) and b.id == content_id(a.text):
+        return True  # Release 0.1.0 made a row's id of its text alone.
     if str(a.id) == str(b.id):
         if b.id_scope and os.path.isabs(b.id_scope) and b.id_scope == origin_file(a):  # noqa: PTH117
             return True
@@ -39,6 +41,10 @@ def is_same_document(a: Document | DocumentVersion, b: DocumentVersion) -> bool:
     if not a.url or not b.url or a.is_file or b.is_file:  # A saved page's URL is only its own claim.
         return False
     return (is_page(a) or is_page(b)) and page_address(a.url) == page_address(b.url)
+
+
+def _details(document: Document | DocumentVersion) -> tuple[str | None, ...]:
+    return document.collection, document.title, document.url, document.author, (document.published or "")[:10]
 
 
 def is_anonymous(document: Document | DocumentVersion) -> bool:

@@ -203,3 +203,4 @@ def test_rows_that_the_first_release_stored_or_deleted_are_known_when_their_file
     assert folders(simlib) == {"stored": 1, "unchanged": 2, "unread": 1}
     assert stored(simlib, "text") == [(A,), (C,), (EN,)]
     assert "line 2" in simlib("set-aside").out
+    assert simlib("check", "drop/rows.jsonl", "--collection", "ours", "--json").rows[2]["sources"] == []
