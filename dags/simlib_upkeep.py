@@ -1,6 +1,7 @@
 """### Upkeep
 
-- `merge_postings` joins the small segments that daily batches leave, which slow a check.
+- `merge_postings` joins the small segments that daily batches leave, which slow a check. It also erases deleted
+  text from the search engine's files.
 - `expire_reports` drops the old reports of checks, and those checks' runs, whose forms hold the pasted texts.
 - `rebuild_search_index` runs only if you ask for it, as you must after restoring the database. Searches are answered
   from the old index meanwhile.
