@@ -12,9 +12,9 @@ import numpy as np
 from simlib.batching import batches, count_characters
 from simlib.classify.counts import find_words, pack_counts
 from simlib.classify.examples import BATCH_CHARACTERS, LabelEncoder, build_training_set, join_labels
-from simlib.classify.labels import OnProblem, keep_labelled, read_labelled
+from simlib.classify.labels import OnProblem, read_labelled
 from simlib.classify.metrics import DIGITS, evaluate_predictions
-from simlib.classify.model import Decisions, decide_with_evidence, vectorise_for
+from simlib.classify.model import Decisions, decide_with_evidence, vectorise_texts
 from simlib.classify.model_files import ModelPath, model_path, read_model, write_model
 from simlib.classify.results import Evaluation, Method, Prediction, Selection, Training
 from simlib.classify.serialization import decode_model, encode_model, model_id
@@ -76,7 +76,7 @@ class Classifier:
         """
         recipe = Recipe(method, features, selection, min_frequency)
         words = "" if dictionary is None else read_dictionary(dictionary)
-        examples = keep_labelled(read_labelled(given, ReadOptions(**reading), progress), on_problem)
+        examples = read_labelled(given, ReadOptions(**reading), on_problem, progress)
         training_set = build_training_set(examples, load_lexicon(words), on_problem)
         return cls(encode_model(train(training_set, recipe, words, progress)))
 
@@ -141,7 +141,7 @@ class Classifier:
     ) -> Evaluation:
         """Measure it on labelled documents, given as to `train`."""
         classes, truths, decided = LabelEncoder(self.labels), [], []
-        examples = keep_labelled(read_labelled(given, ReadOptions(**reading), progress), on_problem)
+        examples = read_labelled(given, ReadOptions(**reading), on_problem, progress)
         for documents in batches(examples, count_characters, BATCH_CHARACTERS):
             truths += [classes.encode(document.label) for document in documents]
             decided.append(self._decide([document.text.encode() for document in documents])[0])
@@ -164,7 +164,7 @@ class Classifier:
         batch = split_words(encoded, load_lexicon(self.dictionary))
         bags = count_words(batch.words.hashes, batch.bounds)
         counts = pack_counts(vocabulary.find(bags.hashes), bags, batch.bounds)
-        vectors = vectorise_for(parameters, counts, np.arange(len(encoded)), numbers)
+        vectors = vectorise_texts(parameters, counts, np.arange(len(encoded)), numbers)
         decisions, evidence = decide_with_evidence(parameters, self._model.tuning, vectors)
         if not with_evidence:
             return decisions, np.empty(0)

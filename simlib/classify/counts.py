@@ -93,11 +93,6 @@ def tally_words(examples: Examples, word_count: int, min_frequency: int) -> Tall
     return Tally(words[:count], figures[0, :count], figures[1, :count], figures[2, :count], bounds)
 
 
-def entry_classes(tally: Tally) -> Array:
-    """Return the class of each entry."""
-    return np.repeat(np.arange(len(tally.bounds) - 1), np.diff(tally.bounds))
-
-
 def document_frequencies(tally: Tally, word_count: int) -> Array:
     """Return, for each word, how many examples hold it."""
     return np.bincount(tally.words, tally.documents, word_count)

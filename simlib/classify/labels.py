@@ -27,8 +27,8 @@ def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
-def read_labelled(given: Inputs, options: ReadOptions, progress: Progress) -> Iterator[Document | Problem]:
-    """Return the documents in `given`, with files labelled by their folders."""
+def read_labelled(given: Inputs, options: ReadOptions, on_problem: OnProblem, progress: Progress) -> Iterator[Document]:
+    """Return the documents in `given` that have a label, with files labelled by their folders."""
     paths: list[os.PathLike[str]] = []
 
     def noted(items: Iterable[object]) -> Iterator[object]:
@@ -40,7 +40,7 @@ def read_labelled(given: Inputs, options: ReadOptions, progress: Progress) -> It
     if isinstance(given, str | os.PathLike):
         given = [Path(given)]
     items = noted(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else given
-    return label_by_folder(read_inputs(cast(Inputs, items), options, progress), paths)
+    return _keep_labelled(label_by_folder(read_inputs(cast(Inputs, items), options, progress), paths), on_problem)
 
 
 def label_by_folder(
@@ -62,7 +62,7 @@ def label_by_folder(
         files = [path for path in inside if not path.is_dir()]
         return len(files) == len(inside) or (len(paths) > 1 and not all(map(is_clutter, files)))
 
-    def label_of(file: Path) -> str | None:
+    def find_label(file: Path) -> str | None:
         if file in roots(len(paths)):
             return _name(file.parent)
         for root in file.parents:
@@ -72,7 +72,7 @@ def label_by_folder(
 
     for item in items:
         if isinstance(item, Document) and item.label is None and item.file not in (None, STDIN) and item.line is None:
-            item = replace(item, label=label_of(Path(str(item.file))))
+            item = replace(item, label=find_label(Path(str(item.file))))
         yield item
 
 
@@ -80,7 +80,7 @@ def _name(folder: Path) -> str:
     return printable_path(Path(os.path.abspath(folder)).name)  # noqa: PTH100
 
 
-def keep_labelled(items: Iterable[Document | Problem], on_problem: OnProblem) -> Iterator[Document]:
+def _keep_labelled(items: Iterable[Document | Problem], on_problem: OnProblem) -> Iterator[Document]:
     """Yield the documents that have a label. The others are problems, unless none has one: that is said once."""
     waiting: list[Problem] | None = []
     for item in items:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlib.classify.counts import Examples, Tally, entry_classes
+from simlib.classify.counts import Examples, Tally
 from simlib.classify.weights import Vectors, Weights, add_scores, vectorise
 from simlib.jit import Array, kernel
 
@@ -42,7 +42,7 @@ def train_linear(examples: Examples, tally: Tally, frequencies: Array, lengths: 
 def _purity(tally: Tally, sizes: Array, word_count: int) -> Array:
     """Return one less each word's entropy over the classes: 0 if all use it alike, 1 for one class's own."""
     unseen = 1 / sizes.sum()  # added to each class's rate, so that one sighting is no proof
-    rates = tally.documents / sizes[entry_classes(tally)]
+    rates = tally.documents / np.repeat(sizes, np.diff(tally.bounds))
     totals = np.bincount(tally.words, rates, word_count) + len(sizes) * unseen
     floor = unseen * np.log(unseen)
     sums = np.bincount(tally.words, (rates + unseen) * np.log(rates + unseen) - floor, word_count) + len(sizes) * floor

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlib.classify.calibration import Scores, probabilities, rebalance, stack_terms
-from simlib.classify.correction import apply_correction
+from simlib.classify.calibration import Scores, apply_correction, probabilities, rebalance, stack_terms
 from simlib.classify.counts import Counts
 from simlib.classify.rules import MAX_RULE_WORDS, Rules, match_rules
 from simlib.classify.weights import Vectors, Weights, score_texts, strongest_words, vectorise
@@ -59,7 +58,7 @@ class Decisions(NamedTuple):
     by_rule: Array
 
 
-def vectorise_for(parameters: Parameters, counts: Counts, rows: Array, numbers: Array) -> Vectors:
+def vectorise_texts(parameters: Parameters, counts: Counts, rows: Array, numbers: Array) -> Vectors:
     """Turn the counts of the texts in `rows` into vectors, scaled as this model's are."""
     scales = parameters.weights.scales if parameters.weights else np.ones(parameters.word_count + 1, np.float32)
     return vectorise(counts, rows, numbers, scales)

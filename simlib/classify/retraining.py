@@ -16,7 +16,7 @@ from simlib import settings
 from simlib.classify.category_index import get_corpus_classifier, install_model
 from simlib.classify.classifier import Classifier
 from simlib.classify.examples import MIN_EXAMPLES, LabelEncoder, build_training_set, join_labels
-from simlib.classify.labels import OnProblem, keep_labelled, label_key, read_labelled
+from simlib.classify.labels import OnProblem, label_key, read_labelled
 from simlib.classify.metrics import evaluate_predictions
 from simlib.classify.serialization import encode_model
 from simlib.classify.training import FOLDS, Recipe, train
@@ -65,10 +65,10 @@ def retrain(
     """
     old = get_corpus_classifier(database)
     words, seen = (old.dictionary, _read_example_keys(old)) if old else ("", None)
-    tests = {_key(d): d for d in keep_labelled(read_labelled(test, options, no_progress), on_problem)} if test else {}
+    tests = {_key(d): d for d in read_labelled(test, options, on_problem, no_progress)} if test else {}
 
     def read(tell: OnProblem = lambda _: None) -> Iterator[Document]:
-        return (d for d in keep_labelled(read_labelled(examples, options, no_progress), tell) if _key(d) not in tests)
+        return (d for d in read_labelled(examples, options, tell, no_progress) if _key(d) not in tests)
 
     def fit(documents: Iterator[Document]) -> tuple[Classifier, Array]:
         """Return a model, and the hashes of all its examples' words."""

@@ -94,7 +94,7 @@ def _layout(training: Training) -> dict[str, tuple[str, tuple[int, ...]]]:
 
 def _build_model(contents: _Contents) -> Model:
     """Build a model from its arrays. Kernels check no bounds, so every shape and index is checked here."""
-    training, weights, rules = contents.training, None, None
+    training, rules = contents.training, None
     arrays = {
         name: np.frombuffer(contents.arrays[name], dtype).reshape(shape).copy()
         for name, (dtype, shape) in _layout(training).items()
@@ -102,8 +102,7 @@ def _build_model(contents: _Contents) -> Model:
     sound = len(training.examples) > 1 and training.words > 0 and all(np.isfinite(a).all() for a in arrays.values())
     sound &= len(arrays["feature_hashes"]) == len(arrays["feature_weights"])
     sound &= arrays["correction"].size > 0
-    if "matrix" in arrays:
-        weights = Weights(arrays["scales"], arrays["matrix"])
+    weights = Weights(arrays["scales"], arrays["matrix"]) if "matrix" in arrays else None
     if "rule_words" in arrays:
         rules = Rules(arrays["rule_words"], arrays["rule_classes"], arrays["rule_confidences"])
         ranges = (ABSENT, training.words), (0, len(training.examples)), (0, 1)

@@ -6,12 +6,12 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from simlib.classify.bayes import train_bayes
-from simlib.classify.calibration import Scores, log_size_ratios
+from simlib.classify.calibration import Scores
 from simlib.classify.counts import MAX_COUNT, Counts, document_frequencies, select_examples, tally_words
 from simlib.classify.linear import train_linear
 from simlib.classify.metrics import evaluate_predictions
 from simlib.classify.mining import mine_rules
-from simlib.classify.model import Parameters, PartScores, decide, score_parts, vectorise_for
+from simlib.classify.model import Parameters, PartScores, decide, score_parts, vectorise_texts
 from simlib.classify.results import Method, Selection, Training
 from simlib.classify.selection import Features, select_features
 from simlib.classify.serialization import Model
@@ -73,7 +73,7 @@ def train(given: TrainingSet, recipe: Recipe, dictionary: str, progress: Progres
         progress("Training", fold, trials + 1)
         parameters, numbers, _ = _learn(given, np.flatnonzero(folds != fold), recipe, sizes)
         held = _subsample(np.flatnonzero(folds == fold), classes, MAX_HELD_OUT_CELLS // len(labels))
-        part_scores.append(score_parts(parameters, vectorise_for(parameters, counts, held, numbers)))
+        part_scores.append(score_parts(parameters, vectorise_texts(parameters, counts, held, numbers)))
         truths.append(classes[held])
     held_out, truth = _join_trials(part_scores), np.concatenate(truths)
     tuning = fit_tuning(held_out, truth)
@@ -117,15 +117,16 @@ def _learn(
     numbers = np.full(len(frequencies) + 1, ABSENT, np.int32)
     numbers[words] = np.arange(len(words))
 
-    parameters = Parameters(len(words), log_size_ratios(sizes), None, None)
+    weights = None
     if recipe.method == "linear":
-        parameters = parameters._replace(weights=train_linear(examples, tally, frequencies, given.lengths, numbers))
-    if recipe.method in ("bayes", "combined"):
-        parameters = parameters._replace(weights=train_bayes(examples, numbers, len(words)))
+        weights = train_linear(examples, tally, frequencies, given.lengths, numbers)
+    elif recipe.method in ("bayes", "combined"):
+        weights = train_bayes(examples, numbers, len(words))
+    parameters = Parameters(len(words), np.log(sizes.max() / sizes), weights, None)
     if recipe.method in ("rules", "combined"):
         sample = _subsample(rows, given.classes, MAX_MINED_EXAMPLES)
         mined = select_examples(given.counts, sample, given.classes, len(sizes))
-        vectors = vectorise_for(parameters, given.counts, mined.rows, numbers)
+        vectors = vectorise_texts(parameters, given.counts, mined.rows, numbers)
         parameters = parameters._replace(rules=mine_rules(vectors, mined.classes, mined.sizes, len(words)))
     fstm = select_features(tally, examples.sizes, frequencies, "fstm", min(budget, room)) if with_fstm else None
     return parameters, numbers, fstm

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from simlib.classify.calibration import EVENNESS, fit_coefficients, stack_terms
-from simlib.classify.correction import fit_correction
+from simlib.classify.calibration import EVENNESS, fit_coefficients, fit_correction, stack_terms
 from simlib.classify.model import PartScores, Tuning, decide_uncorrected, propose_classes
 from simlib.jit import Array
 from simlib.text.bags import ABSENT

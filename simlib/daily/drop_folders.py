@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +34,7 @@ _MAYBE_DELETED = (
     "an older simlib deleted a document with its id, and kept no record of the text; `simlib ingest` stores it"
 )
 _KEYS_PER_READ, _CHARACTERS_PER_READ = 10_000, 1 << 20
+_walk_files = partial(walk_files, pass_over=None, confined=True)
 
 
 class _File(NamedTuple):
@@ -64,12 +66,8 @@ def _forget_removed(database: Database) -> None:
     """Forget the problems of files that are gone, since removing a bad file is one way to fix it."""
     with database.reading():
         gone = {origin for origin, _ in database.run("set_aside_origins", stage=STAGE)}
-    present = (
-        _key(source, path)
-        for source in source_table.list_sources(database)
-        if source.path
-        for path, _ in walk_files(Path(source.path), pass_over=None, confined=True)
-    )
+    saved = source_table.list_sources(database)
+    present = (_key(each, path) for each in saved if each.path for path, _ in _walk_files(Path(each.path)))
     while gone and (key := next(present, None)) is not None:
         gone.discard(key)
     if gone:
@@ -85,7 +83,7 @@ def _find_changed(database: Database, source: SavedSource) -> list[_File]:
     if not (root := Path(source.path or "")).is_dir():
         raise SimlibError(f"the folder of the source {source.name!r}, {root}, is missing")
     changed = []
-    listed = (_stat_file(source, *found) for found in walk_files(root, pass_over=None, confined=True))
+    listed = (_stat_file(source, *found) for found in _walk_files(root))
     for files in batches(listed, lambda _: 1, _KEYS_PER_READ):
         with database.reading():
             known = dict(database.run("dropped_files", numbers=[file.key for file in files]))
@@ -139,9 +137,8 @@ class _FolderReader:
             set_aside.clear(database, list(problems))
             for key, own in problems.items():
                 for problem in own:
-                    set_aside.put(
-                        database, STAGE, format_location(problem.file, problem.line), problem.cause, origin=key
-                    )
+                    place = format_location(problem.file, problem.line)
+                    set_aside.put(database, STAGE, place, problem.cause, origin=key)
             database.put("dropped_files", ("number", "state"), [file[:2] for file in files])
         counts = {"stored": done.added + done.new_versions, "updated": done.updated, "unchanged": done.unchanged}
         return counts | {"deleted": self.deleted, "unread": done.unread}

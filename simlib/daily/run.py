@@ -28,70 +28,43 @@ log = logging.getLogger(__name__)
 class Stage:
     """One step of the job. It works on what is pending, never on a date, so it is safe to skip, repeat or kill."""
 
-    name: str
-    about: str
     work: Callable[[OpenCorpus, str | None], stages.Counts]
     """Works on one batch, or on everything if given None. Two calls may run at once."""
+    about: str
     plan: Callable[[OpenCorpus], list[str]] | None = None
     """Cuts the pending work into batches that may run side by side. None for a stage that is one task."""
     after: tuple[str, ...] = ()
     """The stages that it waits for, whether they succeed or fail."""
 
+    @property
+    def name(self) -> str:
+        """Return the stage's name in results and in Airflow, which is that of its function."""
+        return self.work.__name__
 
+
+_STORED = "crawl", "folders"  # After these, the day's documents are in the store.
+_MATCHED = "classify", "match"  # After these, they have their categories and matches.
 STAGES = (
     Stage(
-        "crawl",
-        "Fetch the saved sites; extract, fingerprint and store what is new or changed",
-        stages.crawl,
-        stages.plan_crawl,
+        stages.crawl, "Fetch the saved sites; extract, fingerprint and store what is new or changed", stages.plan_crawl
     ),
     Stage(
-        "folders",
-        "Read the drop folders; extract, fingerprint and store what is new or changed",
         stages.folders,
+        "Read the drop folders; extract, fingerprint and store what is new or changed",
         stages.plan_folders,
     ),
+    Stage(stages.classify, "Give new documents their category, if a model is trained", stages.plan_classify, _STORED),
+    Stage(stages.fingerprint, "Index keywords, and any passages that wait", stages.plan_fingerprint, _STORED),
+    Stage(stages.embed, "Embed the sentences of new documents, if that is turned on", stages.plan_embed, _STORED),
     Stage(
-        "classify",
-        "Give new documents their category, if a model is trained",
-        stages.classify,
-        stages.plan_classify,
-        after=("crawl", "folders"),
-    ),
-    Stage(
-        "fingerprint",
-        "Index keywords, and any passages that wait",
-        stages.fingerprint,
-        stages.plan_fingerprint,
-        after=("crawl", "folders"),
-    ),
-    Stage(
-        "embed",
-        "Embed the sentences of new documents, if that is turned on",
-        stages.embed,
-        stages.plan_embed,
-        after=("crawl", "folders"),
-    ),
-    Stage(
-        "match",
-        "Find what new documents share with the corpus, and who was first",
         stages.match,
+        "Find what new documents share with the corpus, and who was first",
         stages.plan_match,
         after=("fingerprint",),
     ),
-    Stage("group", "Group near-duplicates", stages.group, after=("match",)),
-    Stage(
-        "publish",
-        "Send documents and matches to the search engine, if there is one",
-        stages.publish,
-        after=("classify", "match"),
-    ),
-    Stage(
-        "notify",
-        "Make the digests of watched collections, and call their webhooks",
-        stages.notify,
-        after=("classify", "match"),
-    ),
+    Stage(stages.group, "Group near-duplicates", after=("match",)),
+    Stage(stages.publish, "Send documents and matches to the search engine, if there is one", after=_MATCHED),
+    Stage(stages.notify, "Make the digests of watched collections, and call their webhooks", after=_MATCHED),
 )
 
 

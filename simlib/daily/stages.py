@@ -37,23 +37,23 @@ def plan_crawl(corpus: OpenCorpus) -> list[str]:
 
     if not any(source.plan for source in source_table.list_sources(corpus.database)):
         return []
-    from simlib.crawl import crawl as jobs
-    from simlib.crawl import requests
+    from simlib.crawl.crawl import create_batches
+    from simlib.crawl.requests import load_requests
 
-    hosts = jobs.create_batches(corpus.database, requests.load_requests(corpus.database))
+    hosts = create_batches(corpus.database, load_requests(corpus.database))
     return [" ".join(hosts[at::MAX_BATCHES]) for at in range(min(len(hosts), MAX_BATCHES))]
 
 
 def crawl(corpus: OpenCorpus, batch: str | None = None) -> Counts:
     if not (hosts := (batch or " ".join(plan_crawl(corpus))).split()):
         return {}
-    from simlib.crawl import crawl as jobs
+    from simlib.crawl.crawl import crawl_batches, get_results
     from simlib.store import set_aside
     from simlib.store.keys import hash_key
 
     database, counts, errors = corpus.database, Counter[str](), []
-    jobs.crawl_batches(database, *hosts)
-    for done in jobs.get_results(database, hosts):
+    crawl_batches(database, *hosts)
+    for done in get_results(database, hosts):
         counts.update({name: getattr(done, name) for name in CRAWL_COUNTS})
         errors += [f"{done.source}: {error}" for error in done.errors]
         if done.stopped_by:

@@ -48,7 +48,7 @@ def rebuild(index: str, database: Database, progress: Progress) -> None:
     with database.writing("merging"):
         database.lock("documents")
         database.run("delete_segments", numbers=[segment.number for segment in list_segments(database, index)])
-        _delete_pages(database, _stray_segments(database))
+        _delete_stray_pages(database)
         if not _has_folding(database, index):
             database.run("set_index_scheme", name=index, scheme=index_scheme(database, index), folding=packed_folding())
         database.run("make_all_pending", stage=index)
@@ -96,9 +96,9 @@ def _stray_segments(database: Database) -> list[int]:
 def _drop_strays(database: Database, progress: Progress) -> None:
     with database.writing("merging"):
         database.lock("documents")
-        _delete_pages(database, _stray_segments(database))
+        _delete_stray_pages(database)
 
 
-def _delete_pages(database: Database, numbers: list[int]) -> None:
-    for number in numbers:
+def _delete_stray_pages(database: Database) -> None:
+    for number in _stray_segments(database):
         database.run("delete_pages_between", first=number * _PAGES_PER_SEGMENT, last=(number + 1) * _PAGES_PER_SEGMENT)

@@ -39,18 +39,20 @@ def check_postings(context: CheckupContext) -> Iterator[Fault]:
             yield note(f"this simlib has yet to build its index of {name}", "`simlib run` builds it")
             continue
         count, lacking = _compare_index(context, index, find_missing)
-        compared.append(f"{name} of {pluralise(count, 'document')}")
+        checked = pluralise(count, "document")
+        compared.append(f"{name} of {checked}")
         if lacking:
-            problem = (
-                f"the index of {name} lacks keys of {len(lacking):,} of the {pluralise(count, 'document')} checked"
-            )
+            problem = f"the index of {name} lacks keys of {len(lacking):,} of the {checked} checked"
             yield Fault(problem, REPAIR, partial(rebuild, name), context.names(lacking))
     context.checked["postings"] = ", ".join(compared) or "none"
 
 
 def _compare_index(context: CheckupContext, index: Index, find_missing: Callable[..., Array]) -> tuple[int, list[int]]:
     database, count, lacking = context.database, 0, list[int]()
-    chosen = _sample_documents(context)
+    with database.reading():
+        chosen = documents.numbers_after(database, None, 0, sys.maxsize)
+    if not context.full:
+        chosen = sorted(random.Random(context.seed).sample(chosen, min(SAMPLE_SIZE, len(chosen))))
     for at in range(0, len(chosen), DOCUMENTS_PER_READ):
         with database.reading():
             rows = database.run("indexed_documents", stage=index.name, numbers=chosen[at : at + DOCUMENTS_PER_READ])
@@ -63,14 +65,6 @@ def _compare_index(context: CheckupContext, index: Index, find_missing: Callable
                 count += len(batch)
         context.progress(f"Checking {index.name}", min(at + DOCUMENTS_PER_READ, len(chosen)), len(chosen))
     return count, lacking
-
-
-def _sample_documents(context: CheckupContext) -> list[int]:
-    with context.database.reading():
-        numbers = documents.numbers_after(context.database, None, 0, sys.maxsize)
-    return (
-        numbers if context.full else sorted(random.Random(context.seed).sample(numbers, min(SAMPLE_SIZE, len(numbers))))
-    )
 
 
 def _find_missing_passages(index: PassageIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
@@ -95,7 +89,7 @@ def _find_missing_passages(index: PassageIndex, numbers: Array, encoded: Sequenc
 
 
 def _find_missing_keywords(index: KeywordIndex, numbers: Array, encoded: Sequence[bytes]) -> Array:
-    keys, owners = make_index_keys(index.keywords_of(list(encoded)))
+    keys, owners = make_index_keys(index.find_keywords(list(encoded)))
     return _find_absent(index, numbers, unique_sorted(np.sort(keys | owners.astype(np.uint64))))
 
 

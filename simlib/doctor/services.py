@@ -35,11 +35,7 @@ def check_engine(context: CheckupContext) -> Iterator[Fault]:
     try:
         with SearchClient("Elasticsearch", url) as server:
             server.call("GET", "/", timeout=PROBE_S)
-            loss = (
-                _find_loss(context, Generations(context.database, Indices(server, identity[0][0])))
-                if identity
-                else None
-            )
+            loss = _find_loss(context, Indices(server, identity[0][0])) if identity else None
     except SimlibError as error:
         yield Fault(str(error), "start the engine, or correct SIMLIB_ELASTICSEARCH_URL; then run `simlib publish`")
         return
@@ -50,12 +46,12 @@ def check_engine(context: CheckupContext) -> Iterator[Fault]:
         yield note(f"{pluralise(waiting, 'document')} not yet in the search engine", "run `simlib publish`")
 
 
-def _find_loss(context: CheckupContext, generations: Generations) -> Fault | None:
+def _find_loss(context: CheckupContext, indices: Indices) -> Fault | None:
     def rebuilt(problem: str) -> Fault:
         url = str(context.elasticsearch_url)
         return Fault(problem, REPAIR, lambda database, progress: publish.rebuild(database, url, progress))
 
-    survey, indices = generations.survey(), generations.indices
+    survey = Generations(context.database, indices).survey()
     if survey.is_ahead:  # Not mended: the indices may be another copy's, which is in use.
         remedy = "after a restore, run `simlib publish --rebuild`; for a copy, add a /prefix to the engine's URL"
         return Fault("the engine's indices are newer than this database", remedy)

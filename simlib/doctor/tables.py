@@ -10,7 +10,7 @@ from simlib.progress import Progress
 from simlib.semantic.table import INDEX, SHARD_BITS
 from simlib.store import documents
 from simlib.store.database import Database, expected_tables, is_postgresql
-from simlib.store.work_queue import make_pending
+from simlib.store.work_queue import count_pending, make_pending
 from simlib.text.printable import pluralise
 
 _SALVAGE = f"{RESTORE}; or save what can be read with `simlib export`, and ingest that into a new corpus"
@@ -55,7 +55,8 @@ def check_derived(context: CheckupContext) -> Iterator[Fault]:
 
 
 def check_work(context: CheckupContext) -> Iterator[Fault]:
-    [(passages,)] = context.rows("count_pending", stage="passages")
+    with context.database.reading():
+        passages = count_pending(context.database, "passages")
     if waiting := dict(context.rows("count_later_stages")) | ({"passages": passages} if passages else {}):
         stages = ", ".join(f"{stage} ({count:,})" for stage, count in waiting.items())
         yield note(f"documents wait for {stages}", "`simlib run` works through them")
@@ -73,14 +74,13 @@ def _recovered_name(key: int) -> str:
 def _recount(database: Database, progress: Progress) -> None:
     with database.writing():
         for key, name, change in database.run("miscounted_collections"):
-            new = key if name else documents.collection_key(_recovered_name(key))
+            recovered = _recovered_name(key)
+            new = key if name else documents.collection_key(recovered)
             for number, id, scope in [] if name else database.run("ids_in_collection", collection=key):
-                keys = [
-                    documents.name_key(_recovered_name(key), msgspec.json.decode(id), each) for each in (scope, None)
-                ]
+                keys = [documents.name_key(recovered, msgspec.json.decode(id), each) for each in (scope, None)]
                 database.run("move_document", number=number, collection=new, name_key=keys[0], id_key=scope and keys[1])
                 documents.propagate_change(database, [number])
-            database.run("count_in_collection", number=new, name=name or _recovered_name(key), change=int(change))
+            database.run("count_in_collection", number=new, name=name or recovered, change=int(change))
         database.run("drop_empty_collections")
 
 

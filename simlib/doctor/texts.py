@@ -58,9 +58,8 @@ def _scan_blocks(database: Database, first: int, limit: int = BLOCKS_PER_READ) -
     found, damaged = dict[int, tuple[int, bytes]](), set()
     for block in blocks:
         try:
-            found |= {
-                at: (block.first, documents.text_digest(text)) for at, text in texts.decompress_blocks([block]).items()
-            }
+            held = texts.decompress_blocks([block])
+            found |= {at: (block.first, documents.text_digest(text)) for at, text in held.items()}
         except SimlibError:
             damaged.add(block.first)
     lost = sorted(number for number in wanted if found.get(number) != wanted[number])

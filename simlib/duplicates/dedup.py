@@ -49,10 +49,9 @@ def dedup_into(
 ) -> tuple[Summary, list[DuplicatePair]]:
     """Write a run's results into a scratch folder. With a `corpus`, what it holds already is removed as well."""
     broken, index = 0, DuplicateIndex(corpus.database, method, progress) if corpus else None
-    with (
-        _open_spool(folder, method, options, index, category, progress, ROWS) as spool,
-        (folder / SET_ASIDE).open("wb") as aside,
-    ):
+    only = choose_category(category, corpus.database if corpus else None, progress)
+    spool = SpooledDocuments(folder, method, index.folding if index else local_folding(), options, only, ROWS)
+    with spool, (folder / SET_ASIDE).open("wb") as aside:
 
         def note(problem: Problem) -> None:
             nonlocal broken
@@ -101,23 +100,12 @@ def dedup(
 
     chosen = resolve_method(method, threshold, features)
     index = DuplicateIndex(against.database, chosen, no_progress) if against else None
-    with scratch_folder() as folder, _open_spool(folder, chosen, options, index, category, no_progress) as spool:
+    only = choose_category(category, against.database if against else None, no_progress)
+    folding = index.folding if index else local_folding()
+    with scratch_folder() as folder, SpooledDocuments(folder, chosen, folding, options, only) as spool:
         read, verdicts = _judge_all(spool, remember(), index, problems.append, no_progress)
         kept = list(compress(originals, _kept_mask(spool, read, verdicts)))
         return Deduplicated(kept, [one for part in _iter_removals(spool, verdicts) for one in part], problems)
-
-
-def _open_spool(
-    folder: Path,
-    method: Method,
-    options: ReadOptions,
-    index: DuplicateIndex | None,
-    category: str | None,
-    progress: Progress,
-    rows_name: str | None = None,
-) -> SpooledDocuments:
-    only = choose_category(category, index.database if index else None, progress)
-    return SpooledDocuments(folder, method, index.folding if index else local_folding(), options, only, rows_name)
 
 
 def _judge_all(

@@ -26,7 +26,7 @@ from simlib.jit import Array, unique_sorted
 from simlib.order import order_is_uncertain
 from simlib.progress import Progress, no_progress
 from simlib.readers.options import DEFAULTS
-from simlib.store import documents, texts
+from simlib.store import counters, documents, texts
 from simlib.store.database import Database, insert_rows
 from simlib.store.index import Index
 from simlib.store.segments import look_up
@@ -68,7 +68,7 @@ class DuplicateIndex(Index):
 
     def add_candidates(self, spool: SpooledDocuments) -> None:
         """Add the stored documents that may be duplicates of a spool's, except those that it holds itself."""
-        own = np.sort(spool.ids())
+        own = np.sort(spool.ids.mapped())
         with self.database.reading():
             found = self._texts(self._candidates(spool))
             others = (row for row in found if own.take(own.searchsorted(key := id_hash(row[0])), mode="clip") != key)
@@ -99,7 +99,7 @@ class DuplicateIndex(Index):
             spool.add(map(_as_document, batch))
             near = self._candidates(spool)
             order = np.argsort([stored.moment for stored, _ in batch], kind="stable")
-            places = np.argsort(order).astype(np.uint64)[spool.owners()]
+            places = np.argsort(order).astype(np.uint64)[spool.owners.mapped()]
             postings = np.concatenate([_index_keys(keys, table) | places for table, keys in enumerate(spool.keys())])
         sort_hashes(postings)
         self.add(unique_sorted(postings), np.array(new)[order])
@@ -117,7 +117,7 @@ class DuplicateIndex(Index):
         pairs = zip(numbers[verdicts.removed].tolist(), numbers[verdicts.kept].tolist(), strict=True)
         for (member, earliest), similarity in zip(pairs, verdicts.similarities.tolist(), strict=True):
             groups[earliest] |= {earliest: 1.0, member: similarity}
-        [(unused,)] = self.database.run("take_numbers", name="group", count=len(groups))
+        unused = counters.take_numbers(self.database, "group", len(groups))
         rows: list[tuple[int, int, float]] = []
         free = set(old.values())
         for fresh, members in enumerate(sorted(groups.values(), key=len, reverse=True), unused):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -49,8 +49,8 @@ def id_hash(document: Document | DocumentVersion) -> int:
     return hash((document.collection, str(document.id), document.id_scope))
 
 
-class SpooledDocuments:
-    """Documents and their sketches in scratch files, to be judged together."""
+class SpooledDocuments(ExitStack):
+    """Documents and their sketches in scratch files, to be judged together. Use it in a `with` statement."""
 
     def __init__(
         self,
@@ -61,30 +61,23 @@ class SpooledDocuments:
         category: "Category | None" = None,
         rows_name: str | None = None,
     ) -> None:
-        """Open the scratch files. Documents outside a `category` are compared with none. With a `rows_name`, that file
-        of rows stays.
+        """Open the scratch files.
 
-        With a `rows_name`, that file of rows stays.
+        Documents outside a `category` are compared with none. With a `rows_name`, that file of rows stays.
         """
+        super().__init__()
         self._category = category
         self.method, self.folding, self._options, self._allocate = method, folding, options, allocator(folder)
-        self._open = ExitStack()
-        self.rows, self._names = (self._open.enter_context(closing(Lines(folder, name))) for name in (rows_name, None))
+        self.rows, self._names = (self.enter_context(closing(Lines(folder, name))) for name in (rows_name, None))
 
         def column(dtype: type, width: int | None = None) -> Column:
-            return self._open.enter_context(closing(Column(folder, dtype, width)))
+            return self.enter_context(closing(Column(folder, dtype, width)))
 
-        self._moments, self._ids = column(np.int64), column(np.int64)
-        self._owners, self._tags = column(np.int64), column(np.uint64, method.tag_words)
+        self._moments, self.ids = column(np.int64), column(np.int64)  # each document's date and `id_hash`
+        self.owners, self._tags = column(np.int64), column(np.uint64, method.tag_words)
         self._keys = [column(np.uint32) for _ in range(method.tables)]
-        self._pool = self._open.enter_context(ThreadPoolExecutor(THREADS))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
-        self._open.close()
+        self._pool = ThreadPoolExecutor(THREADS)
+        self.callback(self._pool.shutdown, cancel_futures=True)
 
     def __len__(self) -> int:
         return self._moments.size
@@ -94,7 +87,7 @@ class SpooledDocuments:
         chunks = batches(documents, count_characters, CHUNK_CHARACTERS)
         recorded = (self._record(chunk, protected) for chunk in chunks)
         for owners, keys, tags in map_in_order(self._pool, self._sketch, recorded, IN_FLIGHT):
-            self._owners.append(owners)
+            self.owners.append(owners)
             self._tags.append(tags)
             for column, values in zip(self._keys, keys.T, strict=True):
                 column.append(values)
@@ -102,13 +95,6 @@ class SpooledDocuments:
     def keys(self) -> Iterator[Array]:
         """Yield each table's keys, one for each of `owners`."""
         return (column.mapped() for column in self._keys)
-
-    def owners(self) -> Array:
-        return self._owners.mapped()
-
-    def ids(self) -> Array:
-        """Return each document's `id_hash`."""
-        return self._ids.mapped()
 
     def names(self, numbers: Array) -> list[RowName]:
         return list(map(decode_name, self._names.read(self._names.bounds(), numbers)))
@@ -119,7 +105,7 @@ class SpooledDocuments:
 
     def namesakes(self) -> Iterator[Array]:
         """Return the numbers of documents that may share a collection and id."""
-        ids = self._ids.mapped()
+        ids = self.ids.mapped()
         ordered = np.sort(ids)
         repeated = np.flatnonzero(np.isin(ids, ordered[1:][ordered[1:] == ordered[:-1]]))
         repeated = repeated[np.argsort(ids[repeated], kind="stable")]
@@ -150,7 +136,7 @@ class SpooledDocuments:
         names = list(map(encode_name, chunk))
         self._names.write(names, self._names.reserve(names))
         self._moments.append(np.array(list(map(sort_timestamp, chunk))) + PROTECTED * protected)
-        self._ids.append(list(map(id_hash, chunk)))
+        self.ids.append(list(map(id_hash, chunk)))
         return first, rows, self.rows.reserve(rows), pack_texts([document.text.encode() for document in chunk])
 
     def _sketch(self, chunk: tuple[int, list[bytes], int, Texts]) -> Sketches:
@@ -162,7 +148,7 @@ class SpooledDocuments:
         return sketches._replace(owners=sketches.owners + first)
 
     def _link(self, progress: Progress) -> Array:
-        parents, tags, owners = np.arange(len(self)), self._tags.mapped(), self.owners()
+        parents, tags, owners = np.arange(len(self)), self._tags.mapped(), self.owners.mapped()
         at_once = min(SORTING_BYTES // (32 * len(owners) + 1), IN_FLIGHT)
         link = partial(find_links, tags=tags, owners=owners, distance=self.method.distance)
         for table, pairs in enumerate(map_in_order(self._pool, link, self.keys(), at_once), 1):

@@ -40,7 +40,9 @@ def backfill(
         folder = out.rstrip("/") if out and filesystem.is_remote(out) else f"{run.scratch}/results"
         sizes = _fingerprint(run, index, paths, options, folder)
         if out and not filesystem.is_remote(out):
-            _fetch(folder, sizes, Path(out))
+            Path(out).mkdir(parents=True, exist_ok=True)
+            parts = [(Path(out, filesystem.part_name(number)), size) for number, size in enumerate(sizes)]
+            filesystem.split_streams(filesystem.open_parts(folder), parts)
             folder = out
         (run.outbox / MANIFEST).write_bytes(msgspec.json.encode(make_manifest(index, sizes)) + b"\n")
         filesystem.send(run.outbox, folder)
@@ -64,9 +66,3 @@ def _fingerprint(
     plan = JobPlan(options, index.packed_folding, folder, terms=terms, hot=hot, now=time.time_ns() // 1000)
     output = run.job("backfill", plan, ([Record("unit", unit)] for unit in units), reduces=0)
     return [size for _, size in sorted(record.payload for record in read_records(output))]
-
-
-def _fetch(folder: str, sizes: list[int], out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    parts = [(out / filesystem.part_name(number), size) for number, size in enumerate(sizes)]
-    filesystem.split_streams(filesystem.open_parts(folder), parts)

@@ -73,7 +73,7 @@ class Cluster:
 
 class ClusterRun:
     def __init__(self, cluster: Cluster, folder: Path, scratch: str, log: Callable[[str], None]) -> None:
-        self.cluster, self.scratch, self._folder, self._log = cluster, scratch, folder, log
+        self.cluster, self.scratch, self._folder, self.log = cluster, scratch, folder, log
         self.outbox = folder / "outbox"
         """What is put here is moved to `scratch` before the next job."""
         self.outbox.mkdir()
@@ -97,7 +97,7 @@ class ClusterRun:
         own = [f"--module={step}", f"--reduces={reduces}", f"--plan={plan_file}", f"--output-dir={output}"]
         settings = [f"{_JOB_NAME[self.cluster.runner]}=simlib {step}", *self.cluster.jobconf]
         inputs = [f"{self.scratch}/{given.name}", *also]
-        submit(step, [*self._options, *own, *_repeat_flag("--jobconf", settings), *inputs], self._log)
+        submit(step, [*self._options, *own, *(f"--jobconf={each}" for each in settings), *inputs], self.log)
         return output
 
     def _runner_options(self) -> list[str]:
@@ -117,7 +117,7 @@ class ClusterRun:
             options += ["--cmdenv=SPARK_LOCAL_IP=127.0.0.1"]
         else:
             options += [f"--cmdenv={hdfs.DRIVER_BIN}={Path(hdfs.find_program('hadoop')).absolute().parent}"]
-        return [*options, *_repeat_flag("--jobconf", settings)]
+        return options + [f"--jobconf={each}" for each in settings]
 
     def _python_options(self) -> list[str]:
         archive, options = self.cluster.workers_env, [f"--python-bin={quote(sys.executable)}"]
@@ -191,7 +191,3 @@ def _check(cluster: Cluster) -> None:
             raise SimlibError("`spark-submit` was not found; set SPARK_HOME, or pip install 'simlib[spark]'")
         if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
             raise SimlibError("Spark needs Java 17 or later; install it, or set JAVA_HOME")
-
-
-def _repeat_flag(flag: str, values: Iterable[str]) -> list[str]:
-    return [f"{flag}={value}" for value in values]

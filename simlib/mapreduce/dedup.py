@@ -65,7 +65,7 @@ def dedup_on_cluster(
     settings = (method.name, method.threshold), features, (only.name, only.classifier.to_bytes()) if only else None
     with start_run(cluster, log) as run:
         sources = list_inputs(paths, options)
-        with stage_results(run, out, paths, output_format, overwrite, log) as (folder, results):
+        with stage_results(run, out, paths, output_format, overwrite) as (folder, results):
             units = stage_units(sources, options, run)
             partitions = run.partitions(max(sum(part.size or 0 for part in parts) for parts in (sources, units)))
             plan = JobPlan(options, packed_folding(), results, partitions, *settings)
@@ -85,13 +85,10 @@ def dedup_on_cluster(
 
 def _sketch(run: ClusterRun, plan: JobPlan, units: list[Unit]) -> _SketchResult:
     counts, repeated, linked = list[list[int]](), bytearray(), Components()
-    takers: dict[str, Callable[[Any], None]] = {
-        sketch.COUNTS: counts.extend,
-        sketch.REPEATED: repeated.extend,
-        sketch.LINKS: linked.add,
-    }
+    collect: dict[str, Callable[[Any], None]]
+    collect = {sketch.COUNTS: counts.extend, sketch.REPEATED: repeated.extend, sketch.LINKS: linked.add}
     for record in read_records(run.job("sketch", plan, ([Record("unit", unit)] for unit in units), plan.partitions)):
-        takers[record.key](record.payload)
+        collect[record.key](record.payload)
     by_unit, broken = {unit: read for unit, read, _ in counts}, sum(lost for _, _, lost in counts)
     return _SketchResult(by_unit, broken, np.sort(np.frombuffer(repeated, "<i8")), *linked.merge())
 
@@ -127,7 +124,7 @@ def _write(
     reducers = min(len(units), plan.partitions)
     records = list(read_records(run.job("write", plan, [map(task, units)], reducers, judged)))
     documents = sorted(record.payload for record in records if record.key == write.SHOWN)
-    told = any(record.payload for record in records if record.key == write.PROBLEM_COUNT)
+    told = any(record.payload for record in records if record.key == write.HAS_PROBLEMS)
     lines = filesystem.read_lines(f"{plan.results}/{write.PROBLEMS}") if told else iter(())
     problems = map(msgspec.json.Decoder(Problem).decode, lines)
     return [(decode_name(name), text) for _, name, text in documents], problems

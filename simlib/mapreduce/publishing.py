@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from simlib.mapreduce.steps.write import FOLDERS, KEPT
 
 @contextmanager
 def stage_results(
-    run: ClusterRun, out: str, inputs: Sequence[str], output_format: str, overwrite: bool, log: Callable[[str], None]
+    run: ClusterRun, out: str, inputs: Sequence[str], output_format: str, overwrite: bool
 ) -> Iterator[tuple[Path, str]]:
     """Yield a folder for what the driver writes, and one for the workers' parts.
 
@@ -25,7 +25,7 @@ def stage_results(
     if filesystem.is_remote(out):
         if output_format != "jsonl":
             raise SimlibError(f"--format {output_format} needs a local --out; on HDFS the kept rows are JSON Lines")
-        yield from _stage_on_hdfs(out.rstrip("/"), inputs, overwrite, log)
+        yield from _stage_on_hdfs(run, out.rstrip("/"), inputs, overwrite)
         return
     with stage_output(Path(out), inputs, overwrite) as folder:
         for name in FOLDERS:
@@ -38,9 +38,7 @@ def stage_results(
             (folder / KEPT).unlink()
 
 
-def _stage_on_hdfs(
-    out: str, inputs: Sequence[str], overwrite: bool, log: Callable[[str], None]
-) -> Iterator[tuple[Path, str]]:
+def _stage_on_hdfs(run: ClusterRun, out: str, inputs: Sequence[str], overwrite: bool) -> Iterator[tuple[Path, str]]:
     for name in inputs:
         if f"{out}/".startswith(f"{name.rstrip('/')}/"):
             raise SimlibError(f"{out} is inside {name}, so a later run would read it as input; choose another --out")
@@ -48,7 +46,7 @@ def _stage_on_hdfs(
     filesystem.remove(*(f"{out}/{name}" for name in present if name.startswith(UNFINISHED)))
     results = f"{out}/{UNFINISHED}{os.urandom(8).hex()}"
     filesystem.make_folder(results)
-    with removed_afterwards(results, log), tempfile.TemporaryDirectory() as folder:
+    with removed_afterwards(results, run.log), tempfile.TemporaryDirectory() as folder:
         yield Path(folder), results
         others = [REMOVED, *(path.name for path in Path(folder).iterdir())]
         filesystem.send(Path(folder), results)

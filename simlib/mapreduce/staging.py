@@ -106,8 +106,6 @@ def _list_remote(name: str) -> Iterator[InputFile]:
     depth = len(PurePosixPath(name).parts)
     for path, size in sorted(found, key=lambda listed: listed.path.split("/")):
         below = PurePosixPath(path).parts[depth:]
-        passed_over = any(part.startswith(IGNORED_PREFIXES) for part in below) or (
-            below and is_clutter(PurePosixPath(path))
-        )
-        if size is not None and not passed_over:
+        is_hidden = any(part.startswith(IGNORED_PREFIXES) for part in below)
+        if size is not None and not is_hidden and not (below and is_clutter(PurePosixPath(path))):
             yield InputFile(path, size)

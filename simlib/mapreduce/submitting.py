@@ -74,10 +74,9 @@ def submit(step: str, arguments: list[str], log: Callable[[str], None]) -> None:
 
 
 def _kill(watcher: _Watcher) -> None:
-    """Kill a job on YARN, which would otherwise run on. Spark's own job ends with the client, when mrjob closes its
-    terminal.
+    """Kill a job on YARN, which would otherwise run on.
 
-    A job on YARN would run on.
+    Spark's own job ends with the client, when mrjob closes its terminal.
     """
     if watcher.job and watcher.job.startswith(("job_", "application_")):
         application = watcher.job.replace("job_", "application_")

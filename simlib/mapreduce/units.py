@@ -76,10 +76,6 @@ def read_unit(unit: Unit, options: ReadOptions) -> Iterator[Document | Problem]:
             copy.unlink()
 
 
-def read_documents(unit: Unit, options: ReadOptions) -> Iterator[Document]:
-    return (item for item in read_unit(unit, options) if isinstance(item, Document))
-
-
 def _fetch_pieces(unit: Unit, folder: Path) -> list[Path]:
     names = ((piece.file or "").rpartition("/")[2] for piece in unit.pieces)
     copies = [folder / f"{at}.{format_of(name)}" for at, name in enumerate(names)]

@@ -55,7 +55,7 @@ class KeywordIndex(Index):
         self.lexicon = load_lexicon(words.decode(), self.packed_folding)
         self._idfs = _load_idf_table(self.packed_folding)
 
-    def keywords_of(self, texts: list[bytes]) -> Keywords:
+    def find_keywords(self, texts: list[bytes]) -> Keywords:
         return extract_keywords(texts, self.lexicon, self._idfs)
 
     def frequencies(self) -> Frequencies:
@@ -102,7 +102,7 @@ class KeywordIndex(Index):
             self.add(unique_sorted(postings), np.where(taken, numbers, -1)[order])
 
     def _make_keys(self, rows: Rows) -> tuple[bags.Bags, Array, Array]:
-        keywords = self.keywords_of([text for _, text in rows])
+        keywords = self.find_keywords([text for _, text in rows])
         return keywords.terms, *make_index_keys(keywords)
 
     def _is_stale(self) -> bool:

@@ -74,7 +74,7 @@ class _Search:
         self.index, self.documents, self.options = index, documents, options
         self.source_filter, self.frequencies = source_filter, index.frequencies()
         self.candidates = Candidates(index.database, index.segments(), options.limit, source_filter.narrows)
-        self.keywords = index.keywords_of([document.text.encode() for document in documents])
+        self.keywords = index.find_keywords([document.text.encode() for document in documents])
         self.vectors = Vectors(self.keywords.terms, tf_idf(self.keywords.terms, self.frequencies))
         self.queries = [
             Query(AnalysedText(document.text, self.keywords, self.vectors.weights, at), index.folding)
@@ -140,10 +140,9 @@ class _Search:
         The level is checked again here, since the index has only part of each key.
         """
         if level := self.options.level:
-            theirs = self.index.keywords_of(sources)
-            reached = (
-                match_levels(self.keywords.unit_keys(a), theirs.unit_keys(b))[:, 0].max() for a, b in pairs.tolist()
-            )
+            theirs = self.index.find_keywords(sources)
+            keys = ((self.keywords.unit_keys(query), theirs.unit_keys(source)) for query, source in pairs.tolist())
+            reached = (match_levels(own, other)[:, 0].max() for own, other in keys)
             terms, counts = theirs.terms, np.fromiter(reached, np.int64) >= level
         else:
             terms, counts = count_terms(*split_words(sources, self.index.lexicon)), np.ones(len(pairs), np.bool_)
@@ -166,7 +165,7 @@ class _Search:
         return relatives
 
     def _with_keywords(self, rows: Rows) -> tuple[Rows, Keywords]:
-        return rows, self.index.keywords_of([text for _, text in rows])
+        return rows, self.index.find_keywords([text for _, text in rows])
 
     def _read_texts(self, numbers: Iterable[int]) -> Iterator[tuple[DocumentVersion, bytes]]:
         return texts.read_texts(self.index.database, {number: self.candidates.stored[number] for number in numbers})

@@ -12,6 +12,7 @@ REQUEST_BYTES = 4 << 20
 WAITS_S = (0.5, 2, 8)  # before each further try, while the engine says that it is busy
 BAD_ROW, MISSING, SUPERSEDED, TOO_LARGE, BUSY = 400, 404, 409, 413, 429
 UNAVAILABLE = 502, 503, 504  # from the engine or a proxy, while a node restarts
+_CLOSED = "index_closed_exception"  # the one fault of an index that is reported as if it were a row's
 _PATH = "/_bulk?require_alias=true&filter_path=items.*.status,items.*.error"
 
 
@@ -70,7 +71,7 @@ def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = W
         reason = parse_reason(answer["error"])
         # An engine that is always too busy for one huge row lacks the memory for it.
         is_too_large = status == TOO_LARGE or (status == BUSY and not waits and len(each.lines) > REQUEST_BYTES)
-        if each.write.row and (is_too_large or (status == BAD_ROW and not _is_closed(answer["error"]))):
+        if each.write.row and (is_too_large or (status == BAD_ROW and answer["error"].get("type") != _CLOSED)):
             yield each.write, reason
         elif status in (BUSY, *UNAVAILABLE) and waits:
             again.append(each)
@@ -80,8 +81,3 @@ def _send(server: SearchClient, part: list[_Encoded], waits: Sequence[float] = W
     if again:
         time.sleep(waits[0])
         yield from _send(server, again, waits[1:])
-
-
-def _is_closed(error: dict[str, str]) -> bool:
-    """Return whether the index is closed, the one fault of an index that is reported as if it were a row's."""
-    return error.get("type") == "index_closed_exception"

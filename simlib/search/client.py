@@ -14,6 +14,7 @@ PROBE_S = 3  # for a call that a healthy server answers from memory
 TIMEOUT_S = 120
 MAX_REASON_LENGTH = 300
 JSON, NDJSON, FORM = "application/json", "application/x-ndjson", "multipart/form-data"
+_WANTS_LOGIN = "it wants a login; check the user and password, or the api_key, in its URL"
 
 
 class RefusedError(SimlibError):
@@ -89,7 +90,8 @@ class SearchClient:
         if meta and meta.status in tolerated:
             return None
         if meta and meta.status >= 300:
-            raise RefusedError(f"{self.location} answered {meta.status}: {_refusal(meta.status, answer)}", meta.status)
+            reason = _WANTS_LOGIN if meta.status == 401 else parse_reason(answer)
+            raise RefusedError(f"{self.location} answered {meta.status}: {reason}", meta.status)
         if not isinstance(answer, dict):
             raise SimlibError(f"{self.location} did not answer in JSON; is that the right address?")
         return answer
@@ -113,11 +115,6 @@ def parse_reason(error: object) -> str:
     while isinstance(error, dict):
         error = next((error[key] for key in ("caused_by", "reason", "message", "error", "type") if error.get(key)), "")
     return " ".join(str(error or "no reason given").split())[:MAX_REASON_LENGTH]
-
-
-def _refusal(status: int, answer: object) -> str:
-    advice = "it wants a login; check the user and password, or the api_key, in its URL"
-    return advice if status == 401 else parse_reason(answer)
 
 
 def _first_cause(error: BaseException) -> str:

@@ -16,6 +16,10 @@ from simlib.store.database import Database
 
 IDENTITY_BYTES = 6
 MAX_STEPS = 20  # Settling takes three at most, unless others interfere.
+_IF_AHEAD = (
+    "If it was restored from a backup, run `simlib publish --rebuild`; "
+    "if it is a copy of one in use, add a /prefix of its own to the engine's URL"
+)
 
 
 class Generation(NamedTuple):
@@ -61,7 +65,7 @@ class Generations:
             survey = self.survey()
             known, held, sound = survey[:3]
             if survey.is_ahead and not anew:
-                raise self._ahead()
+                raise SimlibError(f"the indices {self.indices.stem}-* are newer than this database. {_IF_AHEAD}")
             if known != sound or survey.is_ahead:
                 self._forget([each.number for each in known if each not in sound or survey.is_ahead], survey.latest)
             elif anew or not sound or sound[-1].layout < LAYOUT:
@@ -70,16 +74,13 @@ class Generations:
             elif sound[-1].layout > LAYOUT:
                 raise SimlibError("the search index was built by a newer simlib; upgrade to use it")
             elif not held[sound[0].number].is_live or min(held) < sound[0].number:
-                self._make_live(sound[0].number, held)
+                self.promote(sound[0].number, held)
             else:
                 return [each.number for each in sound]
         raise SimlibError(f"{self.indices.server.location} does not keep the indices {self.indices.stem}-*")
 
-    def promote(self, generation: int) -> None:
-        """Make a generation the live one, and drop those before it."""
-        self._make_live(generation, self.indices.held())
-
-    def _make_live(self, generation: int, held: dict[int, GenerationState]) -> None:
+    def promote(self, generation: int, held: dict[int, GenerationState]) -> None:
+        """Make a generation the live one, and drop those before it among the ones that the engine has `held`."""
         older = [name for number, each in held.items() if number < generation for name in each.indices]
         self.indices.make_live(generation, older)
 
@@ -87,7 +88,7 @@ class Generations:
         """Create a generation. The indices come first, so that a known generation without them is one that was lost."""
         database = self.database
         with database.writing():
-            number = next_number(database)
+            number = take_numbers(database, "search")
         self.indices.create(number, local_folding())
         with database.writing():
             is_first = {each.number for each in list_generations(database)} <= {each.number for each in known}
@@ -105,12 +106,6 @@ class Generations:
         for number in numbers:
             self.indices.drop(number)
 
-    def _ahead(self) -> SimlibError:
-        return SimlibError(
-            f"the indices {self.indices.stem}-* are newer than this database. If it was restored from a backup, run "
-            "`simlib publish --rebuild`; if it is a copy of one in use, add a /prefix of its own to the engine's URL"
-        )
-
 
 @contextmanager
 def open_generations(database: Database, url: str) -> Iterator[Generations]:
@@ -127,7 +122,3 @@ def open_generations(database: Database, url: str) -> Iterator[Generations]:
 
 def list_generations(database: Database) -> list[Generation]:
     return list(map(Generation._make, database.run("search_generations")))
-
-
-def next_number(database: Database) -> int:
-    return take_numbers(database, "search")

@@ -109,9 +109,8 @@ class Indices:
             copies = ((name, each) for name in stats for shard in stats[name]["shards"].values() for each in shard)
             return {name: each for name, each in copies if each["routing"]["primary"]}
 
-        latest = {
-            name: each["seq_no"]["max_seq_no"] for name, each in shards().items() if each["indexing"]["delete_total"]
-        }
+        deleting = {name: each for name, each in shards().items() if each["indexing"]["delete_total"]}
+        latest = {name: each["seq_no"]["max_seq_no"] for name, each in deleting.items()}
         for _ in range(HISTORY_WAIT_S):
             leases = ((name, lease) for name, each in shards().items() for lease in each["retention_leases"]["leases"])
             if all(lease["retaining_seq_no"] > latest.get(name, -1) for name, lease in leases):

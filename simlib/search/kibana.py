@@ -40,8 +40,7 @@ def install(objects: list[SavedObject], kibana_url: str, overwrite: bool = False
 def _import(kibana: SearchClient, objects: list[SavedObject], overwrite: bool) -> Any:
     from urllib3 import encode_multipart_formdata
 
-    form, content_type = encode_multipart_formdata(
-        {"file": ("simlib.ndjson", encode_lines(objects), "application/ndjson")}
-    )
+    file = "simlib.ndjson", encode_lines(objects), "application/ndjson"
+    form, content_type = encode_multipart_formdata({"file": file})
     path = f"{kibana.path}/api/saved_objects/_import?overwrite={str(overwrite).lower()}"
     return kibana.call("POST", path, form, headers={"content-type": content_type, "kbn-xsrf": "true"})

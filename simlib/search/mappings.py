@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from msgspec.structs import asdict
 
-from simlib.check.results import Passage
 from simlib.document import DocumentVersion
 from simlib.identity import site_name
 from simlib.matches.results import Match, MatchedDocument
@@ -42,9 +41,7 @@ FIELDS: dict[Kind, Row] = {
     "passages": {
         "copy": _SIDE,
         "source": _SIDE,
-        "report": _KEYWORD,
-        "kind": _KEYWORD,
-        "review": _KEYWORD,
+        **dict.fromkeys(("report", "kind", "review"), _KEYWORD),
         "found": _DATE,
         "score": {"type": "float"},
         "words": _LONG,
@@ -72,15 +69,10 @@ def document_row(stored: DocumentVersion, text: bytes) -> Row:
 
 def passage_rows(match: Match) -> Iterator[Row]:
     shared = {name: getattr(match, name) for name in ("found", "score", "words", "order_uncertain", "review")}
-    for passage in match.passages:
-        yield shared | _sides(match, passage) | {"kind": passage.kind, "report": str(match.copy.number)}
-
-
-def _sides(match: Match, p: Passage) -> Row:
-    return {
-        "copy": _party(match.copy) | {"text": p.text, "start": p.start, "end": p.end},
-        "source": _party(match.source) | {"text": p.source_text, "start": p.source_start, "end": p.source_end},
-    }
+    for p in match.passages:
+        copy = _party(match.copy) | {"text": p.text, "start": p.start, "end": p.end}
+        source = _party(match.source) | {"text": p.source_text, "start": p.source_start, "end": p.source_end}
+        yield shared | {"copy": copy, "source": source, "kind": p.kind, "report": str(match.copy.number)}
 
 
 def _party(party: MatchedDocument) -> Row:

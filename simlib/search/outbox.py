@@ -5,23 +5,21 @@ order in which batches arrive, the engine ends with the latest state.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from simlib.batching import batches
 from simlib.matches.listing import get_matches
 from simlib.search.bulk import REQUEST_BYTES, Write, write_all
-from simlib.search.generations import next_number
 from simlib.search.indices import MARK, Indices
 from simlib.search.mappings import Row, document_row, passage_rows
-from simlib.store import documents, set_aside, texts
+from simlib.store import counters, documents, set_aside, texts
 from simlib.store.database import Database
 
 STAGE = "publish"
 BATCH_DOCUMENTS = 1000
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     generation: int
     number: int
     documents: dict[int, Row | None]
@@ -48,7 +46,7 @@ def take(database: Database, generation: int, only_erasures: bool = False) -> Ba
         most = dict(database.run("search_rows", numbers=numbers))
         grown = {copy: len(own) for copy, own in passages.items() if len(own) > most.get(copy, 0)}
         database.put("search_rows", ("document", "passages"), list(grown.items()))
-        batch = Batch(generation, next_number(database), rows, dict(passages), most | grown)
+        batch = Batch(generation, counters.take_numbers(database, "search"), rows, dict(passages), most | grown)
         database.run("take_from_outbox", generation=generation, numbers=numbers, batch=batch.number)
     return batch
 

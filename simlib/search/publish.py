@@ -16,14 +16,26 @@ from simlib.store.database import Database
 COUNTED = ("documents", "passages", "deleted", "set_aside")
 
 
-def publish(database: Database, url: str, progress: Progress = no_progress) -> dict[str, int]:
+def publish(database: Database, url: str, progress: Progress = no_progress, anew: bool = False) -> dict[str, int]:
     """Send all that waits. This builds the indices if the engine lacks them, and finishes a rebuild that was begun."""
-    return _publish(database, url, progress, anew=False)
+    counts = Counter(dict.fromkeys(COUNTED, 0))
+    with open_generations(database, url) as generations:
+        numbers = generations.settled(anew)
+        for _ in range(MAX_STEPS):
+            live, newest = numbers[0], numbers[-1]
+            counts.update(_drain(generations, live, progress))
+            if newest != live:
+                counts.update(_drain(generations, newest, progress))
+                if newest in generations.settled():
+                    generations.promote(newest, generations.indices.held())
+            if (numbers := generations.settled()) == [live]:
+                return dict(counts)
+        raise SimlibError(f"the indices in {generations.indices.server.location} keep being replaced; try again")
 
 
 def rebuild(database: Database, url: str, progress: Progress = no_progress) -> dict[str, int]:
     """Fill new indices while the old ones go on serving, then swap them."""
-    return _publish(database, url, progress, anew=True)
+    return publish(database, url, progress, anew=True)
 
 
 def count_unpublished(database: Database) -> int:
@@ -102,22 +114,6 @@ def _drain(generations: Generations, generation: int, progress: Progress, only_e
             progress("Publishing", done, max(total, done))
     generations.indices.refresh(generation)
     return counts
-
-
-def _publish(database: Database, url: str, progress: Progress, anew: bool) -> dict[str, int]:
-    counts = Counter(dict.fromkeys(COUNTED, 0))
-    with open_generations(database, url) as generations:
-        numbers = generations.settled(anew)
-        for _ in range(MAX_STEPS):
-            live, newest = numbers[0], numbers[-1]
-            counts.update(_drain(generations, live, progress))
-            if newest != live:
-                counts.update(_drain(generations, newest, progress))
-                if newest in generations.settled():
-                    generations.promote(newest)
-            if (numbers := generations.settled()) == [live]:
-                return dict(counts)
-        raise SimlibError(f"the indices in {generations.indices.server.location} keep being replaced; try again")
 
 
 def _has_erasures(database: Database) -> bool:

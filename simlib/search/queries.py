@@ -21,25 +21,14 @@ _MARK = re.compile("<mark>(.*?)</mark>", re.DOTALL)
 
 def full_text(required: Iterable[str], preferred: Iterable[str], filters: list[Query], limit: int) -> Query:
     """Return a query for the documents that hold all the `required` phrases, in their title or text."""
-    return {
-        "query": {"bool": {"must": _phrases(required), "should": _phrases(preferred), "filter": filters}},
-        "size": limit,
-        "track_total_hits": True,
-        "_source": False,
-        "highlight": _highlighting("text", EXCERPTS),
-    }
+    clauses = {"must": _phrases(required), "should": _phrases(preferred), "filter": filters}
+    return _build_search(clauses, limit, "text", EXCERPTS, count_all=True)
 
 
 def like_sentence(sentence: str, filters: list[Query]) -> Query:
     """Return a query for the documents that hold most of a sentence's rarer runs of tokens, with an excerpt each."""
     runs = {"match": {"text.runs": {"query": sentence, "minimum_should_match": MIN_RUNS}}}
-    return {
-        "query": {"bool": {"must": runs, "filter": filters}},
-        "size": HITS_PER_SENTENCE,
-        "track_total_hits": False,
-        "_source": False,
-        "highlight": _highlighting("text.runs", 1),
-    }
+    return _build_search({"must": runs, "filter": filters}, HITS_PER_SENTENCE, "text.runs", 1, count_all=False)
 
 
 def term_filters(**values: object) -> list[Query]:
@@ -61,10 +50,13 @@ def _phrases(phrases: Iterable[str]) -> list[Query]:
     return [{"multi_match": {"query": phrase, "type": "phrase", "fields": _SEARCHED}} for phrase in phrases]
 
 
-def _highlighting(field: str, excerpts: int) -> Query:
-    """The encoder escapes the stored text, so that only the engine's own tags are tags."""
-    tags = {"encoder": "html", "pre_tags": ["<mark>"], "post_tags": ["</mark>"]}
-    return tags | {"order": "score", "fields": {field: {"fragment_size": EXCERPT, "number_of_fragments": excerpts}}}
+def _build_search(clauses: Query, size: int, field: str, excerpts: int, count_all: bool) -> Query:
+    """Return a search whose hits have only their ids, and `excerpts` from one field."""
+    # The encoder escapes the stored text, so that only the engine's own tags are tags.
+    highlight: Query = {"encoder": "html", "pre_tags": ["<mark>"], "post_tags": ["</mark>"], "order": "score"}
+    highlight["fields"] = {field: {"fragment_size": EXCERPT, "number_of_fragments": excerpts}}
+    answer = {"size": size, "track_total_hits": count_all, "_source": False, "highlight": highlight}
+    return {"query": {"bool": clauses}, **answer}
 
 
 def _highlight(marked: str) -> Highlight:

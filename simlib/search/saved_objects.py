@@ -1,7 +1,6 @@
 """Kibana's saved objects for one corpus, in the form that Kibana 8.9 exports, which later versions migrate."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -29,8 +28,7 @@ _INDEX_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
 _EVERYTHING = {"query": {"query": "", "language": "kuery"}}
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """Copies counted by one field."""
 
     name: str
@@ -52,10 +50,8 @@ CHARTS = [
 
 def build_saved_objects(indices: Indices, report_url: str) -> list[SavedObject]:
     """Return the objects, the dashboard last. Their ids begin as the indices' names do, so corpora can share Kibana."""
-    link = {
-        "id": "url",
-        "params": {"urlTemplate": f"{report_url}/reports/{{{{value}}}}", "labelTemplate": "Report {{value}}"},
-    }
+    address = f"{report_url}/reports/{{{{value}}}}"
+    link = {"id": "url", "params": {"urlTemplate": address, "labelTemplate": "Report {{value}}"}}
     share = {"id": "percent", "params": {"pattern": "0%"}}
     documents = _data_view(indices, "documents", "date", {"report": link}, {})
     passages = _data_view(indices, "passages", "found", {"report": link, "score": share}, COLUMNS)
@@ -95,20 +91,13 @@ def _lens(indices: Indices, chart: Chart, view: SavedObject) -> SavedObject:
     else:
         bucket = _column(chart.label, chart.field, "terms", "string", "ordinal")
         bucket["params"] = {"size": TOP, "orderBy": {"type": "column", "columnId": "copies"}, "orderDirection": "desc"}
-    columns = {
-        "bucket": bucket,
-        "copies": _column("Matching documents", "copy.name", "unique_count", "number", "ratio"),
-    }
+    copies = _column("Matching documents", "copy.name", "unique_count", "number", "ratio")
+    columns = {"bucket": bucket, "copies": copies}
     layer: SavedObject = {"layerId": "layer", "layerType": "data"}
     if chart.series:
         layer |= {"seriesType": chart.series, "xAccessor": "bucket", "accessors": ["copies"]}
         legend = {"isVisible": False, "position": "right"}
-        shown: SavedObject = {
-            "preferredSeriesType": chart.series,
-            "layers": [layer],
-            "legend": legend,
-            "valueLabels": "hide",
-        }
+        shown = {"preferredSeriesType": chart.series, "layers": [layer], "legend": legend, "valueLabels": "hide"}
     else:
         shown = layer | {"columns": [{"columnId": name} for name in columns]}
     layers = {"layer": {"columnOrder": list(columns), "columns": columns, "incompleteColumns": {}}}

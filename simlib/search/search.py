@@ -55,11 +55,8 @@ def search(
     by_number = {int(hit["_id"]): hit for hit in hits["hits"]}
     with database.reading():
         stored = documents.get_documents(database, list(by_number))
-    found = [
-        make_hit(stored[at], hit["_score"], queries.parse_highlights(hit))
-        for at, hit in by_number.items()
-        if at in stored
-    ]
+    existing = {at: hit for at, hit in by_number.items() if at in stored}
+    found = [make_hit(stored[at], hit["_score"], queries.parse_highlights(hit)) for at, hit in existing.items()]
     return SearchResults(hits["total"]["value"] - len(by_number) + len(found), found, waiting)
 
 

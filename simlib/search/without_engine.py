@@ -45,11 +45,9 @@ def search(corpus: OpenCorpus, query: str, collection: str | None, limit: int) -
         if collection is not None and collection not in documents.count_by_collection(corpus.database):
             raise SimlibError(f"there is no collection {collection!r}", "no_collection", collection=collection)
     phrases, trouble = searching.parse_query(query)[0], None
-    if corpus.elasticsearch_url:
+    if url := corpus.elasticsearch_url:
         try:
-            found = searching.search(
-                corpus.database, corpus.elasticsearch_url, query, collection=collection, limit=limit
-            )
+            found = searching.search(corpus.database, url, query, collection=collection, limit=limit)
             return SearchResponse(found.total, found.hits, ["engine"], found.waiting)
         except SimlibError as error:
             trouble = str(error)
@@ -71,10 +69,8 @@ def _proposals(corpus: OpenCorpus, query: str, collection: str | None) -> dict[i
         for number, title in database.run("titles_from", start=documents.replace_nul(query), limit=CANDIDATES):
             if title.casefold().startswith(query.casefold()):
                 found[number] = _Proposal(BY_TITLE + len(query) / len(title))
-        named = documents.find_by_id(
-            database, documents.count_by_collection(database) if collection is None else [collection], query
-        )
-        found |= {each.number: _Proposal(BY_ID) for each in named}
+        among = documents.count_by_collection(database) if collection is None else [collection]
+        found |= {each.number: _Proposal(BY_ID) for each in documents.find_by_id(database, among, query)}
     return {number: proposal for number, proposal in found.items() if number is not None}
 
 

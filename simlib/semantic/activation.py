@@ -10,8 +10,9 @@ from simlib.errors import SimlibError
 from simlib.language.folding import packed_folding
 from simlib.progress import Progress
 from simlib.semantic import neighbours, table
-from simlib.semantic.embedding_index import EmbeddingIndex, load_scheme_model, make_scheme
+from simlib.semantic.embedding_index import EmbeddingIndex, load_scheme_model
 from simlib.semantic.model import DEFAULT, load_model
+from simlib.semantic.sentences import VERSION
 from simlib.semantic.table import INDEX, Scheme
 from simlib.store import documents
 from simlib.store.database import Database, connect_database
@@ -35,7 +36,7 @@ def enable(database: Database, given: str | os.PathLike[str] | None, progress: P
     """
     current = load_scheme(database)
     model = load_model((current.model if current else DEFAULT) if given is None else given, download=True)
-    if (scheme := make_scheme(model)) != current:
+    if (scheme := Scheme(model.name, model.digest, VERSION)) != current:
         model.embed(["A trial."])  # It must work before it replaces another.
         folding = packed_folding()
         with database.writing():

@@ -56,21 +56,17 @@ def embed_drafts(
 ) -> list[Draft]:
     """Return the drafts, with vectors only for the sentences that their `findings` leave open."""
     opened, wanted, places = [], [], []
-    for number, (document, matches) in enumerate(
-        zip(drafts.documents, (each.matches for each in findings), strict=True)
-    ):
-        tokens = drafts.batch.of(number)
+    for number, (document, found) in enumerate(zip(drafts.documents, findings, strict=True)):
+        text, tokens, matches = document.text, drafts.batch.of(number), found.matches
         blocked = drafts.queries.blocked[slice(*drafts.batch.bounds[number : number + 2])]
-        sentences = split_sentences(document.text, tokens)
+        sentences = split_sentences(text, tokens)
         spans = (span for match in matches if not match.ignored for span in match.alignment.spans)
         before = np.concatenate([[0], np.cumsum(coverage_mask(len(blocked), spans) | blocked)])
         is_open = np.diff(before[sentences])[:, 0] <= MAX_COVERED * np.diff(sentences)[:, 0]
         extents = find_extents(tokens, sentences)
-        wanted.append(
-            [clean_sentence(document.text, start, end, folding) for start, end, _ in extents[is_open].tolist()]
-        )
+        wanted.append([clean_sentence(text, start, end, folding) for start, end, _ in extents[is_open].tolist()])
         places.append(is_open)
-        side = Side(document.text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
+        side = Side(text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
         opened.append(Draft(side, sentences, tokens, blocked, {match.source.number: match for match in matches}))
     for draft, is_open, vectors in zip(opened, places, _vectors(model, wanted, progress), strict=True):
         draft.side.embedded.vectors[is_open] = vectors

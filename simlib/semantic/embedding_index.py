@@ -46,10 +46,6 @@ class EmbeddingIndex(Index):
             self.neighbours.refresh(progress)
 
 
-def make_scheme(model: Model) -> Scheme:
-    return Scheme(model.name, model.digest, VERSION)
-
-
 def load_scheme_model(scheme: Scheme, *, download: bool = False) -> Model:
     """Return the scheme's model. Raise SimlibError if it or simlib has changed since the corpus was embedded."""
     model = load_model(scheme.model, download=download, chosen_by="`simlib semantic enable --model`")

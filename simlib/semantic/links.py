@@ -49,10 +49,8 @@ class Side:
     @cached_property
     def windows(self) -> dict[int, tuple[Array, Array]]:
         """Return the direction and the words of single sentences and of neighbouring pairs; zero if not embedded."""
-        single, words = (
-            normalize(self.embedded.vectors.astype(np.float32)),
-            self.embedded.extents[:, 2] / np.float32(WORD),
-        )
+        single = normalize(self.embedded.vectors.astype(np.float32))
+        words = self.embedded.extents[:, 2] / np.float32(WORD)
         weighted, is_known = single * words[:, None].astype(np.float32), np.count_nonzero(single, axis=1) > 0
         double = normalize(weighted[1:] + weighted[:-1]) * (is_known[1:] & is_known[:-1])[:, None]
         return {1: (single, words), 2: (double, words[1:] + words[:-1])}
@@ -78,9 +76,8 @@ def find_links(draft: Side, source: Side, among: Array | None = None) -> list[Li
         margins = cosines - np.where(is_across, ACROSS_LANGUAGES, SAME_LANGUAGE) - extra - RATIO_COST * excess
         for at in np.flatnonzero(margins + MAX_AGREEMENT * is_across > 0).tolist():
             row, column = int(rows[at]), int(columns[at])
-            clues = score_clues(
-                draft.between(row, row + size), source.between(column, column + source_size), is_across[at]
-            )
+            texts = draft.between(row, row + size), source.between(column, column + source_size)
+            clues = score_clues(*texts, is_across[at])
             if (gain := float((margins[at] + clues) * min(words[row], source_words[column]))) > 0:
                 links.append(Link(row, row + size, column, column + source_size, gain))
     return sorted(links)
@@ -121,5 +118,4 @@ def _figures(text: str) -> set[str]:
 
 def normalize(vectors: Array) -> Array:
     """Return the vectors scaled to a length of 1."""
-    directions: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
-    return directions
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6)))

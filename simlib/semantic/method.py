@@ -49,8 +49,8 @@ class Embeddings(Method):
     def for_comparison(cls, scope: ComparisonScope) -> Self | None:
         """Return None if embeddings are off. A model that was asked for must work; the corpus's fails as in a check."""
         from simlib.semantic.activation import model_for_comparison
-        from simlib.semantic.compare import SemanticComparison
         from simlib.semantic.model import load_model
+        from simlib.semantic.search import SemanticComparison
 
         if (name := model_for_comparison(scope.options.semantic)) is None:
             return None

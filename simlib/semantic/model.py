@@ -18,12 +18,8 @@ from simlib.progress import Progress, no_progress
 from simlib.semantic.sentences import quantize
 
 DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-CONFIG, POOLING, TOKENIZER, WEIGHTS = FILES = (
-    "config.json",
-    "1_Pooling/config.json",
-    "tokenizer.json",
-    "model.safetensors",
-)
+FILES = "config.json", "1_Pooling/config.json", "tokenizer.json", "model.safetensors"
+CONFIG, POOLING, TOKENIZER, WEIGHTS = FILES
 MAX_PIECES = 128  # of a sentence; the default model was trained on no more
 UNRELATED = "The central bank left its interest rates unchanged in March.", "Her old dog sleeps under the apple tree."
 MAX_UNRELATED_COSINE = 0.4  # The thresholds take such a pair's cosine to be near zero.
@@ -109,9 +105,8 @@ class _Encoder:
         first = config.pad_token_id + 1 if config.model_type == "xlm-roberta" else 0
         self.places = self.weights("embeddings.position_embeddings.weight")[first : first + MAX_PIECES]
         self.places += self.weights("embeddings.token_type_embeddings.weight")[0]
-        self.session = create_session(
-            self.weights, config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps
-        )
+        layers, heads = config.num_hidden_layers, config.num_attention_heads
+        self.session = create_session(self.weights, layers, heads, config.layer_norm_eps)
 
     def weights(self, name: str) -> Array:
         return np.array(self.file.get_tensor(name), np.float32)
@@ -138,9 +133,8 @@ def load_model(given: str | os.PathLike[str], *, download: bool, chosen_by: str 
     else:
         folder = _from_hub(name, download)
     if lacking := [file for file in FILES if not (folder / file).is_file()]:
-        raise SimlibError(
-            f"the model {name} lacks {', '.join(lacking)}; get them with `hf download NAME --local-dir FOLDER`"
-        )
+        advice = "get them with `hf download NAME --local-dir FOLDER`"
+        raise SimlibError(f"the model {name} lacks {', '.join(lacking)}; {advice}")
     return _cached_model(name, folder, _digest(folder))
 
 
@@ -164,10 +158,8 @@ def _from_hub(name: str, download: bool) -> Path:
             paths = [hf_hub_download(name, file) for file in FILES]
     except Exception as error:  # also its HTTP client's
         cause = str(error).strip().partition("\n")[0]
-        instead = "or copy the model here and name its folder"
-        raise SimlibError(
-            f"can't get the model {name!r} from Hugging Face ({cause}); check the name and the network, {instead}"
-        ) from error
+        advice = "check the name and the network, or copy the model here and name its folder"
+        raise SimlibError(f"can't get the model {name!r} from Hugging Face ({cause}); {advice}") from error
     if not all(isinstance(path, str) for path in paths):
         raise SimlibError(f"the model {name} is not on this machine; `simlib semantic enable` downloads it")
     return Path(str(paths[0])).parent

@@ -27,10 +27,8 @@ from simlib.store.sqlite import SQLite
 SENTENCE_BITS = 64 - 1 - TAG_BITS - SHARD_BITS
 LINKS, BUILDING_BREADTH, SEARCH_BREADTH = 16, 64, 96
 NEAREST = 8  # for each sentence, in each shard
-WIDENING, MAX_NEAREST = (
-    8,
-    16_384,
-)  # where the nearest are ruled out, as a draft's own versions or one site's pages may be
+# The search widens where the nearest are ruled out, as a draft's own versions or one site's pages may be.
+WIDENING, MAX_NEAREST = 8, 16_384
 MAX_DISTANCE = 0.34  # of the signs differ, which is a cosine of about 0.5
 DOCUMENTS_PER_READ = 512
 _UNUSABLE = RuntimeError, ValueError, OSError  # from a file that is damaged, empty or gone
@@ -73,7 +71,7 @@ class Neighbours:
 
     def _graph(self, shard: int, stamp: int, progress: Progress) -> Any:
         folder = graph_folder(self.database)
-        path = folder / _name(shard, stamp) if folder else None
+        path = folder / f"{shard}-{stamp:x}.usearch" if folder else None
         if path:
             with suppress(*_UNUSABLE):
                 # Given a path, usearch closes a damaged file twice: the second time, it may be another's.
@@ -135,10 +133,6 @@ def _remove(paths: Iterable[Path]) -> None:
         path.unlink(missing_ok=True)
 
 
-def _name(shard: int, stamp: int) -> str:
-    return f"{shard}-{stamp:x}.usearch"
-
-
 def _signs(vectors: Array) -> Array:
     return np.packbits(vectors > 0, axis=1)
 
@@ -148,5 +142,4 @@ def _first_key(number: int, tag: int) -> int:
 
 
 def _numbers(shard: int, keys: Array) -> Array:
-    numbers: Array = (keys.astype(np.int64) >> SENTENCE_BITS) % (1 << SHARD_BITS) + (shard << SHARD_BITS)
-    return numbers
+    return np.asarray((keys.astype(np.int64) >> SENTENCE_BITS) % (1 << SHARD_BITS) + (shard << SHARD_BITS))

@@ -1,20 +1,25 @@
-"""Finds the stored sentences nearest to a draft's open ones, and compares their documents with it in full."""
+"""Finds the sources that say what a draft's open sentences say: in the corpus, or among given documents."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from simlib.batching import batches
 from simlib.check.drafts import Drafts, Findings
-from simlib.check.method import CorpusScope
+from simlib.check.method import ComparisonScope, CorpusScope
 from simlib.document import Document, DocumentVersion
 from simlib.jit import Array
+from simlib.progress import no_progress
 from simlib.semantic import table
-from simlib.semantic.embedding import Draft, embed_drafts
+from simlib.semantic.embedding import Draft, embed_drafts, embed_texts
 from simlib.semantic.embedding_index import EmbeddingIndex
 from simlib.semantic.links import Side
+from simlib.semantic.model import Model
 from simlib.semantic.neighbours import MAX_DISTANCE
+from simlib.semantic.sentences import Embedded
 from simlib.semantic.table import Scheme
 from simlib.store import documents, texts
 
@@ -29,7 +34,10 @@ Candidates = dict[int, dict[int, set[int]]]
 
 
 class SemanticSearch:
-    """Searches the index of embeddings for one run of checks. Unless told not to, it first embeds what is pending."""
+    """Finds the stored sentences nearest to a draft's, and compares their documents with it in full.
+
+    It serves one run of checks. Unless told not to, it first embeds what is pending.
+    """
 
     def __init__(self, scope: CorpusScope, scheme: Scheme) -> None:
         self.scope, self.index = scope, EmbeddingIndex(scope.database, scheme)
@@ -52,11 +60,8 @@ class SemanticSearch:
 
     def _candidates(self, given: list[Document], drafts: list[Draft]) -> Candidates:
         index, allows = self.index, self.scope.source_filter.allows
-        asked = [
-            (number, at)
-            for number, draft in enumerate(drafts)
-            for at in np.flatnonzero(draft.side.embedded.vectors.any(axis=1)).tolist()
-        ]
+        embedded = [draft.side.embedded.vectors.any(axis=1) for draft in drafts]
+        asked = [(number, at) for number, own in enumerate(embedded) for at in np.flatnonzero(own).tolist()]
         if not asked:
             return {}
 
@@ -85,10 +90,30 @@ class SemanticSearch:
 
     def _compare(self, drafts: Sequence[Draft], candidates: Candidates) -> None:
         for part in batches(sorted(candidates), lambda _: 1, SOURCES_PER_READ):
-            found = table.read_embeddings(self.index.database, part)
-            for source, text in texts.read_texts(
-                self.index.database, {number: self._stored[number] for number in part}
-            ):
+            found = table.read_embeddings(self.scope.database, part)
+            for source, text in texts.read_texts(self.scope.database, {at: self._stored[at] for at in part}):
                 side = Side(text.decode(), found[source.number])
                 for number, among in candidates[source.number].items():
                     drafts[number].compare(source, text, side, self.scope.ignored, np.array(sorted(among)))
+
+
+@dataclass
+class SemanticComparison:
+    """Compares each draft with each given source, with no index."""
+
+    scope: ComparisonScope
+    model: Model
+
+    def search(self, drafts: Drafts, findings: list[Findings]) -> tuple[list[Draft], int]:
+        """Return the drafts with all their matches, and 0, since no source waits to be embedded."""
+        opened = embed_drafts(self.model, drafts, findings, self.scope.language.folding, no_progress)
+        if asking := [draft for draft in opened if draft.side.embedded.vectors.any()]:
+            for (source, text), sentences in zip(self.scope.sources, self._embedded_sources, strict=True):
+                side = Side(text.decode(), sentences)
+                for draft in asking:
+                    draft.compare(source, text, side, self.scope.ignored)
+        return opened, 0
+
+    @cached_property
+    def _embedded_sources(self) -> list[Embedded]:
+        return embed_texts(self.model, [text for _, text in self.scope.sources], self.scope.language.folding)

@@ -14,10 +14,8 @@ from simlib.text.tokens import SENTENCE, WORD, Tokens
 from simlib.text.units import unit_bounds
 
 VERSION = 1  # raise it with any change to the sentences or their wording
-MIN_WEIGHT, MAX_WEIGHT = (
-    6 * WORD,
-    44 * WORD,
-)  # A shorter one joins the next. A longer one is cut, at a pause if it has one.
+# A shorter sentence joins the next. A longer one is cut, at a pause if it has one.
+MIN_WEIGHT, MAX_WEIGHT = 6 * WORD, 44 * WORD
 PAUSES = {";": 3, ":": 3, "；": 3, "：": 3, ",": 1, "，": 1, "—": 1}
 PAUSE_WORTH = 4 * WORD  # how far from the middle a cut moves for each point of a pause
 MAX_CHARACTERS = 2000  # of a sentence that the model is given, whatever lies between its tokens
@@ -86,5 +84,4 @@ def _latin(look_alike: str, folding: Array) -> str:
 
 def quantize(vector: Array) -> Array:
     """Return the vector scaled to fill the range of int8."""
-    rounded: Array = np.rint(vector * (SCALE / (np.abs(vector).max() or 1))).astype(np.int8)
-    return rounded
+    return np.asarray(np.rint(vector * (SCALE / (np.abs(vector).max() or 1))), np.int8)

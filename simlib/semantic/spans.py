@@ -9,8 +9,7 @@ from simlib.align.aligner import Span
 from simlib.align.kinds import PASSAGE_KINDS
 from simlib.jit import Array
 from simlib.semantic.links import Link, Side, find_links
-from simlib.semantic.runs import find_runs
-from simlib.semantic.whole import link_whole_texts
+from simlib.semantic.runs import find_runs, link_whole_texts
 from simlib.text.tokens import WORD, Tokens
 
 PARAPHRASED, TRANSLATED = PASSAGE_KINDS.index("paraphrased"), PASSAGE_KINDS.index("translated")

@@ -10,8 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simlib.classify import linear, mining
-from simlib.classify.calibration import Scores, fit_coefficients, probabilities, stack_terms
-from simlib.classify.correction import apply_correction, fit_correction
+from simlib.classify.calibration import (
+    Scores,
+    apply_correction,
+    fit_coefficients,
+    fit_correction,
+    probabilities,
+    stack_terms,
+)
 from simlib.classify.counts import Counts, document_frequencies, select_examples, tally_words
 from simlib.classify.metrics import evaluate_predictions
 from simlib.classify.rules import MAX_RULE_WORDS, match_rules

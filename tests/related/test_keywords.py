@@ -23,7 +23,7 @@ def analyse():
         index = KeywordIndex(corpus.database)
 
     def analysed(*texts):
-        batch = index.keywords_of([text.encode() for text in texts])
+        batch = index.find_keywords([text.encode() for text in texts])
         return [Query(AnalysedText(text, batch, np.empty(0), at), index.folding) for at, text in enumerate(texts)]
 
     return analysed

@@ -166,7 +166,7 @@ def test_a_stray_holder_of_a_key_takes_no_place_within_the_limit(corpus):
     corpus.ingest([{"id": "stray", "text": prose(2, 100) * 2 + " zqzqz" * 9}, {"id": "true", "text": prose(1, 20)}])
     index = KeywordIndex(corpus.database)
     with corpus.database.writing():
-        index.add(level_keys(index.keywords_of([text.encode()]).units.keys), np.array([1]))
+        index.add(level_keys(index.find_keywords([text.encode()]).units.keys), np.array([1]))
     assert ids(corpus.related(text, limit=1)) == ["stray"]
     assert ids(corpus.related(text, level=14, limit=1)) == ["true"]
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from simlib.batching import batches
+from simlib.batching import batches, skip_problems
 from simlib.duplicates.judge import KEPT, Judge
 from simlib.duplicates.rows import decode_name, encode_name, make_removal
 from simlib.language.folding import unpack_folding
 from simlib.mapreduce.plan import JobPlan
 from simlib.mapreduce.records import ORDINAL_BITS, Record
-from simlib.mapreduce.units import parse_unit, read_documents
+from simlib.mapreduce.units import parse_unit, read_unit
 from simlib.order import sort_timestamp
 from simlib.store.scratch import allocator
 from simlib.text.tokens import pack_texts
@@ -27,7 +27,8 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
     """Emit each linked document of a unit under its component, ordered earliest first."""
     unit, (numbers, labels) = parse_unit(task.payload[0]), (np.frombuffer(part, "<i8") for part in task.payload[1:])
     label_of = dict(zip(numbers.tolist(), labels.tolist(), strict=True))
-    for number, document in enumerate(read_documents(unit, plan.reading), unit.first_document):
+    documents = skip_problems(read_unit(unit, plan.reading), lambda _: None)
+    for number, document in enumerate(documents, unit.first_document):
         if number in label_of:
             order = f"{sort_timestamp(document) + _UNSIGNED:016x}{number:016x}"
             yield Record(str(label_of[number]), (number, encode_name(document), document.text.encode()), order)

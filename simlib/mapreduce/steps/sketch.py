@@ -10,7 +10,7 @@ import numpy as np
 from simlib.batching import batches, count_characters, skip_problems
 from simlib.classify.category_index import Category
 from simlib.classify.classifier import Classifier
-from simlib.document import Document, Problem
+from simlib.document import Document
 from simlib.duplicates.links import connect, find_components, find_links
 from simlib.duplicates.method import Method
 from simlib.duplicates.sketches import Sketches, sketch
@@ -32,14 +32,10 @@ LINKS, REPEATED = "links", "repeated"
 def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
     """Emit a unit's sketches and names by partition, and its counts."""
     unit, method, folding = parse_unit(task.payload), plan.dedup_method(), unpack_folding(plan.folding)
-    first, broken = unit.first_document, 0
+    first, lost = unit.first_document, list[bool]()
     category = plan.category and Category(Classifier.from_bytes(plan.category[1]), plan.category[0])
-
-    def count(problem: Problem) -> None:
-        nonlocal broken
-        broken += problem.lost
-
-    for batch in batches(skip_problems(read_unit(unit, plan.reading), count), count_characters, BATCH_CHARACTERS):
+    documents = skip_problems(read_unit(unit, plan.reading), lambda problem: lost.append(problem.lost))
+    for batch in batches(documents, count_characters, BATCH_CHARACTERS):
         texts = [document.text.encode() for document in batch]
         sketches = sketch(buffer := pack_texts(texts), method, folding)
         if category:
@@ -47,7 +43,7 @@ def mapper(plan: JobPlan, task: Record) -> Iterator[Record]:
         yield from _partition(sketches._replace(owners=sketches.owners + first), plan.partitions)
         yield from _partition_names(batch, texts, first, plan.partitions)
         first += len(batch)
-    yield Record(f"{COUNTS}:0", (unit.number, first - unit.first_document, broken))
+    yield Record(f"{COUNTS}:0", (unit.number, first - unit.first_document, sum(lost)))
 
 
 def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:

@@ -22,8 +22,8 @@ KEPT, PROBLEMS = "kept.jsonl", "problems.jsonl"
 FOLDERS = KEPT, REMOVED, PROBLEMS
 TASK = "+"
 """The order of a unit's own record, which sorts before its removals."""
-SHOWN, PROBLEM_COUNT = "shown", "told"
-"""What reducers emit: documents, and counts of problems."""
+SHOWN, HAS_PROBLEMS = "shown", "told"
+"""What reducers emit: documents, and whether a unit has problems."""
 
 
 def mapper(plan: JobPlan, record: Record) -> Iterator[Record]:
@@ -42,31 +42,26 @@ def reducer(plan: JobPlan, records: Iterable[Record]) -> Iterator[Record]:
 
 def _write(plan: JobPlan, task: list[Any], removals: dict[int, bytes], folder: Path) -> Iterator[Record]:
     unit, count, repeated, shown = parse_unit(task[0]), task[1], set(task[2]), set(task[3])
-    number, told = unit.first_document, 0
+    number = unit.first_document
     for name in FOLDERS:
         (folder / name).mkdir()
     with ExitStack() as files:
         part = part_name(unit.number, ".jsonl")
         kept, removed, problems = (files.enter_context((folder / name / part).open("wb")) for name in FOLDERS)
-
-        def tell(problem: Problem) -> None:
-            nonlocal told
-            told += 1
-            problems.write(msgspec.json.encode(problem) + b"\n")
-
         for item in read_unit(unit, plan.reading):
             if isinstance(item, Problem):
-                tell(item)
+                problems.write(msgspec.json.encode(item) + b"\n")
                 continue
             if number in removals:
                 removed.write(removals[number] + b"\n")
             else:
                 kept.write(encode_row(item, plan.reading) + b"\n")
             if number in repeated:
-                tell(repeated_id(item.id, item.collection, item.file, item.line))
+                problems.write(msgspec.json.encode(repeated_id(item.id, item.collection, item.file, item.line)) + b"\n")
             if number in shown:
                 yield Record(SHOWN, (number, encode_name(item), item.text))
             number += 1
+        has_problems = problems.tell() > 0
     if number - unit.first_document != count:
         raise unit.changed()
-    yield Record(PROBLEM_COUNT, told)
+    yield Record(HAS_PROBLEMS, has_problems)
