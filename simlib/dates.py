@@ -64,9 +64,8 @@ def find_date(text: str) -> re.Match[str] | None:
     """Find the first date with a year, and its time, in English or Chinese text."""
     if not HAS_YEAR.search(text):
         return None
-    return min(
-        filter(None, (form.search(text[:MAX_SEARCHED_CHARS]) for form in FORMS)), key=re.Match.start, default=None
-    )
+    found = (form.search(text[:MAX_SEARCHED_CHARS]) for form in FORMS)
+    return min(filter(None, found), key=re.Match.start, default=None)
 
 
 def parse_match(found: re.Match[str]) -> date | None:

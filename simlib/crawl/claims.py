@@ -3,15 +3,16 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from simlib.crawl import runs, tables
 from simlib.crawl.context import CrawlContext
+from simlib.crawl.fetch_results import LinkScores
 from simlib.crawl.frontier import Frontier
 from simlib.crawl.graph import rank_if_due
-from simlib.crawl.leases import MAX_FAILURES, Leases, ready_at, reason_to_give_up
-from simlib.crawl.orders.order import LinkScores
+from simlib.crawl.leases import MAX_FAILURES, Leases, reason_to_give_up
 from simlib.crawl.plan import Limit
 from simlib.crawl.politeness import FetchRound, Robots, parse_robots
 from simlib.crawl.scheduler import next_pages
@@ -27,8 +28,7 @@ MAX_CONNECTIONS = 4
 PAGES_PER_CONNECTION = 64  # A site gets one more connection for each time that it has served this many pages.
 
 
-@dataclass
-class Lease:
+class Lease(Struct):
     """One worker's hold on one host, with the pages that it is to fetch."""
 
     context: CrawlContext
@@ -58,7 +58,7 @@ def claim_hosts(
     ours = [host for host in leased.values() if host.crawl == crawl.number]
     room, left = plan.max_pages - crawl.fetched - sum(host.reserved for host in ours), len(hosts)
     for host, batched in hosts:
-        wait = ready_at(host, plan) - now
+        wait = max(host.not_before, host.last_request + plan.delay) - now
         if batched and only_host not in (None, host.number):
             continue
         if host in ours and host.worker == leases.worker:

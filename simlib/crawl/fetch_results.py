@@ -1,5 +1,6 @@
 """The result of fetching one URL of the frontier."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from simlib.crawl.state import FrontierUrl, Kind, Outcome
 from simlib.document import Document
 
 
-class Link(NamedTuple):
+class Outlink(NamedTuple):
     """A link within the crawl's scope."""
 
     url: str
@@ -19,6 +20,20 @@ class Link(NamedTuple):
     """When a sitemap or a feed says that its target last changed."""
     vouched: bool = False
     """Whether it has not changed since, either. A feed's dates often stay as they are when an article is edited."""
+
+
+class LinkScores(NamedTuple):
+    """What a fetched page passes on to its links."""
+
+    gains: Sequence[float]
+    """One for each link, to be added to its target's score. To a focus, how near the words around it lie."""
+    on_topic: bool = True
+    merit: float = 0
+    """To a focus, how far the page stands out from the crawl's usual one; 0 if it does not."""
+    anchors: Sequence[float] = ()
+    """To a focus, the merit that each link promises."""
+    relevance: float = 0
+    """The cosine of the page and a focus's topic."""
 
 
 class FetchResult(Struct):
@@ -40,7 +55,7 @@ class FetchResult(Struct):
     """Of a redirect."""
     title: str = ""
     text: str = ""
-    links: list[Link] = []
+    links: list[Outlink] = []
     digest: int | None = None
     """None unless its content was read."""
     is_new_text: bool = False

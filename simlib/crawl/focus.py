@@ -6,12 +6,15 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from simlib.crawl.fetch_results import LinkScores, Outlink
 from simlib.crawl.focus_learning import TopicLearner, split_bags
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.text.bags import Bags, count_words
 from simlib.text.segmenting import Lexicon
 from simlib.text.words import split_words
+
+__all__ = ["MAX_OFF_TOPIC_HOPS", "FetchedPage", "Focus", "Outlink"]
 
 MAX_OFF_TOPIC_HOPS = 3  # a home page, a section's front and one of its listings may all be about everything
 MAX_EXAMPLES = 200  # more say nothing new about one topic, and slow every refit
@@ -28,29 +31,11 @@ USUAL_LINKS, FEW_LINKS = 30, 5  # a page that links to everything says little ab
 _JOINERS = str.maketrans("-_+./", "     ")
 
 
-class Outlink(NamedTuple):
-    url: str
-    anchor: str
-    context: str
-
-
 class FetchedPage(NamedTuple):
     url: str
     title: str
     text: str
     links: Sequence[Outlink]
-
-
-class PageScores(NamedTuple):
-    relevance: float
-    """The cosine of the page and the topic."""
-    on_topic: bool
-    merit: float
-    """How far it stands out from the crawl's usual page; 0 if it does not."""
-    anchors: Array
-    """For each link, the merit that its anchor and its URL promise."""
-    contexts: Array
-    """For each link, how near the words around it lie."""
 
 
 class Focus:
@@ -67,7 +52,7 @@ class Focus:
             raise SimlibError("the examples of the focus have no words in them; give a few documents on the topic")
         self._learner = TopicLearner(bags, split_bags(self._bags(background)))
 
-    def judge(self, pages: Sequence[FetchedPage]) -> list[PageScores]:
+    def judge(self, pages: Sequence[FetchedPage]) -> list[LinkScores]:
         """Learn from these pages, and return the scores of each one and of its links."""
         bags = self._bags(map(_page_text, pages))
         self._learner.see([bag for bag in split_bags(bags) if len(bag.hashes)])
@@ -79,11 +64,11 @@ class Focus:
         cosines = self._cosines(text for link in links for text in (link.anchor, _path(link.url)))
         return ANCHOR_SCALE * _signed_sqrt(cosines.reshape(-1, 2).mean(axis=1))
 
-    def _score_page(self, links: Sequence[Outlink], relevance: float) -> PageScores:
+    def _score_page(self, links: Sequence[Outlink], relevance: float) -> LinkScores:
         usual, attention = self._learner.usual, (USUAL_LINKS / (len(links) + FEW_LINKS)) ** 0.5
         contexts = attention * _signed_sqrt(self._cosines(link.context for link in links))
         on_topic, merit = relevance >= min(usual + STANDING_OUT, HIGH), max(relevance - usual, 0) ** PAGE_POWER
-        return PageScores(relevance, on_topic, merit, self.score_anchors(links), contexts)
+        return LinkScores(contexts.tolist(), on_topic, merit, self.score_anchors(links).tolist(), relevance)
 
     def _cosines(self, texts: Iterable[str]) -> Array:
         return self._learner.topic.cosines(self._bags(text[:MAX_LINK_CHARACTERS] for text in texts))

@@ -50,8 +50,8 @@ def read_examples(
 
 
 def build_focus(examples: Sequence[str]) -> Focus:
-    # Against a background in another language, every word of the examples' own would seem to be the topic's.
     """Build the scorer of a focused crawl from example texts."""
+    # Against a background in another language, every word of the examples' own would seem to be the topic's.
     scripts = set(map(is_chinese, examples))
     background = (item.text for item in read(BACKGROUND) if isinstance(item, Document))
     return Focus(examples, [text for text in background if is_chinese(text) in scripts], load_lexicon())

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from simlib.crawl import revisits, tables, traps
 from simlib.crawl.context import CrawlContext
-from simlib.crawl.fetch_results import FetchResult, Link
-from simlib.crawl.orders.order import LinkScores
+from simlib.crawl.fetch_results import FetchResult, LinkScores, Outlink
 from simlib.crawl.state import Crawl, FrontierUrl, Kind, UrlPattern
 from simlib.crawl.threads import thread_key
 from simlib.fetching.client import MAX_REDIRECTS
@@ -120,7 +119,7 @@ class Frontier:
         if result.outcome is None:
             page.queue, page.urgent, page.attempts = "again", 0, page.attempts + 1
             return
-        is_followed = bool(result.target and self.context.scope.start_for(result.target))
+        is_followed = bool(result.target and self.context.scope.find_start(result.target))
         if page.kind == "guess" and result.outcome != "unchanged" and result.digest is None and not is_followed:
             page.outcome, page.reason = "skipped", NO_SITEMAP
         else:
@@ -139,7 +138,7 @@ class Frontier:
 
     def _redirect(self, page: FrontierUrl, url: str) -> FrontierUrl | None:
         """Queue a redirect's target in the page's place. It is held to the same rules as any URL."""
-        if not self.context.scope.start_for(url):
+        if not self.context.scope.find_start(url):
             return None
         chain = self.chain_from(url)
         if page in chain and all(each.run == self.crawl.run for each in chain):
@@ -190,9 +189,9 @@ class Frontier:
                 target.queue, target.urgent = "new", 1
             if self._apply_date(link, target) or is_nearer or gains or goes_on:
                 self.change(target)
-        self.context.order.weigh(result, shares, [self._known[number] for number in numbers], gainers)
+        self.context.order.weigh(result.links, shares, [self._known[number] for number in numbers], gainers)
 
-    def _apply_date(self, link: Link, page: FrontierUrl) -> bool:
+    def _apply_date(self, link: Outlink, page: FrontierUrl) -> bool:
         """Apply the date that a sitemap or a feed gives for a page. Return whether its row changed."""
         if link.changed is None:
             return False

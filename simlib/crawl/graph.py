@@ -45,7 +45,7 @@ def _rescore_focus(frontier: Frontier, focus: Focus, sources: Array, targets: Ar
     for _, waiting in _iter_waiting(frontier):
         unread = [page for page in waiting if page.digest is None]
         places = numbers.searchsorted([page.number for page in unread])
-        merits[places] = focus.score_anchors([Outlink(page.url, page.anchor, "") for page in unread])
+        merits[places] = focus.score_anchors([Outlink(page.url, page.anchor) for page in unread])
     sources, targets = numbers.searchsorted(sources), numbers.searchsorted(targets)
     sums = np.bincount(targets, score_hubs(sources, targets, merits, are_read)[sources], len(numbers))
     linkers = np.bincount(targets, minlength=len(numbers))
@@ -72,11 +72,7 @@ def find_true_depths(frontier: Frontier) -> dict[int, int]:
     """
     numbers, depths, steps = np.array(frontier.database.run("depths", crawl=frontier.crawl.number), np.int64).T
     sources, targets = map(numbers.searchsorted, tables.get_links(frontier.database, frontier.crawl.number))
-    least = _relax(depths.copy(), sources, targets, steps[sources])
+    least, steps = depths.copy(), steps[sources]
+    while (shorter := least[sources] + steps < least[targets]).any():
+        np.minimum.at(least, targets[shorter], (least[sources] + steps)[shorter])
     return dict(zip(numbers[least < depths].tolist(), least[least < depths].tolist(), strict=True))
-
-
-def _relax(depths: Array, sources: Array, targets: Array, steps: Array) -> Array:
-    while (shorter := depths[sources] + steps < depths[targets]).any():
-        np.minimum.at(depths, targets[shorter], (depths[sources] + steps)[shorter])
-    return depths

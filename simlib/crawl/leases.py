@@ -2,8 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from simlib.crawl import tables
 from simlib.crawl.plan import Plan
@@ -23,6 +22,11 @@ class Leases:
 
     def __init__(self, database: Database) -> None:
         self.database, self.worker = database, secrets.randbits(63)
+
+    def close(self) -> None:
+        """Stop counting as alive. This one call needs no lock."""
+        with suppress(SimlibError), self.database.reading():  # If the store is gone, so is the sign of presence.
+            self.database.withdraw(self.worker)
 
     def is_leased(self, host: Host, now: float) -> bool:
         """Return whether a live worker holds the host.
@@ -61,22 +65,6 @@ class Leases:
         clock, host = time.monotonic(), tables.get_host(self.database, number)
         host.not_before = max(host.not_before, round.paused_until + self.database.now() - clock)
         tables.save(self.database, [host])
-
-
-@contextmanager
-def open_leases(database: Database) -> Iterator[Leases]:
-    """Yield the leases of a new worker, which stops counting as alive on exit."""
-    leases = Leases(database)
-    try:
-        yield leases
-    finally:
-        with suppress(SimlibError), database.reading():  # If the store is gone, so is the sign of presence.
-            database.withdraw(leases.worker)
-
-
-def ready_at(host: Host, plan: Plan) -> float:
-    """Return the earliest time at which the host may be asked again."""
-    return max(host.not_before, host.last_request + plan.delay)
 
 
 def reason_to_give_up(host: Host, plan: Plan, now: float) -> str | None:

@@ -1,7 +1,6 @@
 """Latent semantic analysis: the few directions in which documents' words vary together, and a topic among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +20,7 @@ class Bag(NamedTuple):
     counts: Array
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     """A direction in the space, spelled out in words, so that a text is scored without being projected."""
 
     vocabulary: Vocabulary

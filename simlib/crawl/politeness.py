@@ -7,10 +7,11 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from simlib.crawl.fetch_results import FetchResult
 from simlib.crawl.state import FrontierUrl
@@ -37,8 +38,7 @@ class Robots(NamedTuple):
     """Why it could not be read, which forbids everything."""
 
 
-@dataclass
-class FetchRound:
+class FetchRound(Struct):
     """A few requests to one host, and what came of them."""
 
     fetcher: Fetcher
@@ -50,10 +50,10 @@ class FetchRound:
     """At once, if there is no delay."""
     robots: dict[str, Robots]
     """By origin."""
-    fresh_robots: list[str] = field(default_factory=list)
+    fresh_robots: list[str] = []
     paused_until: float = 0
-    responses: list[tuple[FrontierUrl, Response]] = field(default_factory=list)
-    results: list[FetchResult] = field(default_factory=list)
+    responses: list[tuple[FrontierUrl, Response]] = []
+    results: list[FetchResult] = []
     _bytes: int = 0
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from simlib.crawl.context import CrawlContext
-from simlib.crawl.fetch_results import FetchResult, Link
+from simlib.crawl.fetch_results import FetchResult, Outlink
 from simlib.crawl.state import FrontierUrl
 from simlib.crawl.threads import convert_records, strip_records
 from simlib.document import Document
@@ -56,7 +56,7 @@ def _parse_body(page: FrontierUrl, response: Response, context: CrawlContext) ->
 
 
 def _parse_redirect(page: FrontierUrl, target: str, context: CrawlContext) -> FetchResult:
-    if not context.scope.start_for(target):
+    if not context.scope.find_start(target):
         return FetchResult(page, "skipped", OUTSIDE, target=target)
     if is_asset(target):
         return FetchResult(page, "skipped", NO_TEXT)
@@ -66,7 +66,7 @@ def _parse_redirect(page: FrontierUrl, target: str, context: CrawlContext) -> Fe
 def _take_listing(result: FetchResult, listed: list[SitemapEntry], response: Response, context: CrawlContext) -> None:
     vouched = not any(root in response.body[:4096] for root in _FEED_ROOTS)
     found = (
-        Link(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
+        Outlink(url, "", "", "listing" if is_listing else "page", modified and modified / 1e6, vouched)
         for url, modified, is_listing in listed
     )
     result.outcome, result.reason = "skipped", "a sitemap or a feed"
@@ -95,10 +95,10 @@ def _take_page(result: FetchResult, content: Page, response: Response, context: 
     if response.nofollow or content.nofollow:
         return
     followed = (link for link in content.links if not link.nofollow)
-    found = [Link(to, link.anchor, link.context) for link in followed if (to := normalise(link.href, base))]
-    found += [Link(to) for to in (result.canonical, _find_refresh(content, url)) if to]
+    found = [Outlink(to, link.anchor, link.context) for link in followed if (to := normalise(link.href, base))]
+    found += [Outlink(to) for to in (result.canonical, _find_refresh(content, url)) if to]
     if result.page.depth <= (0 if result.document else MAX_FEED_DEPTH):
-        found[:0] = [Link(to, kind="listing") for feed in content.feeds if (to := normalise(feed, base))]
+        found[:0] = [Outlink(to, kind="listing") for feed in content.feeds if (to := normalise(feed, base))]
     result.links = _filter_links(found, result.page, context)
 
 
@@ -122,14 +122,14 @@ def _find_refresh(content: Page, url: str) -> str | None:
     return target if target and target != url else None
 
 
-def _filter_links(found: Iterable[Link], page: FrontierUrl, context: CrawlContext) -> list[Link]:
+def _filter_links(found: Iterable[Outlink], page: FrontierUrl, context: CrawlContext) -> list[Outlink]:
     """Return the links that are in scope, each once.
 
     A picture's link often comes before the headline's, which says more.
     """
-    links: dict[str, Link] = {}
+    links: dict[str, Outlink] = {}
     for link in found:
         if link.url not in links or (not links[link.url].anchor and link.anchor and links[link.url].kind == "page"):
             links[link.url] = link
     links.pop(page.url, None)
-    return [link for url, link in links.items() if context.scope.start_for(url) and not is_asset(url)]
+    return [link for url, link in links.items() if context.scope.find_start(url) and not is_asset(url)]

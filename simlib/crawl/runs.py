@@ -63,7 +63,7 @@ def add_sitemaps(frontier: Frontier, origin: str, named: list[str]) -> None:
     context = frontier.context
     if not context.plan.max_depth:
         return
-    for url in filter(context.scope.start_for, named):
+    for url in filter(context.scope.find_start, named):
         if not frontier.find(url):
             frontier.add(url, 0, "listing")
     guess = f"{origin}/sitemap.xml"

@@ -27,7 +27,7 @@ class Scope:
         self._plan = plan
         self._starts = {url_site(url): url for url in reversed(plan.urls)}
 
-    def start_for(self, url: str) -> str | None:
+    def find_start(self, url: str) -> str | None:
         """Return the start URL whose site it is on, if there is one."""
         site = url_site(url)
         while site not in self._starts and self._plan.subdomains and "." in site:

@@ -98,4 +98,4 @@ def _file_under(document: Document, id: str, context: CrawlContext) -> Document:
 
 
 def _collection(url: str, context: CrawlContext) -> str:
-    return context.plan.collection or site_name(context.scope.start_for(url) or url) or url
+    return context.plan.collection or site_name(context.scope.find_start(url) or url) or url

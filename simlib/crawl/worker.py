@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from simlib.crawl import claims, tables
 from simlib.crawl.aliases import assign_ids, find_unverified
 from simlib.crawl.claims import Lease
 from simlib.crawl.context import CrawlContext, load_context
-from simlib.crawl.leases import Leases, open_leases
+from simlib.crawl.leases import Leases
 from simlib.crawl.responses import parse_response
 from simlib.crawl.state import Crawl
 from simlib.crawl.storing import store_results
@@ -35,16 +36,14 @@ class Assignment(NamedTuple):
 
 def run_worker(database: Database, assignments: Iterable[Assignment], progress: Progress) -> int:
     """Crawl until nothing is left of the assignments. Return how many pages this worker asked for."""
-    with open_leases(database) as leases, NetworkThread() as network:
-        return _Worker(leases, network, list(dict.fromkeys(assignments)), progress).work()
+    with closing(Leases(database)) as leases, NetworkThread() as network:
+        return _Worker(leases, network, progress).work(assignments)
 
 
 class _Worker:
-    def __init__(
-        self, leases: Leases, network: NetworkThread, assignments: list[Assignment], progress: Progress
-    ) -> None:
+    def __init__(self, leases: Leases, network: NetworkThread, progress: Progress) -> None:
         self.database, self.leases, self.network, self.progress = leases.database, leases, network, progress
-        self.next_polls = dict.fromkeys(assignments, 0.0)
+        self.next_polls: dict[Assignment, float] = {}
         self.fetching: dict[Future[None], Lease] = {}
         self.contexts: dict[int, tuple[str, CrawlContext, Fetcher]] = {}
         self.fetched: dict[int, int] = {}
@@ -54,7 +53,8 @@ class _Worker:
     def index(self) -> PassageIndex:
         return PassageIndex(self.database)
 
-    def work(self) -> int:
+    def work(self, assignments: Iterable[Assignment]) -> int:
+        self.next_polls = dict.fromkeys(assignments, 0.0)
         while self.next_polls or self.fetching:
             self._claim()
             pause = max(min(self.next_polls.values(), default=0) - time.monotonic(), 0)

@@ -39,8 +39,7 @@ def find_article(tree: Element, metadata: Metadata, url: str | None) -> tuple[Ar
     bylines = find_bylines(lines, numbers, headline)
     published = find_published(metadata, bylines, url)
     author = find_author(metadata, bylines, text)
-    is_article = bool(numbers) and (
-        (metadata.is_article and published is not None)
-        or not is_listing(layout, body, numbers, headline, is_dated=published is not None)
-    )
+    is_dated = published is not None
+    is_declared = metadata.is_article and is_dated
+    is_article = bool(numbers) and (is_declared or not is_listing(layout, body, numbers, headline, is_dated))
     return Article(title, text, author, published, url), is_article

@@ -79,11 +79,8 @@ def find_bylines(lines: list[Line], text: list[int], headline: int | None) -> li
         above += range(max(first - ABOVE_TEXT, headline + 1), first)
         above += [number for number in (headline - 1, headline - 2) if _is_beside(lines, number, headline)]
     below = range(text[-1], text[-1] + BELOW_TEXT + 1)
-    return [
-        Byline(lines[number], number not in above)
-        for number in dict.fromkeys((*above, *below))
-        if 0 <= number < len(lines) and number != headline and _may_be_byline(lines[number], headline, first)
-    ]
+    near = (number for number in dict.fromkeys((*above, *below)) if 0 <= number < len(lines) and number != headline)
+    return [Byline(lines[n], n not in above) for n in near if _may_be_byline(lines[n], headline, first)]
 
 
 def _is_beside(lines: list[Line], number: int, headline: int) -> bool:

@@ -33,11 +33,8 @@ def is_listing(layout: Layout, body: Body, text: list[int], headline: int | None
     region = layout.boxes[-1]
     if prose and headline is not None and not body.doubtful:
         region = next(box for box in layout.boxes if box.holds(headline) and box.holds(own[0]) and box.holds(own[-1]))
-    links = sum(
-        line.size
-        for number, line in enumerate(lines[region.start : region.end], region.start)
-        if (line.is_link or number in entries) and line.box not in boilerplate
-    )
+    inside = (number for number in range(region.start, region.end) if lines[number].box not in boilerplate)
+    links = sum(lines[number].size for number in inside if lines[number].is_link or number in entries)
     return links > size * (PORTAL_LINKS if prose >= INTRODUCTION else LIST_LINKS if prose else 0.5)
 
 

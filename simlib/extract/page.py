@@ -11,8 +11,6 @@ from simlib.extract.links import Link, find_links
 from simlib.extract.metadata import read_metadata
 from simlib.extract.parsing import Element, parse
 
-__all__ = ["Article", "Link", "Page", "read_page"]
-
 FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
 

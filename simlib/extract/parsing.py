@@ -7,14 +7,12 @@ from lxml import etree
 
 Element: TypeAlias = etree._Element
 
-BLOCKS = frozenset(
-    (
-        *("html", "body", "p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "form"),
-        *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "li", "dt", "dd", "blockquote", "pre", "br", "hr"),
-        *("table", "tr", "td", "th", "caption", "figure", "figcaption", "center", "address", "details", "summary"),
-        *("fieldset", "legend", "dialog", "menu", "button", "select", "option", "textarea"),
-    )
-)
+BLOCKS = {
+    *("html", "body", "p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "form"),
+    *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "li", "dt", "dd", "blockquote", "pre", "br", "hr"),
+    *("table", "tr", "td", "th", "caption", "figure", "figcaption", "center", "address", "details", "summary"),
+    *("fieldset", "legend", "dialog", "menu", "button", "select", "option", "textarea"),
+}
 # Not `head`: where a page has no body tag, the parser leaves the tags that it doesn't know in the head.
 NEVER_SHOWN = frozenset(
     ("title", "script", "style", "template", "noscript", "noembed", "noframes", "iframe", "svg", "video", "audio", "rp")

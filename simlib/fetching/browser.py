@@ -4,11 +4,11 @@ import asyncio
 import os
 import re
 import shutil
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from itertools import count
-from typing import Self
 
-from playwright.async_api import BrowserContext, Error, Route, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Route, async_playwright
 
 from simlib.errors import SimlibError
 from simlib.fetching.client import Fetcher, FetchError
@@ -42,28 +42,24 @@ _MEASURE = """() => {
 _SCROLL = "() => scrollTo(0, document.documentElement.scrollHeight)"  # Comments are often loaded only then.
 
 
-class Browser:
-    def __init__(self, fetcher: Fetcher) -> None:
-        self._fetcher = fetcher
+@asynccontextmanager
+async def open_browser(fetcher: Fetcher) -> AsyncIterator["GuardedBrowser"]:
+    """Start Chromium, and close it on exit. Raises SimlibError if there is none, or if it will not start."""
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS)), None)):
+        raise SimlibError("rendering needs Chromium or Chrome on the PATH, and there is none")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom its sandbox does not start
+    async with async_playwright() as driver:
+        try:
+            chromium = await driver.chromium.launch(executable_path=program, args=_FLAGS, chromium_sandbox=not is_root)
+        except Error as error:
+            raise SimlibError(f"{program} would not start: {error.message.splitlines()[0]}") from error
+        async with chromium:
+            yield GuardedBrowser(chromium, fetcher)
 
-    async def __aenter__(self) -> Self:
-        if not (program := next(filter(None, map(shutil.which, PROGRAMS)), None)):
-            raise SimlibError("rendering needs Chromium or Chrome on the PATH, and there is none")
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom its sandbox does not start
-        async with AsyncExitStack() as stack:
-            chromium = (await stack.enter_async_context(async_playwright())).chromium
-            try:
-                self._browser = await chromium.launch(
-                    executable_path=program, args=_FLAGS, chromium_sandbox=not is_root
-                )
-            except Error as error:
-                raise SimlibError(f"{program} would not start: {error.message.splitlines()[0]}") from error
-            stack.push_async_callback(self._browser.close)
-            self._open = stack.pop_all()
-        return self
 
-    async def __aexit__(self, *error: object) -> None:
-        await self._open.aclose()
+class GuardedBrowser:
+    def __init__(self, chromium: Browser, fetcher: Fetcher) -> None:
+        self._chromium, self._fetcher = chromium, fetcher
 
     async def render(self, html: str, url: str | None, timeout_s: float) -> str:
         """Return the page's HTML once scripts have run, with each element's box. With no `url`, it may load nothing.
@@ -71,7 +67,7 @@ class Browser:
         Raises ValueError, with a cause for the user.
         """
         html = SELF_CLOSED.sub(r"<\1\2></\1>", html)
-        context = await self._browser.new_context(
+        context = await self._chromium.new_context(
             viewport={"width": WIDTH, "height": HEIGHT}, offline=True, service_workers="block", accept_downloads=False
         )
         try:

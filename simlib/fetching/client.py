@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -79,10 +79,8 @@ class Fetcher:
         self._max_bytes, self._resolver = max_bytes, resolver
 
     async def __aenter__(self) -> Self:
-        self._open = self._session(aiohttp.TCPConnector(limit=0, resolver=self._resolver, ttl_dns_cache=None))
-        self._guarded = self._session(
-            aiohttp.TCPConnector(limit=0, resolver=self._resolver, socket_factory=open_public_socket)
-        )
+        self._open = self._session(ttl_dns_cache=None)
+        self._guarded = self._session(socket_factory=open_public_socket)
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -125,9 +123,9 @@ class Fetcher:
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _to_fetch_error(error) from error
 
-    def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
+    def _session(self, **connecting: Any) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=connector,
+            connector=aiohttp.TCPConnector(limit=0, resolver=self._resolver, **connecting),
             headers=_HEADERS,
             timeout=self._timeout,
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -154,10 +152,8 @@ def _to_response(url: str, response: aiohttp.ClientResponse, body: bytes) -> Res
     location = headers.get("Location") if response.status in REDIRECTS else None
     tags = [tag.lower() for tag in headers.getall("X-Robots-Tag", [])]
     told = {word for tag in tags if not _FOR_OTHERS.match(tag) for word in re.split(r"[\s,:]+", tag)}
-    etag, modified = (
-        value if value and value.isascii() and value.isprintable() else None
-        for value in (headers.get("ETag"), headers.get("Last-Modified"))
-    )
+    validators = headers.get("ETag"), headers.get("Last-Modified")
+    etag, modified = (value if value and value.isascii() and value.isprintable() else None for value in validators)
     return Response(
         url,
         response.status,

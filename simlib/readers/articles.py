@@ -72,8 +72,7 @@ def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], lis
 
     with ProcessPoolExecutor(initializer=_end_with_parent) as pool:
         for start in range(0, len(files), WINDOW_FILES):
-            window = files[start : start + WINDOW_FILES]
-            yield from pool.map(reader, window, chunksize=TASK_FILES)
+            yield from pool.map(reader, files[start : start + WINDOW_FILES], chunksize=TASK_FILES)
 
 
 def _end_with_parent() -> None:

@@ -11,7 +11,7 @@ from simlib.readers.encoding import to_utf8
 from simlib.readers.formats import FORMATS
 from simlib.readers.limits import MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.readers.options import ReadOptions
-from simlib.readers.streams import CountingReader, is_compressed, read_blocks, split_lines
+from simlib.readers.streams import is_compressed, read_blocks, split_lines
 
 
 class OpenFile:
@@ -20,7 +20,7 @@ class OpenFile:
     def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None], encoding: str | None) -> None:
         self.stream = stream
         self.advance = advance
-        self.content = read_blocks(CountingReader(stream, advance))
+        self.content = read_blocks(stream, advance)
         self.utf8 = to_utf8(self.content, encoding)
 
     def first_line(self) -> bytes:

@@ -4,8 +4,8 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
+from typing import NamedTuple
 
 from simlib.errors import SimlibError, coded
 from simlib.readers.columns import find_columns, require_columns
@@ -14,7 +14,7 @@ from simlib.readers.encoding import UNDECODABLE
 from simlib.readers.limits import MAX_BYTES, MAX_VALUES, ROW_TOO_LARGE, UnreadableError, too_many
 from simlib.readers.options import ReadOptions
 from simlib.readers.rows import BrokenRow, Row
-from simlib.readers.streams import split_lines as lines
+from simlib.readers.streams import Line, split_lines
 
 DELIMITERS = ",;\t|"
 DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -26,8 +26,7 @@ MAX_REREAD_LINES = 2_000_000
 BAD_QUOTE = 'has a quote that is not closed where its cell ends; write a quote inside a cell as ""'
 
 
-@dataclass(frozen=True)
-class _Header:
+class _Header(NamedTuple):
     line: int
     names: list[str]
     delimiter: str
@@ -44,7 +43,7 @@ def read_tsv(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
 
 def read_csv(file: OpenFile, options: ReadOptions, delimiter: str = ",") -> Iterator[Row | BrokenRow]:
     """Yield the rows below the header. `delimiter` is the one that the file's name suggests; the header decides."""
-    remaining = lines(file.utf8)
+    remaining = split_lines(file.utf8)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     header, below = _find_header(remaining, delimiter, options)
     if header is None:
@@ -75,11 +74,9 @@ def read_csv(file: OpenFile, options: ReadOptions, delimiter: str = ",") -> Iter
             yield line, cells, None
 
 
-def _find_header(
-    lines: Iterator[bytes | None], usual: str, options: ReadOptions
-) -> tuple[_Header | None, list[bytes | None]]:
+def _find_header(lines: Iterator[Line], usual: str, options: ReadOptions) -> tuple[_Header | None, list[Line]]:
     """The line that names the text column, or else the likeliest header; and the lines read from below it."""
-    seen: list[bytes | None] = []
+    seen: list[Line] = []
     above: list[_Header] = []
     lone: _Header | None = None
     delimiters = usual + DELIMITERS
@@ -124,23 +121,20 @@ def _number_repeats(names: list[str]) -> list[str]:
 
 
 class _OversizeError(SimlibError):
-    pass
+    """A row is past a limit. The message is the cause."""
 
 
-class _LineFeed:
+class _LineFeed(Iterator[str]):
     """Lines for the CSV parser. It remembers those of the row being read, so that they can be read again."""
 
-    def __init__(self, lines: Iterable[bytes | None], header: _Header) -> None:
+    def __init__(self, lines: Iterable[Line], header: _Header) -> None:
         self.delimiter = header.delimiter.encode()
         self.lines = iter(lines)
-        self.again: deque[bytes | None] = deque()
-        self.row: list[bytes | None] = []
+        self.again: deque[Line] = deque()
+        self.row: list[Line] = []
         self.size = self.breaks = 0
         self.first_line = header.line + 1
         self.allowance = MAX_REREAD_LINES
-
-    def __iter__(self) -> "_LineFeed":
-        return self
 
     def __next__(self) -> str:
         line = self.again.popleft() if self.again else next(self.lines)
@@ -174,9 +168,8 @@ def _parse_rows(feed: _LineFeed, header: _Header) -> Iterator[tuple[int, list[st
     parser = csv.reader(feed, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
     while True:
         feed.start_row()
-        values: list[str] | None
         try:
-            values = next(parser)
+            values: list[str] | None = next(parser)
         except StopIteration:
             return
         except _OversizeError as error:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 
@@ -25,21 +26,18 @@ WEEK_ONLY = re.compile(r"\d{4}-?W\d\d")
 YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 SHORT_YEAR = re.compile(r"(?<![\d:])(\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9}\.? \d\d?, )(\d\d)(?![\d:])")
 REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (rf"\(?{WEEKDAY}\)?", " "),
-        (rf"(\d{{4}}) *年 *(\d+) *月 *(\d+) *(?:{DAY_MARK})?", r"\1-\2-\3 "),
-        (r"(\d+)[时時点點](\d+)分(\d+)秒", r"\1:\2:\3"),
-        (r"(\d+)[时時点點](\d+)分?", r"\1:\2"),
-        (r"(\d+)[时時点點]", r"\1:00"),
-        (rf"(?:{MORNING}) *([\d:]+)", r"\1 AM"),
-        (rf"(?:{AFTERNOON}) *([\d:]+)", r"\1 PM"),
-        # dateutil reads GMT+8 as POSIX does, eight hours behind; people mean ahead.
-        (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),
-        (r"(?<=\d) *\([^()]*\)$", ""),
-        # RFC 2822 settles what CST means in dates of its form.
-        (r"^((?:\w{3}, )?\d\d? \w{3} \d+ [\d:]+) CST$", r"\1 -0600"),
-    ]
+    (rf"\(?{WEEKDAY}\)?", " "),
+    (rf"(\d{{4}}) *年 *(\d+) *月 *(\d+) *(?:{DAY_MARK})?", r"\1-\2-\3 "),
+    (r"(\d+)[时時点點](\d+)分(\d+)秒", r"\1:\2:\3"),
+    (r"(\d+)[时時点點](\d+)分?", r"\1:\2"),
+    (r"(\d+)[时時点點]", r"\1:00"),
+    (rf"(?:{MORNING}) *([\d:]+)", r"\1 AM"),
+    (rf"(?:{AFTERNOON}) *([\d:]+)", r"\1 PM"),
+    # dateutil reads GMT+8 as POSIX does, eight hours behind; people mean ahead.
+    (r"(?:GMT|UTC) ?(?=[+-]\d)", ""),
+    (r"(?<=\d) *\([^()]*\)$", ""),
+    # RFC 2822 settles what CST means in dates of its form.
+    (r"^((?:\w{3}, )?\d\d? \w{3} \d+ [\d:]+) CST$", r"\1 -0600"),
 ]
 
 
@@ -76,13 +74,11 @@ def _parse_datetime(text: str, order: DateOrder | None) -> date:
         text = "T".join(filter(None, compact.groups()))
     elif NUMBER.fullmatch(text):
         return _unix_time(float(text))
-    try:
-        if not WEEK_ONLY.fullmatch(text):
+    if not WEEK_ONLY.fullmatch(text):
+        with suppress(ValueError):
             return (date if len(text) <= len("2021-03-04") else datetime).fromisoformat(text)
-    except ValueError:
-        pass
     for pattern, replacement in REWRITES:
-        text = pattern.sub(replacement, text)
+        text = re.sub(pattern, replacement, text)
     text = YEAR_LAST.sub(lambda found: _year_first(found, order), text)
     return _parse_free_form(SHORT_YEAR.sub(lambda found: found[1] + _full_year(found[2]), text))
 
@@ -115,10 +111,8 @@ def _parse_free_form(text: str) -> date:
     from dateutil import parser
 
     # Whatever differs under two defaults was not in the text. Both are leap years and long months, so any day fits.
-    one, other = (
-        parser.parse(text, default=default, tzinfos=_zone)
-        for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 20, 1))
-    )
+    one = parser.parse(text, default=datetime(2000, 1, 1, 0), tzinfos=_zone)
+    other = parser.parse(text, default=datetime(2004, 3, 20, 1), tzinfos=_zone)
     if one.date() != other.date():
         raise _UnclearError("lacks a year, month or day; write it like 2021-03-04")
     return one if one.hour == other.hour else one.date()

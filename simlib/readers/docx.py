@@ -4,10 +4,9 @@ import lzma
 import posixpath
 import zipfile
 import zlib
-from dataclasses import dataclass, field
-from typing import IO
 
 from lxml import etree
+from msgspec import Struct
 
 from simlib.document import Document, partly_read
 from simlib.errors import coded
@@ -33,21 +32,17 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, Va
 
 def read_docx(file: OpenFile, options: ReadOptions) -> Document:
     with file.seekable() as stream:
-        return _read_package(stream)
-
-
-def _read_package(stream: IO[bytes]) -> Document:
-    if stream.read(len(COMPOUND_FILE_START)) == COMPOUND_FILE_START:
-        locked = ENCRYPTED_STREAM in stream.read(MAX_BYTES)
-        raise UnreadableError(coded("locked" if locked else "locked_or_old"))
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            return _read_parts(archive)
-    except (*DAMAGE, etree.XMLSyntaxError) as error:
-        if "depth" in str(error):  # libxml2 has one code for all of its limits.
-            cause = "is nested too deeply, past the limit of 256 levels; open it in Word and save it again as .docx"
-            raise UnreadableError(cause) from error
-        raise UnreadableError(coded("bad_word")) from error
+        if stream.read(len(COMPOUND_FILE_START)) == COMPOUND_FILE_START:
+            locked = ENCRYPTED_STREAM in stream.read(MAX_BYTES)
+            raise UnreadableError(coded("locked" if locked else "locked_or_old"))
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                return _read_parts(archive)
+        except (*DAMAGE, etree.XMLSyntaxError) as error:
+            if "depth" in str(error):  # libxml2 has one code for all of its limits.
+                cause = "is nested too deeply, past the limit of 256 levels; open it in Word and save it again as .docx"
+                raise UnreadableError(cause) from error
+            raise UnreadableError(coded("bad_word")) from error
 
 
 def _read_parts(archive: zipfile.ZipFile) -> Document:
@@ -101,14 +96,13 @@ def _parse(archive: zipfile.ZipFile, name: str) -> Element:
     return root
 
 
-@dataclass
-class _TextCollector:
+class _TextCollector(Struct):
     """Gathers paragraphs in reading order. Tables and content controls need no rule: they just hold paragraphs."""
 
-    paragraphs: list[str] = field(default_factory=list)
-    runs: list[str] = field(default_factory=list)
-    boxes: list[Element] = field(default_factory=list)
-    in_code: list[bool] = field(default_factory=list)
+    paragraphs: list[str] = []
+    runs: list[str] = []
+    boxes: list[Element] = []
+    in_code: list[bool] = []
     """For each open field, whether this is still its code, or that of one around it, and not yet a result."""
 
     def story(self, root: Element) -> None:

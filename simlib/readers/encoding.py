@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any
 
 from simlib.errors import coded
-from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, UnreadableError
-from simlib.readers.streams import BLOCK_BYTES
+from simlib.readers.limits import UnreadableError
+from simlib.readers.streams import BLOCK_BYTES, join_blocks
 
 UNDECODABLE = coded("undecodable")
 
@@ -106,18 +106,9 @@ def to_utf8(content: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
     yield from rest
 
 
-def decode(content: Iterable[bytes], encoding: str | None = None) -> str:
-    """Decode one whole text exactly, or raise UnreadableError."""
-    return join_text(to_utf8(content, encoding))
-
-
 def join_text(utf8: Iterable[bytes]) -> str:
     """Join UTF-8 blocks into one text. Raises UnreadableError if it is too large, binary or not valid."""
-    data = bytearray()
-    for block in utf8:
-        data += block
-        if len(data) > MAX_BYTES:
-            raise UnreadableError(FILE_TOO_LARGE)
+    data = join_blocks(utf8)
     if len(data) - len(data.translate(None, CONTROLS)) > max(STRAY_CONTROLS, BINARY_CONTROL_SHARE * len(data)):
         raise UnreadableError(coded("binary"))
     try:

@@ -1,7 +1,7 @@
 """Reads Parquet, a few rows at a time. A row's line is its position from 1."""
 
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,26 +26,22 @@ UNCONVERTIBLE = (ValueError, OverflowError, pa.ArrowException)
 
 def read_parquet(file: OpenFile, options: ReadOptions) -> Iterator[Row | BrokenRow]:
     with file.seekable(count=False) as stream:
-        yield from _read_rows(stream, options, file.advance)
-
-
-def _read_rows(stream: IO[bytes], options: ReadOptions, advance: Callable[[int], None]) -> Iterator[Row | BrokenRow]:
-    line = 0
-    try:
-        file = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)
-        require_columns(file.schema_arrow.names, options)
-        schema = _python_schema(file.schema_arrow, options)
-        for batch in _read_batches(file, advance):
-            for row in _convert_batch(batch.cast(schema, safe=False), line + 1):
-                line += 1
-                yield row
-    except UnreadableError as error:
-        raise UnreadableError(error.message, line + 1 if line else None) from error
-    except MemoryError:
-        raise
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        cause = f"is not a sound Parquet file ({str(error).strip()}); copy or export it again"
-        raise UnreadableError(cause, line + 1 if line else None) from error
+        line = 0
+        try:
+            table = pq.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False)
+            require_columns(table.schema_arrow.names, options)
+            schema = _python_schema(table.schema_arrow, options)
+            for batch in _read_batches(table, file.advance):
+                for row in _convert_batch(batch.cast(schema, safe=False), line + 1):
+                    line += 1
+                    yield row
+        except UnreadableError as error:
+            raise UnreadableError(error.message, line + 1 if line else None) from error
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            cause = f"is not a sound Parquet file ({str(error).strip()}); copy or export it again"
+            raise UnreadableError(cause, line + 1 if line else None) from error
 
 
 def _python_schema(schema: Any, options: ReadOptions) -> Any:

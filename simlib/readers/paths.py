@@ -73,7 +73,7 @@ def _read_all(
     meter = _ProgressMeter(progress, _total_bytes(names) if progress else None)
     meter.report()
     passed_over: list[str] = []
-    for name, error in _expand_folders(names, None if every_file else passed_over.append):
+    for name, error in _expand_folders(names, None if every_file else passed_over):
         if error:
             yield Problem.of(printable_path(name), None, _describe_error(error), collection=options.collection)
         else:
@@ -85,13 +85,12 @@ def _read_all(
     meter.finish()
 
 
-def _expand_folders(
-    names: list[str], pass_over: Callable[[str], object] | None
-) -> Iterator[tuple[str, OSError | None]]:
+def _expand_folders(names: list[str], passed_over: list[str] | None) -> Iterator[tuple[str, OSError | None]]:
+    """Yield each file, with any error. A folder's clutter goes to `passed_over` instead, unless that is None."""
     for name in names:
         if name != STDIN and Path(name).is_dir():
             # A file named "-" in "." must not be taken for standard input.
-            inside = walk_files(Path(name), pass_over)
+            inside = walk_files(Path(name), None if passed_over is None else passed_over.append)
             yield from (("./-" if str(path) == STDIN else str(path), error) for path, error in inside)
         else:
             yield name, None
@@ -114,9 +113,8 @@ def _read_file(name: str, options: ReadOptions, advance: Callable[[int], None]) 
                 return
             found = read_document(opened, kind, options)
         identifier = path or content_id(found.text, found.url, found.title, found.author, found.published)
-        document = replace(
-            found, id=identifier, collection=collection, file=file, has_own_id=bool(path), is_file=bool(path)
-        )
+        is_file = bool(path)
+        document = replace(found, id=identifier, collection=collection, file=file, has_own_id=is_file, is_file=is_file)
         if document.gap:
             yield Problem.of(file, None, document.gap, lost=False, id=document.id, collection=collection)
         yield document
@@ -158,7 +156,7 @@ def _describe_error(error: UnreadableError | OSError | MemoryError) -> Message |
 
 def _total_bytes(names: list[str]) -> int | None:
     total = 0
-    for name, _ in _expand_folders(names, lambda _: None):
+    for name, _ in _expand_folders(names, []):
         with suppress(OSError):
             if name == STDIN or Path(name).is_fifo():
                 return None

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import groupby
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -41,8 +40,7 @@ SENTENCE_ENDS = ("。", "！", "？")
 NO_TITLES = ("untitled", "(anonymous)", "unknown")
 
 
-@dataclass(frozen=True)
-class _Page:
+class _Page(NamedTuple):
     text: str = ""
     pictured: float = 0
     """The share of its area that is pictures."""

@@ -61,8 +61,7 @@ def _start() -> subprocess.Popen[bytes]:
 def _ask(reader: subprocess.Popen[bytes], stream: IO[bytes]) -> Document | Message:
     while _send(cast(IO[bytes], reader.stdin), stream.read(BLOCK_BYTES)):
         pass
-    content = _receive(cast(IO[bytes], reader.stdout))
-    answer: _Answer = msgspec.msgpack.decode(content, type=_Answer)
+    answer: _Answer = msgspec.msgpack.decode(_receive(cast(IO[bytes], reader.stdout)), type=_Answer)
     return answer if isinstance(answer, Message) else partly_read(*answer)
 
 

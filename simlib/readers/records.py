@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from simlib.document import STDIN, Problem
 from simlib.errors import SimlibError, coded
@@ -16,8 +16,6 @@ from simlib.readers.articles import list_files, read_each, read_page_file
 from simlib.readers.inputs import is_url
 from simlib.readers.options import ReadOptions
 from simlib.readers.paths import read
-
-Render = Callable[[str, str | None], str]
 
 
 def extract_records(html: str, *, now: datetime | None = None) -> list[Record]:
@@ -44,36 +42,47 @@ def read_records(
         with ExitStack() as stack:
             rendered = None
             if render:
-                from simlib.fetching.renderer import Renderer
+                from simlib.fetching.renderer import open_renderer
 
-                rendered = stack.enter_context(Renderer(trusted=urls)).render
-            reader = partial(_read_one, options=options, render=rendered, outline=outline)
-            yield from read_each(files, reader, progress, spread=not render and not urls)
+                rendered = stack.enter_context(open_renderer(trusted=urls))
+            reader = _RecordReader(options, rendered, outline)
+            yield from read_each(files, reader.read, progress, spread=not render and not urls)
 
     return pages()
 
 
-def _read_one(
-    name: str | Problem, options: ReadOptions, render: Render | None, outline: bool
-) -> list[PageRecords | Problem]:
-    if isinstance(name, Problem):
-        return [name]
-    if is_url(name):
-        from simlib.fetching.client import FetchError
-        from simlib.readers.limits import UnreadableError
+class _RecordReader(NamedTuple):
+    """Reads one page's records. It can be sent to another process, unless it renders."""
+
+    options: ReadOptions
+    render: Callable[[str, str | None], str] | None
+    outline: bool
+
+    def read(self, name: str | Problem) -> list[PageRecords | Problem]:
+        if isinstance(name, Problem):
+            return [name]
+        if not is_url(name):
+            return [
+                item if isinstance(item, Problem) else self.extract(item.file or name, item.text, None, _saved_at(name))
+                for item in read_page_file(name, self.options)
+            ]
         from simlib.readers.web import fetch_html
 
         try:
             url, html = fetch_html(name, allow_private=True)
-        except (FetchError, UnreadableError) as error:
+        except SimlibError as error:
             return [Problem.of(name, None, coded("not_fetched", cause=error.message))]
-        return [_extract_page(name, html, url, None, render, outline)]
-    return [
-        item
-        if isinstance(item, Problem)
-        else _extract_page(item.file or name, item.text, None, _saved_at(name), render, outline)
-        for item in read_page_file(name, options)
-    ]
+        return [self.extract(name, html, url, None)]
+
+    def extract(self, name: str, html: str, url: str | None, now: datetime | None) -> PageRecords | Problem:
+        try:
+            html = self.render(html, url) if self.render else html
+            if not self.outline:
+                return PageRecords(name, find_records(html, now=now, measured=bool(self.render)))
+            records, tree = outline_records(html, now=now, measured=bool(self.render))
+        except ValueError as error:
+            return Problem(name, None, str(error))
+        return PageRecords(name, records, sanitise_html(tree))
 
 
 def _saved_at(path: str) -> datetime | None:
@@ -81,16 +90,3 @@ def _saved_at(path: str) -> datetime | None:
     with suppress(OSError, ValueError, OverflowError):
         return None if path == STDIN else datetime.fromtimestamp(Path(path).stat().st_mtime, UTC)
     return None
-
-
-def _extract_page(
-    name: str, html: str, url: str | None, now: datetime | None, render: Render | None, outline: bool
-) -> PageRecords | Problem:
-    try:
-        html = render(html, url) if render else html
-        if not outline:
-            return PageRecords(name, find_records(html, now=now, measured=bool(render)))
-        records, tree = outline_records(html, now=now, measured=bool(render))
-    except ValueError as error:
-        return Problem(name, None, str(error))
-    return PageRecords(name, records, sanitise_html(tree))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -25,14 +24,13 @@ Row = tuple[int, dict[str, Any], bytes | None]
 """Its first line, its cells, and the JSON that they came from if that is fit to write out again."""
 
 
-@dataclass(frozen=True)
-class BrokenRow:
+class BrokenRow(msgspec.Struct, frozen=True):
     """A row that could not be read in full, and why."""
 
     line: int
     cause: str | Message
     raw: bytes | None = None
-    cells: dict[str, Any] = field(default_factory=dict)
+    cells: dict[str, Any] = {}
     """As far as they can be made out."""
     lost: bool = True
 
@@ -53,6 +51,16 @@ def rows_to_documents(
     textless = _Textless()
     bad_dates: list[str] = []
     started = False
+
+    def read_date(value: Any) -> str | None:
+        """Return a cell's date. One that can't be read counts as none, and its cause is added to `bad_dates`."""
+        written = _string(value)
+        try:
+            return parse_date(written, options.date_order) if written and written.strip() else None
+        except ValueError as error:
+            bad_dates.append(str(error))
+            return None
+
     for row in rows:
         if isinstance(row, BrokenRow):
             yield _problem(row, file, collection, options)
@@ -65,11 +73,8 @@ def rows_to_documents(
                 layouts.clear()
             columns = layouts[names] = find_columns(names, options)
             unseen = {field: name for field, name in unseen.items() if getattr(columns, field) is None}
-        text_key, id_key, title_key, url_key, published_key, label_key, author_key, seen_key, scope_key, home_key = (
-            columns
-        )
 
-        if text_key is None:
+        if columns.text is None:
             cause = f"has no {describe_missing('text', names, options)}"
             problem = _problem(BrokenRow(line, cause, raw or _to_json(cells), cells), file, collection, options)
             if started:
@@ -81,22 +86,22 @@ def rows_to_documents(
             started = True
             yield from textless.problems(collection, whole_file=False)
 
-        text = cells[text_key]
+        text = cells[columns.text]
         if not isinstance(text, str) or exceeds_limit(text):
-            yield _problem(_without_text(row, text_key), file, collection, options)
+            yield _problem(_without_text(row, columns.text), file, collection, options)
             continue
-        home = collection if home_key is None else _name(cells[home_key]) or collection
-        title = None if title_key is None else _string(cells[title_key])
-        url = None if url_key is None else _string(cells[url_key])
-        author = None if author_key is None else _string(cells[author_key])
-        published = None if published_key is None else _parse_date_cell(cells[published_key], options, bad_dates)
-        first_seen = None if seen_key is None else _parse_date_cell(cells[seen_key], options, bad_dates)
-        own_id = None if id_key is None else _id(cells[id_key])
+        home = collection if columns.collection is None else _name(cells[columns.collection]) or collection
+        title = None if columns.title is None else _string(cells[columns.title])
+        url = None if columns.url is None else _string(cells[columns.url])
+        author = None if columns.author is None else _string(cells[columns.author])
+        published = None if columns.published is None else read_date(cells[columns.published])
+        first_seen = None if columns.first_seen is None else read_date(cells[columns.first_seen])
+        own_id = None if columns.id is None else _id(cells[columns.id])
         identifier = content_id(text, url, title, author, published) if own_id is None else own_id
         while bad_dates:
             yield Problem(file, line, bad_dates.pop(0), lost=False, id=identifier, collection=home)
-        label = None if label_key is None else _string(cells[label_key])
-        scope = None if scope_key is None else _name(cells[scope_key])
+        label = None if columns.label is None else _string(cells[columns.label])
+        scope = None if columns.id_scope is None else _name(cells[columns.id_scope])
         details = title, url, published, label, None, file, line, raw or cells, author, first_seen, scope
         yield Document(identifier, text, home, *details, own_id is not None)
 
@@ -107,11 +112,10 @@ def rows_to_documents(
         yield Problem(file, None, f"has no {describe_missing(name, names, options)}", lost=False, collection=collection)
 
 
-@dataclass
-class _Textless:
+class _Textless(msgspec.Struct):
     """The rows at the start of a file that have no text column, held until it is clear whether any row has."""
 
-    first: list[Problem] = field(default_factory=list)
+    first: list[Problem] = []
     count: int = 0
 
     def add(self, problem: Problem) -> None:
@@ -161,16 +165,6 @@ def _id(value: Any) -> Id | None:
     if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
         return _id(value.item())
     return _string(value)
-
-
-def _parse_date_cell(value: Any, options: ReadOptions, errors: list[str]) -> str | None:
-    """Return a cell's date. One that can't be read counts as none, and its cause is added to `errors`."""
-    written = _string(value)
-    try:
-        return parse_date(written, options.date_order) if written and written.strip() else None
-    except ValueError as error:
-        errors.append(str(error))
-        return None
 
 
 def _name(value: Any) -> str | None:

@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from simlib.errors import coded
-from simlib.readers.limits import EXPANSION_TOO_LARGE, HARMLESS_BYTES, MAX_BYTES, UnreadableError, is_bomb
+from simlib.readers.limits import (
+    EXPANSION_TOO_LARGE,
+    FILE_TOO_LARGE,
+    HARMLESS_BYTES,
+    MAX_BYTES,
+    UnreadableError,
+    is_bomb,
+)
 
 # Enough text to tell an encoding by, yet small enough to stay in the processor's cache.
 BLOCK_BYTES = 256 << 10
@@ -24,8 +31,11 @@ MAX_WINDOW_BYTES = 128 << 20
 ZSTD_INPUT_BYTES = 2 << 10
 WINDOW_TOO_LARGE = coded("large_window", limit=MAX_WINDOW_BYTES >> 20)
 
+Line = bytes | None
+"""None stands for a line over the limit."""
 
-class CountingReader(io.RawIOBase):
+
+class _CountingReader(io.RawIOBase):
     """A stream that tells how many bytes each read takes from it."""
 
     def __init__(self, stream: io.BufferedIOBase, advance: Callable[[int], None]) -> None:
@@ -47,12 +57,12 @@ def is_compressed(head: bytes) -> bool:
     return head.startswith((GZIP_START, XZ_START, *ZSTD_STARTS))
 
 
-def read_blocks(source: CountingReader) -> Iterator[bytes]:
+def read_blocks(stream: io.BufferedIOBase, advance: Callable[[int], None] = lambda _: None) -> Iterator[bytes]:
     """Yield a stream's content in blocks, decompressed if its first bytes show that it is compressed.
 
     Damage raises UnreadableError, after all that comes before it has been yielded.
     """
-    content, damage = _decompress(io.BufferedReader(source))
+    content, damage = _decompress(io.BufferedReader(source := _CountingReader(stream, advance)))
     parts: list[bytes] = []
     held = unpacked = suspect = 0
     try:
@@ -76,7 +86,7 @@ def read_blocks(source: CountingReader) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def _decompress(stream: "io.BufferedReader[CountingReader]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
+def _decompress(stream: "io.BufferedReader[_CountingReader]") -> tuple[Iterator[bytes], tuple[type[Exception], ...]]:
     """The content, and the errors that mean it is damaged."""
     head = stream.peek()
     if head.startswith(GZIP_START):
@@ -129,7 +139,17 @@ def _read_zstd(stream: io.BufferedIOBase) -> Iterator[bytes]:
         raise EOFError
 
 
-def split_lines(content: Iterable[bytes]) -> Iterator[bytes | None]:
+def join_blocks(blocks: Iterable[bytes]) -> bytearray:
+    """Join blocks. Raises UnreadableError as soon as they pass the limit of a file."""
+    data = bytearray()
+    for block in blocks:
+        data += block
+        if len(data) > MAX_BYTES:
+            raise UnreadableError(FILE_TOO_LARGE)
+    return data
+
+
+def split_lines(content: Iterable[bytes]) -> Iterator[Line]:
     """Yield each line with its end (LF, CR LF or CR), or None for a line over the limit, which is never kept."""
     started: list[bytes] = []
     size = count = 0

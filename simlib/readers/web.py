@@ -20,10 +20,10 @@ from simlib.readers.content import OpenFile, read_document
 from simlib.readers.encoding import declared_encoding, meta_encoding, to_utf8
 from simlib.readers.formats import BY_MEDIA_TYPE, sniff_format
 from simlib.readers.html import article_document, parse_page
-from simlib.readers.limits import FILE_TOO_LARGE, MAX_BYTES, TEXT_TOO_LARGE, UnreadableError, exceeds_limit
+from simlib.readers.limits import TEXT_TOO_LARGE, UnreadableError, exceeds_limit
 from simlib.readers.options import DEFAULTS
 from simlib.readers.sitemaps import SitemapEntry, parse_sitemap
-from simlib.readers.streams import CountingReader, is_compressed, read_blocks
+from simlib.readers.streams import is_compressed, join_blocks, read_blocks
 
 Result = TypeVar("Result")
 MAX_DAMAGED_SHARE = 0.01  # of a page's characters; many pages have a few broken ones, where a summary was cut
@@ -134,14 +134,8 @@ def _detect_format(response: Response, body: bytes) -> str:
 
 
 def _decompress_body(response: Response) -> bytes:
-    if not is_compressed(response.body):
-        return response.body
-    content = bytearray()
-    for block in read_blocks(CountingReader(io.BytesIO(response.body), lambda _: None)):
-        content += block
-        if len(content) > MAX_BYTES:
-            raise UnreadableError(FILE_TOO_LARGE)
-    return bytes(content)
+    body = response.body
+    return bytes(join_blocks(read_blocks(io.BytesIO(body)))) if is_compressed(body) else body
 
 
 def _decode_html(body: bytes, charset: str | None) -> str:

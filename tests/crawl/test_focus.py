@@ -70,7 +70,7 @@ def test_a_link_gains_by_each_of_its_parts(language, part):
     [judged] = trade_focus(language).judge(
         [seen(about(SKY, 0, language), link(**{part: trade}), link(**{part: birds}))]
     )
-    near, far = judged.contexts if part == "context" else judged.anchors
+    near, far = judged.gains if part == "context" else judged.anchors
     assert near > max(far, 0)
 
 
@@ -143,8 +143,7 @@ def test_pages_without_words_or_links_are_judged_too():
     assert focus.judge([]) == []
     for judged in focus.judge([*odd, seen("", Outlink("https://example.org/%ff%", "", ""))] * 3):
         assert (
-            not judged.on_topic
-            and np.isfinite([judged.relevance, judged.merit, *judged.anchors, *judged.contexts]).all()
+            not judged.on_topic and np.isfinite([judged.relevance, judged.merit, *judged.anchors, *judged.gains]).all()
         )
 
 

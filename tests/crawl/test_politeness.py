@@ -121,7 +121,7 @@ def test_include_and_exclude_narrow_a_crawl(local, site):
 )
 def test_the_scope_is_the_start_urls_site_in_all_its_spellings(url, alone, with_subdomains):
     scopes = [Scope(Plan(urls=["https://www.example.org/x"], subdomains=wide)) for wide in (False, True)]
-    assert [bool(scope.start_for(url)) for scope in scopes] == [alone, with_subdomains]
+    assert [bool(scope.find_start(url)) for scope in scopes] == [alone, with_subdomains]
 
 
 def test_a_private_start_needs_leave(local, site):

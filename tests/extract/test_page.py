@@ -1,6 +1,7 @@
 import pytest
 
-from simlib.extract.page import Link, read_page
+from simlib.extract.links import Link
+from simlib.extract.page import read_page
 from tests.extract.pages import MENU, page, paragraphs, teasers
 from tests.samples import EN, ZH
 

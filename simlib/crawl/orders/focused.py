@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simlib.crawl.fetch_results import FetchResult
-from simlib.crawl.focus import FetchedPage, Focus, Outlink
-from simlib.crawl.orders.order import LinkScores, Order
+from simlib.crawl.fetch_results import FetchResult, LinkScores, Outlink
+from simlib.crawl.focus import FetchedPage, Focus
+from simlib.crawl.orders.order import Order
 from simlib.crawl.state import FrontierUrl
 from simlib.jit import Array
 
@@ -31,18 +31,13 @@ class Focused(Order):
         return min(super().round_size(fetched), MAX_FOCUSED_ROUND)
 
     def shares(self, results: Sequence[FetchResult]) -> list[LinkScores]:
-        seen = [FetchedPage(r.page.url, r.title, r.text, [Outlink(*link[:3]) for link in r.links]) for r in results]
-        return [
-            LinkScores(judged.contexts.tolist(), judged.on_topic, judged.merit, judged.anchors.tolist())
-            for judged in (self.judge.judge(seen) if seen else ())
-        ]
+        seen = [FetchedPage(r.page.url, r.title, r.text, r.links) for r in results]
+        return self.judge.judge(seen) if seen else []
 
-    def weigh(
-        self, result: FetchResult, shares: LinkScores, targets: Sequence[FrontierUrl], gainers: Sequence[int]
-    ) -> None:
+    def weigh(self, links: list[Outlink], shares: LinkScores, targets: list[FrontierUrl], gainers: list[int]) -> None:
         for at in gainers:
             if not targets[at].anchor:
-                targets[at].anchor, targets[at].merit = _clean_anchor(result.links[at].anchor), shares.anchors[at]
+                targets[at].anchor, targets[at].merit = _clean_anchor(links[at].anchor), shares.anchors[at]
         merits = np.array([shares.merit, *(target.merit for target in targets)])
         are_read = np.array([True, *(target.digest is not None for target in targets)])
         [hub, *_] = score_hubs(np.zeros(len(targets), np.int64), np.arange(len(targets)) + 1, merits, are_read).tolist()

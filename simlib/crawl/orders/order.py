@@ -1,24 +1,11 @@
 """The interface of a crawl order, which gives each waiting page its priority."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from simlib.crawl.fetch_results import FetchResult
+from simlib.crawl.fetch_results import FetchResult, LinkScores, Outlink
 from simlib.crawl.state import FrontierUrl
 
 MAX_ROUND = 64
-
-
-class LinkScores(NamedTuple):
-    """What a fetched page passes on to its links."""
-
-    gains: Sequence[float]
-    """One for each link, to be added to its target's score."""
-    on_topic: bool = True
-    merit: float = 0
-    """Of the page, to a focus."""
-    anchors: Sequence[float] = ()
-    """To a focus, the merit that each link promises."""
 
 
 class Order:
@@ -33,9 +20,7 @@ class Order:
         """Return, for each fetched page, what its links gain."""
         return [LinkScores([self.worth(r.page) / max(len(r.links), 1)] * len(r.links)) for r in results]
 
-    def weigh(
-        self, result: FetchResult, shares: LinkScores, targets: Sequence[FrontierUrl], gainers: Sequence[int]
-    ) -> None:
+    def weigh(self, links: list[Outlink], shares: LinkScores, targets: list[FrontierUrl], gainers: list[int]) -> None:
         """Update the targets of a page's links, given all their rows. Only those at the places `gainers` may change."""
 
     def worth(self, page: FrontierUrl) -> float:

@@ -15,8 +15,6 @@ from simlib.extract.records.schema_org import merge_schema_org
 from simlib.extract.records.threads import find_posts
 from simlib.extract.records.values import build_records, infer_date_context
 
-__all__ = ["Record", "find_records", "outlined_records"]
-
 
 def find_records(page: str | Element, *, now: datetime | None = None, measured: bool = False) -> list[Record]:
     """Return the records in a page's HTML or tree, in the page's order.

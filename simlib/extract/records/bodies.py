@@ -21,17 +21,17 @@ class BodyFinder:
         self.dom, self.top, self.named, self.others = dom, top, named, others
         regions = top.regions
         texts = [dom.texts[region.start : region.end] for region in regions]
-        self.counts = counts = Counter(text for own in texts for text in {node.text.strip() for node in own})
+        self.counts = Counter(text for own in texts for text in {node.text.strip() for node in own})
         self.sums = [
-            [0.0, *accumulate(self._weight(node, counts, region.root) for node in own)]
+            [0.0, *accumulate(self._weight(node, region.root) for node in own)]
             for region, own in zip(regions, texts, strict=True)
         ]
         self.field = self._find_field()
 
-    def _weight(self, node: Node, counts: Counter[str], root: Node) -> float:
+    def _weight(self, node: Node, root: Node) -> float:
         if node in self.named or node in self.others or node.hiding > root.hiding:
             return 0.0
-        size, count = self.dom.size(node), counts[text := node.text.strip()]
+        size, count = self.dom.size(node), self.counts[text := node.text.strip()]
         if size >= LABEL:
             return size * (0.6 if node.link is not None else 1) / count
         is_detail = node.link is not None or node.is_date or text[-1].isdigit() or text[-1] in ":："
@@ -84,9 +84,8 @@ class BodyFinder:
         if self._holds_named(main):
             return False
         is_twin = node.style.kind == main.sample.style.kind and node.tag not in ("td", "tr")
-        return (
-            is_twin or bool(node_hints(node) & QUOTE) or (not node_hints(main.sample) & BODY and self._is_prose(other))
-        )
+        is_quote = bool(node_hints(node) & QUOTE)
+        return is_twin or is_quote or (not node_hints(main.sample) & BODY and self._is_prose(other))
 
     def _is_prose(self, field: Field) -> bool:
         own = sum(self.weight(record, node) for record, node in field.nodes.items())
@@ -109,10 +108,8 @@ class BodyFinder:
         heaviest = max(parts, key=self._total, default=None)
         dropped = {node for part in parts if self._is_boilerplate(part, heaviest) for node in part.nodes.values()}
         children = dict(self.field.children())
-        return [
-            [node for node in children.get(record) or self._fallback_nodes(record) if node not in dropped]
-            for record in range(len(self.top.regions))
-        ]
+        bodies = (children.get(record) or self._fallback_nodes(record) for record in range(len(self.top.regions)))
+        return [[node for node in body if node not in dropped] for body in bodies]
 
     def _is_boilerplate(self, part: Field, heaviest: Field | None) -> bool:
         """Return whether a part of the field is the template's, where the post has no element to itself."""

@@ -4,20 +4,11 @@ import re
 from datetime import UTC, datetime
 from math import sqrt
 
+from simlib.extract.records import hints
 from simlib.extract.records.alignment import Field
 from simlib.extract.records.dates import DateContext, DateMatch, match_date, to_iso
 from simlib.extract.records.dom import Dom, Node
-from simlib.extract.records.hints import (
-    AUTHOR,
-    DATE,
-    DETAIL,
-    OTHER_DATE,
-    QUOTE,
-    SIGNATURE,
-    TITLE,
-    hints_near,
-    node_hints,
-)
+from simlib.extract.records.hints import AUTHOR, DETAIL, QUOTE, SIGNATURE, hints_near, node_hints
 
 ANY_DAY = DateContext(datetime(2099, 12, 31, tzinfo=UTC))  # for putting dates in order
 SAMPLE = 12  # records that are looked at to name a field
@@ -60,7 +51,7 @@ def _score_date(dom: Dom, field: Field) -> float:
     dates = [written for node in nodes if (written := read_date(dom, node))]
     score = 3 * field.coverage + len({written.text for written in dates}) / len(nodes)
     score += sum(bool(written.clock["hour"]) or written.is_relative for written in dates) / len(nodes)
-    score += _is_in_order(dates) + 0.5 * bool(hints_near(first, 1) & DATE)
+    score += _is_in_order(dates) + 0.5 * bool(hints_near(first, 1) & hints.DATE)
     score += 0.5 * (first.link is not None) + 0.5 * (first.element.tag in ("time", "abbr"))
     score -= 2 * (first.hiding > field.regions[0].root.hiding) + 2 * bool(hints_near(first, 2) & (QUOTE | SIGNATURE))
     return score - 3 * is_other_event(dom, first)
@@ -77,7 +68,7 @@ def is_other_event(dom: Dom, text: Node) -> bool:
     label = written.before if written else ""
     if not label.strip() and text.start and len(before := dom.texts[text.start - 1].text.strip()) <= MAX_NAME // 2:
         label = before if dom.texts[text.start - 1].link is None else ""
-    return bool(OTHER_EVENT.search(label) or hints_near(text, 1) & OTHER_DATE)
+    return bool(OTHER_EVENT.search(label) or hints_near(text, 1) & hints.OTHER_DATE)
 
 
 def read_date(dom: Dom, text: Node) -> DateMatch | None:
@@ -146,7 +137,7 @@ def _score_author(dom: Dom, field: Field, date: Field | None) -> float:
     score -= 2 * all(len(name) == 1 and name.isascii() for name in names)  # the letter in an avatar
     quoted = wide & (QUOTE if is_profile else QUOTE | SIGNATURE) & ~node_hints(field.regions[record].root)
     score -= 1.5 * bool(first.parent and node_hints(first.parent) & DETAIL) + 2 * bool(quoted)
-    score -= bool(near & TITLE and not near & AUTHOR and not is_profile)
+    score -= bool(near & hints.TITLE and not near & AUTHOR and not is_profile)
     score -= 2 * (first.hiding > field.regions[record].root.hiding)
     score -= 2 * sum(name.endswith((".", "!", "?")) and name.count(" ") > 1 for name in names) / len(names)
     if date and (when := date.nodes.get(record)):
@@ -165,7 +156,7 @@ def _is_bare(text: Node) -> bool:
     return text.parent is not None and not text.parent.style.names and not text.parent.style.is_block
 
 
-def fallback_texts(dom: Dom, field: Field, record: int) -> list[Node]:
+def _fallback_texts(dom: Dom, field: Field, record: int) -> list[Node]:
     """Return the texts in a field's place in a record that lacks it, as a guest's name lacks the link."""
     above = field.parent
     while above and above.parent and record not in above.nodes:
@@ -173,3 +164,29 @@ def fallback_texts(dom: Dom, field: Field, record: int) -> list[Node]:
     if above and above.parent:
         return dom.shown(above.nodes[record])
     return [text for node in field.regions[record].nodes for text in dom.shown(node)]
+
+
+def find_post_date(dom: Dom, field: Field | None, record: int) -> Node | None:
+    """Return a record's date: its node of the field, or else a date in that field's place."""
+    if field is None:
+        return None
+    if (node := field.nodes.get(record)) and node.is_date:
+        return node
+    return next((t for t in _fallback_texts(dom, field, record) if t.is_date and not is_other_event(dom, t)), None)
+
+
+def find_post_author(dom: Dom, field: Field | None, record: int) -> Node | None:
+    """Return a record's author: its node of the field, or else the nearest name to that field's place."""
+    if field is None:
+        return None
+    if node := field.nodes.get(record):
+        return None if node.is_date and not parse_name(node) else node
+    region = field.regions[record]
+    texts = _fallback_texts(dom, field, record)
+    # The template's own words are in other records too.
+    other = field.regions[next(iter(field.nodes))]
+    words = {text.text.strip() for text in dom.texts[other.start : other.end] if text is not field.sample}
+    offset = field.sample.start - other.start
+    named = [text for text in texts if not text.is_date and text.text.strip() not in words and parse_name(text)]
+    nearest = min(named, key=lambda text: abs(text.start - region.start - offset), default=None)
+    return nearest if nearest and abs(nearest.start - region.start - offset) <= 3 else None

@@ -44,11 +44,9 @@ SECONDS_IN = {name: seconds for seconds, names in UNIT_NAMES.items() for name in
 
 AGO_BEFORE = "vor|il y a|hace|há|för"
 AGO_AFTER = "ago|her|geleden|fa|atrás|temu|sedan|siden|önce|назад"
+ONES = ("a", "an", "one", "ein", "eine", "einem", "einer", "un", "une", "una", "uno", "um", "uma", "een", "en", "ett")
 COUNTS = {
-    **dict.fromkeys(
-        ["a", "an", "one", "ein", "eine", "einem", "einer", "un", "une", "una", "uno", "um", "uma", "een", "en", "ett"],
-        1.0,
-    ),
+    **dict.fromkeys(ONES, 1.0),
     **{"a few": 3.0, "few": 3.0, "半": 0.5, "两": 2.0, "兩": 2.0, "几": 3.0, "幾": 3.0},
     **{numeral: float(number) for number, numeral in enumerate("一二三四五六七八九十", 1)},
 }

@@ -7,17 +7,8 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
-from simlib.dates import (
-    DAY_MARK,
-    FULL_YEAR,
-    TIME,
-    YEAR_FIRST,
-    combine_time,
-    find_date,
-    format_iso,
-    order_day_month,
-    parse_match,
-)
+from simlib import dates
+from simlib.dates import DAY_MARK, FULL_YEAR, TIME, YEAR_FIRST, combine_time, format_iso
 from simlib.extract.records import date_words
 from simlib.extract.records.date_words import COUNTS, DAY, DAYS_BACK, MONTH_OF, SECONDS_IN, WEEKDAY_OF
 
@@ -133,12 +124,12 @@ def _is_possible(parts: dict[str, str], beside: int, is_timed: bool) -> bool:
     return 1 <= month <= 12 and 1 <= int(parts.get("day", 1)) <= 31
 
 
-def day_comes_first(dates: Iterable[DateMatch], language: str) -> bool | None:
+def day_comes_first(found: Iterable[DateMatch], language: str) -> bool | None:
     """Return whether 01/02/2024 is in February, by the page's other dates or else its language.
 
     English leaves it open.
     """
-    pairs = [(int(each.parts["first"]), int(each.parts["then"])) for each in dates if "first" in each.parts]
+    pairs = [(int(each.parts["first"]), int(each.parts["then"])) for each in found if "first" in each.parts]
     orders = {first > then for first, then in pairs if max(first, then) > 12}
     if orders:
         return orders.pop() if len(orders) == 1 else None
@@ -158,7 +149,7 @@ def parse_exact_date(value: str, context: DateContext) -> str | None:
     """Parse a date that is written for machines, or in full in a tooltip, into ISO 8601."""
     if found := EPOCH_TIME.fullmatch(value):
         return format_iso(datetime.fromtimestamp(int(found[1]), UTC))
-    if (found := find_date(value)) and (moment := parse_match(found)):
+    if (found := dates.find_date(value)) and (moment := dates.parse_match(found)):
         return format_iso(moment)
     written = match_date(value[:MAX_DATELINE])
     return to_iso(written, context) if written and "year" in written.parts else None
@@ -181,7 +172,7 @@ def _resolve(written: DateMatch, context: DateContext) -> date | None:
             return combine_time(2000 + first, second, int(parts["year"]), written.clock)
         order = parts["mark"] == "." or context.is_day_first
         by_order = None if order is None else (first, second) if order else (second, first)
-        if not (settled := order_day_month(first, second) or by_order):
+        if not (settled := dates.order_day_month(first, second) or by_order):
             return None
         day, month = settled
     elif "day" in parts:

@@ -28,9 +28,8 @@ WORDS = {
     r"|user title",
 }
 PATTERNS = {hint: re.compile(words) for hint, words in WORDS.items()}
-TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL} | {
-    f"h{n}": TITLE for n in range(1, 7)
-}
+TAGS = {"blockquote": QUOTE, "nav": ASIDE, "aside": ASIDE, "button": DETAIL, "label": DETAIL}
+TAGS |= {f"h{n}": TITLE for n in range(1, 7)}
 ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-hook")
 MAX_CLASS_CHARS = 300
 CACHED_NAMES = 1 << 13
@@ -45,9 +44,8 @@ def node_hints(node: Node) -> int:
             if (names := node.element.get(attribute)) and (attribute, names) != ("itemprop", "name"):
                 hints |= _match_hints(names[:MAX_CLASS_CHARS].rstrip("0123456789"))
         if node.tag != TEXT and node.element.get("itemprop") == "name":
-            hints |= AUTHOR * any(
-                "author" in above.element.get("itemprop", "") for above in islice(node.ancestors(), 4)
-            )
+            around = islice(node.ancestors(), 4)
+            hints |= AUTHOR * any("author" in above.element.get("itemprop", "") for above in around)
         node.hints = hints
     return node.hints
 

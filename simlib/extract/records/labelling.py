@@ -5,15 +5,10 @@ from itertools import islice, takewhile
 
 from msgspec import Struct
 
+from simlib.extract.records import bylines
 from simlib.extract.records.alignment import Field
 from simlib.extract.records.bodies import BodyFinder
-from simlib.extract.records.bylines import (
-    fallback_texts,
-    find_author_field,
-    find_date_field,
-    is_other_event,
-    parse_name,
-)
+from simlib.extract.records.bylines import is_other_event
 from simlib.extract.records.dom import Dom, Node
 from simlib.extract.records.hints import AUTHOR, BODY, POST, QUOTE, hints_near, node_hints
 from simlib.extract.records.ratings import Rating, find_ratings
@@ -48,10 +43,10 @@ def label_thread(dom: Dom, regions: list[Region]) -> Thread:
     """Align the records of a repeat, and return them as posts with labelled fields."""
     top = Field(regions)
     leaves = top.leaves()
-    date = find_date_field(dom, leaves)
-    author, confidence = find_author_field(dom, leaves, date)
-    dates = [_find_date(dom, date, record) for record in range(len(regions))]
-    authors = [_find_author(dom, author, record) for record in range(len(regions))]
+    date = bylines.find_date_field(dom, leaves)
+    author, confidence = bylines.find_author_field(dom, leaves, date)
+    dates = [bylines.find_post_date(dom, date, record) for record in range(len(regions))]
+    authors = [bylines.find_post_author(dom, author, record) for record in range(len(regions))]
     ratings = find_ratings(dom, regions, leaves)
     named = {node for node in (*dates, *authors) if node}
     replies = {text for region, own in zip(regions, dates, strict=True) for text in _find_replies(dom, region, own)}
@@ -94,27 +89,3 @@ def _find_replies(dom: Dom, region: Region, own: Node | None) -> Iterator[Node]:
             if boxes and any(node_hints(node) & AUTHOR for node in islice(boxes[-1].walk(), REPLY_NODES)):
                 end = boxes[-1].end
                 yield from dom.texts[boxes[-1].start : end]
-
-
-def _find_date(dom: Dom, field: Field | None, record: int) -> Node | None:
-    if field is None:
-        return None
-    if (node := field.nodes.get(record)) and node.is_date:
-        return node
-    return next((t for t in fallback_texts(dom, field, record) if t.is_date and not is_other_event(dom, t)), None)
-
-
-def _find_author(dom: Dom, field: Field | None, record: int) -> Node | None:
-    if field is None:
-        return None
-    if node := field.nodes.get(record):
-        return None if node.is_date and not parse_name(node) else node
-    region = field.regions[record]
-    texts = fallback_texts(dom, field, record)
-    # The template's own words are in other records too.
-    other = field.regions[next(iter(field.nodes))]
-    words = {text.text.strip() for text in dom.texts[other.start : other.end] if text is not field.sample}
-    offset = field.sample.start - other.start
-    named = [text for text in texts if not text.is_date and text.text.strip() not in words and parse_name(text)]
-    nearest = min(named, key=lambda text: abs(text.start - region.start - offset), default=None)
-    return nearest if nearest and abs(nearest.start - region.start - offset) <= 3 else None

@@ -102,11 +102,8 @@ def parse_element(dom: Dom, node: Node) -> tuple[Value, float] | None:
 def _parse_microdata(node: Node) -> Value | None:
     if "ating" not in (node.element.get("itemprop") or "") or "aggregate" in (node.element.get("itemprop") or ""):
         return None
-    values = {
-        each.get("itemprop"): _number(found[1])
-        for each in node.element.iter()
-        if (found := BARE.fullmatch((each.get("content") or each.text or "").strip()))
-    }
+    texts = ((each.get("itemprop"), (each.get("content") or each.text or "").strip()) for each in node.element.iter())
+    values = {name: _number(found[1]) for name, text in texts if (found := BARE.fullmatch(text))}
     return (values["ratingValue"], values.get("bestRating")) if "ratingValue" in values else None
 
 

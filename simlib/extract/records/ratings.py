@@ -8,18 +8,11 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
+from simlib.extract.records import rating_values
 from simlib.extract.records.alignment import Field
 from simlib.extract.records.dom import TEXT, Dom, Node
 from simlib.extract.records.hints import AUTHOR, DETAIL, RATING, THREAD, hints_near, node_hints
-from simlib.extract.records.rating_values import (
-    BARE,
-    DECLARED,
-    GUESSED,
-    MAX_LABEL,
-    parse_element,
-    parse_number,
-    parse_text,
-)
+from simlib.extract.records.rating_values import BARE, DECLARED, GUESSED, MAX_LABEL, parse_number
 from simlib.extract.records.repeats import Region
 
 NEAR_AVERAGE = 0.4
@@ -75,18 +68,17 @@ def _is_overall(dom: Dom, rating: Rating) -> bool:
 
 def _find_numbers(dom: Dom, leaves: list[Field]) -> Iterator[dict[int, list[Rating]]]:
     """Numbers that nothing calls a rating are one if none is above 10, and they have decimals or average the others."""
-    columns = [
-        (field, marks)
-        for field in leaves
-        if BARE.fullmatch(field.sample.text.strip())
-        and len(marks := {n: mark for n, node in field.nodes.items() if (mark := parse_number(dom, node)) is not None})
-        > 0.8 * len(field.nodes)
-    ]
+    numeric = [field for field in leaves if BARE.fullmatch(field.sample.text.strip())]
+    columns = [(field, marks) for field in numeric if len(marks := _parse_marks(dom, field)) > 0.8 * len(field.nodes)]
     gaps = [_from_average(marks, [other for _, other in columns if other is not marks]) for _, marks in columns]
     for (field, marks), gap in zip(columns, gaps, strict=True):
         is_average = len(columns) > 2 and gap == min(gaps) < NEAR_AVERAGE and len(marks) > 2
         if is_average or any(mark % 1 or len(field.nodes[n].text.strip()) > 2 for n, mark in marks.items()):
             yield {n: [Rating(field.nodes[n], mark, None, GUESSED + is_average)] for n, mark in marks.items()}
+
+
+def _parse_marks(dom: Dom, field: Field) -> dict[int, float]:
+    return {n: mark for n, node in field.nodes.items() if (mark := parse_number(dom, node)) is not None}
 
 
 def _from_average(marks: dict[int, float], others: list[dict[int, float]]) -> float:
@@ -97,7 +89,7 @@ def _from_average(marks: dict[int, float], others: list[dict[int, float]]) -> fl
 def _find_in_region(dom: Dom, region: Region) -> Iterator[Rating]:
     for top in region.nodes:
         for node in islice(top.walk(), MAX_NODES):
-            found = parse_text(dom, node) if node.tag == TEXT else parse_element(dom, node)
+            found = rating_values.parse_text(dom, node) if node.tag == TEXT else rating_values.parse_element(dom, node)
             if found:
                 (value, scale), confidence = found
                 is_rank = confidence < DECLARED and _is_rank(node, region)

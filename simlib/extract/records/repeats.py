@@ -156,9 +156,5 @@ def _before_replies(node: Node, reply: Node) -> Node | None:
 
 def _lead_alike(nodes: list[Node]) -> bool:
     first, *others = nodes
-    return any(
-        first.style.kind == other.style.kind
-        and (first.end > first.start) == (other.end > other.start)
-        and _match(first, other)
-        for other in others[:3]
-    )
+    alike = (other for other in others[:3] if other.style.kind == first.style.kind)
+    return any((first.end > first.start) == (other.end > other.start) and _match(first, other) for other in alike)

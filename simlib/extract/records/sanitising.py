@@ -10,12 +10,10 @@ REMOVED = (NEVER_SHOWN - {"style", "noscript"}) | {
 }
 # A browser reads what is in the last three otherwise than the parser does.
 MADE_PLAIN = ("form", "button", "dialog", "noscript", "xmp", "plaintext")
-KEPT = frozenset(
-    (
-        *("class", "id", "style", "title", "alt", "lang", "dir", "hidden", "width", "height", "align", "valign"),
-        *("colspan", "rowspan", "border", "cellpadding", "cellspacing", "bgcolor", "color", "size", "data-simlib"),
-    )
-)
+KEPT = {
+    *("class", "id", "style", "title", "alt", "lang", "dir", "hidden", "width", "height", "align", "valign"),
+    *("colspan", "rowspan", "border", "cellpadding", "cellspacing", "bgcolor", "color", "size", "data-simlib"),
+}
 
 
 def sanitise_html(tree: Element) -> str:
@@ -27,9 +25,7 @@ def sanitise_html(tree: Element) -> str:
     for element in tree.iter():
         if element.tag in MADE_PLAIN:
             element.tag = "span" if element.tag == "button" else "div"
-        kept = {
-            name: value for name in KEPT.intersection(element.keys()) if (value := element.get(name, "")).isprintable()
-        }
+        kept = {name: element.get(name, "") for name in sorted(KEPT.intersection(element.keys()))}
         element.attrib.clear()
-        element.attrib.update(sorted(kept.items()))
+        element.attrib.update({name: value for name, value in kept.items() if value.isprintable()})
     return etree.tostring(tree, method="html", encoding="unicode")

@@ -100,8 +100,7 @@ def _record(thing: Thing, parent: int | None, context: DateContext) -> Record | 
     text, author, written = _first(thing, *TEXTS), _first(thing, "author", "creator"), _first(thing, *DATES)
     if not text or not (author or written):
         return None
-    given = as_list(thing.get("reviewRating"))[:1]
-    rating = given[0] if given and isinstance(given[0], dict) else {}
+    rating = next((given for given in as_list(thing.get("reviewRating"))[:1] if isinstance(given, dict)), {})
     value = _number(rating.get("ratingValue"))
     scale = _number(rating.get("bestRating")) or (USUAL_SCALE if value is not None and value <= USUAL_SCALE else None)
     return Record(
@@ -140,19 +139,18 @@ def _microdata(tree: Element) -> Iterator[Thing]:
     if not any(POSTS.search(element.get("itemtype", "")) for element in marked):
         return
     for element in marked:
-        owner = next((items[above] for above in element.iterancestors() if above in items), None)
-        names = element.get("itemprop", "").split() if owner is not None else []
+        owner = next((items[above] for above in element.iterancestors() if above in items), {})
+        names = element.get("itemprop", "").split() if owner else []
         value: Thing | str = ""
         if element.get("itemscope") is not None:
             value = items[element] = {"@type": element.get("itemtype")}
         elif names:
             value = element.get("content") or element.get("datetime") or _element_text(element, names)
-        if owner is not None and names:
-            for name in names:
-                if name in WITHIN:
-                    owner.setdefault(name, []).append(value)
-                else:
-                    owner.setdefault(name, value)
+        for name in names:
+            if name in WITHIN:
+                owner.setdefault(name, []).append(value)
+            else:
+                owner.setdefault(name, value)
     for element, item in items.items():
         if not element.get("itemprop") or not any(above in items for above in element.iterancestors()):
             yield item

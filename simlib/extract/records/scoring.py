@@ -35,9 +35,8 @@ def may_be_posts(dom: Dom, regions: list[Region]) -> bool:
     root = regions[0].root
     if size < HEADLINE * len(regions) or root.end - root.start > 60:
         return False
-    return bool(hints_near(root, 2) & (POST | THREAD)) or any(
-        node_hints(node) & (POST | RATING) for node in root.walk()
-    )
+    is_named = bool(hints_near(root, 2) & (POST | THREAD))
+    return is_named or any(node_hints(node) & (POST | RATING) for node in root.walk())
 
 
 def score_thread(dom: Dom, thread: Thread) -> float:

@@ -18,8 +18,7 @@ OPENINGS_TRIED = 2
 
 def find_posts(dom: Dom) -> list[Post]:
     """Return the posts of a page's thread, in the page's order."""
-    threads = _rank_threads(dom)
-    if not threads:
+    if not (threads := _rank_threads(dom)):
         return []
     posts = scoring.complete_posts(threads[0])
     for thread in threads[1:]:

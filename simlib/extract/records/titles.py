@@ -44,9 +44,8 @@ def _score_title(dom: Dom, field: Field, named: set[Node], are_rated: bool) -> f
     # A forum repeats the thread's subject over each post, which is also the page's title.
     if variety <= 0.5 and not (is_marked and " ".join(texts[-1].split())[-SUBJECT:] in dom.title):
         return 0.0
-    is_followed = any(
-        dom.size(text) > dom.size(node) for n, node in some for text in dom.texts[node.end : field.regions[n].end]
-    )
+    following = ((node, text) for n, node in some for text in dom.texts[node.end : field.regions[n].end])
+    is_followed = any(dom.size(text) > dom.size(node) for node, text in following)
     return field.coverage + variety + is_marked + is_set_apart if is_followed or is_marked else 0.0
 
 

@@ -6,16 +6,9 @@ from datetime import UTC, datetime
 from itertools import islice, takewhile
 
 from simlib.chinese import is_chinese
+from simlib.extract.records import dates
 from simlib.extract.records.bylines import parse_name, read_date
-from simlib.extract.records.dates import (
-    CHINA,
-    DateContext,
-    DateMatch,
-    day_comes_first,
-    match_date,
-    parse_exact_date,
-    to_iso,
-)
+from simlib.extract.records.dates import CHINA, DateContext, DateMatch, parse_exact_date, to_iso
 from simlib.extract.records.dom import TEXT, Dom, Node
 from simlib.extract.records.labelling import Post
 from simlib.extract.records.record import Record
@@ -25,6 +18,7 @@ EXACT_DATES = ("datetime", "content", "data-datetime", "data-time", "data-timest
 STABLE_ID = re.compile(r"\d|^[\w-]{16,}$")
 # Frameworks number elements as they draw them, so these change from one visit to the next.
 DRAWN_ID = re.compile(r"^(?:ember|react|radix|mui|yui|ext-|js-XFUniqueId|:r)|ctl\d\d|^\D*\d{1,2}$", re.IGNORECASE)
+POST_ID = re.compile(r"comment|post|review|reply|msg|answer|^[pcr]\d", re.IGNORECASE)
 ANCHOR_NODES = 40
 INDENT = 10  # pixels
 
@@ -34,34 +28,33 @@ def infer_date_context(dom: Dom, posts: list[Post], now: datetime) -> DateContex
     language = (dom.root.element.get("lang") or "").lower()
     sample = " ".join(post.texts[0].text.strip()[:40] for post in posts[:5])
     zone = CHINA if is_chinese(sample) or language.startswith("zh") else UTC
-    dates = (match_date(post.date.text.strip()) for post in posts if post.date)
-    return DateContext(now, zone, day_comes_first(filter(None, dates), language))
+    written = (dates.match_date(post.date.text.strip()) for post in posts if post.date)
+    return DateContext(now, zone, dates.day_comes_first(filter(None, written), language))
 
 
 def build_records(dom: Dom, posts: list[Post], context: DateContext) -> list[Record]:
     """Read each post's nodes into a record."""
     authors = [parse_name(post.author) or join_texts([post.author]) if post.author else None for post in posts]
-    dates = [read_date(dom, post.date) if post.date else None for post in posts]
+    written = [read_date(dom, post.date) if post.date else None for post in posts]
     for post, texts in zip(posts, strip_signatures(dom, posts, authors), strict=True):
         post.texts = texts
     records, earlier, names = [], "", {author for author in authors if author}
     anchors, parents = _find_anchors(posts), _find_parents(posts)
-    for post, author, date, anchor, parent in zip(posts, authors, dates, anchors, parents, strict=True):
+    for post, author, date, anchor, parent in zip(posts, authors, written, anchors, parents, strict=True):
         text = join_texts(post.texts)
-        records.append(
-            Record(
-                title=_title(dom, post.title) if post.title else None,
-                text=text,
-                quoted=[quote for quote in find_quotes(post, post.texts, earlier, names) if quote in text],
-                author=author,
-                published=_published(post.date, date, context) if post.date else None,
-                published_text=date.text if date else join_texts([post.date]) if post.date else None,
-                rating=post.rating.value if post.rating else None,
-                rating_scale=post.rating.scale if post.rating else None,
-                anchor=anchor,
-                parent=parent,
-            )
+        record = Record(
+            title=_title(dom, post.title) if post.title else None,
+            text=text,
+            quoted=[quote for quote in find_quotes(post, post.texts, earlier, names) if quote in text],
+            author=author,
+            published=_published(post.date, date, context) if post.date else None,
+            published_text=date.text if date else join_texts([post.date]) if post.date else None,
+            rating=post.rating.value if post.rating else None,
+            rating_scale=post.rating.scale if post.rating else None,
+            anchor=anchor,
+            parent=parent,
         )
+        records.append(record)
         earlier = earlier[-MAX_EARLIER:] + strip_spaces(text)
     return records
 
@@ -73,10 +66,8 @@ def _title(dom: Dom, text: Node) -> str:
 
 def _published(text: Node, shown: DateMatch | None, context: DateContext) -> str | None:
     """Markup often has the exact time beside what it shows."""
-    near = (node.element for node in islice(text.ancestors(), 2))
-    exact = (
-        parse_exact_date(value, context) for element in near for name in EXACT_DATES if (value := element.get(name))
-    )
+    values = (node.element.get(name) for node in islice(text.ancestors(), 2) for name in EXACT_DATES)
+    exact = (parse_exact_date(value, context) for value in values if value)
     return next(filter(None, exact), None) or (to_iso(shown, context) if shown else None)
 
 
@@ -91,20 +82,13 @@ def _ids(post: Post) -> list[str]:
     nodes = [node for top in region.nodes for node in islice(top.walk(), ANCHOR_NODES)]
     nodes = [node for node in nodes if node.tag != TEXT and node.start <= post.texts[0].start]
     wrappers = [node for node in islice(region.root.ancestors(), 2) if node.start == region.start]
-    ids = [
-        name
-        for node in (region.root, *wrappers[:1], *nodes, *wrappers)
-        if (name := node.element.get("id") or (node.tag == "a" and node.element.get("name")))
-    ]
+    near = (region.root, *wrappers[:1], *nodes, *wrappers)
+    ids = [name for node in near if (name := node.element.get("id") or (node.tag == "a" and node.element.get("name")))]
     links = [node.element.get("href", "").partition("#")[2] for node in nodes if node.tag == "a"]
     linked = [name for name in ids if name in links]
     own = post.date.link.get("href", "").partition("#")[2] if post.date and post.date.link is not None else ""
-    is_named = re.compile(r"comment|post|review|reply|msg|answer|^[pcr]\d", re.IGNORECASE).search
-    return [
-        name
-        for name in (own, *linked, *ids)
-        if STABLE_ID.search(name) and (name == own or name in linked or is_named(name) or not DRAWN_ID.search(name))
-    ]
+    stable = filter(STABLE_ID.search, (own, *linked, *ids))
+    return [name for name in stable if name in (own, *linked) or POST_ID.search(name) or not DRAWN_ID.search(name)]
 
 
 def _find_parents(posts: list[Post]) -> list[int | None]:
