@@ -253,7 +253,7 @@ class TrainOperator(CorpusOperator):
 
 
 class MergeOperator(CorpusOperator):
-    """Merges the indexes' small segments."""
+    """Merges the indexes' small segments, and erases deleted text from the search engine's files."""
 
     def work(self, corpus: "Corpus", form: Form, run_id: str) -> dict[str, int]:
         return corpus.upkeep()

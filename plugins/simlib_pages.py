@@ -37,7 +37,7 @@ def overview_page() -> Response:
 
 @app.get("/reports/{number:int}")
 def match_report(number: int) -> Response:
-    from simlib.report.to_html import to_html
+    from simlib.report.html import to_html
 
     with SimlibHook().get_conn() as corpus:
         try:
@@ -49,7 +49,7 @@ def match_report(number: int) -> Response:
 @app.get("/checks/{run_id:path}")
 def check_report(run_id: str) -> Response:
     from simlib.check.kept_reports import load_reports
-    from simlib.report.to_html import to_html
+    from simlib.report.html import to_html
 
     with SimlibHook().get_conn() as corpus:
         reports = load_reports(corpus.database, run_id)

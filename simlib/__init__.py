@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from simlib.readers.records import extract_records as extract_records
     from simlib.readers.web import fetch as fetch
     from simlib.related.results import Related as Related
-    from simlib.report.to_html import to_html as to_html
+    from simlib.report.html import to_html as to_html
 
     Ingested = IngestResult
 else:
@@ -53,7 +53,7 @@ else:
         "simlib.readers.records": ["extract_records"],
         "simlib.readers.web": ["fetch"],
         "simlib.related.results": ["Related"],
-        "simlib.report.to_html": ["to_html"],
+        "simlib.report.html": ["to_html"],
     }
     _HOMES = {name: module for module, names in _MODULES.items() for name in names}
     __all__ = [*_HOMES, "Ingested"]

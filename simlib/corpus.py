@@ -209,9 +209,8 @@ class Corpus:
         from simlib.duplicates.classifier_options import resolve_method
         from simlib.duplicates.duplicate_index import DuplicateIndex
 
-        return DuplicateIndex(
-            self.database, resolve_method(method, threshold, features), no_progress, category
-        ).groups()
+        index = DuplicateIndex(self.database, resolve_method(method, threshold, features), no_progress, category)
+        return index.groups()
 
     def crawl(
         self,

@@ -28,6 +28,8 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
     narrows_corpus: bool = False
     """Whether it chooses among a corpus's documents, so that a comparison refuses it."""
+    needs_corpus: bool = False
+    """Whether it does nothing without a corpus, so that `simlib compare` has no flag for it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +66,13 @@ class CheckOptions:
         str | None, Option("text", "Category", "Only sources that the classifier gives it.", narrows_corpus=True)
     ] = None
     search_engine: Annotated[
-        bool, Option("switch", "Use the search engine", "Ask it for further candidates, if the corpus has one.")
+        bool,
+        Option(
+            "switch",
+            "Use the search engine",
+            "Ask it for further candidates, if the corpus has one.",
+            needs_corpus=True,
+        ),
     ] = True
     semantic: Annotated[
         bool | str | None,

@@ -15,11 +15,9 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(context: Context) -> None:
-    import logging
-
     from simlib.mapreduce.backfill import backfill
 
     options = context.pick("out", "replace", "progress")
-    options |= {"on_problem": context.say, "log": logging.getLogger(__name__).info}
+    options |= {"on_problem": context.say, "log": context.say}
     result = backfill(use_cluster(context), context.corpus.index, context.paths, context.reading, **options)
     ingest.show_ingest_result(context, result)

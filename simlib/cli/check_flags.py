@@ -36,7 +36,7 @@ def add_check_flags(parser: Parser, has_corpus: bool) -> None:
     for name, option in offered().items():
         add = (narrowing if option.narrows_corpus else checking).add_argument
         flag, about = option.flag or to_flag(name), f"{option.label}. {option.description}".replace("%", "%%")
-        if option.narrows_corpus and not has_corpus:
+        if (option.narrows_corpus or option.needs_corpus) and not has_corpus:
             continue
         if option.kind == "choices":
             for choice in option.choices:

@@ -47,9 +47,8 @@ def train(context: Context) -> None:
 
     check_destination(context.out)
     options = context.pick("method", "features", "selection", "min_frequency", "dictionary", "progress")
-    model = simlib.Classifier.train(
-        label_by_folder(context.read(), context.paths), on_problem=context.on_problem, **options
-    )
+    examples = label_by_folder(context.read(), context.paths)
+    model = simlib.Classifier.train(examples, on_problem=context.on_problem, **options)
     path = model.save(context.out)
     result = {"id": model.id, "file": one_line(str(path))} | asdict(model.training)
     context.show(result, *training_lines(model.training))

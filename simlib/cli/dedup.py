@@ -48,12 +48,10 @@ def run(context: Context) -> None:
 
 
 def _clean_on_cluster(context: Context, method: "Method") -> "Summary":
-    import logging
-
     from simlib.mapreduce.dedup import dedup_on_cluster
 
     options = context.pick("category", "overwrite", "on_problem")
-    options |= {"output_format": context.format, "log": logging.getLogger(__name__).info}
+    options |= {"output_format": context.format, "log": context.say}
     return dedup_on_cluster(use_cluster(context), context.paths, context.out, method, context.reading, **options)
 
 

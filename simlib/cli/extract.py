@@ -66,9 +66,7 @@ def records(context: Context) -> None:
         if context.html:
             outlined.append(page)
     if outlined:
-        from simlib.report.records_page import render
-
-        context.html.write_text(render(outlined), "utf-8")
+        context.html.write_text(report.render_outlined(outlined), "utf-8")
         context.say(f"The outlined pages are in {context.html}")
 
 

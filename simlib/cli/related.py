@@ -29,13 +29,9 @@ def run(context: Context) -> None:
         if context.json:
             context.write(answer)
         else:
-            from rich.console import Console
-            from rich.segment import Segment, Segments
-
-            from simlib.report.related import segments
+            from simlib.report import related, screen
 
             context.progress.stop()
-            styled = [*segments(answer, context.level, context.category), Segment.line()]
-            Console().print(Segments(styled), soft_wrap=True)
+            screen.print_segments([*related.segments(answer, context.level, context.category), *screen.line("")])
     if answer is None:
         context.warn("There was no document to look up.")

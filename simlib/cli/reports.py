@@ -39,10 +39,7 @@ def show_reports(context: Context, reports: Iterable[Report]) -> None:
 
 def show_pairs(context: Context, compared: Compared) -> None:
     """Show which of a set of submissions share text with each other."""
-    from rich.console import Console
-
-    from simlib.report import wording
-    from simlib.report.submissions import print_pairs
+    from simlib.report import screen, submissions, wording
 
     context.progress.stop()
     if not compared.submissions:
@@ -57,7 +54,7 @@ def show_pairs(context: Context, compared: Compared) -> None:
         for each in incomplete:
             context.say(f"{each.name}  {wording.status(each.report)}")
     else:
-        print_pairs(compared, Console())
+        screen.print_segments(submissions.segments(compared))
     _write_asked_html(context, compared)
 
 
@@ -65,17 +62,16 @@ def print_reports(reports: Sequence[Report], in_full: bool) -> None:
     from rich.console import Console
 
     from simlib.report.terminal import print_report, print_summary
-    from simlib.report.to_html import words_in_common
 
     if in_full:
         for report in reports:
-            print_report(report, Console(), words_in_common)
+            print_report(report, Console())
     else:
         print_summary(reports, Console())
 
 
 def write_html(found: Sequence[Report] | Compared, path: Path, language: str = "en") -> None:
-    from simlib.report.to_html import to_html
+    from simlib.report.html import to_html
 
     page = to_html(found, language).encode()
     with explain_full_disk(path):

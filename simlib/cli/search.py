@@ -25,11 +25,8 @@ def run(context: Context) -> None:
         for hit in results.hits:
             context.show(hit)
     else:
-        from rich.console import Console
-        from rich.segment import Segments
+        from simlib.report import screen, search
 
-        from simlib.report.search import segments
-
-        Console().print(Segments(segments(results)), soft_wrap=True)
+        screen.print_segments(search.segments(results))
     if waiting := results.waiting:
         context.warn(f"The search engine is behind by {pluralise(waiting, 'document')}; `simlib publish` says why.")

@@ -1,4 +1,7 @@
-"""Merge the indexes' postings, and drop those of deleted documents."""
+"""Merge the indexes' postings, and drop those of deleted documents.
+
+It also erases deleted text from the search engine's files.
+"""
 
 from simlib.cli.command import Context, Parser
 

@@ -51,7 +51,6 @@ def digest(context: Context) -> None:
     from simlib.matches.digests import list_digests
     from simlib.report.match_lines import digest_lines
 
-    if not context.show_each(
-        list_digests(context.corpus.database, context.collection, max(context.last, 0)), digest_lines
-    ):
+    digests = list_digests(context.corpus.database, context.collection, max(context.last, 0))
+    if not context.show_each(digests, digest_lines):
         context.say("There is no digest yet: `simlib run` makes one when it finds copies of a watched collection.")

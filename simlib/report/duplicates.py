@@ -47,14 +47,10 @@ def summary_lines(summary: Summary, grouping: bool) -> Iterator[str]:
         yield f"{group.size:>9,}  {one_line(str(group.kept_id))}  {one_line(group.excerpt[:50])}"
 
 
-def render(summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool) -> str:
-    from simlib.report.html import render_page
-
-    details = {"summary": summary, "pairs": pairs, "grouping": grouping}
-    return render_page("duplicates.html", facts=facts(summary, grouping), band_name=band_name, **details)
-
-
 def write_summary(folder: Path, summary: Summary, pairs: Sequence[DuplicatePair], grouping: bool = False) -> None:
     """Write the summary into a folder of results, as JSON and as a page."""
+    from simlib.report.html import render_page
+
     (folder / SUMMARY).write_bytes(msgspec.json.encode(summary) + b"\n")
-    (folder / SUMMARY_PAGE).write_text(render(summary, pairs, grouping), "utf-8")
+    values = {"summary": summary, "pairs": pairs, "grouping": grouping, "facts": facts(summary, grouping)}
+    (folder / SUMMARY_PAGE).write_text(render_page("duplicates.html", band_name=band_name, **values), "utf-8")

@@ -15,9 +15,9 @@ from simlib.check.results import Report, Source
 from simlib.chinese import is_chinese
 from simlib.report import wording
 from simlib.report.excerpts import Contexts, document_spans, find_omissions, size_contexts
-from simlib.report.reworded import InCommon, reworded_marks, split_sides
+from simlib.report.reworded import reworded_marks, split_sides
 from simlib.report.stretches import Stretch, cut_document, cut_source, document_marks, group_runs
-from simlib.report.translation import current_language, gettext, join_phrases, ngettext
+from simlib.report.translation import ENGLISH, current_language, gettext, join_phrases, ngettext, use_language
 from simlib.report.wording import findings, pairs, passages, searching, sources  # noqa: F401 - the templates use them
 from simlib.text.printable import pluralise, printable
 
@@ -32,14 +32,25 @@ SIGNATURE = Markup('<meta name="generator" content="simlib">')
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE | re.ASCII)
 
 
-def render(reports: Sequence[Report | None], in_common: InCommon | None = None) -> str:
+def to_html(found: Report | Sequence[Report | None] | Compared, language: str = ENGLISH) -> str:
+    """Return one page that loads nothing, for a report, several reports, or a set of submissions.
+
+    It holds only excerpts of the sources, so it can be mailed. None stands for a report removed from a kept batch.
+    """
+    with use_language(language):
+        if isinstance(found, Compared):
+            return _render_submissions(found)
+        return render([found] if isinstance(found, Report) else found)
+
+
+def render(reports: Sequence[Report | None]) -> str:
     """Return the whole page: each document beside excerpts of its sources, under a summary if there are several."""
     left = sorted(filter(None, reports), key=wording.rank)
     removed = len(reports) - len(left)
-    return render_page("page.html", reports=left, removed=removed, contexts=size_contexts(left), in_common=in_common)
+    return render_page("page.html", reports=left, removed=removed, contexts=size_contexts(left))
 
 
-def render_submissions(compared: Compared, in_common: InCommon | None = None) -> str:
+def _render_submissions(compared: Compared) -> str:
     """Return the page of ranked pairs. Each opens as excerpts side by side, since either text is someone else's."""
     from simlib.report.submissions import as_report
 
@@ -49,16 +60,14 @@ def render_submissions(compared: Compared, in_common: InCommon | None = None) ->
             drawn[rank] = report = as_report(compared, pair)
             room[pair.widely_shared] -= len(report.text) + len(report.sources[0].text or "") + PAIR_MARKUP
     contexts = size_contexts(drawn.values(), both_sides=True)
-    return render_page("submissions.html", compared=compared, drawn=drawn, contexts=contexts, in_common=in_common)
+    return render_page("submissions.html", compared=compared, drawn=drawn, contexts=contexts)
 
 
 def render_page(template: str, **values: object) -> str:
     """Render a template that extends `frame.html`."""
     style, script = read_asset("report.css"), read_asset("report.js")
-    policy = (
-        f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; "
-        "base-uri 'none'; form-action 'none'"
-    )
+    inline = f"style-src {csp_hash(style)}; script-src {csp_hash(script)}"
+    policy = f"default-src 'none'; {inline}; base-uri 'none'; form-action 'none'"
     frame = {"style": style, "script": script, "policy": policy, "signature": SIGNATURE}
     return environment().get_template(template).render(frame | values)
 

@@ -24,9 +24,8 @@ def match_lines(match: Match | DigestEntry) -> Iterator[str]:
 
 
 def digest_lines(digest: Digest) -> Iterator[str]:
-    yield one_line(
-        f"{digest.collection}, {digest.made[:10]}: {digest.count:,} new {'match' if digest.count == 1 else 'matches'}"
-    )
+    noun = "match" if digest.count == 1 else "matches"
+    yield one_line(f"{digest.collection}, {digest.made[:10]}: {digest.count:,} new {noun}")
     for notice in digest.matches:
         yield from match_lines(notice)
         yield f"           “{one_line(' '.join(notice.excerpt.split()))}”"

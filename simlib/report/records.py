@@ -1,14 +1,16 @@
-"""A page's comments and reviews, for the terminal and for spreadsheets."""
+"""A page's comments and reviews, for the terminal, for spreadsheets and outlined in HTML."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
 from simlib.extract.records.record import PageRecords, Record
 from simlib.text.printable import one_line
 from simlib.text.spreadsheet import ENCODING, format_cell
+
+COLOURS = {"record": "#d1242f", "title": "#8250df", "author": "#1a7f37", "date": "#0969da", "rating": "#bc4c00"}
 
 
 def csv_header() -> bytes:
@@ -41,3 +43,11 @@ def record_heading(index: int, record: Record) -> str:
     reply = None if record.parent is None else f"reply to {record.parent + 1}"
     parts = (record.author, record.published_text, rating, record.title, reply)
     return f"{index + 1}. {' · '.join(filter(None, parts))}"
+
+
+def render_outlined(pages: Sequence[PageRecords]) -> str:
+    """Return the pages with their records and fields outlined, as one HTML file that runs and loads nothing."""
+    from simlib.report.html import SIGNATURE, environment
+
+    template = environment().get_template("records.html")
+    return template.render(pages=pages, signature=SIGNATURE, colours=COLOURS, record_heading=record_heading)

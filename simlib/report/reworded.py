@@ -1,6 +1,6 @@
 """Reworded and translated passages beside their counterparts, with the words that the two have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,6 @@ from simlib.check.results import Report
 from simlib.report.stretches import Mark, document_marks
 
 REWORDED: tuple[PassageKind, ...] = "paraphrased", "translated"
-
-Ranges = Sequence[tuple[int, int]]
-InCommon = Callable[[str, str], tuple[Ranges, Ranges]]
-"""Returns the sorted ranges of the words that two texts share. It is passed in, since it loads word tables."""
 
 
 class Words(NamedTuple):
@@ -26,13 +22,17 @@ def reworded_marks(report: Report) -> list[Mark]:
     return sorted(marks, key=lambda mark: mark.start)
 
 
-def split_sides(mark: Mark, in_common: InCommon | None) -> tuple[list[Words], list[Words]]:
+def split_sides(mark: Mark) -> tuple[list[Words], list[Words]]:
     """Split a passage and its counterpart into the words that they share and those that they don't."""
+    # Imported here, so that a report with nothing reworded loads no word table.
+    from simlib.align.shared_terms import find_shared_terms
+    from simlib.language.terms import load_language
+
     text, source_text = mark.passage.text, mark.passage.source_text
-    own, others = in_common(text, source_text) if in_common else ((), ())
+    own, others = find_shared_terms(text, source_text, load_language())
     return _split_words(text, own), _split_words(source_text, others)
 
 
-def _split_words(text: str, ranges: Ranges) -> list[Words]:
+def _split_words(text: str, ranges: Sequence[tuple[int, int]]) -> list[Words]:
     edges = [0, *(edge for both in ranges for edge in both), len(text)]
     return [Words(text[start:end], at % 2 == 1) for at, (start, end) in enumerate(pairwise(edges)) if start < end]

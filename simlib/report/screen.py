@@ -72,4 +72,9 @@ def print_block(block: Iterable[Segment], console: Console) -> None:
     if console.is_terminal and sum(len(segment.text) for segment in segments) <= MAX_WRAPPED:
         console.print(join_segments(segments))
     else:
-        console.print(Segments([*segments, Segment.line()]), soft_wrap=True)
+        print_segments([*segments, Segment.line()], console)
+
+
+def print_segments(segments: Iterable[Segment], console: Console | None = None) -> None:
+    """Print segments without wrapping them, by default to standard output."""
+    (console or Console()).print(Segments(segments), soft_wrap=True)

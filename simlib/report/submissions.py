@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
-from rich.console import Console
-from rich.segment import Segment, Segments
+from rich.segment import Segment
 
 from simlib.check.pair_results import Compared, Pair
 from simlib.check.results import Report, Source
@@ -26,11 +25,8 @@ def as_report(compared: Compared, pair: Pair) -> Report:
     return replace(own, title=pair.a.name, score=pair.a.score, shares=pair.a.shares, sources=[source])
 
 
-def print_pairs(compared: Compared, console: Console) -> None:
-    console.print(Segments(list(_segments(compared))), soft_wrap=True)
-
-
-def _segments(compared: Compared) -> Iterator[Segment]:
+def segments(compared: Compared) -> Iterator[Segment]:
+    """Yield the tables of pairs, and then what was compared and how."""
     rare_pairs, widely = ([pair for pair in compared.pairs if pair.widely_shared == each] for each in (False, True))
     if rare_pairs:
         yield from _table(rare_pairs, 1, any(pair.rare_score < pair.score for pair in rare_pairs))
@@ -39,7 +35,9 @@ def _segments(compared: Compared) -> Iterator[Segment]:
         yield from line(WIDELY_SHARED_MEANING, QUIET)
         yield from _table(widely[:MAX_WIDELY_SHARED_ROWS], len(rare_pairs) + 1, False)
     if rest := widely[MAX_WIDELY_SHARED_ROWS:]:
-        yield from [*line(_further(rest)), Segment.line()]
+        names = ", ".join(dict.fromkeys(side.name for pair in rest for side in (pair.a, pair.b)))
+        more = f"And {pluralise(len(rest), 'more such pair')}, at {wording.percent(rest[0].score)} or less"
+        yield from [*line(f"{more}, among: {names}"), Segment.line()]
     yield from line(pair_tally(compared), STRONG)
     for each in compared.submissions:
         if each.report.status != "checked":
@@ -48,13 +46,6 @@ def _segments(compared: Compared) -> Iterator[Segment]:
         yield from line(WHO_COPIED)
     yield from line(ONLY_EACH_OTHER)
     yield from searching_lines([each.report for each in compared.submissions])
-
-
-def _further(pairs: Sequence[Pair]) -> str:
-    names = ", ".join(dict.fromkeys(side.name for pair in pairs for side in (pair.a, pair.b)))
-    return (
-        f"And {pluralise(len(pairs), 'more such pair')}, at {wording.percent(pairs[0].score)} or less, among: {names}"
-    )
 
 
 def _table(pairs: Sequence[Pair], first: int, with_rare: bool) -> Iterator[Segment]:

@@ -3,42 +3,36 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
-from rich.segment import Segment, Segments
+from rich.segment import Segment
 from rich.style import Style
+from rich.table import Table
 
 from simlib.check.results import Report, Source
-from simlib.report import wording
-from simlib.report.reworded import InCommon
+from simlib.report import screen, wording
+from simlib.report.reworded import Words, reworded_marks, split_sides
 from simlib.report.screen import FLAGGED, KINDS, LABEL, PLAIN, QUIET, STRONG, WARNING, line, print_block, table
 from simlib.report.stretches import Stretch, cut_document, group_runs
-from simlib.report.terminal_reworded import print_reworded
+from simlib.report.wording import passages
 from simlib.report.wording.findings import facts
-from simlib.report.wording.passages import (
-    KIND_MEANINGS,
-    KIND_NAMES,
-    elision,
-    exclusion_label,
-    hidden_characters,
-    kinds_in,
-    passage_label,
-    sort_shares,
-)
 from simlib.report.wording.searching import joint_methods, method_troubles, no_translations
 from simlib.report.wording.sources import ORDER_UNCERTAIN, SHARES_OVERLAP, shares_overlap, source_details
 from simlib.text.printable import one_line, printable
 
 # About a line of unmatched text on each side of a passage: enough to find the place in the document.
 CONTEXT = 100
+# Narrower than this, two columns of text are harder to read than one text under the other.
+TWO_COLUMNS = 80
+MAX_REWORDED = 50  # passages shown beside their counterparts; a rewritten book has thousands
 
 
-def print_report(report: Report, console: Console, in_common: InCommon | None = None) -> None:
+def print_report(report: Report, console: Console) -> None:
     """Print one document's score, its sources, and its text with the passages marked."""
     print_block(_overview(report), console)
     print_block(_sources(report), console)
     if report.text and (report.sources or report.flags or report.excluded):
         print_block(_legend(report), console)
         print_block(_marked_text(report), console)
-    print_reworded(report, console, in_common)
+    _print_reworded(report, console)
 
 
 def print_summary(reports: Sequence[Report], console: Console) -> None:
@@ -59,7 +53,7 @@ def print_summary(reports: Sequence[Report], console: Console) -> None:
         segments += line(f"Sources are in collection {source_collection}", QUIET)
     segments += line(wording.joint_coverage(ranked))
     segments += searching_lines(ranked)
-    console.print(Segments(segments), soft_wrap=True)
+    screen.print_segments(segments, console)
 
 
 def searching_lines(reports: Sequence[Report]) -> Iterator[Segment]:
@@ -104,9 +98,9 @@ def _overview(report: Report) -> Iterator[Segment]:
     yield from line(_titled(report), STRONG)
     yield Segment(wording.score(report), _score_style(report))
     yield from line(f" {wording.score_meaning(report)}")
-    for kind, share in sort_shares(report.shares):
-        yield Segment(f"{wording.percent(share):>6} {KIND_NAMES[kind]:<13}", KINDS[kind] + STRONG)
-        yield from line(KIND_MEANINGS[kind], QUIET)
+    for kind, share in passages.sort_shares(report.shares):
+        yield Segment(f"{wording.percent(share):>6} {passages.KIND_NAMES[kind]:<13}", KINDS[kind] + STRONG)
+        yield from line(passages.KIND_MEANINGS[kind], QUIET)
     yield from line(wording.status(report), PLAIN if report.status == "checked" else WARNING)
     yield from line(wording.coverage(report))
     for heading, statement in facts(report):
@@ -141,8 +135,8 @@ def _legend(report: Report) -> Iterator[Segment]:
         ("{look-alike letters}", "look-alike-letters" in kinds),
     ]
     yield Segment("Text  ", STRONG)
-    for kind in kinds_in(report):
-        yield Segment(f"[[{KIND_NAMES[kind]}]]  ", KINDS[kind])
+    for kind in passages.list_kinds(report):
+        yield Segment(f"[[{passages.KIND_NAMES[kind]}]]  ", KINDS[kind])
     yield from line("  ".join(entry for entry, used in entries if used), QUIET)
 
 
@@ -151,11 +145,11 @@ def _marked_text(report: Report) -> Iterator[Segment]:
         first = run[0]
         if first.marks:
             mark, style = first.marks[0], KINDS[first.marks[0].passage.kind]
-            yield Segment(f"[[{passage_label(mark.source, mark.passage)}: ", style + STRONG)
+            yield Segment(f"[[{passages.passage_label(mark.source, mark.passage)}: ", style + STRONG)
             yield from _text(run, style)
             yield Segment("]]", style + STRONG)
         elif first.excluded:
-            yield Segment(f"(({exclusion_label(first.excluded)}: ", QUIET)
+            yield Segment(f"(({passages.exclusion_label(first.excluded)}: ", QUIET)
             yield from _text(run, QUIET)
             yield Segment("))", QUIET)
         else:
@@ -166,11 +160,44 @@ def _marked_text(report: Report) -> Iterator[Segment]:
 def _text(run: Sequence[Stretch], style: Style) -> Iterator[Segment]:
     for stretch in run:
         if not stretch.pieces:
-            yield Segment(f"[... {elision(stretch)} ...]", QUIET)
+            yield Segment(f"[... {passages.elision(stretch)} ...]", QUIET)
         for piece in stretch.pieces:
             if piece.flag == "hidden-characters":
-                yield Segment(f"<{hidden_characters(piece.text)}>", FLAGGED)
+                yield Segment(f"<{passages.hidden_characters(piece.text)}>", FLAGGED)
             elif piece.flag:
                 yield Segment(f"{{{printable(piece.text)}}}", FLAGGED)
             else:
                 yield Segment(printable(piece.text), style)
+
+
+def _print_reworded(report: Report, console: Console) -> None:
+    if not (marks := reworded_marks(report)):
+        return
+    about = f"{passages.JUDGE_REWORDING} Words that both have are *starred*."
+    print_block([*line(passages.REWORDED, STRONG), *line(about, QUIET)], console)
+    for mark in marks[:MAX_REWORDED]:
+        passage, style = mark.passage, KINDS[mark.passage.kind]
+        head = line(passages.passage_label(mark.source, passage), style + STRONG)
+        head += line(passages.MODEL_FOUND, QUIET) if passage.kind == "translated" else []
+        names = passages.HERE, f"Source {mark.source}"
+        sides = [_star_shared_words(side, style) for side in split_sides(mark)]
+        if console.is_terminal and console.width >= TWO_COLUMNS and mark.end - mark.start <= screen.MAX_WRAPPED:
+            columns = Table(box=None, expand=True, pad_edge=False, padding=(0, 2))
+            for name in names:
+                columns.add_column(name, ratio=1, overflow="fold")
+            columns.add_row(*map(screen.join_segments, sides))
+            console.print(screen.join_segments(head[:-1]), columns, "")
+        else:
+            for name, side in zip(names, sides, strict=True):
+                head += [Segment(f"  {name}: ", STRONG), *side, Segment.line()]
+            print_block(head, console)
+    if len(marks) > MAX_REWORDED:
+        more = f"The report that --html writes has the other {len(marks) - MAX_REWORDED:,}."
+        print_block(line(more, QUIET), console)
+
+
+def _star_shared_words(side: Sequence[Words], style: Style) -> list[Segment]:
+    return [
+        Segment(f"*{one_line(text)}*", style + STRONG) if in_common else Segment(one_line(text))
+        for text, in_common in side
+    ]

@@ -44,6 +44,9 @@ def gettext(message: str, /, **values: object) -> str:
     return message % values if values else message
 
 
+_ = gettext
+
+
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """Translate a message in the form that suits `count`, and fill in `%(count)s` and the other placeholders."""
     if current_language() == ENGLISH:

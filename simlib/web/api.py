@@ -43,7 +43,7 @@ class Matched(Struct):
 
 @router.post("/api/check", **describe_route(Report, CheckRequest))
 async def check(request: Request, jobs: JobsDependency) -> Response:
-    """The report on one text, page or file. It is not added to the corpus."""
+    """Return the report on one text, page or file. It is not added to the corpus."""
     body, files = await read_body(request, CheckRequest)
     checked = await jobs.check(body.submission(files), body.options(), keep=body.keep, single=True)
     return _add_location(json_response(checked.reports[0]), checked)
@@ -51,7 +51,7 @@ async def check(request: Request, jobs: JobsDependency) -> Response:
 
 @router.post("/api/batch", **describe_route(CheckResponse, CheckRequest, csv=True))
 async def check_batch(request: Request, jobs: JobsDependency, format: Format = "json") -> Response:
-    """A report on each of several documents, files or rows, in their order. One that can't be read is `unchecked`."""
+    """Return a report on each document, file or row, in their order. One that can't be read is `unchecked`."""
     body, files = await read_body(request, CheckRequest)
     checked = await jobs.check(body.submission(files), body.options(), keep=body.keep)
     return _add_location(_batch(checked, format), checked)
@@ -59,7 +59,7 @@ async def check_batch(request: Request, jobs: JobsDependency, format: Format = "
 
 @router.get("/api/checks/{name}", **describe_route(KeptBatch, csv=True))
 async def kept_reports(name: str, jobs: JobsDependency, format: Format = "json") -> Response:
-    """The reports of a check that asked to `keep` them."""
+    """Return the reports of a check that asked to `keep` them."""
     return _batch(await jobs.read(checks.load_reports, name), format)
 
 
@@ -81,7 +81,7 @@ async def add_documents(request: Request, jobs: JobsDependency) -> Response:
 async def list_documents(
     jobs: JobsDependency, collection: str | None = None, after: After = None, limit: Limit = PAGE_SIZE
 ) -> Response:
-    """The stored documents, newest first, each with the opening of its text."""
+    """List the stored documents, newest first, each with the opening of its text."""
     return json_response(await jobs.read(pagination.list_documents, collection, after, limit))
 
 
@@ -89,13 +89,13 @@ async def list_documents(
 async def find_document(
     jobs: JobsDependency, collection: str, id: str, version: int | None = None, id_scope: str | None = None
 ) -> Response:
-    """A document by its collection and id; by default its current version."""
+    """Find a document by its collection and id; by default its current version."""
     return json_response(await jobs.read(pagination.find_document, collection, id, version, id_scope))
 
 
 @router.get("/api/documents/{number}", **describe_route(DocumentInfo))
 async def read_document(number: int, jobs: JobsDependency) -> Response:
-    """One version of a document, with its text."""
+    """Return one version of a document, with its text."""
     return json_response(await jobs.read(pagination.read_document, number))
 
 
@@ -113,13 +113,13 @@ async def delete_collection(name: str, jobs: JobsDependency) -> Response:
 
 @router.get("/api/search", **describe_route(SearchResponse))
 async def search(jobs: JobsDependency, q: str, collection: str | None = None, limit: Limit = LIMIT) -> Response:
-    """The documents that hold these words, and these phrases in quotes. `ways` says how they were looked for."""
+    """Find the documents that hold these words, and these phrases in quotes. `ways` says how they were looked for."""
     return json_response(await jobs.search(q, collection, limit))
 
 
 @router.post("/api/related", **describe_route(Related, RelatedRequest))
 async def related(request: Request, jobs: JobsDependency) -> Response:
-    """The stored documents on the subject of one text, page or file."""
+    """Find the stored documents on the subject of one text, page or file."""
     body, files = await read_body(request, RelatedRequest)
     return json_response(await jobs.related(body.submission(files), body.level, body.limit, body.category))
 
@@ -128,13 +128,13 @@ async def related(request: Request, jobs: JobsDependency) -> Response:
 async def related_to_document(
     number: int, jobs: JobsDependency, level: Annotated[int | None, Query(ge=1, le=LEVELS)] = None, limit: Limit = LIMIT
 ) -> Response:
-    """The other documents on the subject of a stored one."""
+    """Find the other documents on the subject of a stored one."""
     return json_response(await jobs.related_to(number, level, limit))
 
 
 @router.get("/api/groups", **describe_route(GroupPage))
 async def duplicate_groups(jobs: JobsDependency, after: After = None, limit: Limit = PAGE_SIZE) -> Response:
-    """Groups of near-duplicates, each with its earliest member first."""
+    """List the groups of near-duplicates, each with its earliest member first."""
     return json_response(await jobs.groups(after, limit))
 
 
@@ -148,7 +148,7 @@ async def list_matches(
     after: After = None,
     limit: Limit = PAGE_SIZE,
 ) -> Response:
-    """What stored documents copied from earlier ones, newest first."""
+    """List what stored documents copied from earlier ones, newest first."""
     return json_response(await jobs.read(pagination.list_matches, review, after, limit, collection, since, min_score))
 
 
@@ -169,20 +169,20 @@ async def mark_match(copy: int, source: int, request: Request, jobs: JobsDepende
 
 @router.get("/api/reports/{number}", **describe_route(Report))
 async def stored_report(number: int, jobs: JobsDependency) -> Response:
-    """The report on a stored document, with the sources of its matches."""
+    """Return the report on a stored document, with the sources of its matches."""
     return json_response(await jobs.read(Corpus.report, number))
 
 
 @router.get("/api/status", **describe_route(CorpusStatus))
 async def status(jobs: JobsDependency) -> Response:
-    """What is stored and pending."""
+    """Count what is stored and pending."""
     return json_response(await jobs.read(Corpus.status))
 
 
 @router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", **describe_route(Health))
 async def health(jobs: JobsDependency) -> Response:
-    """200 if the store answers, and else 503. It needs no token."""
+    """Answer 200 if the store answers, and else 503. It needs no token."""
     await jobs.require_store()
     return json_response(Health("ok"))
 

@@ -1,20 +1,21 @@
-"""Declares and parses the API's request bodies, which come as JSON or as a form with the same fields."""
+"""Declares and parses request bodies, which come as JSON or as a form with the same fields."""
 
 from itertools import starmap
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from simlib.check.options import CheckOptions, Option, offered
+from simlib.errors import SimlibError
 from simlib.matches.results import Review
 from simlib.readers.options import DateOrder, ReadOptions
 from simlib.related.results import LEVELS, LIMIT
-from simlib.web.forms import read_form
 from simlib.web.inputs import RequestInput
-from simlib.web.limits import MAX_FIELDS, MAX_PAGE_SIZE
+from simlib.web.limits import MAX_FIELDS, MAX_FILES, MAX_JSON_BYTES, MAX_PAGE_SIZE
 from simlib.web.statuses import bad_request
 
 Body = TypeVar("Body", bound=Struct)
@@ -88,11 +89,8 @@ def _make_field(name: str, option: Option) -> tuple[str, Any, Any]:
         item: Any = Literal[option.choices] if option.choices else Id if takes_ids else Name
         kind = Annotated[list[item], _MAX_ITEMS]
     kind = kind | None if default is None else kind
-    return (
-        name,
-        Annotated[kind, Meta(description=description)],
-        list(default) if isinstance(default, tuple) else default,
-    )
+    default = list(default) if isinstance(default, tuple) else default
+    return name, Annotated[kind, Meta(description=description)], default
 
 
 _WithOptions: Any = msgspec.defstruct(
@@ -140,6 +138,21 @@ async def read_body(request: Request, kind: type[Body]) -> tuple[Body, list[Uplo
         # msgspec says the same of an escape such as \ud800 that stands alone.
         cause = "it is cut short, or has half a surrogate pair" if "truncated" in str(error) else error
         raise bad_request(f"the body is neither a form nor JSON in UTF-8: {cause}", "malformed") from None
+
+
+async def read_form(request: Request) -> FormData:
+    """Return a form's fields and files, within the limits."""
+    try:
+        form = await request.form(max_files=MAX_FILES, max_fields=MAX_FIELDS, max_part_size=MAX_JSON_BYTES)
+        for name, value in form.multi_items():  # A form may name a charset that spells half a character.
+            f"{name}{value if isinstance(value, str) else ''}".encode()
+    except (HTTPException, ValueError) as error:
+        cause = error.detail if isinstance(error, HTTPException) else str(error)
+        if cause.startswith("Too many files"):  # Starlette raises one class for all of its limits.
+            message = f"a request takes {MAX_FILES:,} files at most"
+            raise SimlibError(message, "too_many_files", limit=MAX_FILES) from None
+        raise SimlibError(f"the form can't be read: {cause}", "bad_form") from None
+    return form
 
 
 async def _from_form(request: Request, kind: type[Body]) -> tuple[Body, list[UploadFile]]:

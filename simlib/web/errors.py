@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from simlib.errors import SimlibError
-from simlib.web import pages
+from simlib.web.pages.refusals import render_refusal
 from simlib.web.statuses import bad_request, http_status, to_failure
 
 
@@ -28,7 +28,7 @@ async def handle_error(request: Request, error: BaseException) -> Response:
     if is_for_scripts(request.scope["path"]):
         response = json_response(to_failure(refusal), status)
     else:
-        response = pages.render_refusal(request, refusal)
+        response = render_refusal(request, refusal)
         response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
@@ -25,9 +25,8 @@ from simlib.web.config import Config
 from simlib.web.inputs import RequestInput, Upload, make_upload_name
 from simlib.web.limits import MAX_NAME_LENGTH
 from simlib.web.responses import AddResponse, CheckResponse, GroupPage
-from simlib.web.worker_pools import THREADS, PoolName, WorkerPools
+from simlib.web.worker_pools import THREADS, Answer, PoolName, WorkerPools
 
-Answer = TypeVar("Answer")
 SHORT_CHARACTERS = 20_000  # a long article, which is checked in a tenth of a second
 ROW_CHARACTERS = 2000  # what a row is taken to weigh besides its text
 SMALL_BYTES = 4 << 20  # read in a second or so
@@ -49,12 +48,7 @@ class Jobs:
         return await self.pools.run("writing", job, *arguments)
 
     async def check(
-        self,
-        given: RequestInput,
-        options: CheckOptions = checks.DEFAULT_OPTIONS,
-        *,
-        keep: bool = False,
-        single: bool = False,
+        self, given: RequestInput, options: CheckOptions, *, keep: bool, single: bool = False
     ) -> CheckResponse:
         async with self._receive(given, "writing" if keep else "quick") as (received, pool):
             if pool in THREADS and sum(len(str(each)) for each in options.templates) > SHORT_CHARACTERS:

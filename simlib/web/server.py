@@ -38,17 +38,16 @@ def listener_url(listener: socket.socket) -> str:
 
 def create_server(config: Config) -> uvicorn.Server:
     """Return a uvicorn server. It logs no requests, since their addresses hold searches and the names of reports."""
-    return uvicorn.Server(
-        uvicorn.Config(
-            create_app(config),
-            http="httptools",
-            ws="none",
-            lifespan="on",
-            log_level="warning",
-            access_log=False,
-            server_header=False,
-            proxy_headers="FORWARDED_ALLOW_IPS" in os.environ,  # Else a client could name any address as its own.
-            timeout_keep_alive=IDLE_SECONDS,
-            timeout_graceful_shutdown=STOP_SECONDS,
-        )
+    options = uvicorn.Config(
+        create_app(config),
+        http="httptools",
+        ws="none",
+        lifespan="on",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        proxy_headers="FORWARDED_ALLOW_IPS" in os.environ,  # Else a client could name any address as its own.
+        timeout_keep_alive=IDLE_SECONDS,
+        timeout_graceful_shutdown=STOP_SECONDS,
     )
+    return uvicorn.Server(options)

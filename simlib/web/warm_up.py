@@ -1,11 +1,8 @@
 """Loads what a server's first requests would otherwise wait for."""
 
-from importlib import import_module
-
 from simlib.corpus import Corpus
+from simlib.readers.formats import FORMATS
 from simlib.sample import SAMPLE
-
-READERS = ("simlib.readers.pdf_process", "simlib.readers.docx", "simlib.extract.page")
 
 
 def warm_kernels() -> None:
@@ -23,7 +20,7 @@ def warm_corpus(corpus: Corpus) -> None:
 
 
 def warm_reader(corpus: Corpus) -> None:
-    for name in READERS:
-        import_module(name)
+    for each in FORMATS.values():
+        each.load_reader()
     warm_kernels()
     warm_corpus(corpus)

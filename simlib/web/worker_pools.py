@@ -78,11 +78,7 @@ def _init_process(name: PoolName) -> None:
 
 
 def _work(address: Address, job: Callable[..., Answer], *arguments: Any) -> Answer:
-    return job(_open_corpus(address), *arguments)
-
-
-def _open_corpus(address: Address) -> Corpus:
-    """Return this thread's corpus. A thread serves one server, and its connection closes with it."""
+    """Run a job on this thread's corpus. A thread serves one server, and its connection closes with it."""
     if not hasattr(_own, "corpus"):
         _own.corpus = Corpus.open(*address)
     corpus: Corpus = _own.corpus
@@ -90,4 +86,4 @@ def _open_corpus(address: Address) -> Corpus:
         # A connection that broke while idle fails once, and is then made anew. That must not cost a request.
         with suppress(SimlibError), corpus.database.reading():
             pass
-    return corpus
+    return job(corpus, *arguments)

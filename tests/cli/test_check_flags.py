@@ -37,9 +37,9 @@ def spellings(name):
 
 @pytest.mark.parametrize("command", ["check", "compare"])
 @pytest.mark.parametrize("name", offered())
-def test_every_option_is_offered_unless_it_narrows_a_corpus_that_is_not_there(command, name):
+def test_every_option_is_offered_unless_it_needs_a_corpus_that_is_not_there(command, name):
     for flags, value in spellings(name):
-        if command == "compare" and offered()[name].narrows_corpus:
+        if command == "compare" and (offered()[name].narrows_corpus or name == "search_engine"):
             with pytest.raises(SystemExit, match="2"):
                 parse(command, *flags)
         else:

@@ -7,7 +7,6 @@ import simlib
 from simlib.align.kinds import PASSAGE_KINDS
 from simlib.check.results import MethodResult, Passage
 from simlib.report.terminal import print_report
-from simlib.report.to_html import words_in_common
 from tests.report.reports import report, source
 from tests.report.test_terminal import printed
 from tests.report.test_wording import everywhere, in_full
@@ -30,10 +29,6 @@ def of_every_kind(**fields):
     ]
     shares = dict(zip(PASSAGE_KINDS, [0.4, 0.3, 0.2, 0.1], strict=True))
     return report(text, [source(passages, other)], score=1.0, shares=shares, **fields)
-
-
-def with_words_in_common(one, console):
-    print_report(one, console, words_in_common)
 
 
 @everywhere
@@ -69,9 +64,9 @@ def test_the_page_shows_the_words_that_reworded_sides_have_in_common():
 
 def test_the_terminal_shows_them_side_by_side_and_a_pipe_one_under_the_other():
     own, other = "*Ovens* are <b>*heated*</b> by the *apprentice*.", "An *apprentice heats* each *oven*."
-    lines = printed(with_words_in_common, of_every_kind(), terminal=True).splitlines()
+    lines = printed(print_report, of_every_kind(), terminal=True).splitlines()
     assert any(own in line and other in line for line in lines)
-    assert f"  This document: {own}\n  Source 1: {other}\n" in printed(with_words_in_common, of_every_kind())
+    assert f"  This document: {own}\n  Source 1: {other}\n" in printed(print_report, of_every_kind())
 
 
 @in_full

@@ -16,9 +16,9 @@ from simlib.cli.main import main
 from simlib.errors import REASONS, Message, coded, join_messages
 from simlib.methods import METHODS
 from simlib.readers.limits import FILE_TOO_LARGE, TEXT_TOO_LARGE
-from simlib.report.to_html import to_html
+from simlib.report.html import to_html
 from simlib.report.translation import gettext, ngettext, use_language
-from simlib.report.wording.reasons import reason
+from simlib.report.wording import reason
 from simlib.text.flags import Flag
 from tests.report.reports import passage, report, source
 from tests.samples import ZH

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 from simlib.check.results import Report, Source
 from simlib.document import Id
-from simlib.report.translation import N_, format_count, join_phrases, ngettext
-from simlib.report.translation import gettext as _
-from simlib.report.wording.reasons import reason
+from simlib.errors import REASONS, Message
+from simlib.report.translation import N_, _, format_count, join_phrases, ngettext
 
 NO_SOURCE = N_("none found")
 
@@ -48,6 +47,20 @@ def status(report: Report) -> str:
     if report.status == "partial":
         return _("Only partly checked: %(reason)s", reason=why)
     return _("Not checked: %(reason)s", reason=why)
+
+
+def reason(message: Message | str) -> str:
+    """Return the translation for the message's code. A rare fault, or a sentence kept with no code, stays English."""
+    if isinstance(message, Message) and message.code in REASONS:
+        return _(REASONS[message.code], **format_fields(message))
+    return str(message)
+
+
+def format_fields(message: Message) -> dict[str, str]:
+    """Return a message's fields as a sentence shows them."""
+    return {
+        name: format_count(each) if isinstance(each, int) else reason(each) for name, each in message.fields.items()
+    }
 
 
 def coverage(report: Report) -> str:

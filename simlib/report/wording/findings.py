@@ -4,8 +4,7 @@ from collections import Counter
 
 from simlib.check.results import Report
 from simlib.report.stretches import count_covered
-from simlib.report.translation import format_count, join_phrases, ngettext
-from simlib.report.translation import gettext as _
+from simlib.report.translation import _, format_count, join_phrases, ngettext
 from simlib.report.wording.passages import EXCLUSIONS, FLAGS
 from simlib.report.wording.searching import methods_used
 

@@ -1,8 +1,7 @@
 """What is said of submissions that were compared with each other."""
 
 from simlib.check.pair_results import Compared, Pair
-from simlib.report.translation import N_, format_count, ngettext
-from simlib.report.translation import gettext as _
+from simlib.report.translation import N_, _, format_count, ngettext
 from simlib.report.wording import incomplete, percent, words
 
 WHO_COPIED = N_("This can't tell who copied whom: either may have, or both may have used a third text.")

@@ -7,8 +7,7 @@ from itertools import groupby
 from simlib.align.kinds import PassageKind
 from simlib.check.results import ExclusionKind, Passage, Report
 from simlib.report.stretches import Stretch
-from simlib.report.translation import N_, join_phrases, ngettext
-from simlib.report.translation import gettext as _
+from simlib.report.translation import N_, _, join_phrases, ngettext
 from simlib.report.wording import percent
 from simlib.text.flags import FlagKind
 from simlib.text.printable import code_point
@@ -49,7 +48,7 @@ def kind_share(kind: PassageKind, share: float) -> str:
     return f"{percent(share)} {_(KIND_NAMES[kind])}"
 
 
-def kinds_in(report: Report) -> list[PassageKind]:
+def list_kinds(report: Report) -> list[PassageKind]:
     """Return the kinds that are marked anywhere, even one that closer passages cover and that has no share."""
     found = {passage.kind for source in report.sources for passage in source.passages}
     return [kind for kind in KIND_NAMES if kind in found]

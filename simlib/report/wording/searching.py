@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from simlib.check.results import MethodResult, Report
 from simlib.methods import METHODS
-from simlib.report.translation import N_, format_count, join_phrases
-from simlib.report.translation import gettext as _
-from simlib.report.wording import documents
-from simlib.report.wording.reasons import reason
+from simlib.report.translation import N_, _, format_count, join_phrases
+from simlib.report.wording import documents, reason
 
 TROUBLES = {
     "partial": N_("%(method)s: only partly used (%(reason)s)."),

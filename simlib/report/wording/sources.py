@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 
 from simlib.check.results import Report, Source
-from simlib.report.translation import N_, join_phrases, ngettext
-from simlib.report.translation import gettext as _
+from simlib.report.translation import N_, _, join_phrases, ngettext
 from simlib.timestamps import NO_ZONE
 
 SHARES_OVERLAP = N_("Sources may share a passage, so their shares can add up to more than the score.")

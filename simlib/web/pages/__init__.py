@@ -3,9 +3,6 @@
 from fastapi import APIRouter
 
 from simlib.web.pages import assets, checking, documents, finding, match_list, signing_in
-from simlib.web.pages.refusals import render_refusal
-
-__all__ = ["render_refusal", "router"]
 
 router = APIRouter(include_in_schema=False)
 for part in (assets, checking, documents, finding, match_list, signing_in):

@@ -14,17 +14,15 @@ from msgspec.structs import replace
 from simlib.check.options import Excludable
 from simlib.check.results import Report
 from simlib.report import wording
-from simlib.report.to_html import to_html
-from simlib.report.translation import gettext as _
-from simlib.report.translation import use_language
+from simlib.report.html import to_html
+from simlib.report.translation import _, use_language
 from simlib.store.selection import qualified_name
 from simlib.web import checks, pagination
 from simlib.web.inputs import RequestInput
 from simlib.web.jobs import JobsDependency
 from simlib.web.pages.documents import render_added
-from simlib.web.pages.languages import choose_language
 from simlib.web.pages.option_form import parse_options
-from simlib.web.pages.rendering import download, page, see_other
+from simlib.web.pages.rendering import choose_language, download, page, see_other
 from simlib.web.pages.submitting import handle_form, text_fields
 from simlib.web.tables import to_csv
 

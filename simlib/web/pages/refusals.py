@@ -6,9 +6,8 @@ from fastapi import Request, Response
 
 from simlib.errors import SimlibError
 from simlib.report.translation import LANGUAGES, N_, gettext
-from simlib.report.wording.reasons import format_fields, reason
-from simlib.web.pages.languages import PARAMETER, choose_language
-from simlib.web.pages.rendering import render
+from simlib.report.wording import format_fields, reason
+from simlib.web.pages.rendering import PARAMETER, choose_language, render
 from simlib.web.statuses import http_status, to_public_message
 
 CAUSES = {

@@ -10,14 +10,17 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from simlib.check.options import offered
+from simlib.readers.formats import FORMATS
 from simlib.report import html
-from simlib.report.to_html import words_in_common
-from simlib.report.translation import LANGUAGES, use_language
+from simlib.report.translation import ENGLISH, LANGUAGES, use_language
+from simlib.timestamps import DAY_S
 from simlib.web.pages import assets, option_form
-from simlib.web.pages.languages import PARAMETER, choose_language, remember_choice
 
 FROM_SCRIPT = "simlib-script"  # the header with which pages.js sends a form
 MAX_FILE_NAME_LENGTH = 60  # characters; Chinese ones then still fit in a file system's 255 bytes
+PARAMETER, COOKIE = "lang", "simlib_language"
+REMEMBERED_SECONDS = 365 * DAY_S
+_ACCEPTED = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.[0-9]*)?)\s*)?")
 
 
 async def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
@@ -36,8 +39,18 @@ def render(request: Request, template: str, status: int, /, **values: object) ->
     }
     with use_language(language):
         response = HTMLResponse(_environment().get_template(template).render(frame | values), status)
-    remember_choice(request, response)
+    if request.query_params.get(PARAMETER) == language:
+        response.set_cookie(COOKIE, language, REMEMBERED_SECONDS, httponly=True, samesite="lax")
     return response
+
+
+def choose_language(request: Request) -> str:
+    """Return the language that the reader has just chosen, or chose before, or else the browser's."""
+    accepted = (_ACCEPTED.fullmatch(each) for each in request.headers.get("accept-language", "").lower().split(","))
+    weighted = sorted(((float(each[2] or 1), each[1]) for each in accepted if each), key=lambda each: -each[0])
+    wishes = [request.query_params.get(PARAMETER), request.cookies.get(COOKIE)]
+    wishes += [language for weight, language in weighted if weight]
+    return next((wish for wish in wishes if wish and wish in LANGUAGES), ENGLISH)
 
 
 def see_other(request: Request, address: str) -> Response:
@@ -63,11 +76,6 @@ def link(path: str, /, **parameters: object) -> str:
 def _environment() -> Environment:
     loaders = [PackageLoader("simlib.web.pages"), PackageLoader("simlib.report")]
     templates = html.environment().overlay(loader=ChoiceLoader(loaders))
-    own = {"link": link, "asset": assets.asset_url, "languages": LANGUAGES, "in_common": words_in_common}
-    own |= {
-        "options": offered(),
-        "format_default": option_form.format_default,
-        "choice_labels": option_form.CHOICE_LABELS,
-    }
-    templates.globals = templates.globals | own
+    own = {"link": link, "asset": assets.asset_url, "languages": LANGUAGES, "option_fields": option_form}
+    templates.globals = templates.globals | own | {"options": offered(), "suffixes": [f".{name}" for name in FORMATS]}
     return templates

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from simlib.errors import SimlibError
 from simlib.web import access
-from simlib.web.forms import read_form
+from simlib.web.bodies import read_form
 from simlib.web.pages.refusals import render_refusal
 from simlib.web.pages.rendering import page
 from simlib.web.pages.submitting import text_fields

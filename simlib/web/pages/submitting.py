@@ -8,7 +8,7 @@ from starlette.datastructures import FormData, UploadFile
 from simlib.check.options import offered
 from simlib.errors import SimlibError
 from simlib.readers.options import ReadOptions
-from simlib.web.forms import read_form
+from simlib.web.bodies import read_form
 from simlib.web.inputs import RequestInput
 from simlib.web.pages.refusals import render_refusal
 
@@ -37,15 +37,13 @@ def text_fields(form: FormData) -> dict[str, str]:
 def _submission(form: FormData) -> RequestInput:
     fields = text_fields(form)
     text = fields.get("text", "")
-    title, published, collection = (
-        fields.get(name, "").strip() or None for name in ("title", "published", "collection")
-    )
+    filled = {name: value.strip() for name, value in fields.items() if name != "text" and value.strip()}
     return RequestInput(
         text=text,
-        url=_with_scheme(fields.get("url", "").strip()),
+        url=_with_scheme(filled.get("url", "")),
         files=[file for file in form.getlist("file") if isinstance(file, UploadFile)],
-        details={"title": title or _opening(text), "published": published},
-        reading=ReadOptions(collection=collection),
+        details={"title": filled.get("title") or _opening(text), "published": filled.get("published")},
+        reading=ReadOptions(collection=filled.get("collection")),
         stable_ids=bool(fields.get("stable_ids")),
     )
 
