@@ -73,8 +73,9 @@ def parse_pdf(stream: IO[bytes]) -> Document:
 
 def _describe_gaps(faults: list[str | None], kinds: list[str]) -> Message:
     if kinds == [SCANNED]:
-        code = "scanned_pages" if faults.count(SCANNED) > 1 else "scanned_page"
-        return coded(code, pages=_page_list(faults, SCANNED))
+        return coded(
+            "scanned_pages" if faults.count(SCANNED) > 1 else "scanned_page", pages=_page_list(faults, SCANNED)
+        )
     where = (f"{kind} on {'pages' if faults.count(kind) > 1 else 'page'} {_page_list(faults, kind)}" for kind in kinds)
     return Message(BAD_INPUT, f"has {' and '.join(where)}; run OCR on it first")
 
