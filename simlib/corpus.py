@@ -26,7 +26,8 @@ from simlib.readers.options import ReadOptions
 from simlib.related.results import LIMIT, Related
 from simlib.search import results as searching
 from simlib.store import set_aside
-from simlib.store.database import Database, open_database
+from simlib.store.connection import open_database
+from simlib.store.database import Database
 
 if TYPE_CHECKING:
     from datetime import date

@@ -22,7 +22,7 @@ def add_arguments(parser: Parser) -> None:
 def run(context: Context) -> None:
     from simlib import settings
     from simlib.doctor.doctor import diagnose
-    from simlib.store.database import connect_database
+    from simlib.store.connection import connect_database
 
     options = context.pick("full", "seed", "repair", "drop_damaged")
     with closing(connect_database(settings.database_url())) as database:

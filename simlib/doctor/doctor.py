@@ -12,7 +12,8 @@ from simlib.doctor.results import Diagnosis
 from simlib.errors import SimlibError
 from simlib.progress import Progress
 from simlib.store import sql
-from simlib.store.database import Database, count_migrations
+from simlib.store.connection import count_migrations
+from simlib.store.database import Database
 
 STORE_CHECKS: dict[str, Check] = {
     "database": tables.check_integrity,

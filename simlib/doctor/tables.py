@@ -9,7 +9,8 @@ from simlib.doctor.context import REPAIR, RESTORE, CheckupContext, Fault, note
 from simlib.progress import Progress
 from simlib.semantic.table import INDEX, SHARD_BITS
 from simlib.store import documents
-from simlib.store.database import Database, expected_tables, is_postgresql
+from simlib.store.connection import expected_tables
+from simlib.store.database import Database, is_postgresql
 from simlib.store.work_queue import count_pending, make_pending
 from simlib.text.printable import pluralise
 

@@ -19,7 +19,7 @@ class Article(Struct, frozen=True):
     """Paragraphs, with a blank line between them."""
     author: str | None
     published: str | None
-    """ISO 8601: a date, or a time in UTC."""
+    """ISO 8601: a date, a time in UTC, or a time that ends in `NO_ZONE`."""
     url: str | None
     """The address that the page gives as its own, or else the one that it came from."""
 

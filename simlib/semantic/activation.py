@@ -15,7 +15,8 @@ from simlib.semantic.model import DEFAULT, load_model
 from simlib.semantic.sentences import VERSION
 from simlib.semantic.table import INDEX, Scheme
 from simlib.store import documents
-from simlib.store.database import Database, connect_database
+from simlib.store.connection import connect_database
+from simlib.store.database import Database
 from simlib.store.work_queue import count_pending
 
 

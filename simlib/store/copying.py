@@ -8,8 +8,9 @@ from typing import Any
 from simlib.errors import SimlibError
 from simlib.progress import Progress, no_progress
 from simlib.store import documents
+from simlib.store.connection import connect_database, expected_tables, open_database
 from simlib.store.counters import read_counter
-from simlib.store.database import Database, connect_database, expected_tables, insert_rows, is_postgresql, open_database
+from simlib.store.database import Database, insert_rows, is_postgresql
 
 BATCH_BYTES = 4 << 20
 FIELD_BYTES = 64  # what a value takes in memory besides its characters

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from simlib import Corpus
 from simlib.doctor.doctor import diagnose
 from simlib.progress import no_progress
-from simlib.store.database import connect_database
+from simlib.store.connection import connect_database
 from simlib.store.index import Index
 from tests.faults.children import Child, command, in_miniature
 from tests.faults.jobs import FILES, answers_of, ingesting, jobs_on, routes, rows_of, write_inputs

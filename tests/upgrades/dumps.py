@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager
 import psycopg2
 
 from simlib.store import sql
-from simlib.store.database import connect_database, insert_rows, is_postgresql
+from simlib.store.connection import connect_database
+from simlib.store.database import insert_rows, is_postgresql
 
 
 @contextmanager

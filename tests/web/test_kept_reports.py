@@ -11,7 +11,8 @@ import zstandard
 from simlib import Corpus, to_html
 from simlib.check import kept_reports
 from simlib.document import Document
-from simlib.store.database import connect_database, insert_rows
+from simlib.store.connection import connect_database
+from simlib.store.database import insert_rows
 from simlib.store.keys import hash_key
 from simlib.web.access_policy import AccessPolicy
 from simlib.web.airflow_checks import check_submitted
