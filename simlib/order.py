@@ -43,5 +43,5 @@ UNDATED = 1 << 62
 
 
 def sort_timestamp(document: Document) -> int:
-    """The earliest is kept; among equals, the first read."""
+    """Return a key that sorts documents by their published time, with the undated last."""
     return to_timestamp(document.published) if document.published else UNDATED

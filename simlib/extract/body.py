@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from simlib.extract.boilerplate import BODY
 from simlib.extract.layout import Box, Layout, Line
-from simlib.extract.pruning import PASSAGE, Pruned, prune
+from simlib.extract.pruning import PASSAGE, PruneResult, prune
 
 # If this many lines under the headline hold this share of the page's prose, the article starts among them.
 REACH, SHARE = 40, 0.3
@@ -86,7 +86,7 @@ def _outline_line(line: Line) -> str:
     return f"<a href=x>{text}</a>" if line.linked and line.is_link else f"<p>{text}</p>"
 
 
-def _widen(core: Box, lines: list[Line], pruned: Pruned, prose: list[float], headline: int | None) -> Box:
+def _widen(core: Box, lines: list[Line], pruned: PruneResult, prose: list[float], headline: int | None) -> Box:
     """The library picks one box, where an article may be in several."""
     alike = _sum_similar_prose(lines, pruned.scores, core)
     links_kept = (line.linked * (keep and line.is_link) for line, keep in zip(lines, pruned.kept, strict=True))

@@ -19,7 +19,7 @@ LINK_COST = 10  # bytes of such prose that each byte of links cancels
 TEXT_TAGS = frozenset(("p", "li", "ul", "ol", "dl", "dd", "dt", "blockquote", "pre"))
 
 
-class Pruned(Struct, frozen=True):
+class PruneResult(Struct, frozen=True):
     kept: list[bool]
     """For each line."""
     scores: list[float]
@@ -28,7 +28,7 @@ class Pruned(Struct, frozen=True):
     """Boilerplate that is kept because the page has little text elsewhere."""
 
 
-def prune(layout: Layout, headline: int | None) -> Pruned:
+def prune(layout: Layout, headline: int | None) -> PruneResult:
     """Decide which lines may be the article's, and score the prose in each."""
     lines = layout.lines
     scores = [_score_line(line) for line in lines]
@@ -52,7 +52,7 @@ def prune(layout: Layout, headline: int | None) -> Pruned:
         wanted.add(outer)
     wanted |= _find_passages(lines, scores, owners, wanted)
     kept = [owners[line.box] in wanted and not line.aside for line in lines]
-    return Pruned(kept, [score * keep for score, keep in zip(scores, kept, strict=True)], best)
+    return PruneResult(kept, [score * keep for score, keep in zip(scores, kept, strict=True)], best)
 
 
 def _find_passages(

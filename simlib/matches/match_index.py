@@ -46,7 +46,7 @@ class _Outcome(NamedTuple):
     """The holders whose own matches may now be wrong."""
 
 
-class _Matched(NamedTuple):
+class _MatchedRow(NamedTuple):
     document: int
     seen: int
     needs: int
@@ -166,7 +166,7 @@ class MatchIndex(Index):
             states[outcome.document] = states[outcome.document]._replace(seen=outcome.seen, is_changed=0)
         states |= self._states(documents.sort_by_age(database, [number for number in needs if number not in states]))
         states = {at: state._replace(needs=max(state.needs, needs.get(at, 0))) for at, state in states.items()}
-        database.put("matched", _Matched._fields, list(states.values()))
+        database.put("matched", _MatchedRow._fields, list(states.values()))
         database.run("delete_match_inputs", numbers=numbers)
         insert_rows(database, "match_inputs", ("holder", "document"), sorted(row for row in inputs if row[0] in alive))
         again.update(state.document for state in states.values() if state.needs > state.seen > 0)
@@ -174,9 +174,9 @@ class MatchIndex(Index):
         make_pending(database, self.name, sorted(again))
         return found
 
-    def _states(self, numbers: list[int]) -> dict[int, _Matched]:
-        known = {row[0]: _Matched(*row) for row in self.database.run("matched", numbers=numbers)}
-        return {number: known.get(number) or _Matched(number, 0, 0, 0) for number in numbers}
+    def _states(self, numbers: list[int]) -> dict[int, _MatchedRow]:
+        known = {row[0]: _MatchedRow(*row) for row in self.database.run("matched", numbers=numbers)}
+        return {number: known.get(number) or _MatchedRow(number, 0, 0, 0) for number in numbers}
 
     def _dependents(self, holders: set[int]) -> dict[int, set[int]]:
         dependents = defaultdict(set)
@@ -185,7 +185,7 @@ class MatchIndex(Index):
         return dependents
 
 
-def _outcome(attribution: Attribution, seen: int, before: _Matched) -> _Outcome:
+def _outcome(attribution: Attribution, seen: int, before: _MatchedRow) -> _Outcome:
     document, credits = attribution.document, attribution.credits()
     rows = [_row(attribution, credit) for credit in credits if not is_same_document(document, credit.source)]
     inputs = attribution.witnesses().union(*([credit.source.number, *credit.rivals] for credit in credits))

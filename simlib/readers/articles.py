@@ -20,7 +20,7 @@ MANY_FILES = 256  # fewer take about a second on one core
 TASK_FILES = 16
 WINDOW_FILES = 1024  # read ahead of a slow consumer
 
-Found = TypeVar("Found")
+Result = TypeVar("Result")
 
 
 def read_articles(paths: Sequence[str], encoding: str | None, progress: Progress) -> Iterator[Document | Problem]:
@@ -34,8 +34,8 @@ def read_articles(paths: Sequence[str], encoding: str | None, progress: Progress
 
 
 def read_each(
-    files: list[str | Problem], reader: Callable[[str | Problem], list[Found]], progress: Progress, spread: bool = True
-) -> Iterator[Found]:
+    files: list[str | Problem], reader: Callable[[str | Problem], list[Result]], progress: Progress, spread: bool = True
+) -> Iterator[Result]:
     """Yield what `reader` returns for each file, in order.
 
     With `spread`, many files go to other processes, and `reader` with them.
@@ -67,7 +67,7 @@ def read_page_file(file: str | Problem, options: ReadOptions) -> list[Document |
         return [Problem(file, None, str(error))]
 
 
-def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], list[Found]]) -> Iterator[list[Found]]:
+def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], list[Result]]) -> Iterator[list[Result]]:
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(initializer=_end_with_parent) as pool:

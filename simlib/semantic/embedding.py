@@ -13,7 +13,7 @@ from simlib.jit import Array
 from simlib.progress import Progress, no_progress
 from simlib.semantic.links import Side
 from simlib.semantic.model import Model
-from simlib.semantic.sentences import Embedded, clean_sentence, find_extents, split_sentences
+from simlib.semantic.sentences import EmbeddedText, clean_sentence, find_extents, split_sentences
 from simlib.semantic.spans import find_spans
 from simlib.store.selection import is_named
 from simlib.text.tokens import Tokens, tokenize
@@ -42,13 +42,13 @@ class Draft:
             self.matches[source.number] = SourceAlignment(source, text, alignment, is_named(source, ignored))
 
 
-def embed_texts(model: Model, texts: Sequence[bytes], folding: Array) -> list[Embedded]:
+def embed_texts(model: Model, texts: Sequence[bytes], folding: Array) -> list[EmbeddedText]:
     """Return each text's sentences with their vectors."""
     batch, extents, wanted = tokenize(texts, folding), [], []
     for number, text in enumerate(map(bytes.decode, texts)):
         extents.append(find_extents(batch.of(number), split_sentences(text, batch.of(number))))
         wanted.append([clean_sentence(text, start, end, folding) for start, end, _ in extents[-1].tolist()])
-    return list(map(Embedded, extents, _vectors(model, wanted, no_progress)))
+    return list(map(EmbeddedText, extents, _vectors(model, wanted, no_progress)))
 
 
 def embed_drafts(
@@ -66,7 +66,7 @@ def embed_drafts(
         extents = find_extents(tokens, sentences)
         wanted.append([clean_sentence(text, start, end, folding) for start, end, _ in extents[is_open].tolist()])
         places.append(is_open)
-        side = Side(text, Embedded(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
+        side = Side(text, EmbeddedText(extents, np.zeros((len(extents), model.config.hidden_size), np.int8)))
         opened.append(Draft(side, sentences, tokens, blocked, {match.source.number: match for match in matches}))
     for draft, is_open, vectors in zip(opened, places, _vectors(model, wanted, progress), strict=True):
         draft.side.embedded.vectors[is_open] = vectors

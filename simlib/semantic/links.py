@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.jit import Array
-from simlib.semantic.sentences import Embedded
+from simlib.semantic.sentences import EmbeddedText
 from simlib.text.folding import IDEOGRAPHS
 from simlib.text.tokens import WORD
 
@@ -40,7 +40,7 @@ class Link(NamedTuple):
 @dataclass
 class Side:
     text: str
-    embedded: Embedded
+    embedded: EmbeddedText
 
     def between(self, first: int, last: int) -> str:
         """Return the text of a range of sentences."""

@@ -19,7 +19,7 @@ from simlib.semantic.embedding_index import EmbeddingIndex
 from simlib.semantic.links import Side
 from simlib.semantic.model import Model
 from simlib.semantic.neighbours import MAX_DISTANCE
-from simlib.semantic.sentences import Embedded
+from simlib.semantic.sentences import EmbeddedText
 from simlib.semantic.table import Scheme
 from simlib.store import documents, texts
 
@@ -115,5 +115,5 @@ class SemanticComparison:
         return opened, 0
 
     @cached_property
-    def _embedded_sources(self) -> list[Embedded]:
+    def _embedded_sources(self) -> list[EmbeddedText]:
         return embed_texts(self.model, [text for _, text in self.scope.sources], self.scope.language.folding)

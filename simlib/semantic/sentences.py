@@ -23,7 +23,7 @@ SCALE = 127
 _WRAP = re.compile(f"(?<=[{IDEOGRAPHS}]) (?=[{IDEOGRAPHS}])")
 
 
-class Embedded(NamedTuple):
+class EmbeddedText(NamedTuple):
     """A text's sentences."""
 
     extents: Array

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import msgspec
 import numpy as np
 
-from simlib.semantic.sentences import Embedded
+from simlib.semantic.sentences import EmbeddedText
 from simlib.store import sql
 from simlib.store.database import Database, insert_rows
 from simlib.store.work_queue import index_scheme
@@ -33,7 +33,7 @@ def read_scheme(database: Database) -> Scheme | None:
     return msgspec.json.decode(scheme, type=Scheme) if scheme else None
 
 
-def add(database: Database, found: Mapping[int, Embedded]) -> None:
+def add(database: Database, found: Mapping[int, EmbeddedText]) -> None:
     """Store documents' sentences, and change the stamps of their shards."""
     rows, sums = [], Counter[int]()
     for number, (extents, vectors) in found.items():
@@ -47,14 +47,14 @@ def add(database: Database, found: Mapping[int, Embedded]) -> None:
         database.run("stamp_embedding_shard", number=shard, tags=tags)
 
 
-def read_embeddings(database: Database, numbers: list[int]) -> dict[int, Embedded]:
+def read_embeddings(database: Database, numbers: list[int]) -> dict[int, EmbeddedText]:
     return {number: _unpack(blob) for number, blob in database.blobs("embeddings", numbers=numbers)}
 
 
-def _unpack(blob: bytes) -> Embedded:
+def _unpack(blob: bytes) -> EmbeddedText:
     count = int.from_bytes(blob[:4], "little")
     extents = np.frombuffer(blob, "<i4", 3 * count, 4).reshape(count, 3)
-    return Embedded(extents, np.frombuffer(blob, np.int8, offset=4 + extents.nbytes).reshape(count, -1))
+    return EmbeddedText(extents, np.frombuffer(blob, np.int8, offset=4 + extents.nbytes).reshape(count, -1))
 
 
 def read_stamps(database: Database) -> dict[int, int]:

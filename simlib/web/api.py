@@ -32,12 +32,12 @@ class Health(Struct):
     status: Literal["ok"]
 
 
-class Deleted(Struct):
+class DeleteResponse(Struct):
     deleted: int
     """Each version counts."""
 
 
-class Matched(Struct):
+class MatchResponse(Struct):
     new_matches: int
 
 
@@ -99,16 +99,16 @@ async def read_document(number: int, jobs: JobsDependency) -> Response:
     return json_response(await jobs.read(pagination.read_document, number))
 
 
-@router.delete("/api/documents/{number}", **describe_route(Deleted))
+@router.delete("/api/documents/{number}", **describe_route(DeleteResponse))
 async def delete_document(number: int, jobs: JobsDependency) -> Response:
     """Remove a document with all its versions, its matches and their marks, and the kept reports that quote it."""
-    return json_response(Deleted(await jobs.write(pagination.delete_document, number)))
+    return json_response(DeleteResponse(await jobs.write(pagination.delete_document, number)))
 
 
-@router.delete("/api/collection", **describe_route(Deleted))
+@router.delete("/api/collection", **describe_route(DeleteResponse))
 async def delete_collection(name: str, jobs: JobsDependency) -> Response:
     """Remove every document of a collection."""
-    return json_response(Deleted(await jobs.pools.run("long", pagination.delete_collection, name)))
+    return json_response(DeleteResponse(await jobs.pools.run("long", pagination.delete_collection, name)))
 
 
 @router.get("/api/search", **describe_route(SearchResponse))
@@ -152,10 +152,10 @@ async def list_matches(
     return json_response(await jobs.read(pagination.list_matches, review, after, limit, collection, since, min_score))
 
 
-@router.post("/api/matches", **describe_route(Matched))
+@router.post("/api/matches", **describe_route(MatchResponse))
 async def match_now(jobs: JobsDependency) -> Response:
     """Match the documents that wait for the daily job."""
-    return json_response(Matched(await jobs.pools.run("long", backlog.match_pending)))
+    return json_response(MatchResponse(await jobs.pools.run("long", backlog.match_pending)))
 
 
 @router.put("/api/matches/{copy}/{source}", **describe_route(Match, ReviewRequest))

@@ -42,7 +42,7 @@ class Row(Struct, kw_only=True, forbid_unknown_fields=True):
     first_seen: Annotated[Name | None, Meta(description="By default the time at which it is stored.")] = None
 
 
-class Given(Row, kw_only=True):
+class InputBody(Row, kw_only=True):
     """A text, a URL, documents, or in a form the field `file`."""
 
     documents: Annotated[list[Row], Meta(description="Several texts, in place of one.")] = []
@@ -94,7 +94,7 @@ def _make_field(name: str, option: Option) -> tuple[str, Any, Any]:
 
 
 _WithOptions: Any = msgspec.defstruct(
-    "_WithOptions", starmap(_make_field, offered().items()), bases=(Given,), kw_only=True
+    "_WithOptions", starmap(_make_field, offered().items()), bases=(InputBody,), kw_only=True
 )
 
 
@@ -108,11 +108,11 @@ class CheckRequest(_WithOptions, kw_only=True):  # type: ignore[misc, call-arg]
         return CheckOptions(**{name: getattr(self, name) for name in (*offered(), "source_texts")})
 
 
-class AddRequest(Given, kw_only=True):
+class AddRequest(InputBody, kw_only=True):
     replace: Annotated[bool, Meta(description="Drop the older versions of these ids.")] = False
 
 
-class RelatedRequest(Given, kw_only=True):
+class RelatedRequest(InputBody, kw_only=True):
     level: Annotated[int, Meta(ge=1, le=LEVELS)] | None = None
     limit: Annotated[int, Meta(ge=1, le=MAX_PAGE_SIZE)] = LIMIT
     category: Name | None = None

@@ -7,7 +7,7 @@ import msgspec
 from fastapi import APIRouter
 from fastapi.openapi.utils import get_openapi
 
-from simlib.web.bodies import Given
+from simlib.web.bodies import InputBody
 from simlib.web.statuses import Failure
 
 Schema = dict[str, Any]
@@ -27,7 +27,7 @@ def describe_route(answer: type | None, body: type | None = None, csv: bool = Fa
     if answer:
         responses[200] = {"content": _json(answer) | ({"text/csv": {"schema": {"type": "string"}}} if csv else {})}
     extra = {"requestBody": {"required": True, "content": _json(body)}} if body else None
-    if body and extra and issubclass(body, Given):
+    if body and extra and issubclass(body, InputBody):
         form = msgspec.json.schema_components([body], ref_template=_REFERENCE)[1][body.__name__]
         fields = {"file": _FILES} | {name: each for name, each in form["properties"].items() if name != "documents"}
         extra["requestBody"]["content"]["multipart/form-data"] = {"schema": form | {"properties": fields}}  # type: ignore[index]

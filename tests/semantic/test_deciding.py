@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simlib.semantic.links import Side
-from simlib.semantic.sentences import MAX_WEIGHT, MIN_WEIGHT, Embedded, find_extents, quantize, split_sentences
+from simlib.semantic.sentences import MAX_WEIGHT, MIN_WEIGHT, EmbeddedText, find_extents, quantize, split_sentences
 from simlib.semantic.spans import find_spans
 from simlib.text.tokens import tokenize
 from tests.samples import prose
@@ -23,7 +23,7 @@ def side(meanings, folding, figure=""):
     sentences = split_sentences(text, tokens)
     vectors = np.array([quantize(MEANINGS[each].sum(0)) for each in groups])
     assert len(sentences) == len(groups)
-    return Side(text, Embedded(find_extents(tokens, sentences), vectors)), sentences, tokens
+    return Side(text, EmbeddedText(find_extents(tokens, sentences), vectors)), sentences, tokens
 
 
 def found(ours, theirs, folding, taken=slice(0), figures=("", "")):
