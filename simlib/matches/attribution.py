@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simlib.align.aligner import Alignment, SourceAlignment, Span, align_all, coverage_mask
-from simlib.align.common_wording import CommonWording, Crowd, earliest_holders, find_crowds, is_common
+from simlib.align.common_wording import MAX_HOLDERS, CommonWording, Crowd, earliest_holders, find_crowds, is_common
 from simlib.align.queries import Queries, build_queries
 from simlib.document import DocumentVersion
 from simlib.fingerprint.shingles import GUARANTEE
@@ -32,6 +32,17 @@ class Credit(NamedTuple):
     spans: list[Span]
     rivals: list[int]
     """Other holders of these passages that were seen before the source was, so that its date may be false."""
+
+
+class Affected(NamedTuple):
+    """The numbers of the holders whose matches a new or changed document may alter."""
+
+    outranked: set[int]
+    """It may be their source, and so the source of their copies too."""
+    flipped: set[int]
+    """It decides whether some of their text is common wording."""
+    crowded: set[int]
+    """Those of both that stand for later holders too, since a key gives only its earliest."""
 
 
 def may_be_source(source: DocumentVersion, copy: DocumentVersion, watched: Collection[str]) -> bool:
@@ -70,24 +81,35 @@ class Attribution:
         numbers = {match.source.number for match in earliest}.union(*map(self._holders_of, self.common.values()))
         return numbers - {self.document.number}
 
-    def affected(self, is_changed: bool) -> set[int]:
+    def affected(self, is_changed: bool) -> Affected:
         """Return the holders whose own matches may be wrong, now that this document has come or changed."""
-        numbers = {
-            match.source.number
+        document, size = self.document, len(self.tokens.hashes)
+        matches = [
+            match
             for collection in self.common
             if collection in (None, self.document.collection) or is_changed
             for match in self._less_common(self.holders, collection)
             if is_changed or may_be_source(self.document, match.source, self.watched)
-        }
+        ]
         if self.document.collection not in self.watched:  # A watched holder is matched with all earlier ones.
             for collection in self.common.keys() - {None}:
                 theirs = self._less_common(self._among(collection), collection)
-                numbers |= {m.source.number for m in theirs if certainly_precedes(self.document, m.source)}
-        for collection, common in self.common.items():
-            older = [m for m in self._among(collection) if is_changed or m.source.number < self.document.number]
-            if self._crowds[collection]:
-                numbers |= self._holders_of(common ^ self.wording.tokens(len(common), find_crowds(len(common), older)))
-        return numbers
+                matches += [match for match in theirs if certainly_precedes(self.document, match.source)]
+        outranked, flipped = {match.source.number for match in matches}, set[int]()
+        at_stake = coverage_mask(size, [span for match in matches for span in match.alignment.spans])
+        for collection in filter(self._crowds.get, self.common):
+            older = [m for m in self._among(collection) if is_changed or m.source.number < document.number]
+            tokens = self.common[collection] ^ self.wording.tokens(size, find_crowds(size, older))
+            if tokens.any():
+                # It has a say only in texts with a token of which it is among the earliest holders.
+                earlier = [m for m in self._among(collection) if age(m.source) < age(document) and not is_changed]
+                has_say = self._count_holders(earlier) < MAX_HOLDERS
+                flipped |= self._holders_of(tokens) & self._holders_of(has_say)
+                at_stake |= tokens & has_say
+        crowded = outranked | flipped
+        if crowded and not is_changed:
+            crowded &= self._holders_of(at_stake & (self._count_holders(self._with_itself(None)) >= MAX_HOLDERS))
+        return Affected(outranked, flipped, crowded)
 
     def weight(self, spans: list[Span]) -> int:
         return sum(int(self.tokens.weights[span.first : span.last].sum()) for span in spans)
@@ -176,6 +198,10 @@ class Attribution:
             return list(matches)
         kept = ((match, [span for span in match.alignment.spans if not is_common(common, span)]) for match in matches)
         return [match._replace(alignment=match.alignment._replace(spans=spans)) for match, spans in kept if spans]
+
+    def _count_holders(self, matches: Sequence[SourceAlignment]) -> Array:
+        size = len(self.tokens.hashes)
+        return sum((coverage_mask(size, match.alignment.spans) for match in matches), np.zeros(size, np.int64))
 
     def _holders_of(self, tokens: Array) -> set[int]:
         holders = self.holders if tokens.any() else ()

@@ -21,7 +21,7 @@ from simlib.identity import is_same_document
 from simlib.ingest.passage_index import PassageIndex
 from simlib.jit import Array
 from simlib.matches import table
-from simlib.matches.attribution import Attribution, Credit
+from simlib.matches.attribution import Affected, Attribution, Credit
 from simlib.matches.table import Extent, MatchRow
 from simlib.progress import Progress, no_progress
 from simlib.store import documents, texts
@@ -34,6 +34,7 @@ from simlib.text.tokens import WORD
 VERSION = "3"  # raise it to have every corpus matched anew
 BATCH_BYTES = 4 << 20  # for one transaction
 REVISED_AT_ONCE = 200
+_NOBODY = Affected(set(), set(), set())
 
 
 class _Outcome(NamedTuple):
@@ -42,8 +43,7 @@ class _Outcome(NamedTuple):
     rows: list[MatchRow]
     inputs: set[int]
     """The holders that decided its matches."""
-    affected: set[int]
-    """The holders whose own matches may now be wrong."""
+    affected: Affected
 
 
 class _MatchedRow(NamedTuple):
@@ -127,7 +127,7 @@ class MatchIndex(Index):
         return [
             _outcome(attribution(at), seen, states[stored.number])
             if search.found[at]
-            else _Outcome(stored.number, seen, [], set(), set())
+            else _Outcome(stored.number, seen, [], set(), _NOBODY)
             for at, (stored, _) in enumerate(batch)
         ]
 
@@ -151,14 +151,16 @@ class MatchIndex(Index):
         again = {document for holder, document in inputs if holder not in alive}
 
         states = self._states(numbers)
-        changed = [outcome for outcome in outcomes if states[outcome.document].is_changed]
-        # A key gives only its earliest holders, but all the other holders depend on one of those.
-        dependents = self._dependents(
-            {at for each in outcomes for at in each.affected}.union(each[0] for each in changed)
+        changed = [outcome.document for outcome in outcomes if states[outcome.document].is_changed]
+        # A holder that the search did not give still cites one that it gave, or depends on it.
+        copies = self._by_holder("copies_by_source", {at for each in outcomes for at in each.affected.outranked})
+        dependents = self._by_holder(
+            "match_dependents", set(changed).union(*(each.affected.crowded for each in outcomes))
         )
         needs = dict[int, int]()
         for outcome in outcomes:
-            affected = outcome.affected.union(*(dependents[number] for number in outcome.affected))
+            outranked, flipped, crowded = outcome.affected
+            affected = outranked.union(flipped, *(copies[at] for at in outranked), *(dependents[at] for at in crowded))
             if states[outcome.document].is_changed:
                 again |= (affected | dependents[outcome.document]).difference(numbers)
             else:
@@ -178,11 +180,11 @@ class MatchIndex(Index):
         known = {row[0]: _MatchedRow(*row) for row in self.database.run("matched", numbers=numbers)}
         return {number: known.get(number) or _MatchedRow(number, 0, 0, 0) for number in numbers}
 
-    def _dependents(self, holders: set[int]) -> dict[int, set[int]]:
-        dependents = defaultdict(set)
-        for holder, document in self.database.run("match_dependents", numbers=sorted(holders)):
-            dependents[holder].add(document)
-        return dependents
+    def _by_holder(self, query: str, holders: set[int]) -> dict[int, set[int]]:
+        found = defaultdict(set)
+        for holder, document in self.database.run(query, numbers=sorted(holders)):
+            found[holder].add(document)
+        return found
 
 
 def _outcome(attribution: Attribution, seen: int, before: _MatchedRow) -> _Outcome:
@@ -190,7 +192,7 @@ def _outcome(attribution: Attribution, seen: int, before: _MatchedRow) -> _Outco
     rows = [_row(attribution, credit) for credit in credits if not is_same_document(document, credit.source)]
     inputs = attribution.witnesses().union(*([credit.source.number, *credit.rivals] for credit in credits))
     is_news = before.is_changed or not before.seen
-    affected = attribution.affected(bool(before.is_changed)) if is_news else set()
+    affected = attribution.affected(bool(before.is_changed)) if is_news else _NOBODY
     return _Outcome(document.number, seen, rows, inputs, affected)
 
 

@@ -52,6 +52,9 @@ SELECT document, seen, needs, is_changed FROM matched WHERE document IN :numbers
 INSERT INTO matched (document, seen, needs, is_changed) SELECT number, 0, 0, 1 FROM documents WHERE number IN :numbers
 ON CONFLICT (document) DO UPDATE SET is_changed = 1;
 
+-- name: copies_by_source
+SELECT source, copy FROM matches WHERE source IN :numbers;
+
 -- name: match_dependents
 SELECT holder, document FROM match_inputs WHERE holder IN :numbers;
 

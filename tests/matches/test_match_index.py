@@ -147,3 +147,16 @@ def test_one_bad_document_is_set_aside_until_it_is_retried(corpus, monkeypatch):
         ("matches", "bad (all)", "MemoryError('too much')")
     ]
     assert (corpus.run(retry=True).set_aside, len(list(corpus.matches()))) == (0, 2)
+
+
+def test_a_passage_that_becomes_common_revises_its_holders_and_not_all_who_share_their_footer(corpus):
+    notices = [row(n, f"{prose(n, 200)}\n\n{A if n < 7 else ''}\n\n{EN}", 2000) for n in range(40)]
+    assert pairs(corpus, *notices) == [(n, 0) for n in range(1, 7)]
+    corpus.ingest([row(40, f"{prose(40, 200)}\n\n{A}\n\n{EN}", 2020)], collection="all")
+    assert corpus.run().stages["match"]["documents"] == 1 + 7
+    assert pairs(corpus) == []
+
+
+def test_an_original_that_arrives_after_many_reprints_is_credited_with_them_all(corpus):
+    pairs(corpus, *(row(n, f"{prose(n, 15)}\n\n{A}", 1960 + n) for n in range(1, 60)))
+    assert pairs(corpus, row(0, A, 1950)) == [(n, 0) for n in range(1, 60)]
