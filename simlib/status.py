@@ -1,5 +1,6 @@
 """Counts what a corpus holds, and what waits for each stage."""
 
+from simlib.classify.tables import count_categories
 from simlib.fingerprint.keys import SCHEME
 from simlib.ingest.passage_index import PassageIndex
 from simlib.store import documents, work_queue
@@ -21,7 +22,7 @@ def get_status(index: PassageIndex, has_search_engine: bool) -> CorpusStatus:
             pending=index.pending(),
             later_stages=dict(database.run("count_later_stages")) | unpublished,
             collections=collections,
-            categories=dict(database.run("count_categories")),
+            categories=count_categories(database),
             segments=len(segments),
             postings=sum(segment.postings for segment in segments),
             size=database.size(),

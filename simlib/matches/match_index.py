@@ -153,7 +153,7 @@ class MatchIndex(Index):
         states = self._states(numbers)
         changed = [outcome.document for outcome in outcomes if states[outcome.document].is_changed]
         # A holder that the search did not give still cites one that it gave, or depends on it.
-        copies = self._by_holder("copies_by_source", {at for each in outcomes for at in each.affected.outranked})
+        copies = self._by_holder("copies_citing", {at for each in outcomes for at in each.affected.outranked})
         dependents = self._by_holder(
             "match_dependents", set(changed).union(*(each.affected.crowded for each in outcomes))
         )

@@ -1,6 +1,5 @@
 """Reads saved web pages in order, on every core when there are many."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from simlib.document import STDIN, Document, Problem
 from simlib.errors import SimlibError
+from simlib.processes import end_with_parent
 from simlib.progress import Progress
 from simlib.readers.folders import walk_files
 from simlib.readers.formats import ADVICE, FORMATS, format_of
@@ -70,21 +70,6 @@ def read_page_file(file: str | Problem, options: ReadOptions) -> list[Document |
 def _read_many(files: list[str | Problem], reader: Callable[[str | Problem], list[Result]]) -> Iterator[list[Result]]:
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(initializer=_end_with_parent) as pool:
+    with ProcessPoolExecutor(initializer=end_with_parent) as pool:
         for start in range(0, len(files), WINDOW_FILES):
             yield from pool.map(reader, files[start : start + WINDOW_FILES], chunksize=TASK_FILES)
-
-
-def _end_with_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and doesn't outlive one that was killed."""
-    import multiprocessing
-    import signal
-    import threading
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()

@@ -141,7 +141,7 @@ def remove(database: Database, numbers: list[int]) -> int:
     database.run("make_fellow_members_pending", numbers=numbers)
     database.run("delete_members", numbers=numbers)
     database.run("delete_categories", numbers=numbers)
-    if citing := sorted({row[0] for row in database.run("copies_citing", numbers=numbers)} - set(numbers)):
+    if citing := sorted({copy for _, copy in database.run("copies_citing", numbers=numbers)} - set(numbers)):
         propagate(database, "change", numbers=citing)
     propagate(database, "delete", numbers=numbers)
     database.run("delete_documents", numbers=numbers)
@@ -161,7 +161,7 @@ def propagate(database: Database, event: Literal["add", "change", "delete"], **p
 def propagate_change(database: Database, numbers: list[int]) -> None:
     """Announce that these documents' details have changed, also to the matches that cite them."""
     if numbers:
-        citing = (row[0] for row in database.run("copies_citing", numbers=numbers))
+        citing = (copy for _, copy in database.run("copies_citing", numbers=numbers))
         propagate(database, "change", numbers=sorted({*numbers, *citing}))
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -13,6 +12,7 @@ from typing import Any, Literal, TypeVar
 from simlib.corpus import Corpus
 from simlib.errors import SimlibError
 from simlib.jit import CORES
+from simlib.processes import end_with_parent
 
 PoolName = Literal["quick", "health", "writing", "reading", "fetching", "long"]
 Answer = TypeVar("Answer")
@@ -66,13 +66,7 @@ def _pool(name: PoolName) -> Executor:
 
 
 def _init_process(name: PoolName) -> None:
-    def end_with_server() -> None:
-        if server := multiprocessing.parent_process():
-            server.join()
-            os._exit(0)  # Every job is safe to kill.
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
-    threading.Thread(target=end_with_server, daemon=True).start()
+    end_with_parent()
     if name == "long" and os.name == "posix":
         os.nice(LONG_NICENESS)
 

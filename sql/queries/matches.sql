@@ -40,7 +40,7 @@ WHERE (round, copy, source) < (:round, :copy, :source) AND found >= :since AND s
 ORDER BY round DESC, copy DESC, source DESC LIMIT :limit;
 
 -- name: copies_citing
-SELECT DISTINCT copy FROM matches WHERE source IN :numbers;
+SELECT source, copy FROM matches WHERE source IN :numbers;
 
 -- name: delete_matches
 DELETE FROM matches WHERE copy IN :numbers;
@@ -51,9 +51,6 @@ SELECT document, seen, needs, is_changed FROM matched WHERE document IN :numbers
 -- name: mark_changed
 INSERT INTO matched (document, seen, needs, is_changed) SELECT number, 0, 0, 1 FROM documents WHERE number IN :numbers
 ON CONFLICT (document) DO UPDATE SET is_changed = 1;
-
--- name: copies_by_source
-SELECT source, copy FROM matches WHERE source IN :numbers;
 
 -- name: match_dependents
 SELECT holder, document FROM match_inputs WHERE holder IN :numbers;
