@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from simlib.errors import SimlibError
 from simlib.jit import Array
 from simlib.search.analysis import build_analysis
-from simlib.search.client import PROBE_S, SearchClient
+from simlib.search.client import PROBE_S, RefusedError, SearchClient
 from simlib.search.mappings import FIELDS, Kind
 
 DEFAULT_PREFIX = "simlib"
@@ -76,8 +76,13 @@ class Indices:
         return held
 
     def _mark(self, generation: int) -> int:
-        path = f"/{self._index('documents', generation)}/_doc/{MARK}"
-        return int((self.server.call("GET", path, tolerated=[404]) or {}).get("_version", 0))
+        index = self._index("documents", generation)
+        try:
+            return int((self.server.call("GET", f"/{index}/_doc/{MARK}", tolerated=[404]) or {}).get("_version", 0))
+        except RefusedError:  # While another publisher drops the index, the engine may answer 503 and not 404.
+            if self.server.call("GET", f"/{index}/_alias", tolerated=[404]):
+                raise
+            return 0
 
     def create(self, generation: int, folding: Array) -> None:
         settings = _SETTINGS | {"analysis": build_analysis(folding)}
